@@ -1,0 +1,1 @@
+"""The MCP server, routing, outcomes and command line. Knows no app."""
