@@ -1,0 +1,150 @@
+"""The application: one scene and one main thread, shared by every open script."""
+
+import os
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
+
+from .loop import Alarm, Loop
+from .model.scene import Scene
+from .switches import Switches
+
+if TYPE_CHECKING:
+    from .script import Script
+
+T = TypeVar("T")
+CRASH_EXIT_CODE = 70
+
+
+@dataclass
+class Dialog:
+    kind: str
+    text: str
+    blocking: bool
+    open: bool
+    accepted: bool = False
+
+
+@dataclass
+class Fault:
+    """Spoils `count` scene-changing calls, starting with the `nth` from now."""
+
+    nth: int = 0
+    mode: Literal["throw", "ignore"] = "throw"
+    count: int = 1
+    name: str = ""
+
+    def strikes(self, name: str) -> bool:
+        if self.name not in ("", name):
+            return False
+        self.nth -= 1
+        return -self.count < self.nth <= 0
+
+
+class App:
+    def __init__(self, switches: Switches, port: int, tick_s: float) -> None:
+        self.switches = switches
+        self.port = port
+        self.tick_s = tick_s
+        self.loop = Loop()
+        self.running = True
+        self.scripts: list[Script] = []
+        self.listeners: list[tuple[Script, int]] = []
+        self.lines: deque[dict[str, str]] = deque(maxlen=10_000)
+        self.dialogs: list[Dialog] = []
+        self.answering_http = threading.Event()
+        self.answering_http.set()
+        self.calls: Counter[str] = Counter()
+        self.edit_calls = 0
+        self.fault: Fault | None = None
+        self.longest_turn_s = 0.0
+        self.trusted: set[str] = set()
+        self.preferences: dict[str, Any] = {}
+        self.renders: list[Alarm] = []
+        self.renders_broken = False
+        self.after_turn: deque[Callable[[], object]] = deque()
+        self.in_turn = False
+        self.scene = Scene.new(self)
+
+    def run(self) -> None:
+        while self.running:
+            self.loop.wait(for_alarms=self.switches.background == "runs")
+            self.process_events()
+
+    def process_events(self) -> None:
+        if self.switches.background == "runs":
+            self.loop.ring()
+
+    def turn(self, action: Callable[..., T], *args: object) -> T:
+        """Run script code. The app catches up only when the outermost script has returned."""
+        if self.in_turn:
+            return action(*args)
+        self.in_turn = True
+        started, edits = time.perf_counter(), self.edit_calls
+        try:
+            return action(*args)
+        finally:
+            while self.after_turn:
+                self.after_turn.popleft()()
+            self.in_turn = False
+            self.scene.unevaluated.clear()
+            self.longest_turn_s = max(self.longest_turn_s, time.perf_counter() - started)
+            if self.edit_calls != edits and self.switches.refresh_ms:
+                time.sleep(self.switches.refresh_ms / 1000)
+
+    def emit(self, event: str, *args: str) -> None:
+        if not self.listeners:
+            return
+        if self.switches.callbacks == "deferred" and self.in_turn:
+            self.after_turn.append(lambda: self._deliver(event, args))
+        else:
+            self._deliver(event, args)
+
+    def _deliver(self, event: str, args: tuple[str, ...]) -> None:
+        for script, handle in tuple(self.listeners):
+            if script.callbacks_active:
+                script.fire(handle, event, *args)
+
+    def log(self, text: str, level: str = "error") -> None:
+        self.lines.append({"level": level, "text": text})
+
+    def ask(self, kind: str, text: str) -> bool:
+        """Block on a dialog until the control channel answers it."""
+        dialog = Dialog(kind, text, blocking=True, open=True)
+        self.dialogs.append(dialog)
+        with self.blocked():
+            while dialog.open and self.running:
+                self.loop.wait(for_alarms=False)
+        return dialog.accepted
+
+    @contextmanager
+    def blocked(self) -> Iterator[None]:
+        if not self.switches.http_while_blocked:
+            self.answering_http.clear()
+        try:
+            yield
+        finally:
+            self.answering_http.set()
+
+    def trusts(self, script_id: str) -> bool:
+        if not self.switches.trust_prompt or script_id in self.trusted:
+            return True
+        if self.ask("trust", f"Allow {script_id} to use the disk and the network?"):
+            self.trusted.add(script_id)
+        return script_id in self.trusted
+
+    def replace_scene(self, scene: Scene) -> None:
+        self.scene = scene
+        self.emit("onSceneChanged")
+
+    def crash(self) -> NoReturn:
+        os._exit(CRASH_EXIT_CODE)
+
+    def crash_soon(self) -> None:
+        if not self.switches.late_crash:
+            self.crash()
+        self.after_turn.append(self.crash)

@@ -1,0 +1,95 @@
+// Builds `api`, `cavalry`, `ui` and `console` over one native entry point, which it then hides.
+(function (setup) {
+  "use strict";
+  const call = globalThis.call;
+  const { parse, stringify } = JSON;
+  const [names, scriptLocation] = parse(setup);
+  // The engine offers these; Cavalry's bare V8 does not.
+  for (const name of ["call", "atob", "btoa", "performance", "queueMicrotask", "DOMException"]) {
+    delete globalThis[name];
+  }
+
+  const spaces = { api: {}, cavalry: {}, ui: {}, console: {} };
+  const held = [spaces.ui];
+  const handles = new WeakMap();
+  let lastHandle = 0;
+
+  const hold = (object) => held.push(object) - 1;
+  const byHandle = (value) => handles.get(value) ?? value;
+  const text = (value) => (typeof value === "object" ? stringify(value) : String(value));
+
+  function converterFor(name) {
+    if (name === "api.WebServer.addCallbackObject") {
+      return (object) => [hold(object), Object.hasOwn(object, "onPost")];
+    }
+    if (name === "api.Timer.new" || name === "ui.addCallbackObject") return hold;
+    if (name.startsWith("console.")) return text;
+    if (name.endsWith(".add") || name.endsWith(".append") || name === "api.createEditable") {
+      return byHandle;
+    }
+    return null;
+  }
+
+  function bind(name, isMethod) {
+    const convert = converterFor(name);
+    return function (...args) {
+      const json = stringify(convert ? args.map(convert) : args);
+      const reply = call(name, args.length, json, (isMethod && handles.get(this)) || 0);
+      if (reply === "") return undefined;
+      if (reply[0] === "!") throw reply.slice(1);
+      return parse(reply);
+    };
+  }
+
+  function classFor(space, name) {
+    const construct = bind(`${space}.${name}.new`, true);
+    return class {
+      constructor(...args) {
+        handles.set(this, ++lastHandle);
+        construct.apply(this, args);
+      }
+    };
+  }
+
+  for (const name of names) {
+    const [space, member, method] = name.split(".");
+    if (method === undefined) {
+      spaces[space][member] = bind(name, false);
+      continue;
+    }
+    spaces[space][member] ??= classFor(space, member);
+    if (method !== "new") spaces[space][member].prototype[method] = bind(name, true);
+  }
+  for (const widget of [spaces.ui.Label, spaces.ui.Button]) {
+    Object.setPrototypeOf(widget.prototype, spaces.ui.Widget.prototype);
+  }
+  if (scriptLocation !== null) spaces.ui.scriptLocation = scriptLocation;
+  Object.assign(globalThis, spaces, { __simulated__: true });
+
+  const globalEval = eval;
+  const describe = (error) => {
+    try {
+      return String(error).toWellFormed() || "Error";
+    } catch {
+      return "Error";
+    }
+  };
+  const entries = {
+    fire(handle, method, ...args) {
+      try {
+        held[handle]?.[method]?.(...args);
+        return "";
+      } catch (error) {
+        return describe(error);
+      }
+    },
+    evaluate(source) {
+      try {
+        return stringify({ ok: true, value: globalEval(parse(source)) ?? null });
+      } catch (error) {
+        return stringify({ ok: false, error: describe(error) });
+      }
+    },
+  };
+  return (name) => entries[name];
+});

@@ -1,0 +1,1 @@
+"""The scene and how its values are worked out."""

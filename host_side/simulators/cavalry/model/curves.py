@@ -1,0 +1,79 @@
+"""A keyed value between its keys. The easing curves have the real names and guessed formulas."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+
+from .formula import calculate
+from .nodes import BEZIER, STEP, Key
+
+Curve = Callable[[float, float], float]  # progress, power
+
+
+def _spring(size: float) -> Curve:
+    return lambda x, _: x ** (4 / size) * math.cos((1 - x) * 5 * math.pi)
+
+
+def _back(x: float, _: float) -> float:
+    return x * x * (2.7 * x - 1.7)
+
+
+def _bounce(x: float, _: float) -> float:
+    return x * x * abs(math.cos((1 - x) * 3.5 * math.pi))
+
+
+def _family(names: tuple[str, str], start: Curve) -> dict[str, Curve]:
+    """A curve for the start of a move, its mirror for the end, and the two joined."""
+
+    def end(x: float, power: float) -> float:
+        return 1 - start(1 - x, power)
+
+    def both(x: float, power: float) -> float:
+        return start(2 * x, power) / 2 if x < 0.5 else 0.5 + end(2 * x - 1, power) / 2
+
+    return {names[0]: start, names[1]: end, "".join(names): both}
+
+
+CURVES = {
+    **_family(("SlowIn", "SlowOut"), math.pow),
+    **_family(("VerySlowIn", "VerySlowOut"), lambda x, power: math.pow(x, 2 * power)),
+    **_family(("SpringIn", "SpringOut"), _spring(1)),
+    **_family(("SmallSpringIn", "SmallSpringOut"), _spring(0.5)),
+    **_family(("AnticipateIn", "OvershootOut"), _back),
+    **_family(("BounceIn", "BounceOut"), _bounce),
+}
+EASINGS = [*CURVES, "Custom", "None"]
+
+
+def cubic(a: float, b: float, c: float, d: float, t: float) -> float:
+    return (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t * t * c + t**3 * d
+
+
+def _bezier(start: Key, end: Key, frame: float) -> float:
+    third = (end.frame - start.frame) / 3
+    out_x, out_y = start.right or (third, 0)
+    in_x, in_y = end.left or (-third, 0)
+    low, high = 0.0, 1.0
+    for _ in range(40):
+        t = (low + high) / 2
+        early = cubic(start.frame, start.frame + out_x, end.frame + in_x, end.frame, t) < frame
+        low, high = (t, high) if early else (low, t)
+    return cubic(start.value, start.value + out_y, end.value + in_y, end.value, high)
+
+
+def value_at(keys: list[Key], frame: float, power: float) -> float:
+    after = bisect_right(keys, frame, key=lambda key: key.frame)
+    start = keys[max(after - 1, 0)]
+    if after in (0, len(keys)) or frame == start.frame:
+        return start.value
+    end = keys[after]
+    progress = (frame - start.frame) / (end.frame - start.frame)
+    if start.easing == "Custom":
+        progress = calculate(start.formula, progress, x=progress)
+    elif start.easing:
+        progress = CURVES[start.easing](progress, power)
+    elif start.interpolation == STEP:
+        progress = 0
+    elif start.interpolation == BEZIER:
+        return _bezier(start, end, frame)
+    return start.value + (end.value - start.value) * progress

@@ -1,0 +1,96 @@
+"""Works out an attribute's value at one frame, for one clone."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .curves import value_at
+from .drivers import DRIVERS
+from .formula import apply_expression
+from .nodes import Node
+from .scene import Scene
+from .schema import CHANNELS, NUMBERS, TEXTS, Attr
+
+MAX_DEPTH = 40  # ends a loop of connections or of nested comps
+
+
+@dataclass(frozen=True)
+class Moment:
+    scene: Scene
+    frame: float
+    index: int = 0
+    count: int = 1
+    depth: int = 0
+
+    @classmethod
+    def now(cls, scene: Scene, node: Node) -> "Moment":
+        comp = node if node.type == "compNode" else scene.nodes[node.comp or scene.active]
+        return cls(scene, comp.playhead)
+
+    def deeper(self, **changes: Any) -> "Moment":
+        return replace(self, depth=self.depth + 1, **changes)
+
+    def get(self, node: Node, path: str) -> Any:
+        attr = self.scene.find(node, path)
+        return self.read(node, path, attr) if attr else None
+
+    def pair(self, node: Node, path: str) -> tuple[float, float]:
+        """One number serves for both axes."""
+        value = self.get(node, path)
+        return (value["x"], value["y"]) if isinstance(value, dict) else (value, value)
+
+    def read(self, node: Node, path: str, attr: Attr) -> Any:
+        if attr.type in CHANNELS:
+            return {c: self.read(node, f"{path}.{c}", leaf) for c, leaf in attr.children.items()}
+        if node.inputs and (driven := self._driven(node, path, attr)) is not None:
+            return driven
+        if path in node.keys:
+            return attr.fit(value_at(node.keys[path], self.frame, self.scene.switches.easing_power))
+        return node.values.get(path, attr.default)
+
+    def in_range(self, node: Node) -> bool:
+        return node.in_frame <= self.frame < node.out_frame + 1
+
+    def shows(self, node: Node) -> bool:
+        return self.in_range(node) and not self.get(node, "hidden")
+
+    def source(self, node: Node, path: str) -> Node | None:
+        """The layer plugged into a slot, once the app has evaluated the connection."""
+        for plug in (path, f"{path}.id"):
+            if plug in node.inputs and (node.id, plug) not in self.scene.unevaluated:
+                return self.scene.nodes[node.inputs[plug][0]]
+        return None
+
+    def sources(self, node: Node, path: str) -> list[tuple[str, Node]]:
+        slots = (f"{path}.{index}" for index in range(len(node.slots.get(path, []))))
+        return [(slot, source) for slot in slots if (source := self.source(node, slot))]
+
+    def _driven(self, node: Node, leaf: str, attr: Attr) -> Any:
+        plug, channel = leaf, ""
+        if leaf not in node.inputs:
+            plug, _, channel = leaf.rpartition(".")
+            if len(channel) != 1 or channel.isdigit():
+                return None
+        if plug not in node.inputs or (node.id, plug) in self.scene.unevaluated:
+            return None
+        if self.depth > MAX_DEPTH:
+            return None
+        source_id, source_path = node.inputs[plug]
+        value = self.deeper()._output(self.scene.nodes[source_id], source_path, channel)
+        if isinstance(value, dict) and attr.type in NUMBERS:
+            value = value.get(channel or ("z" if source_path == "rotation" else "x"))
+        elif (plug, channel) in (("rotation", "x"), ("rotation", "y")) or channel == "a":
+            return None  # one number turns a layer in the plane, and leaves a colour opaque
+        if attr.type in TEXTS and isinstance(value, int | float):
+            return f"{value:g}"
+        if attr.type in NUMBERS and isinstance(value, int | float):
+            expression = node.expressions.get(leaf) or node.expressions.get(plug)
+            return attr.fit(apply_expression(expression, value) if expression else value)
+        return value if attr.type in TEXTS and isinstance(value, str) else None
+
+    def _output(self, source: Node, path: str, channel: str) -> Any:
+        if path not in ("id", "out"):
+            return self.frame if path == "time" and not source.comp else self.get(source, path)
+        if source.type in DRIVERS:
+            return DRIVERS[source.type](self, source, channel)
+        self.scene.app.log(f"The output of {source.type} is not simulated", "warn")
+        return None

@@ -1,0 +1,62 @@
+"""What a scene file holds. Nodes refer to each other by id, and to values by leaf path."""
+
+from typing import Any
+
+import msgspec
+
+from .schema import supertypes
+
+BEZIER, LINEAR, STEP = 0, 1, 2
+
+
+class Key(msgspec.Struct, omit_defaults=True):
+    id: str
+    frame: int
+    value: float
+    interpolation: int = LINEAR
+    easing: str = ""
+    formula: str = ""
+    left: tuple[float, float] | None = None  # Bezier handles, as offsets in frames and value
+    right: tuple[float, float] | None = None
+
+
+class Part(msgspec.Struct):
+    """A built-in generator, material or stroke. Its values live on its owner, under its slot."""
+
+    id: str
+    type: str
+
+
+class Node(msgspec.Struct, omit_defaults=True, eq=False):
+    id: str
+    type: str
+    name: str
+    uuid: str
+    comp: str = ""  # empty for comps, assets and render items
+    parent: str = ""
+    children: list[str] = []  # bottom first
+    values: dict[str, Any] = {}  # only those that differ from the default
+    parts: dict[str, Part] = {}
+    slots: dict[str, list[str]] = {}  # per list, each entry's type; "" for the list's own
+    keys: dict[str, list[Key]] = {}  # in frame order
+    inputs: dict[str, tuple[str, str]] = {}
+    expressions: dict[str, str] = {}
+    attribute_names: dict[str, str] = {}
+    user_data: dict[str, Any] = {}
+    in_frame: int = 0
+    out_frame: int = 0  # the last visible frame
+    playhead: int = 0
+    file: str = ""
+    contours: list[dict[str, Any]] = []
+
+    def is_a(self, kind: str) -> bool:
+        return kind in supertypes(self.type)
+
+
+class SceneFile(msgspec.Struct):
+    active: str
+    nodes: list[Node]
+
+
+def under(path: str, prefix: str) -> bool:
+    return path == prefix or path.startswith(prefix + ".")

@@ -1,0 +1,1 @@
+"""The calls that scripts can make, by subject."""

@@ -1,0 +1,63 @@
+"""Bounds and single frames. Drawing is imported on first use, to keep the start short."""
+
+import io
+import time
+from typing import Any
+
+from ..model.moment import Moment
+from ..model.scene import Scene
+from ..model.transform import IDENTITY, world_matrix
+from ..registry import native
+from .files import write_bytes
+
+
+def _bounds(scene: Scene, layers: list[str], in_world: bool) -> dict[str, Any]:
+    from ..drawing.compose import content
+
+    points = []
+    for node in (scene.nodes[layer] for layer in layers if layer in scene.nodes):
+        at = Moment.now(scene, node)
+        matrix = world_matrix(at, node) if in_world else IDENTITY
+        for piece in content(at, node):
+            points += [p for contour in piece.inside(matrix).outline() for p in contour.points]
+    xs, ys = zip(*points or [(0, 0)], strict=True)
+    left, right, bottom, top = (round(n, 9) + 0.0 for n in (min(xs), max(xs), min(ys), max(ys)))
+    return {
+        "x": left,
+        "y": bottom,
+        "width": right - left,
+        "height": top - bottom,
+        "centre": {"x": (left + right) / 2, "y": (bottom + top) / 2},
+        "left": left,
+        "right": right,
+        "top": top,
+        "bottom": bottom,
+    }
+
+
+@native
+def get_bounding_box(scene: Scene, layer: str, in_world: bool) -> dict[str, Any]:
+    return _bounds(scene, [layer], in_world)
+
+
+@native
+def get_selection_bounding_box(scene: Scene, in_world: bool = True) -> dict[str, Any]:
+    return _bounds(scene, scene.selection, in_world)
+
+
+def _save(scene: Scene, path: str, suffix: str, data: bytes) -> None:
+    if scene.switches.png_suffix == "always" or not path.endswith(suffix):
+        path += suffix
+    with scene.app.blocked():
+        time.sleep(scene.switches.render_frame_ms / 1000)
+    if not write_bytes(path, data):
+        scene.app.log(f"Could not write {path}")
+
+
+@native
+def render_png_frame(scene: Scene, path: str, percent: float) -> None:
+    from ..drawing.paint import paint
+
+    data = io.BytesIO()
+    paint(Moment.now(scene, scene.comp), scene.comp, percent).save(data, "PNG", compress_level=1)
+    _save(scene, path, ".png", data.getvalue())

@@ -1,0 +1,187 @@
+"""Keyframes. Only single numbers can be keyed, and a missing key is never an error."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from ..errors import NativeError
+from ..model import edits
+from ..model.curves import EASINGS
+from ..model.nodes import BEZIER, LINEAR, STEP, Key, under
+from ..model.scene import Scene
+from ..model.schema import NUMBERS
+from ..registry import edit, native
+
+
+class KeyChange(msgspec.Struct, rename="camel"):
+    frame: float
+    new_frame: float | None = None
+    new_value: float | None = None
+    type: int | None = None
+
+
+class TangentChange(msgspec.Struct, rename="camel"):
+    frame: float
+    angle: float = 0
+    weight: float = 5
+    in_handle: bool | None = None
+    out_handle: bool | None = None
+    x_value: float | None = None
+    y_value: float | None = None
+
+
+def _keys(scene: Scene, layer: str, path: str) -> list[Key]:
+    found = scene.locate(layer, path)
+    return found[0].keys.get(found[1], []) if found else []
+
+
+def _key(scene: Scene, layer: str, path: str, frame: float) -> Key | None:
+    found = scene.locate(layer, path)
+    return edits.key_at(found[0], found[1], frame) if found else None
+
+
+def key_attribute(scene: Scene, key_id: str, path: str) -> Any:
+    key = scene.keys[key_id][2]
+    if path != "data" or not scene.switches.key_data:
+        return key.frame if path == "frame" else None
+    data: dict[str, Any] = {"numValue": key.value}
+    if key.interpolation != LINEAR:
+        data["interpolation"] = key.interpolation
+    if key.easing:
+        by_name = scene.switches.key_easing == "name"
+        data["easing"] = key.easing if by_name else EASINGS.index(key.easing) + 1
+    if key.formula:
+        data["exprEasing"] = key.formula
+    for name, handle in (("leftBez", key.left), ("rightBez", key.right)):
+        if handle:
+            data[name] = {"x": handle[0], "y": handle[1]}
+    return data
+
+
+@edit
+def keyframe(scene: Scene, layer: str, frame: float, values: dict[str, Any]) -> str:
+    made = ""
+    for name, value in values.items():
+        found = scene.locate(layer, name)
+        if found is None:
+            continue
+        node, leaf, attr = found
+        if leaf == "inputPath":
+            scene.app.crash_soon()
+        driven = leaf in node.inputs or leaf.rpartition(".")[0] in node.inputs
+        keyable = attr.type in NUMBERS and attr.keyable and not attr.read_only and not driven
+        if keyable and isinstance(value, int | float):
+            made = edits.put_key(scene, node, leaf, int(frame), float(attr.fit(value))).id
+            scene.app.emit("onAttrChanged", node.id, leaf)
+    return made
+
+
+@edit
+def resync_path_keyframes(scene: Scene, layer: str, path: str) -> None:
+    if path == "inputPath" and scene.locate(layer, path):
+        scene.app.crash_soon()
+
+
+def _remove(scene: Scene, key: Key) -> None:
+    node, leaf, _ = scene.keys[key.id]
+    if len(node.keys[leaf]) == 1:
+        edits.delete_keys(scene, node, leaf)
+    else:
+        node.keys[leaf].remove(scene.keys.pop(key.id)[2])
+    scene.app.emit("onLayerRemoved", key.id)
+
+
+@edit
+def delete_keyframe(scene: Scene, layer: str, path: str, frame: float) -> None:
+    if key := _key(scene, layer, path, frame):
+        _remove(scene, key)
+
+
+@edit
+def delete_animation(scene: Scene, layer: str, path: str) -> None:
+    found = scene.locate(layer, path)
+    if found and found[1] in found[0].keys:
+        edits.delete_keys(scene, found[0], found[1])
+
+
+@edit
+def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> None:
+    for path, change in changes.items():
+        key = _key(scene, layer, path, change.frame)
+        if key is None:
+            continue
+        if change.new_value is not None:
+            key.value = change.new_value
+        if change.type is not None and change.type in (BEZIER, LINEAR, STEP):
+            key.interpolation = change.type
+        if change.new_frame is not None:
+            displaced = _key(scene, layer, path, change.new_frame)
+            if displaced and displaced is not key:
+                _remove(scene, displaced)
+            key.frame = int(change.new_frame)
+            _keys(scene, layer, path).sort(key=lambda other: other.frame)
+
+
+@edit
+def modify_keyframe_tangent(scene: Scene, layer: str, changes: dict[str, TangentChange]) -> None:
+    for path, change in changes.items():
+        key = _key(scene, layer, path, change.frame)
+        if key is None:
+            continue
+        angle = math.radians(change.angle)
+        right = (change.weight * math.cos(angle), change.weight * math.sin(angle))
+        left = (-right[0], -right[1])
+        if change.x_value is not None and change.y_value is not None:
+            left = right = (change.x_value - key.frame, change.y_value - key.value)
+        both = change.in_handle is None and change.out_handle is None
+        if both or change.in_handle:
+            key.left = left
+        if both or change.out_handle:
+            key.right = right
+        key.interpolation = BEZIER
+
+
+@edit
+def magic_easing(
+    scene: Scene, layer: str, path: str, frame: float, name: str, formula: str = ""
+) -> None:
+    key = _key(scene, layer, path, frame)
+    if key and name in EASINGS:
+        key.easing = "" if name == "None" else name
+        key.formula = formula if name == "Custom" else ""
+
+
+@native
+def get_magic_easing(scene: Scene, layer: str, path: str, frame: float) -> dict[str, str]:
+    key = _key(scene, layer, path, frame)
+    if key is None:
+        raise NativeError(f"There is no key at frame {frame:g}")
+    return {"easingName": key.easing or "None", "expression": key.formula}
+
+
+@native
+def get_keyframe_times(scene: Scene, layer: str, path: str) -> list[int]:
+    return [key.frame for key in _keys(scene, layer, path)]
+
+
+@native
+def get_keyframe_ids_for_attribute(scene: Scene, layer: str, path: str) -> list[str]:
+    return [key.id for key in _keys(scene, layer, path)]
+
+
+@native
+def get_attribute_from_keyframe_id(scene: Scene, key_id: str) -> str:
+    entry = scene.keys.get(key_id)
+    return f"{entry[0].id}.{entry[1]}" if entry else ""
+
+
+@native
+def get_animated_attributes(scene: Scene, layer: str) -> list[str]:
+    return list(scene.nodes[layer].keys) if layer in scene.nodes else []
+
+
+@native
+def is_animated_attribute(scene: Scene, layer: str, path: str) -> bool:
+    found = scene.locate(layer, path)
+    return bool(found and any(under(leaf, found[1]) for leaf in found[0].keys))

@@ -1,0 +1,256 @@
+"""Making, finding and arranging layers. An unknown id gives an empty result, never an error."""
+
+from typing import Any
+
+from ..errors import NativeError
+from ..facts import LAYER_TYPES, NOT_CREATABLE, PRIMITIVES
+from ..model import edits, schema
+from ..model.moment import Moment
+from ..model.scene import Scene
+from ..registry import edit, native
+
+
+@edit
+def create(scene: Scene, kind: str, name: str = "", allow_preset: bool = False) -> str:
+    if kind in NOT_CREATABLE:
+        return ""
+    if kind not in LAYER_TYPES and not schema.described(kind):
+        raise NativeError(f"Type does not exist: {kind}")
+    node = scene.add_layer(kind, name)
+    if kind == "autoAnimate":
+        edits.put_key(scene, node, "progress", 0, 0)
+        edits.put_key(scene, node, "progress", 24, 100)
+    if kind == "cameraGuide":
+        scene.app.crash_soon()
+    return node.id
+
+
+@edit
+def primitive(scene: Scene, kind: str, name: str) -> str:
+    if kind not in PRIMITIVES:
+        return ""
+    node = scene.add_layer("basicShape", name)
+    scene.set_part(node, "generator", PRIMITIVES[kind])
+    return node.id
+
+
+@edit
+def delete_layer(scene: Scene, layer: str) -> None:
+    if node := scene.nodes.get(layer):
+        if layer == scene.active or (node.type == "asset" and scene.switches.delete_asset_crashes):
+            scene.app.crash()
+        edits.delete(scene, node)
+
+
+@edit
+def duplicate(scene: Scene, layer: str, with_inputs: bool) -> None:
+    node = scene.nodes.get(layer)
+    if node and node.comp:
+        copy, *_ = edits.copy_nodes(scene, [node, *scene.descendants(node)], with_inputs)
+        siblings = scene.siblings(node)
+        siblings.insert(siblings.index(layer) + 1, copy.id)
+
+
+@native
+def layer_exists(scene: Scene, layer: str) -> bool:
+    return layer in scene.nodes or layer in scene.parts or layer in scene.keys
+
+
+@native
+def get_layer_type(scene: Scene, layer: str) -> str:
+    return layer.rpartition("#")[0] if layer_exists(scene, layer) else ""
+
+
+@native
+def get_super_types(scene: Scene, layer: str) -> list[str]:
+    kind = get_layer_type(scene, layer)
+    return list(schema.supertypes(kind)) if kind else []
+
+
+@native
+def is_shape(scene: Scene, layer: str) -> bool:
+    return "shape" in get_super_types(scene, layer)
+
+
+@native
+def is_transform(scene: Scene, layer: str) -> bool:
+    return "transform" in get_super_types(scene, layer)
+
+
+@native
+def get_all_layer_types(experimental: bool) -> list[dict[str, str]]:
+    return [{"name": schema.label(kind), "type": kind} for kind in LAYER_TYPES]
+
+
+@native
+def get_nice_name(scene: Scene, layer: str) -> str:
+    node = scene.nodes.get(layer)
+    return node.name if node else schema.label(get_layer_type(scene, layer))
+
+
+@edit
+def rename(scene: Scene, layer: str, name: str) -> None:
+    if node := scene.nodes.get(layer):
+        node.name = name
+        scene.app.emit("onAttrChanged", layer, "niceName")
+
+
+@native
+def select(scene: Scene, layers: list[str]) -> None:
+    scene.selection = [layer for layer in dict.fromkeys(layers) if layer in scene.nodes]
+    scene.app.emit("onSelectionChanged")
+
+
+@native
+def get_selection(scene: Scene, by_hierarchy: bool = False) -> list[str]:
+    return sort_layer_ids_by_hierarchy(scene, scene.selection) if by_hierarchy else scene.selection
+
+
+@native
+def sort_layer_ids_by_hierarchy(scene: Scene, layers: list[str]) -> list[str]:
+    order = {layer: index for index, layer in enumerate(get_comp_layers(scene, False))}
+    return sorted(layers, key=lambda layer: order.get(layer, len(order)))
+
+
+@native
+def solo_layers(scene: Scene, layers: list[str]) -> None:
+    scene.soloed = [layer for layer in dict.fromkeys(layers) if layer in scene.nodes]
+
+
+@native
+def get_all_scene_layers(scene: Scene) -> list[str]:
+    return list(scene.nodes)
+
+
+@native
+def get_comp_layers(scene: Scene, top_level: bool) -> list[str]:
+    if top_level:
+        return get_children(scene, scene.active)
+    return [node.id for node in scene.descendants(scene.comp)]
+
+
+@native
+def get_comp_layers_of_type(scene: Scene, top_level: bool, kind: str) -> list[str]:
+    return [layer for layer in get_comp_layers(scene, top_level) if scene.nodes[layer].type == kind]
+
+
+@native
+def get_children(scene: Scene, layer: str) -> list[str]:
+    return scene.nodes[layer].children[::-1] if layer in scene.nodes else []
+
+
+@native
+def get_parent(scene: Scene, layer: str) -> str:
+    return scene.nodes[layer].parent if layer in scene.nodes else ""
+
+
+@native
+def get_parent_comp(scene: Scene, layer: str) -> str:
+    return scene.nodes[layer].comp if layer in scene.nodes else ""
+
+
+def _may_join(scene: Scene, layer: str, other: str) -> bool:
+    """Both are in one comp, and `other` is not inside `layer`."""
+    node, target = scene.nodes.get(layer), scene.nodes.get(other)
+    if not (node and target and node.comp and node.comp == target.comp):
+        return False
+    return node is not target and node not in scene.ancestors(target)
+
+
+@edit
+def parent(scene: Scene, layer: str, new_parent: str) -> None:
+    if _may_join(scene, layer, new_parent):
+        edits.reparent(scene, scene.nodes[layer], new_parent)
+
+
+@edit
+def un_parent(scene: Scene, layer: str) -> None:
+    if former := scene.nodes.get(get_parent(scene, layer)):
+        above = scene.siblings(former).index(former.id) + 1
+        edits.reparent(scene, scene.nodes[layer], former.parent, above)
+
+
+@edit
+def reorder(scene: Scene, layer: str, under: str) -> None:
+    if _may_join(scene, layer, under):
+        node, target = scene.nodes[layer], scene.nodes[under]
+        edits.reparent(scene, node, target.parent)
+        scene.move(node, target.parent, scene.siblings(target).index(under))
+
+
+def _restack(scene: Scene, steps: int) -> None:
+    for node in (scene.nodes[layer] for layer in scene.selection):
+        if node.comp:
+            scene.move(node, node.parent, max(0, scene.siblings(node).index(node.id) + steps))
+
+
+@edit
+def bring_forward(scene: Scene) -> None:
+    _restack(scene, 1)
+
+
+@edit
+def move_backward(scene: Scene) -> None:
+    _restack(scene, -1)
+
+
+@edit
+def bring_to_front(scene: Scene) -> None:
+    _restack(scene, len(scene.nodes))
+
+
+@edit
+def move_to_back(scene: Scene) -> None:
+    _restack(scene, -len(scene.nodes))
+
+
+@edit
+def set_in_frame(scene: Scene, layer: str, frame: float) -> None:
+    if node := scene.nodes.get(layer):
+        node.in_frame = int(frame)
+
+
+@edit
+def set_out_frame(scene: Scene, layer: str, frame: float) -> None:
+    if node := scene.nodes.get(layer):
+        node.out_frame = int(frame)
+
+
+@native
+def get_in_frame(scene: Scene, layer: str) -> int:
+    return scene.nodes[layer].in_frame if layer in scene.nodes else 0
+
+
+@native
+def get_out_frame(scene: Scene, layer: str) -> int:
+    return scene.nodes[layer].out_frame + 1 if layer in scene.nodes else 0
+
+
+@native
+def is_visible(scene: Scene, layer: str, with_ancestors: bool) -> bool:
+    node = scene.nodes.get(layer)
+    if node is None:
+        return False
+    chain = [node, *(scene.ancestors(node) if with_ancestors else ())]
+    return all(Moment.now(scene, node).shows(link) for link in chain)
+
+
+@native
+def get_layer_from_uuid(scene: Scene, uuid: str) -> str:
+    return next(iter(scene.by_uuid.get(uuid, [])), "")
+
+
+@edit
+def set_user_data(scene: Scene, layer: str, key: str, value: Any) -> None:
+    if node := scene.nodes.get(layer):
+        node.user_data[key] = value
+
+
+@native
+def has_user_data_key(scene: Scene, layer: str, key: str) -> bool:
+    return layer in scene.nodes and key in scene.nodes[layer].user_data
+
+
+@native
+def get_user_data_key(scene: Scene, layer: str, key: str) -> Any:
+    return scene.nodes[layer].user_data.get(key) if layer in scene.nodes else None

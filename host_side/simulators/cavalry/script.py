@@ -1,0 +1,175 @@
+"""One script's JavaScript scope, and the gate that its native calls pass through."""
+
+import json
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import quickjs
+
+from .app import App, Dialog
+from .errors import NativeError, NotSimulated
+from .facts import ARGUMENT_COUNTS
+from .registry import CLASSES, NATIVES, Native
+
+JS = Path(__file__).with_name("js")
+_BINDINGS = (JS / "bindings.js").read_text(encoding="utf-8")
+_DISPUTED = {"api.getSelectionBoundingBox", "api.getControlCentreAttributes"}
+_DISPUTED.add("api.updateAppTitleBar")
+_encode = msgspec.json.Encoder().encode
+
+
+class Window:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.shown = False
+        self.widgets: list[Any] = []
+
+
+class Script:
+    def __init__(self, app: App, path: str = "", artist: bool = False) -> None:
+        self.app = app
+        self.path = path
+        self.artist = artist  # stands for a person at the app, so its calls are not counted
+        self.window = Window(Path(path).stem)
+        self.objects: dict[int, Any] = {}
+        self.on_end: list[Callable[[], object]] = []
+        self.callbacks_active = True
+        self.ended = False
+        self._context = quickjs.Context()
+        self._context.add_callable("call", self._call)
+        names = list(ARGUMENT_COUNTS)
+        if app.switches.version.startswith("2.7"):
+            names.remove("api.getMagicEasing")
+        location = Path(path).parent.as_posix() if path and app.switches.script_location else None
+        entry = self._context.eval(_BINDINGS)(json.dumps([names, location]))
+        self._fire, self._evaluate = entry("fire"), entry("evaluate")
+
+    def run(self, source: str) -> str | None:
+        """Run source at the top level; give the error's text if it throws."""
+        try:
+            self.app.turn(self._context.eval, source.replace("\0", "\\0"))
+        except quickjs.JSException as error:
+            text = str(error).removesuffix("undefined").strip()
+            self.app.log(text)
+            self.app.emit("onJSError", text)
+            return text
+        finally:
+            self._settle_promises()
+        return None
+
+    def evaluate(self, source: str) -> dict[str, Any]:
+        answer: dict[str, Any] = json.loads(self.app.turn(self._evaluate, json.dumps(source)))
+        self._settle_promises()
+        return answer
+
+    def fire(self, handle: int, method: str, *args: str) -> None:
+        """Call a method of an object that the script handed over. Handle 0 is `ui`."""
+        if self.ended:
+            return
+        error = self.app.turn(self._fire, handle, method, *args)
+        self._settle_promises()
+        if error:
+            self.app.log(error)
+            self.app.dialogs.append(Dialog("error", error, blocking=False, open=False))
+            if method != "onJSError":
+                self.app.emit("onJSError", error)
+
+    def _settle_promises(self) -> None:
+        while not self.app.in_turn and self._context.execute_pending_job():
+            pass
+
+    def end(self) -> None:
+        self.ended = True
+        for release in self.on_end:
+            release()
+        self.app.listeners = [entry for entry in self.app.listeners if entry[0] is not self]
+        if self in self.app.scripts:
+            self.app.scripts.remove(self)
+
+    def close(self) -> None:
+        self.fire(0, "onClose")
+        self.end()
+
+    def _call(self, name: str, count: int, arguments: str, handle: int) -> str:
+        """Answer with JSON, with nothing for undefined, or with `!` and the text to throw."""
+        if not self.artist:
+            self.app.calls[name] += 1
+        try:
+            if count not in self._counts(name):
+                raise NativeError("Argument count does not match function definition")
+            native = NATIVES.get(name)
+            if native is None:
+                raise NotSimulated(name.removesuffix(".new"))
+            result = self._invoke(name, native, _decode(native, count, arguments), handle)
+            return "" if native.returns is None else _encode(result).decode()
+        except NativeError as error:
+            return f"!{error}"
+        except Exception:  # noqa: BLE001 - the engine would drop the cause of a simulator bug
+            return f"!Simulator fault in {name}: {traceback.format_exc()}"
+
+    def _counts(self, name: str) -> range | tuple[int]:
+        switches = self.app.switches
+        if name == "api.removeArrayIndex":
+            return (switches.remove_array_index_arguments,)
+        if name in _DISPUTED and switches.disputed_arguments != "either":
+            return (int(switches.disputed_arguments == "one"),)
+        return ARGUMENT_COUNTS[name]
+
+    def _invoke(self, name: str, native: Native, args: tuple[Any, ...], handle: int) -> object:
+        app = self.app
+        if native.edits:
+            if not self.artist:
+                app.edit_calls += 1
+                if app.fault and app.fault.strikes(name.removeprefix("api.")):
+                    if app.fault.mode == "throw":
+                        raise NativeError(f"Injected failure in {name}")
+                    return native.nothing()
+            app.scene.unsaved = True
+        match native.receiver:
+            case "":
+                return native.function(*args)
+            case "scene":
+                return native.function(app.scene, *args)
+            case "app":
+                return native.function(app, *args)
+            case "script":
+                return native.function(self, *args)
+        if name.endswith(".new"):
+            self.objects[handle] = CLASSES[name.removesuffix(".new")](self)
+        if handle not in self.objects:
+            raise NativeError("Illegal invocation")
+        return native.function(self.objects[handle], *args)
+
+
+def _decode(native: Native, count: int, arguments: str) -> tuple[Any, ...]:
+    decode: Callable[[str], tuple[Any, ...]] = native.decoder(count)
+    try:
+        try:
+            return decode(arguments)
+        except msgspec.DecodeError:
+            # V8 hands a lone surrogate to native code as U+FFFD.
+            text = json.dumps(json.loads(arguments), ensure_ascii=False)
+            return decode(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    except msgspec.ValidationError as error:
+        raise NativeError(f"Argument type does not match function definition: {error}") from error
+
+
+def open_script(app: App, path: str, stays: bool = True) -> str | None:
+    """Start a UI script in a scope of its own; give the reason if it fails."""
+    try:
+        source = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        app.log(str(error))
+        return str(error)
+    if not app.switches.second_copy:
+        for earlier in [script for script in app.scripts if script.path == path]:
+            earlier.close()
+    script = Script(app, path)
+    app.scripts.append(script)
+    failure = script.run(source)
+    if failure is not None or not stays:
+        script.end()
+    return failure

@@ -1,0 +1,72 @@
+"""What is disputed or unverified about the real app. Code under test must hold either way."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+Milliseconds = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class Switches(msgspec.Struct, forbid_unknown_fields=True):
+    # Scripts
+    exec_keeps_globals: bool = True  # false: each api.exec gets a scope that ends with it
+    resident: bool = True  # a script started by path keeps its timers and callbacks
+    second_copy: bool = True  # false: starting an open script again replaces it
+    trust_prompt: bool = False  # each script id or path blocks once for permission
+    script_location: bool = True  # false: ui.scriptLocation is undefined
+    callbacks: Literal["immediate", "deferred"] = "immediate"  # deferred: after the turn
+    background: Literal["runs", "stalls"] = "runs"  # stalls: no timer fires
+    refresh_ms: Milliseconds = 0  # the app is busy for this long after a turn that edited
+    disputed_arguments: Literal["either", "none", "one"] = "either"
+    version: str = "2.7.2"  # from 2.8, getMagicEasing exists
+    # Web server
+    backlog_refires: bool = True  # false: onPost fires only after a new post
+    realtime: Literal["works", "broken", "lossy"] = "works"
+    inherited_on_post: bool = False  # true: onPost may sit on the prototype
+    taken_port: Literal["silent", "throw"] = "silent"
+    empty_pop: Literal["empty", "throw"] = "empty"
+    max_post_bytes: int = 0  # 0: no limit
+    http_while_blocked: bool = True  # false: no answer during a render or a dialog
+    # Files
+    make_existing_folder: bool = True  # what makeFolder returns for a folder that exists
+    png_suffix: Literal["always", "if_missing"] = "always"
+    open_rebinds_path: bool = True  # false: openScene keeps the earlier scene's path
+    open_delay_ms: Milliseconds = 0  # above 0, openScene returns while the scene is still empty
+    # Scene
+    reuse_ids: bool = True  # deleting a type's newest layer frees its number
+    comps_by_script: bool = True  # false: createComp gives ""
+    key_data: bool = True  # false: get(keyId, "data") gives null
+    unknown_attribute: Literal["logged", "silent", "throw", "crash"] = "logged"
+    position_channels: Literal[2, 3] = 3
+    shape_rotation_channels: Literal[1, 3] = 1
+    comp_frame_range: Literal["readable", "null"] = "readable"
+    colour_aliases: bool = False  # true: set takes fill.color and fontColor
+    remove_array_index_arguments: Literal[2, 3] = 2
+    connection_names: Literal["id", "out"] = "id"  # out: x.out, and "" for list slots
+    driven_get: Literal["value", "null"] = "value"
+    disconnect_keeps_value: bool = True  # false: the value from before the connection returns
+    disconnect_deletes_keys: bool = True
+    keys_show_as_input: bool = False  # true: getInConnection names a keyed value's curve
+    key_easing: Literal["number", "name"] = "number"  # how a key's data gives its easing
+    missing_font: Literal["kept", "replaced"] = "kept"  # on reading; it is never drawn
+    easing_power: float = 2  # the built-in curves' formulas are unpublished
+    # Renders
+    render_frame_ms: Milliseconds = 0
+    last_render_format: str = "renderPNG"
+    last_render_folder: str = ""  # a new render item inherits it
+    play_blocks: bool = True
+    cancel_breaks_renders: bool = True
+    # Crashes
+    delete_asset_crashes: bool = True
+    primitive_path_crashes: bool = False  # setEditablePath on a primitive
+    late_crash: bool = True  # camera and path crashes wait for the end of the turn
+
+    def set(self, name: str, value: object) -> None:
+        """Raises ValueError for an unknown name or a value that it does not take."""
+        if isinstance(value, str) and value.isdigit():
+            value = int(value)
+        try:
+            checked = msgspec.convert({name: value}, Switches, strict=False)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"switch {name}={value}: {error}; see --help") from error
+        setattr(self, name, getattr(checked, name))
