@@ -16,8 +16,11 @@ from .registry import CLASSES, NATIVES, Native
 
 JS = Path(__file__).with_name("js")
 _BINDINGS = (JS / "bindings.js").read_text(encoding="utf-8")
-_DISPUTED = {"api.getSelectionBoundingBox", "api.getControlCentreAttributes"}
-_DISPUTED.add("api.updateAppTitleBar")
+_DISPUTED = {
+    "api.getControlCentreAttributes",
+    "api.getSelectionBoundingBox",
+    "api.updateAppTitleBar",
+}
 _encode = msgspec.json.Encoder().encode
 
 
@@ -50,7 +53,8 @@ class Script:
     def run(self, source: str) -> str | None:
         """Run source at the top level; give the error's text if it throws."""
         try:
-            self.app.turn(self._context.eval, source.replace("\0", "\\0"))
+            # The engine takes no NUL, and cannot hand every last value over to Python.
+            self.app.turn(self._context.eval, source.replace("\0", "\\x00") + "\n;void 0")
         except quickjs.JSException as error:
             text = str(error).removesuffix("undefined").strip()
             self.app.log(text)

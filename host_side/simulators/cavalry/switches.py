@@ -37,6 +37,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     comps_by_script: bool = True  # false: createComp gives ""
     key_data: bool = True  # false: get(keyId, "data") gives null
     unknown_attribute: Literal["logged", "silent", "throw", "crash"] = "logged"
+    unknown_type: Literal["logged", "throw"] = "logged"
     position_channels: Literal[2, 3] = 3
     shape_rotation_channels: Literal[1, 3] = 1
     comp_frame_range: Literal["readable", "null"] = "readable"
@@ -47,13 +48,13 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     disconnect_keeps_value: bool = True  # false: the value from before the connection returns
     disconnect_deletes_keys: bool = True
     keys_show_as_input: bool = False  # true: getInConnection names a keyed value's curve
-    key_easing: Literal["number", "name"] = "number"  # how a key's data gives its easing
     missing_font: Literal["kept", "replaced"] = "kept"  # on reading; it is never drawn
     easing_power: float = 2  # the built-in curves' formulas are unpublished
     # Renders
     render_frame_ms: Milliseconds = 0
     last_render_format: str = "renderPNG"
     last_render_folder: str = ""  # a new render item inherits it
+    sequence_separator: str = "."  # between a sequence's name and its frame number
     play_blocks: bool = True
     cancel_breaks_renders: bool = True
     # Crashes

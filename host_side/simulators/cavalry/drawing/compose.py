@@ -9,6 +9,7 @@ from ..model.transform import IDENTITY, Matrix, local_matrix, place, world_matri
 from . import outlines
 from .distributions import distribute
 from .outlines import Contour
+from .svg_in import read_svg
 from .text import Line, lay_out
 
 Colour = tuple[int, int, int, float]  # alpha from 0 to 1
@@ -126,6 +127,10 @@ def _own(at: Moment, node: Node) -> list[Piece]:
             asset = at.source(shader, "image") if shader else None
             frame = outlines.rectangle(at.pair(node, "resolution"))
             return [Piece([frame], picture=asset.file)] if asset else []
+        case "svgShape":
+            asset = at.source(node, "input")
+            shapes = read_svg(asset.file) if asset else []
+            return [Piece(outlines.flatten(s.contours), colour(s.fill)) for s in shapes if s.fill]
         case "group":
             return []
     if node.is_a("shape"):
@@ -137,7 +142,9 @@ def content(at: Moment, node: Node) -> list[Piece]:
     """The layer and its children, in the layer's own space."""
     if at.depth > MAX_DEPTH:
         return []
-    pieces = [piece if piece.picture else _paint(at, node, piece) for piece in _own(at, node)]
+    pieces = _own(at, node)
+    if node.type not in ("footageShape", "svgShape"):
+        pieces = [_paint(at, node, piece) for piece in pieces]
     pieces += children(at, node)
     for _, effect in at.sources(node, "deformers") + at.sources(node, "filters"):
         if effect.type == "subMesh":

@@ -42,7 +42,10 @@ CURVES = {
     **_family(("AnticipateIn", "OvershootOut"), _back),
     **_family(("BounceIn", "BounceOut"), _bounce),
 }
-EASINGS = [*CURVES, "Custom", "None"]
+# What a key's data calls each curve. The numbers of the two Slow families are guesses.
+_FAMILY_NUMBERS = (1, 7, 22, 25, 28, 31)
+EASINGS = {name: _FAMILY_NUMBERS[n // 3] + n % 3 for n, name in enumerate(CURVES)}
+EASINGS |= {"Custom": 34, "None": 0}
 
 
 def cubic(a: float, b: float, c: float, d: float, t: float) -> float:

@@ -9,6 +9,11 @@ from .schema import supertypes
 BEZIER, LINEAR, STEP = 0, 1, 2
 
 
+class Vector(msgspec.Struct):
+    x: float
+    y: float
+
+
 class Key(msgspec.Struct, omit_defaults=True):
     id: str
     frame: int

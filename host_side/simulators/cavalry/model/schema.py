@@ -124,8 +124,9 @@ def plain(kind: str) -> Attr:
     return _parse("", f"value:{kind}")[1]
 
 
-def described(kind: str) -> bool:
-    return kind in _TYPES
+def is_generator(kind: str) -> bool:
+    """A type that is meant to sit in another node's slot."""
+    return kind in _TYPES and kind not in LAYER_TYPES and _TYPES[kind][0] not in (*_TYPES, "-")
 
 
 @cache

@@ -151,7 +151,7 @@ def get_current_generator_type(scene: Scene, layer: str, slot: str) -> str:
 @edit
 def set_generator(scene: Scene, layer: str, slot: str, kind: str) -> None:
     node = scene.nodes.get(layer)
-    if not (node and slot == "generator" and schema.described(kind)):
+    if not (node and slot == "generator" and schema.is_generator(kind)):
         return
     if _GENERATOR_FAMILIES.get(node.type, set()).intersection(schema.supertypes(kind)):
         scene.set_part(node, slot, kind)

@@ -84,7 +84,11 @@ def disconnect_input(scene: Scene, layer: str, path: str) -> None:
 
 
 def _targets(scene: Scene, layer: str, path: str) -> list[tuple[str, str]]:
-    return [plug for plug, source in scene.outputs.get(layer, {}).items() if source == _main(path)]
+    found = scene.locate(layer, path)
+    if found is None:
+        return []
+    outputs = scene.outputs.get(found[0].id, {})
+    return [plug for plug, source in outputs.items() if source == _main(found[1])]
 
 
 @edit

@@ -61,3 +61,10 @@ def render_png_frame(scene: Scene, path: str, percent: float) -> None:
     data = io.BytesIO()
     paint(Moment.now(scene, scene.comp), scene.comp, percent).save(data, "PNG", compress_level=1)
     _save(scene, path, ".png", data.getvalue())
+
+
+@native
+def render_svg_frame(scene: Scene, path: str, percent: float, skip_comps: bool = False) -> None:
+    from ..drawing.svg_out import write_svg
+
+    _save(scene, path, ".svg", write_svg(Moment.now(scene, scene.comp), scene.comp, percent))

@@ -8,7 +8,7 @@ import msgspec
 from ..errors import NativeError
 from ..model import edits
 from ..model.curves import EASINGS
-from ..model.nodes import BEZIER, LINEAR, STEP, Key, under
+from ..model.nodes import BEZIER, LINEAR, STEP, Key, Vector, under
 from ..model.scene import Scene
 from ..model.schema import NUMBERS
 from ..registry import edit, native
@@ -31,6 +31,15 @@ class TangentChange(msgspec.Struct, rename="camel"):
     y_value: float | None = None
 
 
+class KeyData(msgspec.Struct, rename="camel"):
+    num_value: float
+    interpolation: int = LINEAR
+    easing: int = 0
+    expr_easing: str = ""
+    left_bez: Vector | None = None
+    right_bez: Vector | None = None
+
+
 def _keys(scene: Scene, layer: str, path: str) -> list[Key]:
     found = scene.locate(layer, path)
     return found[0].keys.get(found[1], []) if found else []
@@ -49,14 +58,24 @@ def key_attribute(scene: Scene, key_id: str, path: str) -> Any:
     if key.interpolation != LINEAR:
         data["interpolation"] = key.interpolation
     if key.easing:
-        by_name = scene.switches.key_easing == "name"
-        data["easing"] = key.easing if by_name else EASINGS.index(key.easing) + 1
+        data["easing"] = EASINGS[key.easing]
     if key.formula:
         data["exprEasing"] = key.formula
     for name, handle in (("leftBez", key.left), ("rightBez", key.right)):
         if handle:
             data[name] = {"x": handle[0], "y": handle[1]}
     return data
+
+
+def set_key_data(scene: Scene, key_id: str, given: object) -> None:
+    try:
+        data = msgspec.convert(given, KeyData)
+    except msgspec.ValidationError as error:
+        raise NativeError(f"Bad key data: {error}") from error
+    key = scene.keys[key_id][2]
+    key.value, key.interpolation, key.formula = data.num_value, data.interpolation, data.expr_easing
+    key.easing = next((name for name in EASINGS if EASINGS[name] == data.easing != 0), "")
+    key.left, key.right = ((h.x, h.y) if h else None for h in (data.left_bez, data.right_bez))
 
 
 @edit

@@ -14,8 +14,11 @@ from ..registry import edit, native
 def create(scene: Scene, kind: str, name: str = "", allow_preset: bool = False) -> str:
     if kind in NOT_CREATABLE:
         return ""
-    if kind not in LAYER_TYPES and not schema.described(kind):
-        raise NativeError(f"Type does not exist: {kind}")
+    if kind not in LAYER_TYPES and not schema.is_generator(kind):
+        if scene.switches.unknown_type == "throw":
+            raise NativeError(f"Type does not exist: {kind}")
+        scene.app.log(f"Type does not exist: {kind}")
+        return ""
     node = scene.add_layer(kind, name)
     if kind == "autoAnimate":
         edits.put_key(scene, node, "progress", 0, 0)

@@ -11,7 +11,7 @@ from ..model.scene import Scene
 from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
 from ..registry import edit, native
 from .fonts import font_exists
-from .keys import key_attribute
+from .keys import key_attribute, set_key_data
 
 _HEX = re.compile(r"#?((?:[0-9a-f]{2}){3,4})", re.IGNORECASE)
 _COLOUR_ALIASES = ("fill.color", "fontColor")
@@ -94,6 +94,9 @@ def _write(scene: Scene, node: Node, path: str, attr: Attr, value: Any) -> None:
 
 @edit
 def set_(scene: Scene, layer: str, values: dict[str, Any]) -> None:
+    if layer in scene.keys and "data" in values:
+        set_key_data(scene, layer, values["data"])
+        return
     for name, value in values.items():
         aliased = scene.switches.colour_aliases and name in _COLOUR_ALIASES
         found = scene.locate(layer, "material.materialColor" if aliased else name)

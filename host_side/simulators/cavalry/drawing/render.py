@@ -1,0 +1,95 @@
+"""Turns a Render Queue item into files, one frame at a time."""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from ..errors import NotSimulated
+from ..model.moment import Moment
+from ..model.nodes import Node
+from ..model.scene import Scene
+from .movie import movie
+from .paint import frame_size, paint
+from .svg_out import write_svg
+
+SEQUENCES = {"renderPNG": "png", "renderJPEG": "jpg", "renderSVG": "svg"}
+ANIMATIONS = {"renderGIF": "gif", "renderAPNG": "png", "renderWebP": "webp"}
+MOVIES = {"renderMP4": "mp4", "renderHVEC": "mp4", "renderProRes": "mov", "renderQuicktime": "mov"}
+WITH_AUDIO = ("renderMP4", "renderQuicktime")
+WHOLE_COMP, CUSTOM_RANGE = 0, 2
+
+
+def _encode(image: Image.Image, suffix: str, **options: Any) -> bytes:
+    data = io.BytesIO()
+    if suffix == "jpg":
+        image.convert("RGB").save(data, "JPEG", quality=90)
+    else:
+        image.save(data, suffix, compress_level=1, **options)
+    return data.getvalue()
+
+
+class Render:
+    def __init__(self, scene: Scene, item: Node, comp: Node) -> None:
+        self.scene, self.comp = scene, comp
+        self.format = item.parts["generator"].type
+        if self.format not in SEQUENCES | ANIMATIONS | MOVIES:
+            raise NotSimulated(self.format)
+        at = Moment.now(scene, comp)
+        first, last = at.get(comp, "startFrame"), at.get(comp, "endFrame")
+        if at.get(item, "frameRangeMode") == CUSTOM_RANGE:
+            first, last = at.pair(item, "frameRange")
+        elif at.get(item, "frameRangeMode") != WHOLE_COMP:
+            first = max(first, at.get(comp, "playbackStart"))
+            last = min(last, at.get(comp, "playbackEnd"))
+        self.frames = range(first, last + 1)
+        self.folder = at.get(item, "filePath") or str(Path.home())
+        self.stem = os.path.join(self.folder, at.get(item, "fileName") or comp.name)
+        self.percent, self.padding = at.get(item, "resolutionScale"), at.get(item, "padding")
+        self.fps, self.size = at.get(comp, "fps"), frame_size(at, comp, self.percent)
+
+    def steps(self) -> Iterator[None]:
+        """Yields before each frame. A render that fails only leaves a line in the log."""
+        try:
+            if self.frames:
+                os.makedirs(self.folder, exist_ok=True)
+                yield from self._sequence() if self.format in SEQUENCES else self._single_file()
+        except (OSError, ValueError) as error:
+            self.scene.app.log(f"Render failed: {error}")
+
+    def _picture(self, frame: int) -> Image.Image:
+        return paint(Moment(self.scene, frame), self.comp, self.percent)
+
+    def _sequence(self) -> Iterator[None]:
+        suffix, separator = SEQUENCES[self.format], self.scene.switches.sequence_separator
+        for frame in self.frames:
+            yield
+            if suffix == "svg":
+                data = write_svg(Moment(self.scene, frame), self.comp, self.percent)
+            else:
+                data = _encode(self._picture(frame), suffix)
+            Path(f"{self.stem}{separator}{frame:0{self.padding}}.{suffix}").write_bytes(data)
+
+    def _single_file(self) -> Iterator[None]:
+        """As with any encoder, the file is there from the start and usable only at the end."""
+        suffix = (ANIMATIONS | MOVIES)[self.format]
+        stills = []
+        with open(f"{self.stem}.{suffix}", "wb") as file:
+            for frame in self.frames:
+                yield
+                stills.append(
+                    _encode(self._picture(frame), "jpg" if self.format in MOVIES else "png")
+                )
+            if self.format in MOVIES:
+                sounds = any(node.type == "sound" for node in self.scene.descendants(self.comp))
+                brand = "qt  " if suffix == "mov" else "isom"
+                file.write(
+                    movie(stills, self.size, self.fps, brand, sounds and self.format in WITH_AUDIO)
+                )
+            else:
+                first, *rest = (Image.open(io.BytesIO(still)) for still in stills)
+                timing = {"duration": 1000 / self.fps, "loop": 0}
+                file.write(_encode(first, suffix, save_all=True, append_images=rest, **timing))

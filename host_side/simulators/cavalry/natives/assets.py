@@ -1,0 +1,127 @@
+"""Files brought into the scene."""
+
+import os
+from pathlib import Path
+
+from ..model import edits
+from ..model.nodes import Node
+from ..model.scene import Scene
+from ..registry import edit, native
+from .files import read_from_file
+
+_SUFFIXES = {
+    "audio": ".aac .aif .aiff .caf .mp3 .wav",
+    "image": ".exr .gif .jpeg .jpg .png .psd .webp",
+    "movie": ".mov .mp4 .webm",
+    "spreadsheet": ".csv .xlsx",
+    "svg": ".svg",
+}
+_TYPES = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+
+
+def _asset(scene: Scene, asset: str) -> Node | None:
+    node = scene.roots.get(asset)
+    return node if node and node.type == "asset" else None
+
+
+@edit
+def load_asset(scene: Scene, path: str, is_sequence: bool) -> str:
+    if not os.path.isfile(path):
+        scene.app.log(f"Could not load {path}")
+        return ""
+    for node in scene.roots.values():
+        if node.file == path:
+            return node.id
+    node = scene.add_node("asset", Path(path).stem)
+    node.file = path
+    return node.id
+
+
+@edit
+def replace_asset(scene: Scene, asset: str, path: str) -> None:
+    node = _asset(scene, asset)
+    if node and os.path.isfile(path):
+        node.file = path
+        scene.app.emit("onAssetUpdated", asset)
+
+
+@native
+def get_asset_file_path(scene: Scene, asset: str) -> str:
+    node = _asset(scene, asset)
+    return node.file if node else ""
+
+
+@native
+def is_file_asset(scene: Scene, asset: str) -> bool:
+    return _asset(scene, asset) is not None
+
+
+@native
+def get_asset_type(scene: Scene, asset: str) -> str:
+    return _TYPES.get(Path(get_asset_file_path(scene, asset)).suffix.lower(), "unknown")
+
+
+@native
+def text_from_asset(scene: Scene, asset: str) -> str:
+    return read_from_file(scene.app, get_asset_file_path(scene, asset))
+
+
+@native
+def get_asset_window_layers(scene: Scene, top_level: bool) -> list[str]:
+    return [node.id for node in scene.roots.values() if node.type != "renderQueueItem"]
+
+
+def _add_footage(scene: Scene, asset: Node) -> Node:
+    from PIL import Image
+
+    footage = scene.add_layer("footageShape", asset.name)
+    shader = scene.add_layer("imageShader")
+    scene.move(shader, footage.id)
+    footage.slots["material.colorShaders"] = [""]
+    scene.link((asset.id, "id"), shader, "image")
+    scene.link((shader.id, "id"), footage, "material.colorShaders.0")
+    try:
+        with Image.open(asset.file) as image:
+            footage.values["resolution.x"], footage.values["resolution.y"] = image.size
+    except OSError:
+        scene.app.log(f"Could not decode {asset.file}")
+    return footage
+
+
+def _add(scene: Scene, asset: str) -> str:
+    kind = get_asset_type(scene, asset)
+    if kind in ("image", "movie"):
+        return _add_footage(scene, scene.roots[asset]).id
+    if kind == "svg":
+        layer = scene.add_layer("svgShape", scene.roots[asset].name)
+        scene.link((asset, "id"), layer, "input")
+        return layer.id
+    return scene.add_layer("sound", scene.roots[asset].name).id if kind == "audio" else ""
+
+
+@edit
+def add_asset_to_comp(scene: Scene, assets: str | list[str]) -> str | list[str]:
+    return _add(scene, assets) if isinstance(assets, str) else [_add(scene, a) for a in assets]
+
+
+@edit
+def convert_svg_to_layers(scene: Scene, path: str) -> list[str]:
+    """A group named after the file, then its shapes."""
+    from ..drawing.svg_in import read_svg
+
+    shapes = read_svg(path)
+    if not shapes:
+        scene.app.log(f"Could not convert {path}")
+        return []
+    group = scene.add_layer("group", Path(path).stem)
+    for shape in shapes:
+        layer = scene.add_layer("editableShape", shape.name)
+        layer.contours = shape.contours
+        scene.move(layer, group.id)
+        colour = scene.find(layer, "material.materialColor")
+        if shape.fill and colour:
+            for leaf, attr in edits.leaves("material.materialColor", colour):
+                scene.store(layer, leaf, attr, shape.fill[leaf[-1]])
+        else:
+            scene.set_part(layer, "material", None)
+    return [group.id, *group.children]

@@ -1,0 +1,102 @@
+"""`cavalry.Path` and editable shapes."""
+
+import copy
+from typing import Any
+
+import msgspec
+
+from ..drawing import outlines
+from ..errors import NativeError
+from ..model import edits
+from ..model.moment import Moment
+from ..model.nodes import Node, Vector
+from ..model.pen import Pen
+from ..model.scene import Scene
+from ..model.transform import IDENTITY, Matrix, world_matrix
+from ..registry import edit, native, native_class
+from ..script import Script
+
+
+class Knot(msgspec.Struct, rename="camel", omit_defaults=True):
+    position: Vector
+    in_handle: Vector | None = None
+    out_handle: Vector | None = None
+
+
+class Contour(msgspec.Struct, rename="camel"):
+    points: list[Knot]
+    is_closed: bool = False
+
+
+@native_class("cavalry.Path")
+class Path(Pen):
+    def __init__(self, script: Script) -> None:
+        super().__init__()
+
+    def new(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.contours, self.at = [], (0, 0)
+
+    def empty(self) -> bool:
+        return not self.contours
+
+    def add_rect(self, left: float, top: float, right: float, bottom: float) -> None:
+        self.contours += outlines.editable([outlines.box(left, bottom, right, top)])
+
+    def add_ellipse(self, x: float, y: float, radius_x: float, radius_y: float) -> None:
+        self.contours += outlines.editable([outlines.oval((radius_x, radius_y), centre=(x, y))])
+
+    def translate(self, x: float, y: float) -> None:
+        self.contours = outlines.map_knots(self.contours, Matrix(x=x, y=y).point)
+
+    def scale(self, x: float, y: float) -> None:
+        self.contours = outlines.map_knots(self.contours, Matrix(a=x, d=y).point)
+
+
+@edit
+def create_editable(script: Script, path: int, name: str) -> str:
+    pen = script.objects.get(path)
+    if not isinstance(pen, Path):
+        raise NativeError("createEditable takes a cavalry.Path")
+    layer = script.app.scene.add_layer("editableShape", name)
+    layer.contours = copy.deepcopy(pen.contours)
+    return layer.id
+
+
+@edit
+def make_editable(scene: Scene, layer: str, keep_original: bool) -> str:
+    node = scene.nodes.get(layer)
+    if node is None or node.type not in ("basicShape", "basicLine"):
+        return ""
+    made = scene.add_node("editableShape", node.name, node.comp)
+    made.contours = outlines.editable(outlines.generated(Moment.now(scene, node), node))
+    scene.move(made, node.parent, scene.siblings(node).index(layer) + 1)
+    for slot in ("material", "stroke"):
+        scene.set_part(made, slot, node.parts[slot].type if slot in node.parts else None)
+    made.values = {leaf: value for leaf, value in node.values.items() if scene.find(made, leaf)}
+    if not keep_original:
+        edits.delete(scene, node)
+    return made.id
+
+
+def _space(scene: Scene, node: Node, in_world: bool) -> Matrix:
+    return world_matrix(Moment.now(scene, node), node) if in_world else IDENTITY
+
+
+@native
+def get_editable_path(scene: Scene, layer: str, in_world: bool) -> list[dict[str, Any]]:
+    node = scene.nodes.get(layer)
+    return outlines.map_knots(node.contours, _space(scene, node, in_world).point) if node else []
+
+
+@edit
+def set_editable_path(scene: Scene, layer: str, in_world: bool, contours: list[Contour]) -> None:
+    node = scene.nodes.get(layer)
+    if node and node.type == "basicShape" and scene.switches.primitive_path_crashes:
+        scene.app.crash()
+    if node and node.type == "editableShape":
+        space = _space(scene, node, in_world)
+        if space.determinant:
+            node.contours = outlines.map_knots(msgspec.to_builtins(contours), space.inverse().point)
