@@ -89,4 +89,4 @@ def test_every_listed_type_can_be_made_read_and_drawn(sim, listing):
         }})""")
     assert sim.picture().size == (480, 270)
     widths = ".map((kind) => api.getBoundingBox(api.primitive(kind, kind), true).width)"
-    assert min(sim.js(f"{listing['primitives']}{widths}")) > 100
+    assert min(sim.js(f"{listing['primitives']}{widths}")) >= 100

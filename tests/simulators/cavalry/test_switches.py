@@ -113,3 +113,20 @@ def test_how_much_of_a_backlog_is_served(start, tmp_path, switches, served):
     sim.switch(background="runs")
     sim.logs("end")
     assert sim.log() == [*"ab"[:served], "end"]
+
+
+@pytest.mark.parametrize(("version", "kind"), [("2.7.2", "undefined"), ("2.8.0", "function")])
+def test_get_magic_easing_arrives_with_2_8(start, version, kind):
+    assert start(version=version).js("typeof api.getMagicEasing") == kind
+
+
+@pytest.mark.parametrize(("mode", "running"), [("silent", False), ("throw", THROWS)])
+def test_listening_on_a_taken_port(sim, mode, running):
+    sim.switch(taken_port=mode)
+    listen = f"var second = new api.WebServer(); second.listen('127.0.0.1', {sim.port})"
+    assert sim.js(f"try {{ {listen}; second.isRunning() }} catch {{ '{THROWS}' }}") == running
+
+
+def test_a_limit_on_posts(sim):
+    sim.switch(max_post_bytes=4)
+    assert [sim.http("POST", "/post", body)[0] for body in ("1234", "12345")] == [200, 413]

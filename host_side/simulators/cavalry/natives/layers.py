@@ -1,4 +1,4 @@
-"""Making, finding and arranging layers. An unknown id gives an empty result, never an error."""
+"""Making and finding layers. An unknown id gives an empty result, never an error."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from ..model import edits, schema
 from ..model.moment import Moment
 from ..model.scene import Scene
 from ..registry import edit, native
+from .hierarchy import sort_layer_ids_by_hierarchy
 
 
 @edit
@@ -110,12 +111,6 @@ def get_selection(scene: Scene, by_hierarchy: bool = False) -> list[str]:
 
 
 @native
-def sort_layer_ids_by_hierarchy(scene: Scene, layers: list[str]) -> list[str]:
-    order = {layer: index for index, layer in enumerate(get_comp_layers(scene, False))}
-    return sorted(layers, key=lambda layer: order.get(layer, len(order)))
-
-
-@native
 def solo_layers(scene: Scene, layers: list[str]) -> None:
     scene.soloed = [layer for layer in dict.fromkeys(layers) if layer in scene.nodes]
 
@@ -123,88 +118,6 @@ def solo_layers(scene: Scene, layers: list[str]) -> None:
 @native
 def get_all_scene_layers(scene: Scene) -> list[str]:
     return list(scene.nodes)
-
-
-@native
-def get_comp_layers(scene: Scene, top_level: bool) -> list[str]:
-    if top_level:
-        return get_children(scene, scene.active)
-    return [node.id for node in scene.descendants(scene.comp)]
-
-
-@native
-def get_comp_layers_of_type(scene: Scene, top_level: bool, kind: str) -> list[str]:
-    return [layer for layer in get_comp_layers(scene, top_level) if scene.nodes[layer].type == kind]
-
-
-@native
-def get_children(scene: Scene, layer: str) -> list[str]:
-    return scene.nodes[layer].children[::-1] if layer in scene.nodes else []
-
-
-@native
-def get_parent(scene: Scene, layer: str) -> str:
-    return scene.nodes[layer].parent if layer in scene.nodes else ""
-
-
-@native
-def get_parent_comp(scene: Scene, layer: str) -> str:
-    return scene.nodes[layer].comp if layer in scene.nodes else ""
-
-
-def _may_join(scene: Scene, layer: str, other: str) -> bool:
-    """Both are in one comp, and `other` is not inside `layer`."""
-    node, target = scene.nodes.get(layer), scene.nodes.get(other)
-    if not (node and target and node.comp and node.comp == target.comp):
-        return False
-    return node is not target and node not in scene.ancestors(target)
-
-
-@edit
-def parent(scene: Scene, layer: str, new_parent: str) -> None:
-    if _may_join(scene, layer, new_parent):
-        edits.reparent(scene, scene.nodes[layer], new_parent)
-
-
-@edit
-def un_parent(scene: Scene, layer: str) -> None:
-    if former := scene.nodes.get(get_parent(scene, layer)):
-        above = scene.siblings(former).index(former.id) + 1
-        edits.reparent(scene, scene.nodes[layer], former.parent, above)
-
-
-@edit
-def reorder(scene: Scene, layer: str, under: str) -> None:
-    if _may_join(scene, layer, under):
-        node, target = scene.nodes[layer], scene.nodes[under]
-        edits.reparent(scene, node, target.parent)
-        scene.move(node, target.parent, scene.siblings(target).index(under))
-
-
-def _restack(scene: Scene, steps: int) -> None:
-    for node in (scene.nodes[layer] for layer in scene.selection):
-        if node.comp:
-            scene.move(node, node.parent, max(0, scene.siblings(node).index(node.id) + steps))
-
-
-@edit
-def bring_forward(scene: Scene) -> None:
-    _restack(scene, 1)
-
-
-@edit
-def move_backward(scene: Scene) -> None:
-    _restack(scene, -1)
-
-
-@edit
-def bring_to_front(scene: Scene) -> None:
-    _restack(scene, len(scene.nodes))
-
-
-@edit
-def move_to_back(scene: Scene) -> None:
-    _restack(scene, -len(scene.nodes))
 
 
 @edit
