@@ -1,0 +1,68 @@
+"""Small file operations for folders that another process changes at the same time."""
+
+import os
+import time
+from contextlib import suppress
+
+_WINDOWS_BINARY = getattr(os, "O_BINARY", 0)
+_RETRY_PAUSES_S = (0.001, 0.004, 0.015)
+
+
+def publish(path: str, content: bytes = b"") -> None:
+    """Make a file appear whole. If this raises, it did not appear."""
+    # On Windows a virus scanner holds a new file for a moment.
+    for pause in _RETRY_PAUSES_S:
+        with suppress(PermissionError):
+            return _publish_once(path, content)
+        time.sleep(pause)
+    return _publish_once(path, content)
+
+
+def _publish_once(path: str, content: bytes) -> None:
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        fd = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _WINDOWS_BINARY, 0o600)
+        try:
+            while content:
+                content = content[os.write(fd, content) :]
+        finally:
+            os.close(fd)
+        os.replace(draft, path)
+    except OSError:
+        remove(draft)
+        raise
+
+
+def read(path: str) -> bytes | None:
+    """The content, or None if it cannot be had just now."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except OSError:
+        return None
+
+
+def exists(path: str) -> bool:
+    """Unlike os.path.exists, raises when it cannot tell."""
+    try:
+        os.stat(path)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def remove(path: str) -> bool:
+    """Whether the file is gone now."""
+    try:
+        os.unlink(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return True
+
+
+def names_in(folder: str) -> list[str]:
+    """A deleted folder is an empty one; any other failure raises."""
+    try:
+        return os.listdir(folder)
+    except FileNotFoundError:
+        return []

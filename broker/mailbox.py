@@ -1,0 +1,121 @@
+"""The broker's side of one host's mailbox. docs/mailbox.md defines the files."""
+
+import hashlib
+import os
+import time
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count
+
+import msgspec
+
+from broker import files
+from broker.home import Home
+from broker.lifecycle import Event, judge_fence
+from broker.messages import Answer, Descriptor
+
+_decode_answer = msgspec.json.Decoder(Answer).decode
+_decode_descriptor = msgspec.json.Decoder(Descriptor).decode
+
+
+@lru_cache(maxsize=256)
+def lane_of(agent: str) -> str:
+    """An agent's name in a form that fits a file name. Hosts serve lanes in turn."""
+    return hashlib.sha256(agent.encode()).hexdigest()[:12]
+
+
+class AttemptIds:
+    """Mints ids that sort in the order sent, even if the clock steps back."""
+
+    def __init__(self, broker_id: str) -> None:
+        self._suffix = broker_id[:8]
+        self._stamps = count()
+
+    def mint(self, agent: str) -> str:
+        stamp = max(next(self._stamps), time.time_ns() // 1000)
+        self._stamps = count(stamp + 1)
+        return f"{stamp:016d}-{lane_of(agent)}-{self._suffix}"
+
+
+class Mailbox:
+    def __init__(self, home: Home, host: str) -> None:
+        self.home = home
+        self.folder = home.hosts / host.replace(":", "-")
+        self.leases = f"{self.folder / 'leases'}{os.sep}"
+        self.descriptor = str(self.folder / "host.json")
+        # Plain strings, because building a Path costs more than the file operation does.
+        self._inbox = f"{self.folder / 'inbox'}{os.sep}"
+        self._marks = f"{self.folder / 'marks'}{os.sep}"
+        self._results = f"{home.results}{os.sep}"
+        self._last_descriptor: Descriptor | None = None
+
+    def prepare(self) -> None:
+        self.home.prepare()
+        for folder in (self._inbox, self._marks, self.leases):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+
+    def put(self, path: str, content: bytes = b"") -> None:
+        """Publish a file, making the folders again if someone has deleted them."""
+        try:
+            files.publish(path, content)
+        except FileNotFoundError:
+            self.prepare()
+            files.publish(path, content)
+
+    def announced(self) -> Descriptor | None:
+        """The host's descriptor. One caught half-written reads as the last whole one."""
+        try:
+            self._last_descriptor = _decode_descriptor(files.read(self.descriptor) or b"")
+        except ValueError:
+            if not os.path.exists(self.descriptor):
+                self._last_descriptor = None
+        return self._last_descriptor
+
+    def post(self, attempt: str, request: bytes, *, writes: bool) -> None:
+        self.put(self._request(attempt, writes), request)
+
+    def waiting(self) -> set[str]:
+        """The attempts whose requests the host has not taken."""
+        names = (name.partition(".") for name in files.names_in(self._inbox))
+        return {attempt for attempt, _, kind in names if kind in ("read", "write")}
+
+    def withdraw(self, attempt: str) -> Event:
+        """Raise the fence against a write. The order of the three steps is the proof."""
+        try:
+            self.put(f"{self._marks}{attempt}.withdrawn")
+            return judge_fence(
+                marked_withdrawn=True,
+                found_start=files.exists(f"{self._marks}{attempt}.started"),
+                found_request=files.exists(self._request(attempt, True)),
+            )
+        except OSError:
+            return judge_fence(marked_withdrawn=False, found_start=False, found_request=False)
+
+    def recall(self, attempt: str, launch: str | None) -> None:
+        """Ask the host what became of a request that has left no usable answer."""
+        path = f"{self._inbox}{attempt}.recall"
+        with suppress(OSError):
+            if not files.exists(path):
+                self.put(path, msgspec.json.encode({"launch": launch}))
+
+    def answer(self, attempt: str) -> Answer | None:
+        """The host's answer, once one is whole. Its first word outranks a recalled one."""
+        for kind in ("json", "recalled"):
+            with suppress(ValueError, RecursionError):
+                return _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
+        return None
+
+    def clear(self, attempt: str, *, writes: bool, disturbed: bool) -> None:
+        """Remove an attempt's files. The marks go last, and only once the request has gone."""
+        request_is_gone = files.remove(self._request(attempt, writes))
+        files.remove(f"{self._results}{attempt}.json")
+        if disturbed:
+            files.remove(f"{self._inbox}{attempt}.recall")
+            files.remove(f"{self._results}{attempt}.recalled")
+        if writes and request_is_gone:
+            files.remove(f"{self._marks}{attempt}.started")
+            if disturbed:
+                files.remove(f"{self._marks}{attempt}.withdrawn")
+
+    def _request(self, attempt: str, writes: bool) -> str:
+        return f"{self._inbox}{attempt}.{'write' if writes else 'read'}"
