@@ -1,0 +1,137 @@
+"""The broker: one task group that owns every channel and watcher, and the way in for a call."""
+
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import anyio
+from anyio.abc import TaskGroup
+
+from broker.apps import App, Link
+from broker.arguments import parse
+from broker.catalogue import Catalogue
+from broker.channel import Channel
+from broker.collector import Collector
+from broker.dispatch import Dispatch
+from broker.errors import Refusal
+from broker.housekeeping import keep_house
+from broker.identity import Identity
+from broker.ledger import Ledger
+from broker.mailbox import AttemptIds
+from broker.messages import Answer, Fault, State
+from broker.outcomes import Outcomes
+from broker.replies import Reply, failure_reply, refused
+from broker.router import Router
+from broker.tools import HostTool, LocalTool
+
+log = logging.getLogger(__name__)
+
+_PROGRESS_S = 0.5
+_LAST_FLUSH_S = 1.0
+
+
+@dataclass(frozen=True)
+class Timing:
+    look_s: float = 0.004
+    """How long to look for a result directly before leaving it to watchfiles."""
+    check_s: float = 0.1
+    """How often a channel with unanswered requests checks on its host."""
+    sweep_s: float = 2.0
+    """How often to look for writes that dead brokers left behind."""
+
+
+@dataclass(slots=True)
+class Call:
+    """The caller's side of one tool call."""
+
+    client: str
+    progress: Callable[[float, float, str], Awaitable[None]] | None = None
+    _waited_s: float = 0.0
+
+    async def wait(self, event: anyio.Event, until: float, host: str) -> None:
+        """Wait for an event or a time on the event loop's clock, reporting progress."""
+        while not event.is_set() and (left_s := until - anyio.current_time()) > 0:
+            with anyio.move_on_after(min(left_s, _PROGRESS_S)):
+                await event.wait()
+            if self.progress is not None and not event.is_set() and left_s > _PROGRESS_S:
+                total_s = self._waited_s + left_s
+                self._waited_s += _PROGRESS_S
+                await self.progress(self._waited_s, total_s, f"Waiting for {host}")
+
+
+class Broker:
+    def __init__(
+        self, apps: Sequence[App], tasks: TaskGroup, timing: Timing, *, read_only: bool
+    ) -> None:
+        self.home = apps[0].home
+        self.timing = timing
+        self.catalogue = Catalogue(apps, read_only=read_only)
+        self.identity = Identity(self.home)
+        self.attempt_ids = AttemptIds(self.identity.broker)
+        self.ledger = Ledger(self.home, on_open=self.identity.announce)
+        self.router = Router(apps, self._open_channel)
+        self.outcomes = Outcomes(self.ledger, self.identity, self.router)
+        self._collector = Collector(self.home.results, timing.look_s)
+        self._tasks = tasks
+        self._home_is_ready = False
+        tasks.start_soon(self._collector.look)
+        tasks.start_soon(self._collector.watch)
+        tasks.start_soon(self.ledger.run)
+        tasks.start_soon(keep_house, self)
+
+    async def call(self, name: str, arguments: dict[str, Any], call: Call) -> Reply:
+        """Run a tool. Every failure comes back as a reply; pass its delivery to `on_delivery`."""
+        request_id = arguments.get("request_id")
+        receipt = {"request_id": request_id[:200] if isinstance(request_id, str) else None}
+        reached_a_host = False
+        try:
+            app, tool_type = self.catalogue.find(name)
+            tool = parse(tool_type, arguments)
+            if isinstance(tool, LocalTool):
+                return await tool.run(self, call)
+            assert app is not None and isinstance(tool, HostTool)
+            self.prepare_home()
+            reached_a_host = True
+            return await Dispatch(self, app, tool, call).run()
+        except Refusal as refusal:
+            return failure_reply(name[:100], refused(refusal), receipt)
+        except Exception as error:
+            log.exception("%s failed", name)
+            state = State.UNKNOWN if reached_a_host and tool.writes else State.READ_FAILED
+            message = f"motion-broker failed: {error!r}. get_outcome lists recent writes."
+            answer = Answer(state, error=Fault("INTERNAL_ERROR", message))
+            return failure_reply(name, answer, receipt)
+
+    def prepare_home(self) -> None:
+        """Raises Refusal until the home folder is safe to use."""
+        if not self._home_is_ready:
+            self.home.prepare()
+            self._home_is_ready = True
+
+    def _open_channel(self, link: Link) -> Channel:
+        with suppress(OSError, Refusal):  # The first post tries again, and reports it.
+            link.mailbox.prepare()
+        channel = Channel(
+            link, self._collector, self.timing.check_s, self.outcomes.record, self.outcomes.review
+        )
+        self._tasks.start_soon(channel.run)
+        self._tasks.start_soon(link.run)
+        return channel
+
+
+@asynccontextmanager
+async def open_broker(
+    apps: Sequence[App], *, read_only: bool = False, timing: Timing | None = None
+) -> AsyncIterator[Broker]:
+    async with anyio.create_task_group() as tasks:
+        broker = Broker(apps, tasks, timing or Timing(), read_only=read_only)
+        try:
+            yield broker
+        finally:
+            tasks.cancel_scope.cancel()
+            with anyio.move_on_after(_LAST_FLUSH_S, shield=True):
+                await broker.ledger.flush()
+            broker.ledger.close()
+            broker.identity.close()
