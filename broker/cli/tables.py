@@ -1,0 +1,65 @@
+"""Hosts and outcomes as tables for a terminal."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from rich.box import SIMPLE_HEAD
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+
+_STYLES = {
+    "ready": "green",
+    "completed": "green",
+    "busy": "yellow",
+    "outcome_unknown": "yellow",
+    "down": "red",
+    "failed": "red",
+    "recovery_required": "bold red",
+}
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    table = Table(box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    for row in rows:
+        # As Text, so that brackets in a name are not read as markup.
+        table.add_row(*(Text(str(cell), _STYLES.get(str(cell), "")) for cell in row))
+    return table
+
+
+def hosts_table(hosts: list[dict[str, Any]]) -> Group:
+    def scenes(host: dict[str, Any]) -> str:
+        holders = {lease["scene_id"]: lease for lease in host["leases"]}
+        lines = []
+        for scene in host["scenes"]:
+            lines += [scene["name"] + (" (active)" if scene["active"] else ""), scene["scene_id"]]
+            if lease := holders.get(scene["scene_id"]):
+                lines.append(f"leased to {lease['agent']} for {lease['expires_in_s']:.0f} s")
+        return "\n".join(lines)
+
+    rows = (
+        (
+            host["name"] + ("\n(simulated)" if host["simulated"] else ""),
+            *(host[column] for column in ("state", "route", "queued", "unsettled")),
+            scenes(host),
+        )
+        for host in hosts
+    )
+    table = _table(("Host", "State", "Route", "Queued", "Unsettled", "Scenes"), rows)
+    return Group(table, *(Text(host["next_step"]) for host in hosts if "next_step" in host))
+
+
+def outcomes_table(outcomes: list[dict[str, Any]]) -> Table:
+    rows = (
+        (
+            datetime.fromisoformat(outcome["sent_at"]).astimezone().strftime("%b %d\n%H:%M:%S"),
+            f"{outcome['agent']}\n{outcome['host']}",
+            f"{outcome['tool']} {outcome['arguments'][:80]}\n{outcome['request_id']}",
+            outcome["execution_state"],
+        )
+        for outcome in outcomes
+    )
+    return _table(("Sent", "Agent, host", "Write, request_id", "State"), rows)

@@ -1,0 +1,136 @@
+"""The MCP server: the broker's tools on the official SDK, over stdio."""
+
+import base64
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import anyio
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
+
+from broker import __version__
+from broker.apps import App
+from broker.core import Broker, Call, open_broker
+from broker.replies import Image, Reply, to_json
+from broker.stdio import Output, read_lines
+
+INSTRUCTIONS = """\
+Reads, edits and previews scenes in the animation apps open on this machine. Every call ends \
+with an execution_state:
+- completed: it ran. not_started: it did not run and never will; fix the cause and call again.
+- outcome_unknown: a write started and has not answered. It may be applied. Do not redo it: call \
+get_outcome(request_id, wait_s). Without an id, get_outcome lists recent writes.
+- failed: a script threw, and its earlier edits stay. rolled_back: nothing changed. \
+recovery_required: stop writing and follow the message.
+A repeated request_id never runs twice, so give writes an id of your own. SCENE_MISMATCH means \
+the artist changed scene: read again before you write.
+Every app tool also takes: host and scene_id (from list_hosts; needed when several are open), \
+agent (your name; use it when several agents share the apps), timeout_s (default 30).
+One agent's calls run in the order sent. lease_scene keeps other agents' writes out of a scene.\
+"""
+_SIMULATED = "The apps are SIMULATED: nothing here touches a real scene.\n"
+_LAST_REPLIES_S = 0.5
+
+Context = ServerRequestContext[Any, Any]
+
+
+async def serve(apps: Sequence[App], *, read_only: bool = False, simulated: bool = False) -> None:
+    """Serve until stdin ends or stdout breaks."""
+    async with open_broker(apps, read_only=read_only) as broker:
+        with anyio.CancelScope() as connection:
+
+            async def lines() -> AsyncIterator[str]:
+                async for line in read_lines():
+                    yield line
+                # A client that has stopped reading must not keep us here.
+                connection.deadline = anyio.current_time() + _LAST_REPLIES_S
+
+            output = Output(on_broken_pipe=connection.cancel)
+            server = _build_server(broker, output, simulated=simulated)
+            async with stdio_server(cast(Any, lines()), cast(Any, output)) as (incoming, outgoing):
+                await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[Any]:
+    resources: dict[str, Path] = {}
+    for app in broker.router.apps.values():
+        resources |= app.resources
+
+    async def list_tools(context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": broker.catalogue.listing()})
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> Any:
+        hello = context.session.client_params
+        call = Call(hello.client_info.name[:100] if hello else "", context.session.report_progress)
+        reply = await broker.call(params.name, params.arguments or {}, call)
+        if reply.on_delivery is not None:
+            output.report_delivery(context.request_id, reply.on_delivery)
+        return _to_result(_mark_simulated(reply) if simulated else reply)
+
+    async def list_resources(context: Context, params: object) -> types.ListResourcesResult:
+        return types.ListResourcesResult(
+            resources=[
+                types.Resource(uri=uri, name=path.stem, mime_type="text/markdown")
+                for uri, path in resources.items()
+            ]
+        )
+
+    async def read_resource(
+        context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if params.uri not in resources:
+            raise MCPError(types.INVALID_PARAMS, "No such resource; list them for the URIs.")
+        text = resources[params.uri].read_text(encoding="utf-8")
+        contents = types.TextResourceContents(uri=params.uri, text=text, mime_type="text/markdown")
+        return types.ReadResourceResult(contents=[contents])
+
+    server: Server[Any] = Server(
+        "motion-broker",
+        version=__version__,
+        instructions=_SIMULATED + INSTRUCTIONS if simulated else INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_read_resource=read_resource,
+    )
+    server.middleware.clear()  # It holds only tracing, which nothing here collects.
+    return server
+
+
+def _mark_simulated(reply: Reply) -> Reply:
+    """A host marks its own answers; this covers the replies that no host gave."""
+    if reply.structured is None:
+        if not any(
+            isinstance(block, str) and '"simulated":true' in block for block in reply.blocks
+        ):
+            reply.blocks.append(to_json({"simulated": True}))
+    elif "simulated" not in reply.structured:
+        reply.structured["simulated"] = True
+        if reply.is_error:
+            reply.blocks[0] = f"{reply.blocks[0]} (simulated)"
+        else:
+            reply.blocks[0] = to_json(reply.structured)
+    return reply
+
+
+def _to_result(reply: Reply) -> dict[str, Any]:
+    """In wire form: the SDK validates it either way, so building its models would be wasted."""
+    result: dict[str, Any] = {
+        "content": [_to_content(block) for block in reply.blocks],
+        "isError": reply.is_error,
+        "resultType": "complete",
+    }
+    if reply.structured is not None:
+        result["structuredContent"] = reply.structured
+    return result
+
+
+def _to_content(block: str | Image) -> dict[str, str]:
+    if isinstance(block, str):
+        return {"type": "text", "text": block}
+    data = base64.b64encode(block.data).decode()
+    return {"type": "image", "data": data, "mimeType": block.mime_type}
