@@ -1,0 +1,53 @@
+"""Stallion's HTTP listener, which queues a post and runs one each second."""
+
+import socket
+import sys
+
+_POST_TIMEOUT_S = 60
+
+
+class NotStallion(Exception):
+    """Nothing took the post, or something that is not Stallion did."""
+
+
+class Stallion:
+    def __init__(self, address: str, port: int) -> None:
+        self.address = "127.0.0.1" if address == "localhost" else address
+        self.port = port
+
+    def __str__(self) -> str:
+        return f"{self.address}:{self.port}"
+
+    def may_be_listening(self) -> bool:
+        """Asks by trying to bind the port, without listening on it.
+
+        Connecting would not do: a refusal takes seconds on Windows, and repeated tries fill
+        the backlog of an app that is frozen.
+        """
+        with socket.socket() as probe:
+            if sys.platform != "win32":
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind((self.address, self.port))
+            except OSError:
+                return True  # It is in use, or only a post can tell.
+        return False
+
+    async def post(self, body: dict[str, str]) -> None:
+        """Raises TimeoutError if the app is too busy to answer; the post may still run."""
+        import aiohttp
+
+        timeout = aiohttp.ClientTimeout(total=_POST_TIMEOUT_S)
+        try:
+            # aiohttp ignores proxy settings unless asked, which suits a loopback address.
+            async with (
+                aiohttp.ClientSession(timeout=timeout) as session,
+                session.post(f"http://{self}/post", json=body, allow_redirects=False) as response,
+            ):
+                reply = await response.content.read(200)
+        except TimeoutError:
+            raise
+        except aiohttp.ClientError as error:
+            raise NotStallion(f"the post failed ({type(error).__name__})") from error
+        if response.status != 200 or b"success" not in reply.lower():
+            raise NotStallion(f"another program answers there (HTTP {response.status})")

@@ -1,0 +1,26 @@
+"""Running JavaScript in Cavalry."""
+
+from typing import Any
+
+from broker.replies import Receipt, Reply, to_json
+from broker.tools import Write
+
+_NO_VALUE = "The script ran and returned no value. End it with an expression to get one."
+
+
+class CavalryExecuteScript(Write):
+    """Run JavaScript in Cavalry, with its `api` and `cavalry` modules. The last expression, or a
+    top-level return, is the result; console output comes with it. If the script throws, its
+    earlier edits stay. Make many edits in one script."""
+
+    title = "Run a script in Cavalry"
+    open_world = True
+
+    code: str
+
+    async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
+        text = _NO_VALUE if result["value"] is None else result["value"]
+        if result["console"]:
+            text = "\n".join(["[console]", *result["console"], "", text])
+        # Structured content would make some clients drop the text.
+        return Reply([text, to_json(receipt)])

@@ -1,0 +1,43 @@
+// What a Stallion post runs: one drain of the mailbox, unless the resident script does that.
+//
+// Stallion's global scope should last from one post to the next, which lets a doorbell tell a
+// restart by finding it empty. That is unconfirmed, so the descriptor records whether it has
+// been seen to last; until then, a doorbell with no memory carries on the announced launch.
+
+const DOORBELL_BUDGET_MS = 500;
+
+function main(config) {
+  const remembered = (globalThis.motionBrokerDoorbells ??= {});
+  const key = `${config.home}|${config.host}`;
+  if (remembered[key]?.busy) return;
+  const mailbox = new Mailbox(config);
+  try {
+    answerDoorbell(config, mailbox, remembered, key);
+  } finally {
+    api.deleteFilePath(`${mailbox.folder}/bell`);
+  }
+}
+
+function answerDoorbell(config, mailbox, remembered, key) {
+  const announced = mailbox.descriptor();
+  const hasMemory = key in remembered;
+  remembered[key] ??= null;
+  if (announced?.route === "mailbox") {
+    // The thread is free, so a resident that lives will overwrite this with its next tick.
+    if (Math.abs(Date.now() - announced.beat_ms) > config.silenceMs) {
+      announced.notes.doubted_ms ??= Date.now();
+      mailbox.announce(announced);
+    }
+    return;
+  }
+  if (!hasMemory && announced?.notes.keeps_globals) {
+    // A restart. With no descriptor, the broker tries the resident script afresh.
+    api.deleteFilePath(`${mailbox.folder}/host.json`);
+    return;
+  }
+  const drain = (remembered[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null));
+  if (announced?.launch === null) drain.identity.epoch = announced.notes.epoch;
+  drain.notes.keeps_globals = drain.survivesTheTurn = hasMemory;
+  drain.announce();
+  drain.run(DOORBELL_BUDGET_MS);
+}

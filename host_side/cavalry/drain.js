@@ -1,0 +1,203 @@
+// Takes requests from the mailbox and answers them. The resident script and the doorbell both
+// run this, on Cavalry's one thread.
+
+const UNREADABLE_FOR_MS = 1000;
+const BUILDS_KEPT = 4;
+
+function fault(state, code, message, details) {
+  return { state, error: { code, message, details: details ?? {} } };
+}
+
+function refusal(code, message, details) {
+  return fault("not_started", code, message, details);
+}
+
+class Drain {
+  // `adopted` is the descriptor of a launch that began before this object did.
+  constructor(config, route, adopted) {
+    this.mailbox = new Mailbox(config);
+    this.route = route;
+    this.launch = adopted?.launch ?? newLaunchId();
+    this.identity = new SceneIdentity(adopted?.notes.epoch ?? this.launch);
+    this.turns = new Turns(this.mailbox);
+    this.memory = new Memory(this.mailbox, !adopted);
+    this.notes = {};
+    this.simulated = globalThis.__simulated__ === true;
+    this.builds = new Map();
+    this.unreadableSince = new Map();
+    this.toolState = {};
+    this.job = null;
+    this.busy = false;
+    this.survivesTheTurn = true;
+    this.announcedScene = null;
+    this.calls = 0;
+    this.lastTool = "";
+  }
+
+  announce() {
+    // While a request runs, the scene may be half-way through a change.
+    if (!this.busy || !this.announcedScene) this.announcedScene = this.identity.current();
+    const notes = { ...this.notes, epoch: this.identity.epoch };
+    const { launch, route, simulated } = this;
+    this.mailbox.announce({ launch, route, simulated, scenes: [this.announcedScene], beat_ms: Date.now(), notes });
+  }
+
+  // `api.render` and `api.processEvents` fire timers and posts in the middle of a request.
+  run(budgetMs) {
+    if (this.busy) return;
+    this.busy = true;
+    try {
+      const until = Date.now() + budgetMs;
+      const turn = { blockedLanes: new Set(), edited: false, over: false };
+      if (this.job) this.advance(turn);
+      while (!this.job && !turn.over) {
+        const entry = this.turns.next(turn.blockedLanes);
+        if (!entry) break;
+        this.serve(entry, turn);
+        if (Date.now() >= until) break;
+      }
+    } finally {
+      this.busy = false;
+    }
+  }
+
+  serve(entry, turn) {
+    const request = readJson(entry.path);
+    const tools = entry.kind === "recall" || !request ? null : this.toolsOf(request.build);
+    const usable = request && (tools || entry.kind === "recall");
+    if (!usable && !this.staysUnreadable(entry, turn)) return;
+    if (entry.kind === "recall") {
+      this.turns.take(entry);
+      if (request) this.mailbox.deliver(entry.attempt, "recalled", this.recall(entry.attempt, request));
+    } else if (usable && turn.edited && tools.needsFreshTurn(request.tool)) {
+      turn.over = true;
+    } else if (entry.kind === "read" || this.claim(entry, turn)) {
+      if (entry.kind === "read") this.turns.take(entry);
+      this.job = { entry, startedMs: Date.now(), steps: this.perform(entry, usable && request, tools) };
+      this.advance(turn);
+    }
+  }
+
+  // A file that another process has open reads as empty on Windows, so give it some time.
+  staysUnreadable(entry, turn) {
+    if (!api.filePathExists(entry.path)) return false;
+    if (!this.unreadableSince.has(entry.name)) {
+      if (this.unreadableSince.size > 1024) this.unreadableSince.clear();
+      this.unreadableSince.set(entry.name, Date.now());
+    }
+    if (Math.abs(Date.now() - this.unreadableSince.get(entry.name)) > UNREADABLE_FOR_MS) return true;
+    turn.blockedLanes.add(entry.lane);
+    return false;
+  }
+
+  // The tools come from the broker that sent the request, so an upgrade needs no restart here.
+  toolsOf(build) {
+    if (!this.builds.has(build) && /^[0-9a-f]{64}$/.test(build)) {
+      const source = api.readFromFile(`${this.mailbox.folder}/tools-${build}.js`);
+      try {
+        const tools = new Function(source)();
+        if (this.builds.size >= BUILDS_KEPT) this.builds.clear();
+        if (tools) this.builds.set(build, tools);
+      } catch (damaged) {
+        return null;
+      }
+    }
+    return this.builds.get(build) ?? null;
+  }
+
+  // The host's half of the fence: mark, then look for a withdrawal, then for the request.
+  claim(entry, turn) {
+    const started = this.mailbox.mark(entry.attempt, "started");
+    if (this.memory.answers.has(entry.attempt) || !this.mailbox.write(started, this.launch, false)) {
+      if (this.memory.answers.has(entry.attempt) || api.filePathExists(started)) this.turns.take(entry);
+      else turn.blockedLanes.add(entry.lane);
+      return false;
+    }
+    const withdrawn = api.filePathExists(this.mailbox.mark(entry.attempt, "withdrawn"));
+    const cleared = !api.filePathExists(entry.path);
+    this.turns.take(entry);
+    if (!withdrawn && !cleared) return true;
+    const declined = this.encode(refusal("BRIDGE_TIMEOUT", "Timeout: it was withdrawn before it began."));
+    this.memory.keep(entry.attempt, declined);
+    if (cleared) api.deleteFilePath(started);
+    else this.mailbox.deliver(entry.attempt, "json", declined);
+    return false;
+  }
+
+  recall(attempt, asked) {
+    if (asked.launch === this.launch && this.memory.neverSaw(attempt)) {
+      const lost = refusal("INVALID_REQUEST", "Its mailbox file vanished before Cavalry took it. Call again.");
+      this.memory.keep(attempt, this.encode(lost));
+    }
+    const reason = "Cavalry has no record of how it ended: the app was restarted, or the mailbox was deleted.";
+    return this.memory.answers.get(attempt) ?? this.encode(fault("outcome_unknown", "WRITE_OUTCOME_UNKNOWN", reason));
+  }
+
+  *perform(entry, request, tools) {
+    if (!request) return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
+    const writes = entry.kind === "write";
+    if (!(Date.now() <= request.deadline_ms)) {
+      return fault(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
+    }
+    const sceneId = this.identity.current().scene_id;
+    if (request.tool === "hello") {
+      this.announcedScene = null;
+      return { state: "completed" };
+    }
+    const objection = this.objectionTo(request, entry, sceneId);
+    if (objection) return objection;
+    this.calls++;
+    this.lastTool = request.tool;
+    const call = { writes, sceneId, home: this.mailbox.home, state: this.toolState };
+    const answer = yield* tools.perform(request.tool, request.args, call);
+    if (answer.state !== "not_started" && answer.state !== "read_failed") {
+      answer.focus = { scene_id: writes ? this.identity.current().scene_id : sceneId, part: api.getActiveComp() };
+    }
+    return { ...answer, scene_id: sceneId };
+  }
+
+  objectionTo(request, entry, sceneId) {
+    const mismatch = (what) => refusal("SCENE_MISMATCH", `${what} Read the scene with cavalry_get_scene, then call again.`);
+    if (request.scene_id && request.scene_id !== sceneId) return mismatch("That scene_id is not the open scene.");
+    if (entry.kind !== "write") return null;
+    if (request.launch && request.launch !== this.launch) return mismatch("Cavalry or its script was restarted.");
+    const { expect } = request;
+    if (expect && expect.scene_id !== sceneId && !request.scene_id) {
+      return mismatch("Cavalry has another scene open than the one you last used.");
+    }
+    if (expect?.scene_id === sceneId && request.args?.comp === undefined && expect.part !== api.getActiveComp()) {
+      return mismatch("Another comp is active than the one you last used.");
+    }
+    const holder = this.mailbox.rivalHolder(sceneId, entry.lane);
+    const leased = `The scene is leased to ${holder}. Wait for it to be released or to expire.`;
+    return holder === null ? null : refusal("SCENE_LEASED", leased, { holder });
+  }
+
+  // A handler that yields gets a later turn, and nothing else runs in between.
+  advance(turn) {
+    const { entry, steps, startedMs } = this.job;
+    const writes = entry.kind === "write";
+    let text;
+    try {
+      let step = steps.next();
+      while (!step.done && !this.survivesTheTurn) step = steps.next();
+      if (!step.done) return;
+      text = this.encode({ ...step.value, started_ms: startedMs, host_ms: Date.now() - startedMs });
+    } catch (error) {
+      text = this.encode(fault(writes ? "recovery_required" : "read_failed", "HOST_ERROR", String(error)));
+    }
+    this.job = null;
+    turn.edited ||= writes;
+    if (writes) this.memory.keep(entry.attempt, text);
+    // Announced first, so that a scene_id in the answer can be routed at once.
+    if (this.announcedScene !== this.identity.scene) {
+      this.announcedScene = this.identity.scene;
+      this.announce();
+    }
+    this.mailbox.deliver(entry.attempt, "json", text);
+  }
+
+  encode(answer) {
+    return toJsonText({ ...answer, launch: this.launch, simulated: this.simulated });
+  }
+}

@@ -1,0 +1,45 @@
+// Which scene is open. A Cavalry scene has no id, and reads must not write a marker into it,
+// so the id is derived from the scene's path, its root comp and a count of scene changes.
+
+function hashToId(text) {
+  let id = "";
+  for (const seed of [0x811c9dc5, 0x9e3779b9, 0x85ebca6b, 0xc2b2ae35]) {
+    let hash = seed;
+    for (let i = 0; i < text.length; i++) {
+      hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+      hash ^= hash >>> 15;
+    }
+    id += (hash >>> 0).toString(16).padStart(8, "0");
+  }
+  return id;
+}
+
+function newLaunchId() {
+  return hashToId(api.uuid());
+}
+
+class SceneIdentity {
+  constructor(epoch) {
+    this.epoch = epoch;
+    this.key = null;
+    this.scene = null;
+  }
+
+  // Reopening a file changes neither path nor uuid, so only this callback shows it.
+  noteSceneChange() {
+    this.epoch = hashToId(this.epoch);
+  }
+
+  current() {
+    const path = api.getSceneFilePath();
+    const number = (id) => Number(id.split("#")[1]);
+    const root = api.getComps().reduce((a, b) => (a === null || number(b) < number(a) ? b : a), null);
+    const key = `${this.epoch}|${path}|${root && api.get(root, "uuid")}`;
+    if (key !== this.key) {
+      this.key = key;
+      const name = path.split(/[\\/]/).pop() || "Untitled";
+      this.scene = { scene_id: hashToId(key), name, path, active: true };
+    }
+    return this.scene;
+  }
+}

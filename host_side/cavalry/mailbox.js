@@ -1,0 +1,81 @@
+// The host's side of the mailbox files; docs/mailbox.md defines them.
+// Cavalry's file calls never throw and cannot rename: they answer false or "".
+
+const ENTRY = /([0-9]{16}-([0-9a-f]{12})-[0-9a-f]{8})\.(read|write|recall)$/;
+const LEASE = /([0-9a-f]{32})\.([0-9a-f]{12})\.([0-9]+)$/;
+
+function readJson(path) {
+  try {
+    const value = JSON.parse(api.readFromFile(path));
+    return typeof value === "object" ? value : null;
+  } catch (unreadable) {
+    return null;
+  }
+}
+
+// Half of a surrogate pair is legal in JavaScript, but would make the whole file undecodable.
+function toJsonText(value) {
+  const escape = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
+  return JSON.stringify(value).replace(escape, (found) => (found.length > 2 ? "\ufffd" : found));
+}
+
+class Mailbox {
+  constructor(config) {
+    this.home = config.home;
+    this.folder = `${config.home}/mailbox/hosts/${config.host.replace(":", "-")}`;
+    this.inbox = `${this.folder}/inbox`;
+    this.results = `${config.home}/mailbox/results`;
+  }
+
+  // Only a broker makes the home folder, because only it can shut other users out.
+  prepare() {
+    if (!api.filePathExists(this.home)) return;
+    for (const folder of [this.inbox, `${this.folder}/marks`, `${this.folder}/leases`, this.results]) {
+      if (!api.filePathExists(folder)) api.makeFolder(folder);
+    }
+  }
+
+  write(path, text, overwrite) {
+    if (api.writeToFile(path, text, overwrite)) return true;
+    this.prepare();
+    return api.writeToFile(path, text, overwrite);
+  }
+
+  entries() {
+    const entries = [];
+    for (const path of api.listDirectoryPaths(this.inbox)) {
+      const found = ENTRY.exec(path.slice(-45));
+      if (found) entries.push({ path, name: found[0], attempt: found[1], lane: found[2], kind: found[3] });
+    }
+    return entries;
+  }
+
+  mark(attempt, kind) {
+    return `${this.folder}/marks/${attempt}.${kind}`;
+  }
+
+  deliver(attempt, kind, text) {
+    this.write(`${this.results}/${attempt}.${kind}`, text, true);
+  }
+
+  descriptor() {
+    const path = `${this.folder}/host.json`;
+    const descriptor = api.filePathExists(path) ? readJson(path) : null;
+    return descriptor && descriptor.notes ? descriptor : null;
+  }
+
+  announce(descriptor) {
+    this.write(`${this.folder}/host.json`, toJsonText(descriptor), true);
+  }
+
+  // Who, other than this lane, holds a lease on the scene.
+  rivalHolder(sceneId, lane) {
+    for (const path of api.listDirectoryPaths(`${this.folder}/leases`)) {
+      const found = LEASE.exec(path);
+      if (found && found[1] === sceneId && found[2] !== lane && Number(found[3]) > Date.now()) {
+        return readJson(path)?.agent ?? "another agent";
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,44 @@
+// What every file in tools/ builds on. They are joined, after this one, into a single scope.
+
+const RESULT_CHARACTERS = 22000;
+const handlers = new Map();
+
+// `handler(args, call)` returns the result; a generator gets a later turn at each yield.
+// With `freshTurn` it never shares a turn with an earlier edit: Cavalry evaluates new
+// connections only after a script has returned.
+function tool(name, handler, { freshTurn = false } = {}) {
+  handlers.set(name, { handler, freshTurn });
+}
+
+// A failure whose effect on the scene is known.
+class Failure {
+  constructor(state, code, message, details = {}) {
+    this.answer = { state, error: { code, message, details } };
+  }
+}
+
+// Thrown before anything has changed.
+class Refusal extends Failure {
+  constructor(code, message, details) {
+    super("not_started", code, message, details);
+  }
+}
+
+function shorten(text, limit) {
+  return text.length <= limit ? text : `${text.slice(0, limit)}… [cut ${text.length - limit} characters]`;
+}
+
+const toolbox = {
+  needsFreshTurn: (name) => handlers.get(name)?.freshTurn ?? false,
+
+  *perform(name, args, call) {
+    try {
+      if (!handlers.has(name)) throw new Refusal("UNKNOWN_METHOD", `Cavalry's side has no tool ${name}.`);
+      const result = handlers.get(name).handler(args, call);
+      return { state: "completed", result: typeof result.next === "function" ? yield* result : result };
+    } catch (error) {
+      if (error instanceof Failure) return error.answer;
+      throw error;
+    }
+  },
+};

@@ -1,0 +1,47 @@
+// Which request is next: lanes take turns, and each lane keeps the order in which it was sent.
+
+const LANES_REMEMBERED = 1024;
+
+class Turns {
+  constructor(mailbox) {
+    this.mailbox = mailbox;
+    this.lastServed = new Map();
+    this.served = 0;
+    this.listedBefore = new Set();
+    this.undeletable = new Set();
+  }
+
+  next(blockedLanes) {
+    for (;;) {
+      const entries = this.mailbox.entries();
+      if (entries.length === 0) return null;
+      const listedBefore = this.listedBefore;
+      this.listedBefore = new Set(entries.map((entry) => entry.name));
+      let best = null;
+      for (const entry of entries) {
+        if (this.undeletable.has(entry.name)) this.discard(entry);
+        else if (!blockedLanes.has(entry.lane) && (!best || this.precedes(entry, best))) best = entry;
+      }
+      // A listing can miss a file made while it ran and show a later one. The next one cannot.
+      if (!best || listedBefore.has(best.name)) return best;
+    }
+  }
+
+  precedes(entry, other) {
+    const wait = (this.lastServed.get(entry.lane) ?? 0) - (this.lastServed.get(other.lane) ?? 0);
+    return wait === 0 ? entry.name < other.name : wait < 0;
+  }
+
+  take(entry) {
+    this.lastServed.delete(entry.lane);
+    this.lastServed.set(entry.lane, ++this.served);
+    if (this.lastServed.size > LANES_REMEMBERED) this.lastServed.delete(this.lastServed.keys().next().value);
+    this.discard(entry);
+  }
+
+  // On Windows a file that another process has open cannot be deleted yet.
+  discard(entry) {
+    if (api.deleteFilePath(entry.path) || !api.filePathExists(entry.path)) this.undeletable.delete(entry.name);
+    else this.undeletable.add(entry.name);
+  }
+}
