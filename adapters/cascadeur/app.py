@@ -1,0 +1,60 @@
+"""Cascadeur, as the broker sees it."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from adapters.cascadeur import tools as tool_package
+from adapters.cascadeur.link import CascadeurLink
+from broker import files
+from broker.apps import App
+from broker.errors import Refusal
+from broker.home import Home
+from broker.tools import declared_in
+
+if TYPE_CHECKING:
+    from broker.cli.demo import Demo
+
+INSTANCE_VARIABLE = "CASCADEUR_MCP_INSTANCE"
+
+
+class Cascadeur(App):
+    name = "cascadeur"
+    tools = declared_in(tool_package)
+    simulator_options = ("--instance", "c01")
+
+    def __init__(self, home: Home, environ: Mapping[str, str]) -> None:
+        super().__init__(home, environ)
+        instance = environ.get(INSTANCE_VARIABLE, "").strip()
+        if instance and not re.fullmatch(r"[a-z][a-z0-9_-]{0,35}", instance):
+            raise Refusal(
+                "INVALID_INSTANCE",
+                f"{INSTANCE_VARIABLE} is {instance!r}. Use a short lower-case name such as c01.",
+            )
+        self._default = f"cascadeur:{instance}" if instance else None
+        self._seen = {self._default} if self._default else set()
+
+    def host_names(self) -> list[str]:
+        """Every instance that has ever run left a lock file."""
+        with suppress(OSError):
+            for name in files.names_in(str(self.home.locks)):
+                if name.startswith("cascadeur-"):
+                    self._seen.add(name.removesuffix(".lock").replace("-", ":", 1))
+        return sorted(self._seen) or ["cascadeur:c01"]
+
+    def link(self, host: str) -> CascadeurLink:
+        return CascadeurLink(self.home, host)
+
+    def default_host(self) -> str | None:
+        return self._default
+
+    @staticmethod
+    def simulator_environment(ready_line: str) -> dict[str, str]:
+        return {INSTANCE_VARIABLE: ready_line.split()[-1]}
+
+    @staticmethod
+    async def demonstrate(demo: "Demo") -> None:
+        from adapters.cascadeur.demo import demonstrate
+
+        await demonstrate(demo)

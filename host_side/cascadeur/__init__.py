@@ -1,0 +1,1 @@
+"""Runs inside Cascadeur. Imports here are relative, so the folder works under any name."""

@@ -1,0 +1,130 @@
+"""One launch of the app: what it announces, and the checks that stand before every handler."""
+
+import hashlib
+import os
+import time
+import uuid
+from collections.abc import Generator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import csc
+
+from .faults import Failure, Refusal
+from .mailbox import Entry, Mailbox, read_json
+from .registry import HANDLERS, Call, load_handlers
+from .tabs import Tab, Tabs
+
+Steps = Generator[None, None, dict[str, Any]]
+
+_READ_AGAIN = "Read the scene with get_scene_info, then call again."
+
+
+def _digest_own_sources() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.py"), key=Path.as_posix):
+        digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()
+
+
+class Host:
+    def __init__(self, mailbox: Mailbox) -> None:
+        self.mailbox = mailbox
+        self.launch = uuid.uuid4().hex
+        self.build = _digest_own_sources()
+        self.simulated = getattr(csc, "__simulated__", False) is True
+        self.tabs = Tabs()
+        self._announced: dict[str, Any] | None = None
+        load_handlers()
+        with suppress(OSError):  # The last launch's must not pass for ours.
+            os.unlink(mailbox.descriptor)
+
+    def announce(self, *, check_file: bool = False) -> None:
+        """Write the descriptor if it has changed, or has been damaged or deleted."""
+        self.tabs.refresh()
+        descriptor = {
+            "launch": self.launch,
+            "route": "mailbox",
+            "simulated": self.simulated,
+            "build": self.build,
+            "scenes": self.tabs.describe(),
+        }
+        if descriptor != (read_json(self.mailbox.descriptor) if check_file else self._announced):
+            with suppress(OSError):  # The pump's timer comes here again.
+                self.mailbox.announce(descriptor)
+                self._announced = descriptor
+
+    def perform(self, entry: Entry, request: dict[str, Any] | None) -> Steps:
+        try:
+            request = self._checked(entry, request)
+            if request["tool"] == "hello":
+                self.announce(check_file=True)
+                return {"state": "completed"}
+            handler = HANDLERS[request["tool"]]
+            if not handler.needs_tab:
+                result = yield from _finish(handler.function(self, **request["args"]))
+                return {"state": "completed", "result": result}
+            call = Call(self, self._target(entry, request))
+        except Failure as failure:
+            return failure.as_answer()
+
+        answer: dict[str, Any] = {"scene_id": call.tab.scene_id}
+        try:
+            result = yield from _finish(handler.function(call, **request["args"]))
+        except Failure as failure:
+            return answer | failure.as_answer()
+        if entry.kind == "write":
+            self.announce()  # Before the answer, so that a scene_id in it can be routed at once.
+        focus = {"scene_id": call.tab.scene_id}
+        return answer | {"state": "completed", "result": result, "focus": focus}
+
+    def _checked(self, entry: Entry, request: dict[str, Any] | None) -> dict[str, Any]:
+        shape = {"tool": str, "args": dict, "deadline_ms": int, "build": str}
+        if request is None or not all(isinstance(request.get(k), t) for k, t in shape.items()):
+            raise Refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.")
+        writes = entry.kind == "write"
+        if time.time() * 1000 > request["deadline_ms"]:
+            state = "not_started" if writes else "read_failed"
+            raise Failure(state, "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.")
+        if writes and request.get("launch") not in (None, self.launch):
+            raise Refusal("SCENE_MISMATCH", f"Cascadeur was restarted. {_READ_AGAIN}")
+        is_known = request["tool"] in HANDLERS or request["tool"] == "hello"
+        if not is_known or (writes and request["build"] != self.build):
+            raise Refusal(
+                "INCOMPATIBLE_CLIENT",
+                "Cascadeur runs the host code of another motion-broker version. Run "
+                "`motion-broker install-host cascadeur --apply`, then restart Cascadeur.",
+            )
+        return request
+
+    def _target(self, entry: Entry, request: dict[str, Any]) -> Tab:
+        if self.tabs.refresh():
+            self.announce()
+        scene_id, name = request.get("scene_id"), request["args"].pop("scene", None)
+        tab = self.tabs.find(scene_id, name)
+        if entry.kind != "write":
+            return tab
+        expect = request.get("expect")
+        if scene_id is None and name is None and expect and expect["scene_id"] != tab.scene_id:
+            raise Refusal(
+                "SCENE_MISMATCH",
+                f"The active tab, {tab.name}, is not the scene you last used. Pass scene_id to "
+                f"name the one you mean, or: {_READ_AGAIN}",
+            )
+        try:
+            holder = self.mailbox.rival_holder(tab.scene_id, entry.lane)
+        except OSError as error:
+            raise Refusal(
+                "FILESYSTEM_ERROR", f"Cannot check leases: {error}. Call again."
+            ) from error
+        if holder is not None:
+            message = f"The scene is leased to {holder}. Wait for it to be released or to expire."
+            raise Refusal("SCENE_LEASED", message, holder=holder)
+        return tab
+
+
+def _finish(result: dict[str, Any] | Steps) -> Steps:
+    if isinstance(result, dict):
+        return result
+    return (yield from result)

@@ -1,0 +1,64 @@
+"""This process's name among the Cascadeur hosts, held as a file lock that dies with it."""
+
+import os
+import re
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(fd: int) -> None:
+        msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _lock(fd: int) -> None:
+        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+_MOST_INSTANCES = 32
+
+
+class Instance:
+    def __init__(self, home: Path) -> None:
+        """Takes the configured name, or that name with a number if another process has it."""
+        wanted = os.environ.get("CASCADEUR_MCP_INSTANCE", "").strip() or "c01"
+        if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", wanted):
+            raise ValueError(f"CASCADEUR_MCP_INSTANCE is {wanted!r}; use a name such as c01")
+        self._home = home
+        self._held: list[int] = []
+        for number in range(1, _MOST_INSTANCES + 1):
+            self.name = f"cascadeur-{wanted}" if number == 1 else f"cascadeur-{wanted}-{number}"
+            self._path = home / "locks" / f"{self.name}.lock"
+            if self._take():
+                return
+        raise OSError(f"cannot lock any file in {home / 'locks'}")
+
+    def keep(self) -> None:
+        """Lock a new file if ours was deleted. Brokers may still be watching the old one."""
+        with suppress(FileNotFoundError):
+            if os.path.samestat(os.fstat(self._held[-1]), self._path.stat()):
+                return
+        self._take()
+
+    def release(self) -> None:
+        while self._held:
+            os.close(self._held.pop())
+
+    def _take(self) -> bool:
+        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.parent.mkdir(mode=0o700, exist_ok=True)
+        fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        # A broker holds the lock for an instant when it checks for a holder.
+        for _ in range(20):
+            with suppress(OSError):
+                _lock(fd)
+                self._held.append(fd)
+                return True
+            time.sleep(0.005)
+        os.close(fd)
+        return False

@@ -1,0 +1,95 @@
+"""The host's side of the mailbox files; docs/mailbox.md defines them."""
+
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_ENTRY = re.compile(r"([0-9]{16}-([0-9a-f]{12})-[0-9a-f]{8})\.(read|write|recall)")
+_LEASE = re.compile(r"([0-9a-f]{32})\.([0-9a-f]{12})\.([0-9]+)")
+
+
+class Entry(NamedTuple):
+    name: str
+    attempt: str
+    lane: str
+    kind: str
+
+
+def read_json(path: str) -> dict[str, Any] | None:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            value = json.loads(file.readall())
+    except (OSError, ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def exists(path: str) -> bool:
+    """Unlike os.path.exists, raises when it cannot tell."""
+    try:
+        os.stat(path)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+class Mailbox:
+    def __init__(self, home: Path, name: str) -> None:
+        self.home = home
+        self._folder = home / "mailbox" / "hosts" / name
+        self.descriptor = str(self._folder / "host.json")
+        self.inbox = f"{self._folder / 'inbox'}{os.sep}"
+        self._marks = f"{self._folder / 'marks'}{os.sep}"
+        self._leases = f"{self._folder / 'leases'}{os.sep}"
+        self._results = f"{home / 'mailbox' / 'results'}{os.sep}"
+
+    def prepare(self) -> None:
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for folder in (self.inbox, self._marks, self._leases, self._results):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+
+    def entries(self) -> list[Entry]:
+        matches = map(_ENTRY.fullmatch, os.listdir(self.inbox))
+        return [Entry(found[0], *found.groups()) for found in matches if found]
+
+    def mark(self, attempt: str, kind: str) -> str:
+        return f"{self._marks}{attempt}.{kind}"
+
+    def mark_started(self, attempt: str) -> None:
+        """Raises FileExistsError if the attempt has been taken before."""
+        os.close(self._create(self.mark(attempt, "started"), os.O_EXCL))
+
+    def deliver(self, attempt: str, kind: str, text: str) -> None:
+        # A broker that finds no whole answer asks for it again.
+        with suppress(OSError):
+            self._write(f"{self._results}{attempt}.{kind}", text)
+
+    def announce(self, descriptor: dict[str, Any]) -> None:
+        self._write(f"{self.descriptor}.tmp", json.dumps(descriptor))
+        os.replace(f"{self.descriptor}.tmp", self.descriptor)
+
+    def rival_holder(self, scene_id: str, lane: str) -> str | None:
+        """Who, other than this lane, holds a lease on the scene."""
+        with suppress(FileNotFoundError):
+            for found in map(_LEASE.fullmatch, os.listdir(self._leases)):
+                is_rival = found and found[1] == scene_id and found[2] != lane
+                if found and is_rival and int(found[3]) > time.time() * 1000:
+                    terms = read_json(self._leases + found[0]) or {}
+                    return str(terms.get("agent", "another agent"))
+        return None
+
+    def _write(self, path: str, text: str) -> None:
+        with open(self._create(path, os.O_TRUNC), "wb") as file:
+            file.write(text.encode())
+
+    def _create(self, path: str, flags: int) -> int:
+        flags |= os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+        try:
+            return os.open(path, flags, 0o600)
+        except FileNotFoundError:
+            self.prepare()
+            return os.open(path, flags, 0o600)

@@ -1,0 +1,125 @@
+"""Wakes the drain on Qt's main thread, which is the only one that may call `csc`."""
+
+import os
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from events import scene_opened_manager
+from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, Qt, QTimer
+
+from .drain import Drain
+from .host import Host
+from .instance import Instance
+from .mailbox import Mailbox
+
+_SLICE_S = 0.008
+_UPKEEP_S = 0.5
+_SAFETY_NET_MS = 250
+_FAST_MS = 1
+_SLOW_MS = 25
+_STAY_FAST_S = 60
+
+
+class Pump:
+    def __init__(self, home: str | None) -> None:
+        chosen = home or os.environ.get("MOTION_BROKER_HOME") or "~/.motion-broker"
+        root = Path(chosen).expanduser().absolute()
+        self._instance = Instance(root)
+        self._mailbox = Mailbox(root, self._instance.name)
+        self._host = Host(self._mailbox)
+        self._drain = Drain(self._host)
+        self._busy = False
+        self._watcher_works = False
+        self._subscription: int | None = None
+        self._file_was_opened = False
+        self._upkeep_at = float("-inf")
+        self._last_error = ""
+
+        app = QCoreApplication.instance()
+        assert app is not None
+        self._watcher = QFileSystemWatcher(app)
+        self._watcher.directoryChanged.connect(self._on_inbox_change)
+        self._timer = QTimer(app)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._on_timer)
+        self._timer.start(_FAST_MS)
+        app.aboutToQuit.connect(self._stop)
+        with suppress(OSError):  # The timer tries again.
+            self._keep_up()
+
+    def _on_inbox_change(self, _path: str) -> None:
+        self._watcher_works = True
+        self._turn(with_upkeep=False)
+
+    def _on_timer(self) -> None:
+        # Subscribing from the idle callback that made this pump is reported to break the app.
+        if self._subscription is None:
+            self._subscription = scene_opened_manager.subscribe(self._on_scene_opened)
+        self._turn(with_upkeep=True)
+
+    def _on_scene_opened(self, *_scene: object) -> None:
+        # A file that one of our tools opens is that tool's business.
+        self._file_was_opened = self._file_was_opened or not self._busy
+
+    def _turn(self, *, with_upkeep: bool) -> None:
+        # Timers keep firing inside a modal dialog, also one that a request has opened.
+        if self._busy:
+            return
+        self._busy = True
+        work_is_left = False
+        try:
+            if self._file_was_opened:
+                self._file_was_opened = False
+                self._host.tabs.forget_reloaded()
+            if with_upkeep and time.monotonic() - self._upkeep_at >= _UPKEEP_S:
+                with suppress(OSError):
+                    self._keep_up()
+            work_is_left = self._drain.run(_SLICE_S)
+        except OSError:
+            self._upkeep_at = float("-inf")
+            work_is_left = True
+        except BaseException as error:  # noqa: BLE001 - nothing may stop the pump or the app
+            if repr(error) != self._last_error:
+                self._last_error = repr(error)
+                traceback.print_exc()
+        finally:
+            self._busy = False
+        interval_ms = self._interval_ms(work_is_left)
+        if interval_ms != self._timer.interval():
+            self._timer.start(interval_ms)
+
+    def _interval_ms(self, work_is_left: bool) -> int:
+        if work_is_left:
+            return _FAST_MS
+        if self._watcher_works:
+            return _SAFETY_NET_MS
+        return _FAST_MS if time.monotonic() - self._drain.served_at < _STAY_FAST_S else _SLOW_MS
+
+    def _keep_up(self) -> None:
+        """Puts back whatever has been deleted, and keeps the descriptor current."""
+        self._upkeep_at = time.monotonic()
+        self._instance.keep()
+        if not os.path.isdir(self._mailbox.inbox) or not self._watcher.directories():
+            self._mailbox.prepare()
+            self._watch_inbox()
+        self._host.announce(check_file=True)
+
+    def _watch_inbox(self) -> None:
+        """The watcher is trusted only once it has reported a change, so make one."""
+        self._watcher_works = False
+        if watched := self._watcher.directories():
+            self._watcher.removePaths(watched)
+        self._watcher.addPath(os.path.dirname(self._mailbox.inbox))
+        probe = Path(self._mailbox.inbox, "probe.tmp")
+        probe.touch()
+        probe.unlink()
+
+    def _stop(self) -> None:
+        self._busy = True
+        self._timer.stop()
+        # Scene wrappers must go before the app destroys its model.
+        self._host.tabs.open, self._host.tabs.active = [], None
+        del self._drain
+        self._instance.release()

@@ -1,0 +1,88 @@
+"""The open tabs. Cascadeur gives a scene no id and reuses names, so each tab gets one minted."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+import csc
+
+from .faults import Refusal
+
+
+@dataclass(eq=False)
+class Tab:
+    view: Any
+    scene: Any
+    path: str
+    """As last announced; `view.get_path_name()` is the present one."""
+    scene_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    state: dict[str, Any] = field(default_factory=dict)
+    """Whatever tools keep about this tab; it goes when the tab does."""
+
+    @property
+    def name(self) -> str:
+        return str(self.view.name())
+
+
+class Tabs:
+    def __init__(self) -> None:
+        self.open: list[Tab] = []
+        self.active: Tab | None = None
+
+    def refresh(self) -> bool:
+        """Catch up with the app. True if a tab came, went or moved to the front."""
+        manager = csc.app.get_application().get_scene_manager()
+        before = (self.open, self.active)
+        self.open = [self._tab_of(view) for view in manager.scenes()]
+        current = manager.current_scene()
+        self.active = next((tab for tab in self.open if tab.view == current), None)
+        return before != (self.open, self.active)
+
+    def forget_reloaded(self) -> None:
+        """Opening a file can fill an existing tab, which is then another scene."""
+        self.refresh()
+        self.open = [tab for tab in self.open if tab.view.get_path_name() == tab.path]
+
+    def describe(self) -> list[dict[str, Any]]:
+        for tab in self.open:
+            tab.path = tab.view.get_path_name()
+        return [
+            {"scene_id": t.scene_id, "name": t.name, "path": t.path, "active": t is self.active}
+            for t in self.open
+        ]
+
+    def find(self, scene_id: str | None, name: str | None) -> Tab:
+        if scene_id is None and name is None:
+            if self.active is None:
+                raise Refusal("NO_SCENE", "Cascadeur has no scene open. Open one, then call again.")
+            return self.active
+        matches = [
+            tab
+            for tab in self.open
+            if scene_id in (None, tab.scene_id) and (name is None or name == tab.name)
+        ]
+        if len(matches) == 1:
+            return matches[0]
+        listed = ", ".join(f"{tab.name} (scene_id {tab.scene_id})" for tab in matches or self.open)
+        if matches:
+            raise Refusal(
+                "AMBIGUOUS_SCENE", f"Several tabs are called {name}: {listed}. Pass one's scene_id."
+            )
+        asked = " and ".join(
+            filter(None, (name and f"the name {name}", scene_id and "that scene_id"))
+        )
+        raise Refusal("SCENE_MISMATCH", f"No open tab has {asked}. Use one of: {listed or 'none'}.")
+
+    def _tab_of(self, view: Any) -> Tab:
+        for tab in self.open:
+            if tab.view == view and _still_shows_its_scene(tab):
+                return tab
+        return Tab(view, view.domain_scene(), view.get_path_name())
+
+
+def _still_shows_its_scene(tab: Tab) -> bool:
+    """A closed tab's wrapper can equal a new tab's; only `domain_scene` is safe to ask it."""
+    try:
+        return bool(tab.view.domain_scene() == tab.scene)
+    except RuntimeError:
+        return False

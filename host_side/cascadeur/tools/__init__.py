@@ -1,0 +1,1 @@
+"""Each module here is loaded at start, and registers its handlers."""
