@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from bench.harness.studio import Studio
+
 ORACLES = Path(__file__).parents[2] / "shared" / "hosts"
 
 
@@ -22,3 +24,16 @@ def oracle():
         return json.loads((ORACLES / name).read_text(encoding="utf-8"))
 
     return load
+
+
+@pytest.fixture
+def studio(tmp_path):
+    with Studio(tmp_path) as studio:
+        yield studio
+
+
+@pytest.fixture(scope="module")
+def shared_studio(tmp_path_factory):
+    """One studio for a whole module, whose tests then must not depend on each other's edits."""
+    with Studio(tmp_path_factory.mktemp("studio")) as studio:
+        yield studio

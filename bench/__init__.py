@@ -1,0 +1,1 @@
+"""Benchmarks and the fault harness. Run `python -m bench`."""

@@ -1,0 +1,1 @@
+"""Real brokers and simulators in a temporary home, for the benchmarks and the tests."""

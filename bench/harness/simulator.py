@@ -1,0 +1,54 @@
+"""One simulator process, with its control line."""
+
+import json
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+
+class Simulator:
+    def __init__(self, command: Sequence[str], environ: Mapping[str, str]) -> None:
+        self.process = subprocess.Popen(
+            [*command, "--control"],
+            env=environ,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+        )
+        assert self.process.stdout is not None
+        ready = next((line for line in self.process.stdout if line.startswith("ready")), "")
+        assert ready, "the simulator stopped before it was ready"
+        _, self.app, where = ready.split()
+        self.host = f"{self.app}:{where.rpartition(':')[2]}"
+
+    def control(self, op: str, /, **fields: Any) -> Any:
+        assert self.process.stdin is not None and self.process.stdout is not None
+        self.process.stdin.write(json.dumps({"op": op, **fields}) + "\n")
+        self.process.stdin.flush()
+        answer = json.loads(self.process.stdout.readline())
+        assert answer["ok"], answer["error"]
+        return answer.get("value")
+
+    def artist(self, code: str) -> Any:
+        """Run code as the person at the app would act, and give its last expression."""
+        return self.control("eval", code=code)
+
+    def native_calls(self) -> int:
+        return int(self.control("stats")["native_calls"])
+
+    def freeze(self) -> None:
+        psutil.Process(self.process.pid).suspend()
+
+    def thaw(self) -> None:
+        psutil.Process(self.process.pid).resume()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        for pipe in (self.process.stdin, self.process.stdout):
+            with suppress(OSError):
+                assert pipe is not None
+                pipe.close()

@@ -1,0 +1,263 @@
+"""The five promises of docs/outcomes.md, with real processes."""
+
+import json
+import shutil
+
+import pytest
+
+from bench.harness.studio import until
+
+SCRIPT = "cavalry_execute_script"
+
+
+class Gate:
+    """A script that makes one layer and then blocks Cavalry until it is let go."""
+
+    def __init__(self, studio, name="Once"):
+        self.begun = studio.root / f"{name}.begun"
+        self.opened = studio.root / f"{name}.opened"
+        self.code = (
+            f"api.create('group', '{name}');"
+            f"api.writeToFile({json.dumps(self.begun.as_posix())}, '1', true);"
+            f"while (!api.filePathExists({json.dumps(self.opened.as_posix())})) {{}} 'made'"
+        )
+
+    def time_out(self, broker, **arguments):
+        """Start the script and let its call time out, however slow the machine is."""
+        while True:
+            result = broker.call(SCRIPT, code=self.code, timeout_s=0.4, **arguments)
+            if result.state != "not_started":
+                assert result.error["code"] == "WRITE_OUTCOME_UNKNOWN"
+                return result.error["request_id"]
+
+    def open(self):
+        self.opened.touch()
+
+
+def names(cavalry):
+    return cavalry.artist("api.getCompLayers(false).map(id => api.getNiceName(id)).sort()")
+
+
+def settle(broker, request_id):
+    return broker.ok("get_outcome", request_id=request_id, wait_s=60).data
+
+
+@pytest.fixture(params=["resident", "stallion"])
+def cavalry(request, studio):
+    return studio.cavalry(*(["--no-resident"] if request.param == "stallion" else []))
+
+
+@pytest.fixture
+def broker(studio, cavalry):
+    broker = studio.broker()
+    broker.ok("cavalry_get_scene")
+    return broker
+
+
+def test_a_blind_retry_runs_once_and_the_next_identical_call_is_new(studio, cavalry, broker):
+    gate = Gate(studio)
+    request_id = gate.time_out(broker)
+    assert gate.time_out(broker) == request_id
+
+    retry = broker.start(SCRIPT, code=gate.code)
+    gate.open()
+    result = retry.result()
+    assert (result.text, result.data["request_id"]) == ("made", request_id)
+    assert result.data["replayed"] is True
+    assert names(cavalry) == ["Once"]
+
+    assert "replayed" not in broker.ok(SCRIPT, code=gate.code).data
+    assert names(cavalry) == ["Once", "Once"]
+
+
+def test_an_unknown_outcome_explains_itself_in_text(studio, broker):
+    gate = Gate(studio)
+    request_id = gate.time_out(broker)
+    result = broker.call(SCRIPT, code=gate.code, timeout_s=0.05)
+    assert result.text.startswith("WRITE_OUTCOME_UNKNOWN: Timeout:")
+    assert all(part in result.text for part in (request_id, "get_outcome", "outcome_unknown"))
+    assert result.error["automatic_retry_allowed"] is False
+    assert broker.ok("get_outcome", request_id=request_id).data["settled"] is False
+    [host] = [h for h in broker.ok("list_hosts").data["hosts"] if h["app"] == "cavalry"]
+    assert (host["state"], host["unsettled"]) == ("busy", 1)
+
+
+def test_reading_the_outcome_makes_the_next_identical_call_new(studio, cavalry, broker):
+    gate = Gate(studio)
+    request_id = gate.time_out(broker)
+    gate.open()
+    outcome = settle(broker, request_id)
+    assert (outcome["execution_state"], outcome["result"]["value"]) == ("completed", "made")
+    broker.ok(SCRIPT, code=gate.code)
+    assert names(cavalry) == ["Once", "Once"]
+
+
+def test_a_retry_after_other_writes_is_told_that_it_was_applied(studio, cavalry, broker):
+    gate = Gate(studio)
+    gate.time_out(broker)
+    gate.open()
+    broker.ok(SCRIPT, code="api.create('group', 'Other')")
+    error = broker.call(SCRIPT, code=gate.code).error
+    assert (error["code"], error["execution_state"]) == ("ALREADY_APPLIED", "completed")
+    assert names(cavalry) == ["Once", "Other"]
+
+
+def test_identical_calls_in_flight_together_are_separate_edits(cavalry, broker):
+    calls = [broker.start(SCRIPT, code="api.create('group', 'Twin')") for _ in range(3)]
+    assert [call.result().state for call in calls] == ["completed"] * 3
+    assert names(cavalry) == ["Twin"] * 3
+
+
+def test_another_agents_identical_write_is_its_own(studio, cavalry, broker):
+    gate = Gate(studio)
+    gate.time_out(broker, agent="first")
+    gate.open()
+    assert "replayed" not in broker.ok(SCRIPT, code=gate.code, agent="second").data
+    assert names(cavalry) == ["Once", "Once"]
+
+
+def test_a_cancelled_write_is_followed_and_a_cancelled_queued_one_dropped(studio, cavalry, broker):
+    gate = Gate(studio)
+    running = broker.start(SCRIPT, code=gate.code)
+    until(gate.begun.exists)
+    queued = broker.start(SCRIPT, code="api.create('group', 'Queued')")
+    broker.cancel(queued)
+    broker.cancel(running)
+    retry = broker.start(SCRIPT, code=gate.code)
+    broker.ok("get_outcome")
+    gate.open()
+    assert retry.result().data["replayed"] is True
+    broker.ok("cavalry_get_scene")
+    assert names(cavalry) == ["Once"]
+    assert not running.future.done() and not queued.future.done()
+
+
+def test_a_request_id_gives_the_first_outcome_or_is_refused(cavalry, broker):
+    make = "api.create('group', 'A')"
+    first = broker.ok(SCRIPT, code=make, request_id="step 1")
+    again = broker.ok(SCRIPT, code=make, request_id="step 1", timeout_s=9)
+    assert (again.text, again.data["replayed"]) == (first.text, True)
+
+    error = broker.call(SCRIPT, code="api.create('group', 'B')", request_id="step 1").error
+    assert error["code"] == "REQUEST_ID_REUSED"
+    assert error["earlier"]["result"]["value"] == first.text
+    assert names(cavalry) == ["A"]
+
+    cavalry.artist("api.newScene()")
+    broker.ok("cavalry_get_scene")
+    assert broker.call(SCRIPT, code=make, request_id="step 1").error["code"] == "REQUEST_ID_REUSED"
+    assert names(cavalry) == []
+
+
+def test_a_write_to_a_frozen_app_stays_undone_and_its_id_may_be_tried_again(cavalry, broker):
+    call = {"code": "api.create('group', 'Ghost')", "request_id": "ghost"}
+    cavalry.freeze()
+    result = broker.call(SCRIPT, **call, timeout_s=0.3)
+    assert (result.state, result.error["code"]) == ("not_started", "BRIDGE_TIMEOUT")
+    assert broker.call("cavalry_get_scene", timeout_s=0.1).state == "read_failed"
+    cavalry.thaw()
+    assert broker.ok("cavalry_get_scene").data["total"] == 1  # The comp alone.
+    assert names(cavalry) == []
+    broker.ok(SCRIPT, **call)
+    assert names(cavalry) == ["Ghost"]
+
+
+def test_a_second_broker_settles_the_late_write_of_a_killed_one(studio, cavalry, broker):
+    gate = Gate(studio)
+    request_id = gate.time_out(broker)
+    broker.kill()
+    gate.open()
+    outcome = settle(studio.broker(client="another"), request_id)
+    assert (outcome["execution_state"], outcome["settled"]) == ("completed", True)
+    assert names(cavalry) == ["Once"]
+
+
+def test_a_restarted_broker_inherits_the_writes_its_client_never_heard_of(studio, cavalry, broker):
+    gate = Gate(studio)
+    broker.start(SCRIPT, code=gate.code)
+    until(gate.begun.exists)
+    broker.start(SCRIPT, code="api.create('group', 'Queued')")
+    until(lambda: len(broker.ok("get_outcome").data["outcomes"]) == 2)
+    broker.kill()
+
+    successor = studio.broker()
+    retries = [
+        successor.start(SCRIPT, code=code) for code in (gate.code, "api.create('group', 'Queued')")
+    ]
+    successor.ok("get_outcome")
+    gate.open()
+    first, second = (retry.result() for retry in retries)
+    assert first.state == second.state == "completed"
+    assert (first.text, first.data["replayed"]) == ("made", True)
+    assert "replayed" not in second.data
+    assert names(cavalry) == ["Once", "Queued"]
+
+
+def test_a_killed_app_leaves_the_outcome_unknown_and_says_why(studio, cavalry, broker):
+    gate = Gate(studio)
+    running = broker.start(SCRIPT, code=gate.code, timeout_s=100)
+    until(gate.begun.exists)
+    queued = broker.start(SCRIPT, code="1", timeout_s=100)
+    broker.ok("get_outcome")
+    cavalry.kill()
+    error = running.result(60).error
+    assert error["execution_state"] == "outcome_unknown"
+    assert "exited or crashed" in error["message"]
+    assert queued.result().state == "not_started"
+
+    studio.cavalry()
+    outcome = settle(studio.broker(), error["request_id"])
+    assert (outcome["execution_state"], outcome["settled"]) == ("outcome_unknown", False)
+    assert "exited or crashed" in outcome["reason"]
+
+
+def test_a_crash_that_no_broker_saw_is_noticed_afterwards(studio, cavalry, broker):
+    broker.ok("cavalry_get_scene")
+    gate = Gate(studio)
+    request_id = gate.time_out(broker)
+    broker.kill()
+    cavalry.kill()
+    restarted = studio.cavalry()
+    successor = studio.broker()
+    outcome = settle(successor, request_id)
+    assert outcome["execution_state"] == "outcome_unknown"
+    assert "restarted" in outcome["reason"]
+    successor.ok("cavalry_get_scene")
+    assert names(restarted) == []
+
+
+@pytest.mark.parametrize("change", ["api.newScene()", "api.setActiveComp(api.createComp('B'))"])
+def test_a_write_is_refused_after_the_artist_moves_until_the_agent_reads(cavalry, broker, change):
+    cavalry.artist(change)
+    make = "api.create('group', 'Here')"
+    result = broker.call(SCRIPT, code=make)
+    assert (result.state, result.error["code"]) == ("not_started", "SCENE_MISMATCH")
+    assert names(cavalry) == []
+    broker.ok(SCRIPT, code="1", agent="has no record")
+    broker.ok("cavalry_get_scene")
+    broker.ok(SCRIPT, code=make)
+    assert names(cavalry) == ["Here"]
+
+
+def test_the_scene_record_outlives_its_broker(studio, cavalry, broker):
+    broker.kill()
+    cavalry.artist("api.newScene()")
+    assert studio.broker().call(SCRIPT, code="1").error["code"] == "SCENE_MISMATCH"
+    studio.broker(client="another").ok(SCRIPT, code="1")
+
+
+def test_an_agents_own_change_of_comp_needs_no_read(broker):
+    broker.ok(SCRIPT, code="api.setActiveComp(api.createComp('B'))")
+    assert broker.ok(SCRIPT, code="api.getNiceName(api.getActiveComp())").text == "B"
+
+
+def test_a_deleted_mailbox_loses_no_outcome(studio, cavalry, broker):
+    broker.ok("cavalry_get_scene")
+    gate = Gate(studio)
+    running = broker.start(SCRIPT, code=gate.code)
+    until(gate.begun.exists)
+    shutil.rmtree(studio.home / "mailbox", ignore_errors=True)
+    gate.open()
+    assert running.result().text == "made"
+    broker.ok("cavalry_get_scene")
+    assert names(cavalry) == ["Once"]
