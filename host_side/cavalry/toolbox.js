@@ -5,9 +5,10 @@ const handlers = new Map();
 
 // `handler(args, call)` returns the result; a generator gets a later turn at each yield.
 // With `freshTurn` it never shares a turn with an earlier edit: Cavalry evaluates new
-// connections only after a script has returned.
-function tool(name, handler, { freshTurn = false } = {}) {
-  handlers.set(name, { handler, freshTurn });
+// connections only after a script has returned. A write is preceded by a checkpoint when one
+// is due, unless `ownCheckpoints` leaves that to the handler.
+function tool(name, handler, { freshTurn = false, ownCheckpoints = false } = {}) {
+  handlers.set(name, { handler, freshTurn, ownCheckpoints });
 }
 
 // A failure whose effect on the scene is known.
@@ -34,11 +35,14 @@ const toolbox = {
   *perform(name, args, call) {
     try {
       if (!handlers.has(name)) throw new Refusal("UNKNOWN_METHOD", `Cavalry's side has no tool ${name}.`);
-      const result = handlers.get(name).handler(args, call);
+      const { handler, ownCheckpoints } = handlers.get(name);
+      if (call.writes && !ownCheckpoints) checkpointIfDue(call);
+      const result = handler(args, call);
       return { state: "completed", result: typeof result.next === "function" ? yield* result : result };
     } catch (error) {
       if (error instanceof Failure) return error.answer;
-      throw error;
+      if (!call.writes) throw error;
+      return recoveryFailure(call, "HOST_ERROR", `Cavalry failed part-way: ${shorten(String(error), 2000)}.`).answer;
     }
   },
 };
