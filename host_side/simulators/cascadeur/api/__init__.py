@@ -1,0 +1,1 @@
+"""The `csc` classes. Every public name here exists in the real module."""

@@ -1,0 +1,214 @@
+"""`csc.layers`: reading tracks, which the API calls layers."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from ..model.tracks import Track
+from ..process import crash
+from ..switches import switches
+from ..tab import Tab
+from . import sections
+from .ids import Guid, ObjectId, find
+from .model import node_of
+from .native import Native, OfTab, Struct, expect, field, integer
+from .sections import Interval, Key, Section, section_at
+
+
+def track_of(tab: Tab, key: object) -> Track:
+    return find(tab.document.tracks, key, Guid)
+
+
+class FramesIndices(Native, module="csc.layers.index"):
+    """Built with `from_range`: no constructor is documented."""
+
+    __slots__ = ("_frames",)
+    _frames: list[int]
+
+    def __init__(self) -> None:
+        raise TypeError("constructing FramesIndices is not simulated; from_range is")
+
+    @classmethod
+    def _of(cls, frames: Iterable[int]) -> Self:
+        made = object.__new__(cls)
+        made._frames = list(frames)
+        return made
+
+    @classmethod
+    def from_range(cls, min: int, max: int) -> Self:
+        return cls._of(range(integer(min), integer(max) + 1))
+
+    def add(self, more: Any, /) -> None:
+        several = isinstance(more, set | list | FramesIndices)
+        self._frames = sorted({*self._frames, *map(integer, more if several else [more])})
+
+    def empty(self) -> bool:
+        return not self._frames
+
+    def size(self) -> int:
+        return len(self._frames)
+
+    def first(self) -> int:
+        return self._frames[0]
+
+    def last(self) -> int:
+        return self._frames[-1]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._frames)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FramesIndices) and other._frames == self._frames
+
+
+class Header(Struct, module="csc.layers"):
+    __slots__ = ()
+    id = field("id", give=Guid._of)
+    name = field("name")
+    parent = field("parent", give=Guid._of)
+
+
+class Layer(OfTab, module="csc.layers"):
+    __slots__ = ("_id",)
+    _id: str
+
+    @classmethod
+    def _for(cls, tab: Tab, track: Track) -> Self:
+        layer = object.__new__(cls)
+        layer._tab, layer._id = tab, track.id
+        return layer
+
+    @property
+    def _track(self) -> Track:
+        return self._tab.document.tracks[self._id]
+
+    def _section_before(self, pos: int) -> Section:
+        return sections.offer(self._track.sections[self._track.key_before(integer(pos))])
+
+    @property
+    def header(self) -> Header:
+        parent = self._tab.document.root_folder
+        return Header._over({"id": self._id, "name": self._track.name, "parent": parent})
+
+    @property
+    def is_locked(self) -> bool:
+        return self._track.locked
+
+    @property
+    def is_visible(self) -> bool:
+        return True
+
+    @property
+    def obj_ids(self) -> set[ObjectId]:
+        return {ObjectId._of(node.id) for node in self._tab.document.members(self._track)}
+
+    def is_key(self, pos: int) -> bool:
+        return integer(pos) in self._track.sections
+
+    def is_key_or_fixed(self, pos: int) -> bool:
+        return bool(self._track.curve.held(np.array(integer(pos))))
+
+    def key_frame_indices(self) -> FramesIndices:
+        return FramesIndices._of(self._track.curve.key_list)
+
+    def last_key_pos(self) -> int:
+        return max(self._track.sections)
+
+    def actual_key_pos(self, pos: int) -> int:
+        return self._track.key_before(integer(pos))
+
+    actual_section_pos = actual_key_pos
+
+    def actual_section(self, pos: int) -> Section:
+        return self._section_before(pos)
+
+    def actual_key(self, pos: int) -> Key:
+        return Key._over(self._section_before(pos)._values)
+
+    def interval(self, pos: int) -> Interval:
+        return Interval._over(self._section_before(pos)._values)
+
+    def section(self, pos: int) -> Section:
+        return sections.offer(section_at(self._track, integer(pos)))
+
+    def key(self, pos: int) -> Key:
+        return Key._over(section_at(self._track, integer(pos))._asdict())
+
+    def find_section(self, pos: int) -> Section | None:
+        found = self._track.sections.get(integer(pos))
+        return sections.offer(found) if found else None
+
+    @property
+    def sections(self) -> dict[int, Section]:
+        track = self._track
+        return {frame: sections.offer(track.sections[frame]) for frame in sorted(track.sections)}
+
+
+class LayersViewer(OfTab, module="csc.layers", name="Viewer"):
+    __slots__ = ()
+
+    def root_id(self) -> Guid:
+        return Guid._of(self._tab.document.root_folder)
+
+    def all_layer_ids(self) -> list[Guid]:
+        return [Guid._of(key) for key in self._tab.document.tracks]
+
+    def layers_map(self) -> dict[Guid, Layer]:
+        tracks = self._tab.document.tracks.values()
+        return {Guid._of(track.id): Layer._for(self._tab, track) for track in tracks}
+
+    def layer(self, id: Guid) -> Layer:
+        return Layer._for(self._tab, track_of(self._tab, id))
+
+    def find_layer(self, id: Guid) -> Layer | None:
+        track = self._tab.document.tracks.get(expect(id, Guid)._text)
+        return Layer._for(self._tab, track) if track else None
+
+    def layer_id_by_obj_id(self, id: ObjectId) -> Guid:
+        track = node_of(self._tab, id).track
+        if track is None and switches["no_track"] == "raise":
+            raise RuntimeError("the object is on no layer")
+        return Guid._of(track.id if track else None)
+
+    def layer_id_by_obj_id_or_null(self, id: ObjectId) -> Guid:
+        track = node_of(self._tab, id).track
+        return Guid._of(track.id if track else None)
+
+    def layer_ids_by_obj_ids(self, ids: list[ObjectId]) -> set[Guid]:
+        nodes = [node_of(self._tab, key) for key in expect(ids, list)]
+        return {Guid._of(node.track.id) for node in nodes if node.track}
+
+
+class LayersSelector(OfTab, module="csc.layers", name="Selector"):
+    __slots__ = ()
+
+    def set_full_selection_by_parts(self, itms: list[Guid], first: int, last: int) -> None:
+        for key in expect(itms, list):
+            track_of(self._tab, key)
+        self._tab.change("Select", "selected_frames", range(integer(first), integer(last) + 1))
+
+
+class CyclesViewer(Native, module="csc.layers"):
+    __slots__ = ("_layer",)
+
+    def __init__(self, layer: Layer) -> None:
+        if switches["cycles_viewer"] == "crash":
+            crash("heap corruption after CyclesViewer")
+        self._layer = expect(layer, Layer)
+
+    def any_cycles_exist_in_frames(self, first: int, last: int, /) -> bool:
+        return integer(first) <= integer(last) and self._layer._track.has_cycle
+
+    def get_cycles_in_frames(self, first: int, last: int, /) -> NoReturn:
+        crash("heap corruption after reading a Cycle")
+
+    def find_cycle(self, frame: int, /) -> NoReturn:
+        crash("heap corruption after reading a Cycle")
+
+
+class Manager(OfTab, module="csc.additive_layers"):
+    __slots__ = ()
+
+    def get_stacked_layers_count(self) -> int:
+        return self._tab.document.additive_layers

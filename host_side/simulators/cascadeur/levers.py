@@ -1,0 +1,264 @@
+"""`sim`: what an artist, or bad luck, can do to the app. See docs/simulator-cascadeur.md."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from .api.domain import move_playhead
+from .api.sections import Interpolation
+from .api.view import View
+from .events import run_script
+from .model import hierarchy, storage
+from .model.document import Document, Node
+from .model.history import History
+from .model.sample import Content, sample_document
+from .model.tracks import Track
+from .model.transaction import Transaction
+from .process import crash, gate
+from .studio import studio
+from .switches import set_switch
+from .tab import Tab
+
+TabKey = View | str | int | None
+
+
+def _tab(key: TabKey) -> Tab:
+    """A tab by view, name, path or opening order; by default the active one."""
+    if isinstance(key, View):
+        return key._tab
+    if isinstance(key, int):
+        return studio().tabs[key]
+    for tab in studio().tabs:
+        if tab is studio().active if key is None else key in (tab.name, tab.path):
+            return tab
+    raise LookupError(f"no tab {key!r} among {[tab.name for tab in studio().tabs]}")
+
+
+def _node(document: Document, key: str) -> Node:
+    for node in document.nodes.values():
+        if key in (node.name, node.id):
+            return node
+    raise LookupError(f"no object {key!r}")
+
+
+def _track(document: Document, key: str) -> Track:
+    """A track by name or id, or that of an object."""
+    named = (track for track in document.tracks.values() if key in (track.name, track.id))
+    if track := next(named, None) or _node(document, key).track:
+        return track
+    raise LookupError(f"{key!r} is on no track")
+
+
+def _edit(tab: Tab, label: str, edit: Callable[[Transaction], object]) -> None:
+    if not studio().transact(tab, label, edit):
+        raise RuntimeError(studio().messages[-1])
+
+
+def _restructured(tab: Tab) -> None:
+    tab.document.allocate()
+    tab.history = History()
+
+
+class Levers:
+    set_switch = staticmethod(set_switch)
+
+    def edit(
+        self,
+        name: str = "Cube",
+        frame: int = 0,
+        offset: Sequence[float] = (1, 0, 0),
+        tab: TabKey = None,
+    ) -> None:
+        """Key a plain object or a Point and move it, as one Undo step."""
+        target = _tab(tab)
+        node = _node(target.document, name)
+        channel, track = node.data["global_position"], _track(target.document, node.id)
+
+        def move(transaction: Transaction) -> None:
+            if frame not in track.sections:
+                transaction.put_section(track, frame, track.sections[track.key_before(frame)])
+            transaction.write(channel, frame, target.document.read(channel, frame) + offset)
+            transaction.run_update({channel}, [frame])
+
+        _edit(target, "Artist's edit", move)
+
+    def value(
+        self, name: str, frame: int, data: str = "global_position", tab: TabKey = None
+    ) -> Any:
+        document = _tab(tab).document
+        return document.read(_node(document, name).data[data], frame).tolist()
+
+    def set_frame(self, frame: int, tab: TabKey = None) -> None:
+        move_playhead(_tab(tab), frame)
+
+    def select(self, *names: str, tab: TabKey = None) -> None:
+        target = _tab(tab)
+        target.change("Select", "selection", tuple(_node(target.document, n).id for n in names))
+
+    def undo(self, tab: TabKey = None) -> None:
+        studio().travel(_tab(tab), "Undo")
+
+    def lock_track(self, track: str, locked: bool = True, tab: TabKey = None) -> None:
+        found = _track(_tab(tab).document, track)
+        _edit(_tab(tab), "Lock track", lambda t: t.assign(found, "locked", locked))
+
+    def set_interpolation(
+        self, track: str, mode: str, frames: Iterable[int] | None = None, tab: TabKey = None
+    ) -> None:
+        self.set_sections(track, frames, tab, interpolation=int(Interpolation[mode]))
+
+    def set_sections(
+        self, track: str, frames: Iterable[int] | None = None, tab: TabKey = None, **fields: Any
+    ) -> None:
+        """Change fields of `model.tracks.Section`, by default on all of the track's keys."""
+        found = _track(_tab(tab).document, track)
+
+        def change(transaction: Transaction) -> None:
+            for frame in list(found.sections) if frames is None else frames:
+                transaction.put_section(found, frame, found.sections[frame]._replace(**fields))
+
+        _edit(_tab(tab), "Change sections", change)
+
+    def set_cycle(self, track: str, present: bool = True, tab: TabKey = None) -> None:
+        found = _track(_tab(tab).document, track)
+        _edit(_tab(tab), "Cycle", lambda t: t.assign(found, "has_cycle", present))
+
+    def set_additive_layers(self, count: int, tab: TabKey = None) -> None:
+        _edit(_tab(tab), "Layers", lambda t: t.assign(t.document, "additive_layers", count))
+
+    def rename(self, name: str, new_name: str, tab: TabKey = None) -> None:
+        node = _node(_tab(tab).document, name)
+        _edit(_tab(tab), "Rename", lambda t: t.assign(node, "name", new_name))
+
+    def add_object(
+        self, name: str, kind: str = "Mesh Object", parent: str | None = None, tab: TabKey = None
+    ) -> str:
+        document = _tab(tab).document
+        node = hierarchy.add_object(document, name, kind, parent and _node(document, parent).id)
+        _restructured(_tab(tab))
+        node.unit.derive(document.values, {})
+        return node.id
+
+    def delete_object(self, name: str, tab: TabKey = None) -> None:
+        document = _tab(tab).document
+        hierarchy.delete_object(document, _node(document, name).id)
+        _restructured(_tab(tab))
+
+    def move_to_track(self, name: str, track: str | None, tab: TabKey = None) -> None:
+        document = _tab(tab).document
+        _node(document, name).track = _track(document, track) if track else None
+        _restructured(_tab(tab))
+
+    def new_tab(self, name: str = "New scene", **content: Any) -> str:
+        """Add an unsaved sample scene in front; `content` is as in `model.sample.Content`."""
+        studio().activate(studio().new_tab(name, sample_document(Content(**content))))
+        return name
+
+    def open_tab(self, path: str) -> str:
+        """Open a file in a new tab, in front."""
+        document, view = storage.load(path)
+        tab = studio().new_tab()
+        tab.load(path, document, view)
+        studio().activate(tab)
+        studio().emit("scene_opened", tab)
+        return tab.name
+
+    def switch_tab(self, tab: TabKey) -> None:
+        studio().activate(_tab(tab))
+
+    def close_tab(self, tab: TabKey = None) -> None:
+        target = _tab(tab)
+        if target is studio().active:
+            studio().playback.stop()
+            studio().active = None
+            if others := [other for other in studio().tabs if other is not target]:
+                studio().activate(others[0])
+        studio().close(target)
+
+    def tabs(self) -> list[dict[str, Any]]:
+        return [
+            {"name": tab.name, "path": tab.path, "active": tab is studio().active}
+            | {"frame": tab.frame, "playing": tab is studio().playback.tab, **vars(tab.bounds)}
+            for tab in studio().tabs
+        ]
+
+    def play(self, playing: bool = True) -> None:
+        if playing:
+            studio().playback.start(_tab(None))
+        else:
+            studio().playback.stop()
+
+    def minimise(self, minimised: bool = True) -> None:
+        studio().window.minimise(minimised)
+
+    def modal(self, seconds: float) -> None:
+        studio().window.modal(seconds)
+
+    def modal_in_next_commit(self, seconds: float) -> None:
+        studio().before_next_commit.append(lambda: studio().window.modal(seconds))
+
+    def stall_next_commit(self, seconds: float) -> None:
+        studio().before_next_commit.append(lambda: time.sleep(seconds))
+
+    def crash_in_next_commit(self) -> None:
+        studio().before_next_commit.append(lambda: crash("asked for"))
+
+    def fail_native_call(self, nth: int = 1, name: str = "") -> None:
+        """Make a script's nth coming call raise, counting only names that end in `name`."""
+        gate.calls_until_fault, gate.fault_suffix = nth, name
+
+    def run_command(self, label: str) -> None:
+        """Choose a script from the Commands menu."""
+        run_script(studio().events.commands[label], studio().scene_of(_tab(None)))
+
+    def history(self, tab: TabKey = None) -> list[str]:
+        return [step.label for step in _tab(tab).history.done]
+
+    def clear_history(self, tab: TabKey = None) -> None:
+        _tab(tab).history = History()
+
+    def log(self) -> list[str]:
+        return list(studio().messages)
+
+    def dump(self, tab: TabKey = None, frames: Sequence[int] = ()) -> dict[str, Any]:
+        """The tab's model, exact to the bit: a hash of each object's animation, and `frames`."""
+        document = _tab(tab).document
+        dump = storage.describe(document)
+        for node in document.nodes.values():
+            channels = [c for c in (node.data | node.settings).values() if c.animated]
+            digest = hashlib.sha256()
+            for channel in channels:
+                # Adding zero turns -0.0 into 0.0.
+                digest.update((document.values[:, channel.columns] + 0).tobytes())
+            dump["objects"][node.id]["animation"] = digest.hexdigest()[:16]
+            dump["objects"][node.id]["values"] = {
+                c.name: [document.read(c, f).tolist() for f in frames] for c in channels if frames
+            }
+        return dump
+
+    def checkpoint(self, tab: TabKey = None) -> tuple[dict[str, Any], Any]:
+        """A copy to keep in a variable, for `changes_since`."""
+        return storage.describe(_tab(tab).document), _tab(tab).document.values.copy()
+
+    def changes_since(
+        self, checkpoint: tuple[dict[str, Any], Any], tab: TabKey = None, tolerance: float = 1e-3
+    ) -> dict[str, Any]:
+        """Changed parts of the structure, and each moved object's frames. Empty if none."""
+        (earlier, values), document = checkpoint, _tab(tab).document
+        now = storage.describe(document)
+        parts = [part for part in now if now[part] != earlier[part]]
+        count, width = np.minimum(values.shape, document.values.shape)
+        old, new = values[:count, :width], document.values[:count, :width]
+        moved: dict[str, set[int]] = {}
+        for channel in (document.data | document.settings).values():
+            a, b = old[:, channel.columns], new[:, channel.columns]
+            error = np.abs(a - b).max(axis=1, initial=0)
+            if channel.kind == "rotation":
+                error = np.minimum(error, np.abs(a + b).max(axis=1, initial=0))
+            if frames := np.flatnonzero(~(error <= tolerance)).tolist():
+                moved.setdefault(channel.owner.name, set()).update(frames)
+        changes = {"structure": parts, "objects": {k: sorted(v) for k, v in moved.items()}}
+        return {key: value for key, value in changes.items() if value}

@@ -1,0 +1,1 @@
+"""The simulated scene: objects, tracks, rigs and history. Knows neither Qt nor `csc`."""

@@ -1,0 +1,90 @@
+"""Vector and quaternion arithmetic over the last axis. Quaternions are w, x, y, z."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
+_CONJUGATE = np.array([1.0, -1.0, -1.0, -1.0])
+
+
+def dot(a: Array, b: Array) -> Array:
+    product: Array = np.einsum("...i,...i->...", a, b)
+    return product[..., None]
+
+
+def unit(vectors: Array) -> Array:
+    scaled: Array = vectors / np.sqrt(np.maximum(dot(vectors, vectors), 1e-24))
+    return scaled
+
+
+def cross(a: Array, b: Array) -> Array:
+    # Several times quicker than np.cross on the small batches of a single edit.
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
+
+
+def perpendicular(vectors: Array, axis: Array) -> Array:
+    """The direction of `vectors` across the unit vectors `axis`, arbitrary where they align."""
+    nudged = vectors + np.array([1e-9, 2e-9, 3e-9])
+    return unit(nudged - axis * dot(nudged, axis))
+
+
+def basis(aim: Array, hint: Array) -> Array:
+    """Rotation matrices whose first column follows `aim` and whose second leans to `hint`."""
+    first = unit(aim + np.array([1e-9, 0.0, 0.0]))
+    second = perpendicular(hint, first)
+    return np.stack([first, second, cross(first, second)], axis=-1)
+
+
+def transform(matrices: Array, vectors: Array) -> Array:
+    moved: Array = np.einsum("...ij,...j->...i", matrices, vectors)
+    return moved
+
+
+def multiply(a: Array, b: Array) -> Array:
+    aw, ax, ay, az = a[..., 0], a[..., 1], a[..., 2], a[..., 3]
+    bw, bx, by, bz = b[..., 0], b[..., 1], b[..., 2], b[..., 3]
+    parts = [
+        aw * bw - ax * bx - ay * by - az * bz,
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+    ]
+    return np.stack(parts, axis=-1)
+
+
+def inverse(rotations: Array) -> Array:
+    return rotations * _CONJUGATE
+
+
+def rotate(rotations: Array, vectors: Array) -> Array:
+    twice = 2 * cross(rotations[..., 1:], vectors)
+    rotated: Array = vectors + rotations[..., :1] * twice + cross(rotations[..., 1:], twice)
+    return rotated
+
+
+def about(axis: ArrayLike, radians: ArrayLike) -> Array:
+    half = np.asarray(radians, float)[..., None] / 2
+    return np.concatenate([np.cos(half), np.sin(half) * unit(np.asarray(axis, float))], axis=-1)
+
+
+def to_matrix(rotation: Array) -> Array:
+    return rotate(rotation, np.eye(3)).T
+
+
+def from_matrices(matrices: Array) -> Array:
+    (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    # Each row is a multiple of the quaternion; the one with the largest diagonal is the most exact.
+    diagonal = np.array([1 + a + e + i, 1 + a - e - i, 1 - a + e - i, 1 - a - e + i])
+    rows = [
+        [diagonal[0], h - f, c - g, d - b],
+        [h - f, diagonal[1], b + d, c + g],
+        [c - g, b + d, diagonal[2], f + h],
+        [d - b, c + g, f + h, diagonal[3]],
+    ]
+    best = np.take_along_axis(np.array(rows), diagonal.argmax(axis=0)[None, None], axis=0)[0]
+    return unit(np.moveaxis(best, 0, -1))

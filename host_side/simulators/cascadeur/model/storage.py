@@ -1,0 +1,69 @@
+"""Scene files: a zip of the value table and a JSON description. Not the app's own format."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .character import add_character
+from .document import Document
+from .hierarchy import add_object, delete_object
+from .tracks import Section
+
+_BUILDERS: dict[str, Callable[..., object]] = {
+    build.__name__: build for build in (add_character, add_object, delete_object)
+}
+
+
+def describe(document: Document) -> dict[str, Any]:
+    """Everything but the animated values, as plain data."""
+    channels = document.data | document.settings
+    return {
+        "count": document.count,
+        "objects": {
+            node.id: {"name": node.name, "type": node.type, "track": node.track and node.track.id}
+            for node in document.nodes.values()
+        },
+        "static": {key: c.value.tolist() for key, c in channels.items() if not c.animated},
+        "tracks": {
+            track.id: {
+                "name": track.name,
+                "locked": track.locked,
+                "has_cycle": track.has_cycle,
+                "sections": {str(f): track.sections[f]._asdict() for f in track.curve.key_list},
+            }
+            for track in document.tracks.values()
+        },
+        "additive_layers": document.additive_layers,
+    }
+
+
+def save(document: Document, view: dict[str, Any], path: str) -> None:
+    text = json.dumps(describe(document) | {"recipe": document.recipe, "view": view})
+    with open(path, "wb") as file:
+        np.savez(file, values=document.values, scene=np.frombuffer(text.encode(), np.uint8))
+
+
+def load(path: str) -> tuple[Document, dict[str, Any]]:
+    with np.load(path) as archive:
+        values, scene = archive["values"], json.loads(archive["scene"].tobytes())
+    document = Document(0)
+    for builder, arguments in scene["recipe"]:
+        _BUILDERS[builder](document, **arguments)
+    for key, saved in scene["objects"].items():
+        node = document.nodes[key]
+        node.name, node.track = saved["name"], document.tracks.get(saved["track"])
+    channels = document.data | document.settings
+    for key, value in scene["static"].items():
+        channels[key].value = np.array(value, np.float32)
+    for key, saved in scene["tracks"].items():
+        track = document.tracks[key]
+        track.name, track.locked = saved["name"], saved["locked"]
+        track.has_cycle = saved["has_cycle"]
+        for frame, section in saved["sections"].items():
+            track.put(int(frame), Section(**section))
+    document.additive_layers = scene["additive_layers"]
+    document.allocate()
+    document.values = values
+    return document, scene["view"]

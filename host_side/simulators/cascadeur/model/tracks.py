@@ -1,0 +1,142 @@
+"""Timeline tracks: their keys, and the in-betweens that the keys imply."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .geometry import Array, dot, unit
+
+BEZIER, LOW_AMPLITUDE_BEZIER, LINEAR, STEP, FIXED, NONE, CLAMPED_BEZIER, AI = range(8)
+IK, FK = 0, 1
+NEUTRAL_WEIGHT = float(np.float32(1 / 3))
+
+# By mode: how much of the neighbouring keys' slope a curve takes on.
+_TANGENT_SCALE = np.array([1.0, 0.5, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0])
+_CURVED = _TANGENT_SCALE > 0
+_MOVING = np.array([mode not in (STEP, FIXED, NONE) for mode in range(8)])
+
+
+class Section(NamedTuple):
+    """A key, and the interval from it to the next key."""
+
+    interpolation: int = STEP
+    interval_ik_fk: int = IK
+    key_ik_fk: int = IK
+    interval_fixation: int = 0
+    key_fixation: int = 0
+    tangents: int = 0
+    left_weight: float = NEUTRAL_WEIGHT
+    right_weight: float = NEUTRAL_WEIGHT
+    label: Any = None
+    description: str = ""
+
+
+class Blend(NamedTuple):
+    """In-betweens as weighted sums of four keys each."""
+
+    frames: Array
+    weights: Array
+    clamped: Array
+
+    def vectors(self, values: Array, columns: Array) -> Array:
+        keys = values[self.frames[:, :, None], columns]
+        mixed: Array = np.einsum("fk,fkc->fc", self.weights, keys)
+        if self.clamped.any():
+            ends = keys[:, 1:3]
+            limited = np.clip(mixed, ends.min(axis=1), ends.max(axis=1))
+            mixed[self.clamped] = limited[self.clamped]
+        return mixed
+
+    def rotations(self, values: Array, columns: Array) -> Array:
+        keys = values[self.frames[:, :, None, None], columns]
+        aligned = np.where(dot(keys, keys[:, 1:2]) < 0, -keys, keys)
+        return unit(np.einsum("fk,fkrc->frc", self.weights, aligned))
+
+    def steps(self, values: Array, columns: Array) -> Array:
+        return values[self.frames[:, 1:2], columns]
+
+
+class Curve:
+    """A track's sections as arrays."""
+
+    def __init__(self, sections: dict[int, Section]) -> None:
+        self.key_list = sorted(sections)
+        self.keys = np.array(self.key_list)
+        ordered = [sections[frame] for frame in self.key_list]
+        self.modes = np.array([section.interpolation for section in ordered])
+        self.left = np.array([section.left_weight for section in ordered])
+        self.right = np.array([section.right_weight for section in ordered])
+
+    def section_index(self, frames: Array) -> Array:
+        return np.maximum(self.keys.searchsorted(frames, side="right") - 1, 0)
+
+    def held(self, frames: Array) -> Array:
+        """Which frames own their values, being keys or baked."""
+        index = self.section_index(frames)
+        held: Array = (self.keys[index] == frames) | (self.modes[index] == FIXED)
+        return held
+
+    def reach(self, frames: Array, count: int) -> Array:
+        """A mask of the frames that a change at `frames` can affect: two keys each way."""
+        index = self.section_index(frames)
+        bounds = np.concatenate([[0, 0], self.keys, [count, count]]).clip(max=count)
+        edges = np.bincount(bounds[index], minlength=count + 2)
+        edges -= np.bincount(bounds[index + 4] + 1, minlength=count + 2)
+        return edges.cumsum()[:count] > 0
+
+    def blend(self, frames: Array, count: int) -> Blend:
+        last = max(int(self.keys.searchsorted(count)) - 1, 0)
+        index = (self.section_index(frames)[:, None] + np.arange(-1, 3)).clip(0, last)
+        keys = self.keys[index]
+        before, start, end, after = keys.T
+        mode = self.modes[index[:, 1]]
+        span = np.maximum(end - start, 1)
+        t = ((frames - start) / span).clip(0, 1) * (_MOVING[mode] & (end > start))
+        leaving, arriving = self.right[index[:, 1]], self.left[index[:, 2]]
+        t = 3 * (1 - t) * t * ((1 - t) * leaving + t * (1 - arriving)) + t**3
+        share = np.where(_CURVED[mode], t * t * (3 - 2 * t), t)
+        slope = _TANGENT_SCALE[mode] * span * t * (1 - t)
+        out = slope * (1 - t) / np.maximum(end - before, 1)
+        into = -slope * t / np.maximum(after - start, 1)
+        weights = np.stack([-out, 1 - share - into, share + out, into], axis=-1)
+        return Blend(keys, weights, mode == CLAMPED_BEZIER)
+
+
+@dataclass(eq=False)
+class Track:
+    id: str
+    name: str
+    sections: dict[int, Section] = field(default_factory=lambda: {0: Section()})
+    locked: bool = False
+    has_cycle: bool = False
+    _curve: Curve | None = None
+
+    @property
+    def curve(self) -> Curve:
+        if self._curve is None:
+            self._curve = Curve(self.sections)
+        return self._curve
+
+    def put(self, frame: int, section: Section | None) -> None:
+        if section is None:
+            self.sections.pop(frame, None)
+        else:
+            self.sections[frame] = section
+        self._curve = None
+
+    def key_before(self, frame: int) -> int:
+        """The key whose interval holds `frame`. There is always a key at frame 0."""
+        if self._curve is not None:
+            return int(self._curve.keys[self._curve.section_index(np.array(frame))])
+        # Keying many frames in a row must not rebuild the arrays each time.
+        return next((key for key in range(frame, 0, -1) if key in self.sections), 0)
+
+    def unfinished(self) -> list[int]:
+        """Sections that the app turns to STEP: the last, and those with no frame inside."""
+        last = max(self.sections)
+        return [
+            frame
+            for frame, section in self.sections.items()
+            if section.interpolation != STEP and (frame == last or frame + 1 in self.sections)
+        ]

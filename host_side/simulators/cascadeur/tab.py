@@ -1,0 +1,99 @@
+"""An open scene: its document, file, playhead, selection and Undo history."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .model import storage
+from .model.document import Document
+from .model.history import History, Step
+from .model.picture import Camera
+from .model.transaction import Transaction
+from .process import crash
+from .switches import switches
+
+
+@dataclass
+class Bounds:
+    first_frame: int
+    last_frame: int
+    first_visible_frame: int
+    last_visible_frame: int
+
+    @property
+    def visible(self) -> range:
+        return range(self.first_visible_frame, self.last_visible_frame + 1)
+
+    @property
+    def playable(self) -> range:
+        first = max(self.first_frame, self.first_visible_frame)
+        return range(first, max(min(self.last_frame, self.last_visible_frame), first) + 1)
+
+
+class Tab:
+    def __init__(self, name: str, document: Document) -> None:
+        self.name, self.path = name, ""
+        self.closed = False
+        self.just_created = False
+        self.just_loaded = False
+        self.transaction: Transaction | None = None
+        self.camera = Camera()
+        self.mirror_plane: Any = None
+        # One wrapper of each `csc` class, so that handles stay identical while the tab lives.
+        self.wrappers: dict[type, Any] = {}
+        self._show(document)
+
+    def _show(self, document: Document) -> None:
+        self._document = document
+        self.history = History()
+        self.frame = 0
+        self.selection: tuple[str, ...] = ()
+        self.selected_frames = range(0)
+        last = document.count - 1 if switches["bounds"] == "clip" else 100
+        self.bounds = Bounds(0, last, 0, last)
+
+    @property
+    def alive(self) -> "Tab":
+        if self.closed:
+            crash("a closed tab was used")
+        return self
+
+    @property
+    def document(self) -> Document:
+        if self.closed:
+            crash("a closed tab was used")
+        return self._document
+
+    @property
+    def clamped_frame(self) -> int:
+        return min(max(self.frame, 0), self.document.count - 1)
+
+    def close(self) -> None:
+        self._show(Document(1))
+        self.closed = True
+
+    def record(self, step: Step) -> None:
+        if switches["history"] == "vanishes":
+            self.history = History()
+        else:
+            self.history.push(step)
+
+    def change(self, label: str, attribute: str, value: object) -> None:
+        """Move the playhead or the selection, which shares the Undo history with edits."""
+        before = getattr(self.alive, attribute)
+        setattr(self, attribute, value)
+        if before != value and switches["playhead_history"] == "yes":
+            self.record(Step(label, [(self, attribute, (before, value))]))
+
+    def save(self, path: str) -> None:
+        view = {"frame": self.frame, "bounds": vars(self.bounds)}
+        storage.save(self.document, view, path)
+        self.bind(path)
+
+    def load(self, path: str, document: Document, view: dict[str, Any]) -> None:
+        self._show(document)
+        self.frame, self.bounds = view["frame"], Bounds(**view["bounds"])
+        self.bind(path)
+
+    def bind(self, path: str) -> None:
+        self.name, self.path = Path(path).name, Path(path).as_posix()
