@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 
 # A parked watcher costs no CPU but hoards events, so it is kept only between slow calls.
 _KEEP_WATCHER_S = 2.0
-_REARM_AFTER_FAILURE_S = 1.0
+_REARM_AFTER_DELETE_S = 0.05
+_REARM_AFTER_FAILURE_S = 5.0
 
 
 class Collector:
@@ -59,6 +60,8 @@ class Collector:
             await self._watch_wanted.wait()
             try:
                 await self._watch_while_needed()
+            except FileNotFoundError:
+                await anyio.sleep(_REARM_AFTER_DELETE_S)
             except (OSError, RuntimeError) as error:
                 log.warning("cannot watch %s (%s); checking on a timer", self._results, error)
                 await anyio.sleep(_REARM_AFTER_FAILURE_S)

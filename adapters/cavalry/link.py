@@ -8,6 +8,8 @@ import os
 import time
 from contextlib import suppress
 
+import msgspec
+
 from adapters.cavalry import scripts
 from adapters.cavalry.doorbell import Doorbell, place_script
 from adapters.cavalry.stallion import Stallion
@@ -35,10 +37,12 @@ class CavalryLink(Link):
         self._doorbell = Doorbell(self._stallion, self.mailbox, self.name)
         self._signs_when_port_closed: set[object] | None = None
         self._outlives_stallion = False
+        self._tools = self.mailbox.folder / f"tools-{self.build}.js"
         self._tools_placed_at = float("-inf")
+        self._last_announced: Descriptor | None = None
 
     def presence(self) -> Presence:
-        announced = self.mailbox.announced()
+        announced = self._announced()
         is_resident = announced is not None and announced.route == "mailbox"
         port_is_open = self._stallion.may_be_listening()
         self._note_port(announced, port_is_open)
@@ -58,8 +62,8 @@ class CavalryLink(Link):
         )
 
     def wake(self) -> None:
+        announced = self._announced()
         self._place_tools()
-        announced = self.mailbox.announced()
         if announced is not None and announced.route == "mailbox":
             if _age_s(announced.beat_ms) < scripts.SILENCE_S:
                 return
@@ -75,16 +79,29 @@ class CavalryLink(Link):
         self._place_tools()
         await self._doorbell.run()
 
+    def _announced(self) -> Descriptor | None:
+        """Puts back a descriptor that went with its whole folder.
+
+        Without one, the next doorbell would start a second resident script beside the first.
+        """
+        announced = self.mailbox.announced()
+        if announced is None and self._last_announced and not os.path.exists(self._tools):
+            announced = self._last_announced
+            with suppress(OSError, Refusal):
+                self.mailbox.put(self.mailbox.descriptor, msgspec.json.encode(announced))
+        self._last_announced = announced
+        return announced
+
     def _place_tools(self) -> None:
         if time.monotonic() - self._tools_placed_at > _PLACE_TOOLS_EVERY_S:
             self._tools_placed_at = time.monotonic()
             with suppress(OSError, Refusal):  # Cavalry waits a moment for them; we come again.
-                path = self.mailbox.folder / f"tools-{self.build}.js"
-                place_script(self.mailbox, path, scripts.tools_script())
+                place_script(self.mailbox, self._tools, scripts.tools_script())
 
     def _down(self, announced: Descriptor | None) -> Presence:
         if announced is not None:
             files.remove(self.mailbox.descriptor)
+        self._last_announced = None
         self._doorbell.reset()
         cause = self._doorbell.failure or "nothing listens there"
         return Presence(
