@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from bench.harness.process import Process
+
 PATIENCE_S = 120
 
 
@@ -74,7 +76,7 @@ class Pending:
         return self.future.result(timeout_s)
 
 
-class Client:
+class Client(Process):
     def __init__(self, command: Sequence[str], environ: Mapping[str, str]) -> None:
         self.process = subprocess.Popen(
             command, env=environ, stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -132,10 +134,6 @@ class Client:
         with suppress(OSError):
             self.process.stdin.close()
         return self.process.wait(PATIENCE_S)
-
-    def kill(self) -> None:
-        self.process.kill()
-        self.close()
 
     def _send(self, message: dict[str, Any]) -> None:
         self.send_line(json.dumps({"jsonrpc": "2.0", **message}).encode())

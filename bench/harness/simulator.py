@@ -3,13 +3,12 @@
 import json
 import subprocess
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
-import psutil
+from bench.harness.process import Process
 
 
-class Simulator:
+class Simulator(Process):
     def __init__(self, command: Sequence[str], environ: Mapping[str, str]) -> None:
         self.process = subprocess.Popen(
             [*command, "--control"],
@@ -39,16 +38,7 @@ class Simulator:
     def native_calls(self) -> int:
         return int(self.control("stats")["native_calls"])
 
-    def freeze(self) -> None:
-        psutil.Process(self.process.pid).suspend()
-
-    def thaw(self) -> None:
-        psutil.Process(self.process.pid).resume()
-
     def kill(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for pipe in (self.process.stdin, self.process.stdout):
-            with suppress(OSError):
-                assert pipe is not None
-                pipe.close()
+        super().kill()
+        assert self.process.stdout is not None
+        self.process.stdout.close()

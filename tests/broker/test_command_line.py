@@ -1,0 +1,93 @@
+"""The commands, and an outside client."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from PIL import Image
+
+
+def test_the_demo_shows_both_apps_a_picture_and_a_late_write(studio):
+    shown = studio.run("demo", "--out", str(studio.root / "out"))
+    assert shown.returncode == 0, shown.stderr
+    for part in (
+        "SIMULATED",
+        "outcome_unknown",
+        "completed. Stars it made: 1",
+        "[40.0, 100.0, 0.0]",
+    ):
+        assert part in shown.stdout
+    assert shown.stdout.count("Latency of") == 2
+    with Image.open(studio.root / "out" / "cavalry.png") as picture:
+        assert picture.convert("RGB").getpixel((480, 270)) == (0xFF, 0x7A, 0x45)
+
+
+def test_call_hosts_and_outcomes_reach_the_same_tools(studio):
+    cavalry = studio.cavalry()
+    arguments = json.dumps({"code": "'привет'", "request_id": "greeting", "agent": "shell"})
+    assert studio.run("call", "cavalry_execute_script", "-", stdin=arguments).stdout == "привет\n"
+
+    hosts = {host["name"]: host for host in json.loads(studio.run("hosts").stdout)["hosts"]}
+    assert hosts[cavalry.host]["simulated"] is True
+    [listed] = json.loads(studio.run("outcomes", "--agent", "shell").stdout)["outcomes"]
+    assert (listed["request_id"], listed["execution_state"]) == ("greeting", "completed")
+    assert json.loads(studio.run("outcomes", "greeting").stdout)["result"]["value"] == "привет"
+
+
+def test_the_same_call_twice_from_a_shell_is_two_edits(studio):
+    studio.cavalry()
+    arguments = json.dumps({"code": "api.create('group')"})
+    made = {studio.run("call", "cavalry_execute_script", arguments).stdout for _ in range(2)}
+    assert len(made) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (["call", "get_scene_info"], "BRIDGE_UNAVAILABLE"),
+        (["call", "get_scene_info", "{oops"], "INVALID_PARAMS"),
+        (["sim", "blender"], "INVALID_PARAMS"),
+        (["serve", "--app", "blender"], "INVALID_PARAMS"),
+    ],
+)
+def test_a_failure_is_one_message_and_exit_code_1(studio, arguments, code):
+    failed = studio.run(*arguments)
+    assert (failed.returncode, failed.stdout) == (1, "")
+    assert failed.stderr.startswith(f"{code}: ")
+
+
+def test_simulate_marks_every_result(studio):
+    broker = studio.broker("--simulate")
+    for tool, arguments in (
+        ("get_scene_info", {}),
+        ("get_outcome", {}),
+        ("cavalry_execute_script", {"code": "1"}),
+        ("cavalry_render_frame", {}),
+        ("set_keyframe", {}),
+    ):
+        result = broker.call(tool, **arguments)
+        assert result.data["simulated"] is True and "simulated" in result.texts[-1]
+    assert broker.close() == 0
+    assert not studio.home.exists()
+
+
+@pytest.mark.skipif("NODE_TOOLS" not in os.environ, reason=".ci/run installs the Inspector")
+def test_the_official_inspector_lists_and_calls_the_tools(studio):
+    inspector = shutil.which("mcp-inspector", path=f"{os.environ['NODE_TOOLS']}/node_modules/.bin")
+    studio.cavalry()
+    studio.cascadeur("--frames", 31)
+
+    def inspect(method, *options):
+        server = [shutil.which("motion-broker"), "serve"]
+        command = [inspector, "--cli", *server, "--method", method, *options]
+        return json.loads(subprocess.check_output(command, env=studio.environ))
+
+    def call(tool, *pairs):
+        return inspect("tools/call", "--tool-name", tool, "--tool-arg", *pairs)
+
+    assert "cavalry_render_frame" in {tool["name"] for tool in inspect("tools/list")["tools"]}
+    assert call("cavalry_execute_script", "code=6*7")["content"][0]["text"] == "42"
+    moved = call("set_transform", "object=Cube", "frame=0", "position=[1,2,3]")
+    assert moved["structuredContent"]["after"]["position"] == [1, 2, 3]

@@ -1,0 +1,127 @@
+"""The resident script, the Stallion doorbell, and the way from one to the other."""
+
+import http.server
+import threading
+
+import pytest
+
+from adapters.cavalry.scripts import resident_script
+from bench.harness.studio import until
+from broker.home import Home
+
+SCRIPT = "cavalry_execute_script"
+
+
+def route(broker):
+    [host] = broker.ok("list_hosts").data["hosts"]
+    return host["route"]
+
+
+def titles(cavalry):
+    return [window["title"] for window in cavalry.control("windows")]
+
+
+@pytest.fixture
+def broker(studio):
+    return studio.broker("--app", "cavalry")
+
+
+@pytest.fixture
+def menu_script(studio):
+    home = Home(studio.environ)
+    home.prepare()
+    path = studio.root / "motion-broker.js"
+    path.write_text(resident_script(home, f"cavalry:{studio.ports[0]}"), encoding="utf-8")
+    return path
+
+
+def test_the_first_call_works_and_starts_the_resident_script(studio, broker):
+    cavalry = studio.cavalry(tick_ms=1000)
+    assert broker.ok(SCRIPT, code="6 * 7").text == "42"
+    assert route(broker) == "mailbox"
+    assert titles(cavalry).count("motion-broker") == 1
+    until(lambda: "Calls served: 1" in str(cavalry.control("windows")))
+
+
+@pytest.mark.parametrize("globals_last", ["true", "false"])
+def test_calls_go_on_through_stallion_if_it_does_not_stay_up(studio, broker, globals_last):
+    studio.cavalry("--no-resident", "--switch", f"exec_keeps_globals={globals_last}")
+    results = [broker.ok(SCRIPT, code=f"{number} + 1") for number in range(4)]
+    assert [result.text for result in results] == ["1", "2", "3", "4"]
+    assert len({result.data["scene_id"] for result in results}) == 1
+    assert route(broker) == "stallion"
+
+
+def test_fifty_parallel_calls_take_at_most_three_of_stallions_ticks(studio, broker):
+    cavalry = studio.cavalry("--no-resident", tick_ms=1000)
+    calls = [broker.start(SCRIPT, code=f"api.create('group', 'g{n}')") for n in range(50)]
+    assert {call.result().state for call in calls} == {"completed"}
+    # Stallion takes one post a tick, and the first was waiting before the first of those.
+    assert cavalry.control("stats")["by_name"]["WebServer.getNextPost"] <= 3
+
+
+def test_closing_the_window_hands_over_to_stallion_in_the_same_scene(studio, broker):
+    cavalry = studio.cavalry()
+    scene_id = broker.ok(SCRIPT, code="1").data["scene_id"]
+    until(lambda: not list(studio.home.glob("mailbox/hosts/*/bell")))
+    cavalry.control("close_window", title="motion-broker")
+    assert broker.ok(SCRIPT, code="2").data["scene_id"] == scene_id
+    assert route(broker) == "stallion"
+    assert "motion-broker" not in titles(cavalry)
+
+
+def test_closing_stallion_leaves_the_resident_script_serving_long_calls(studio, broker):
+    cavalry = studio.cavalry()
+    broker.ok(SCRIPT, code="1")
+    [stallion] = (title for title in titles(cavalry) if title != "motion-broker")
+    cavalry.control("close_window", title=stallion)
+    long = "for (const end = Date.now() + 2000; Date.now() < end; ); 'done'"
+    assert broker.ok(SCRIPT, code=long).text == "done"
+
+
+def test_the_script_serves_from_the_menu_with_no_stallion(studio, broker, menu_script):
+    studio.cavalry("--script", menu_script)
+    until(lambda: not broker.call("cavalry_get_scene").is_error)
+    assert broker.ok(SCRIPT, code="6 * 7").text == "42"
+
+
+def test_a_second_copy_notices_the_first(studio, broker, menu_script):
+    cavalry = studio.cavalry()
+    session = broker.ok(SCRIPT, code="1").data["session"]
+    cavalry.control("open_script", path=str(menu_script))
+    until(lambda: "Already running" in str(cavalry.control("windows")))
+    assert broker.ok(SCRIPT, code="2").data["session"] == session
+
+
+@pytest.mark.parametrize("options", [(), ("--no-resident",)])
+def test_a_script_that_re_enters_the_event_loop_is_not_overtaken(studio, broker, options):
+    studio.cavalry(*options)
+    broker.ok(SCRIPT, code="globalThis.order = []")
+    slow = "for (const end = Date.now() + 300; Date.now() < end; ) api.processEvents();"
+    first = broker.start(SCRIPT, code=f"{slow} order.push('first')")
+    second = broker.start(SCRIPT, code="order.push('second'); order.join()", timeout_s=60)
+    assert (first.result().state, second.result().text) == ("completed", "first,second")
+
+
+def test_reopening_the_same_file_is_another_scene(studio, broker):
+    cavalry = studio.cavalry()
+    path = (studio.root / "shot.cv").as_posix()
+    cavalry.artist(f"api.saveSceneAs({path!r})")
+    broker.ok("cavalry_get_scene")
+    cavalry.artist(f"api.openScene({path!r}, true)")
+    assert broker.call(SCRIPT, code="1").error["code"] == "SCENE_MISMATCH"
+
+
+def test_another_program_on_the_port_is_named(studio, broker):
+    address = ("127.0.0.1", studio.ports[0])
+    with http.server.HTTPServer(address, http.server.BaseHTTPRequestHandler) as other:
+        threading.Thread(target=other.serve_forever, daemon=True).start()
+        result = broker.call(SCRIPT, code="1", timeout_s=600)
+        other.shutdown()
+    assert (result.error["code"], result.state) == ("BRIDGE_UNAVAILABLE", "not_started")
+
+
+def test_a_home_with_quotes_and_non_latin_letters_works(studio):
+    studio.cavalry("--no-resident")
+    home = studio.root / "дом 'агента' ${x}"
+    assert studio.broker(MOTION_BROKER_HOME=str(home)).ok(SCRIPT, code="6 * 7").text == "42"
