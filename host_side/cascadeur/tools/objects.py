@@ -1,16 +1,12 @@
 """Reading, keying and moving one plain object."""
 
-import math
 from collections.abc import Callable
 from typing import Any
-
-import csc
-import numpy as np
 
 from ..faults import Failure, Refusal
 from ..frames import stored_frame
 from ..registry import Call, Result, handler
-from ..scene_objects import SceneObject
+from ..scene_objects import SceneObject, pose_matches
 
 
 @handler
@@ -58,28 +54,21 @@ def set_transform(
         raise Refusal(
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
-    values = {}
-    wanted: dict[str, Any] = {}
-    if position is not None:
-        wanted["position"] = position
-        values[target.position_id] = np.array(position, dtype=np.float32)
-    if rotation_wxyz is not None:
-        wanted["rotation_wxyz"] = [part / math.hypot(*rotation_wxyz) for part in rotation_wxyz]
-        values[target.rotation_id] = csc.math.Rotation.from_quaternion(*wanted["rotation_wxyz"])
-    if not all(map(target.is_animated, values)):
-        raise Refusal("UNSUPPORTED_TRANSFORM", f"{object} has no such animated channel to set.")
+    given = {"position": position, "rotation_wxyz": rotation_wxyz}
+    wanted = {part: value for part, value in given.items() if value is not None}
+    values = target.native_values(wanted)
     ignored = "Cascadeur did not keep the value; a rig or constraint may drive this object."
 
     def move(model: Any, update: Any, updater: Any) -> None:
         for data_id, value in values.items():
             model.data_editor().set_data_value(data_id, frame, value)
         updater.run_update(set(values), frame)
-        if not _matches(target.transform(frame), wanted):
+        if not pose_matches(target.transform(frame), wanted):
             raise Refusal("READBACK_MISMATCH", ignored)
 
     _commit(target, before, target.scene.modify_update, "Set transform", move)
     after = target.transform(frame)
-    if not _matches(after, wanted):
+    if not pose_matches(after, wanted):
         raise _failure(target, before, "READBACK_MISMATCH", ignored)
     return {"scene_name": call.tab.name, "before": before, "after": after, "modified": True}
 
@@ -87,7 +76,7 @@ def set_transform(
 def _open_for_writing(call: Call, name: str, frame: int) -> tuple[SceneObject, Result]:
     target = SceneObject(call.tab.scene, name)
     stored_frame(target.scene, frame)
-    target.require_own_track()
+    target.require_track()
     return target, target.transform(frame)
 
 
@@ -121,17 +110,5 @@ def _commit(
 
 def _failure(target: SceneObject, before: Result, code: str, message: str) -> Failure:
     now = target.transform(before["frame"])
-    unchanged = now["is_key"] == before["is_key"] and _matches(now, before)
+    unchanged = now["is_key"] == before["is_key"] and pose_matches(now, before)
     return Failure("rolled_back" if unchanged else "recovery_required", code, message)
-
-
-def _matches(actual: Result, wanted: Result) -> bool:
-    if wanted.get("position") is not None:
-        pairs = zip(actual["position"], wanted["position"], strict=True)
-        if not all(math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-4) for a, b in pairs):
-            return False
-    if (rotation := wanted.get("rotation_wxyz")) is None:
-        return True
-    # q and -q are the same rotation.
-    either_sign = (rotation, [-part for part in rotation])
-    return min(math.dist(actual["rotation_wxyz"], q) for q in either_sign) ** 2 <= 1e-7

@@ -1,0 +1,138 @@
+"""A tree of plain FK joints: finding it, checking it, and reading and writing its pose."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from .faults import Refusal
+from .scene_objects import Pose, SceneObject, find_object, parent_of
+
+JOINT_LIMIT = 1000
+_FK = 1
+_AI = 7
+
+
+class Joint(SceneObject):
+    def __init__(self, scene: Any, object_id: Any, parent_id: Any, depth: int) -> None:
+        model = scene.model_viewer()
+        super().__init__(scene, model.get_object_name(object_id), object_id)
+        self.parent_id = parent_id
+        self.parent = None if parent_id is None else model.get_object_name(parent_id)
+        self.depth = depth
+
+    def describe(self, frame: int) -> dict[str, Any]:
+        track = None if self.track_id.is_null() else self.track
+        return {
+            "object_id": self.id.to_string(),
+            "parent": self.parent,
+            "parent_id": None if self.parent_id is None else self.parent_id.to_string(),
+            "local": self.pose(frame, "local"),
+            "global": self.pose(frame),
+            "is_key": track is not None and bool(track.is_key(frame)),
+            "layer_id": None if track is None else self.track_id.to_string(),
+        }
+
+
+class Subtree:
+    """The Joint called `root` and everything beneath it. `joints` has parents before children."""
+
+    def __init__(self, scene: Any, root: str) -> None:
+        self.scene = scene
+        self.root = root
+        self.joints: dict[str, Joint] = {}
+        model, behaviours = scene.model_viewer(), scene.behaviour_viewer()
+        root_id = find_object(model, root, "ROOT_NOT_UNIQUE")
+        children = defaultdict(list)
+        for object_id in model.get_objects():
+            children[parent_of(behaviours, object_id)].append(object_id)
+        found = [(root_id, parent_of(behaviours, root_id), 0)]
+        for object_id, parent_id, depth in found:
+            if depth and object_id == root_id:
+                raise Refusal("INVALID_HIERARCHY", f"{root} is its own ancestor. Fix its parent.")
+            self._add(object_id, parent_id, depth)
+            found += [(child, object_id, depth + 1) for child in children[object_id]]
+
+    def joint(self, name: str) -> Joint:
+        if name not in self.joints:
+            nearest = get_close_matches(name, self.joints) or list(self.joints)[:10]
+            raise Refusal(
+                "OUTSIDE_SUBTREE",
+                f"{name} is not a joint under {self.root}. Try one of: {', '.join(nearest)}.",
+            )
+        return self.joints[name]
+
+    def track_ids(self, names: Iterable[str] | None = None) -> list[Any]:
+        chosen = self.joints if names is None else names
+        return list(dict.fromkeys(self.joints[name].track_id for name in chosen))
+
+    def poses(self, frame: int, space: str = "local") -> dict[str, Pose]:
+        return {name: joint.pose(frame, space) for name, joint in self.joints.items()}
+
+    def require_writable(self, frames: Iterable[int] = (0,)) -> None:
+        """Refuse a tree that a rig drives, or that cannot be keyed alone. Scale is per frame."""
+        top = self.joints[self.root]
+        if top.parent_id is not None:
+            raise Refusal(
+                "EXTERNAL_PARENT",
+                f"{self.root} is a child of {top.parent}. Pass the topmost joint as `root`.",
+            )
+        members = {joint.id for joint in self.joints.values()}
+        for joint in {joint.track_id: joint for joint in self.joints.values()}.values():
+            joint.require_track(members)
+            _require_fk(joint)
+        for joint, frame in itertools.product(self.joints.values(), frames):
+            scale = joint.read("local_scale", frame) or ()
+            if not all(math.isclose(part, 1, abs_tol=1e-4) for part in scale):
+                raise Refusal(
+                    "UNSUPPORTED_SCALE",
+                    f"{joint.name} is scaled at frame {frame}. Reset its scale to 1 in Cascadeur.",
+                )
+
+    def write(
+        self, model: Any, updater: Any, frame: int, poses: dict[str, Pose], space: str = "local"
+    ) -> None:
+        """Inside `modify_update`, on a key or a baked frame. The caller then interpolates."""
+        levels: dict[int, dict[Any, Any]] = defaultdict(dict)
+        for name, pose in poses.items():
+            joint = self.joints[name]
+            # A global value holds only once the joints above it have settled.
+            levels[joint.depth if space == "global" else 0] |= joint.native_values(pose, space)
+        editor = model.data_editor()
+        for _, values in sorted(levels.items()):
+            for data_id, value in values.items():
+                editor.set_data_value(data_id, frame, value)
+            updater.run_update(set(values), frame)
+
+    def _add(self, object_id: Any, parent_id: Any, depth: int) -> None:
+        model = self.scene.model_viewer()
+        if (kind := model.get_object_type_name(object_id)) != "Joint":
+            raise Refusal(
+                "NON_JOINT_SUBTREE",
+                f"{model.get_object_name(object_id)} is a {kind}, and `root` must head a tree of "
+                "Joints only. Use get_transform and set_transform for other objects.",
+            )
+        joint = Joint(self.scene, object_id, parent_id, depth)
+        if self.joints.setdefault(joint.name, joint) is not joint:
+            raise Refusal(
+                "AMBIGUOUS_JOINT",
+                f"Two joints under {self.root} are called {joint.name}. Rename one in Cascadeur.",
+            )
+        if len(self.joints) > JOINT_LIMIT:
+            raise Refusal("JOINT_LIMIT", f"{self.root} has more than {JOINT_LIMIT} joints.")
+
+
+def _require_fk(joint: Joint) -> None:
+    for frame, section in joint.track.sections.items():
+        where = f"The track of {joint.name}, at frame {frame},"
+        if int(section.interval.common.ik_fk) != _FK:
+            raise Refusal(
+                "UNSUPPORTED_SECTION",
+                f"{where} is not FK. Make it FK; for a character, use set_semantic_pose.",
+            )
+        if int(section.interval.interpolation) == _AI:
+            raise Refusal(
+                "UNSUPPORTED_INTERPOLATION", f"{where} uses AI interpolation. Choose another mode."
+            )
