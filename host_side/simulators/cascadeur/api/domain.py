@@ -126,13 +126,14 @@ class Scene(OfTab, module="csc.domain"):
 
     def _modify(self, label: str, callback: Callback, *kinds: type[OfTab]) -> bool:
         tab = self._tab
+        every: list[type[OfTab]] = [ModelEditor, Update, *kinds]
         if not callable(callback):
             raise TypeError("incompatible function arguments: the callback is not callable")
 
         def edit(transaction: Transaction) -> None:
             handles = [
                 kind._within(tab, transaction) if issubclass(kind, InTransaction) else kind._of(tab)
-                for kind in (ModelEditor, Update, *kinds)
+                for kind in every
             ]
             callback(*handles)
 

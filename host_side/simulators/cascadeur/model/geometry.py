@@ -58,7 +58,8 @@ def multiply(a: Array, b: Array) -> Array:
 
 
 def inverse(rotations: Array) -> Array:
-    return rotations * _CONJUGATE
+    conjugates: Array = rotations * _CONJUGATE
+    return conjugates
 
 
 def rotate(rotations: Array, vectors: Array) -> Array:

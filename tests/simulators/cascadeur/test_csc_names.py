@@ -1,0 +1,102 @@
+from host_side.simulators.cascadeur.events import EVENTS
+
+WALK = """
+    import enum, types
+    def walk(owner, path):
+        for name in dir(owner):
+            if name.startswith("_"): continue
+            member, full = getattr(owner, name), f"{path}.{name}"
+            if isinstance(member, types.ModuleType): kind = "module"
+            elif isinstance(member, enum.Enum): kind = int(member)
+            elif isinstance(member, enum.EnumType): kind = "enum"
+            elif isinstance(member, type): kind = "class"
+            elif isinstance(member, property): kind = "property"
+            else: kind = "method" if isinstance(owner, type) else "function"
+            yield full, kind
+            if kind in ("module", "enum", "class"): yield from walk(member, full)
+    dict(walk(csc, "csc"))
+"""
+
+
+def test_every_offered_name_is_real_and_of_the_same_kind(run, oracle):
+    symbols, offered = oracle("csc-api.json")["symbols"], run(WALK)
+    assert len(offered) > 300
+    assert sorted(offered.keys() - symbols.keys()) == []
+    for name, kind in offered.items():
+        real = symbols[name]
+        if real["kind"] == "enum_member":
+            assert real.get("value") in (kind, None), name
+        else:
+            assert real["kind"] in (kind, "member"), name
+
+
+def test_events_tools_and_actions_match_the_app(run, oracle):
+    api = oracle("csc-api.json")
+    managers = run("""
+        import events
+        public = lambda module: sorted(n for n in dir(module) if n[0] != "_")
+        {name: public(getattr(events, name)) for name in public(events)}
+    """)
+    assert managers == {name: sorted(v) for name, v in api["host_modules"]["events"].items()}
+    assert len(managers) == len(EVENTS)
+    for name in api["tools"]:
+        if name not in ("FbxSceneLoader", "RenderToFile", "MirrorTool"):
+            assert "not simulated" in run.error(f"tool({name!r})")
+    for name in api["action_ids"]:
+        if name not in ("Scene.Undo", "Scene.Redo", "Timeline.Play", "Timeline.Create cycle"):
+            assert "not simulated" in run.error(f"act({name!r})")
+    assert run("tool('Nothing'), act('Nothing'), csc.__simulated__") == [None, None, True]
+
+
+def test_objects_are_closed_and_typed(run):
+    assert "not simulated" in run.error("scene.assets_manager()")
+    assert "not simulated" in run.error("csc.parts")
+    assert "AttributeError" in run.error("view.token = 1")
+    assert "TypeError" in run.error("mv.get_object_name('Cube')")
+    assert "TypeError" in run.error("dv.get_data_value(data('Cube'), 1.0)")
+    assert "RuntimeError" in run.error("bv.get_behaviours('Nothing')")
+    assert run("scene.modify_update('x', lambda m, _, u: u.run_update([data('Cube')], 0))") is False
+    assert "TypeError" in run("sim.log()[-1]")
+
+
+def test_values_ids_and_wrappers(run):
+    assert run("str(at('Cube', 0).dtype), L.IkFk.FK == 1, int(L.IkFk.FK)") == ["float32", False, 1]
+    assert run("bv.get_behaviour_by_name(obj('Cube'), 'Joint').is_null()")
+    assert run("data('hand_MainPoint_l', 'global_rotation').is_null()")
+    assert run(
+        "view.domain_scene() is scene and csc.model.ObjectId(str(obj('Cube'))) == obj('Cube')"
+    )
+    run("mass = bv.get_behaviour_data(bv.get_behaviours('RigidBody')[0], 'mass')")
+    assert run("dv.get_data(mass).mode.name, dv.get_data_value(mass)") == ["Static", 11]
+    assert "static" in run.error("dv.get_data_value(mass, 0)")
+    assert run("sim.rename('Cone', 'Cube'); len(mv.get_objects('Cube'))") == 2
+
+
+def test_switches_for_reads(run):
+    w = "at('Cube', 0, 'global_rotation').to_quaternion().w()"
+    assert run(w) == 1
+    assert run(f"sim.set_switch('quaternion_sign', 'negative'); {w}") == -1
+    assert "out of range" in run.error("at('Cube', 121)")
+    assert run("sim.set_switch('read_outside', 'clamp'); all(at('Cube', 121) == at('Cube', 120))")
+    assert "no layer" in run.error("sim.move_to_track('Cube', None); track('Cube')")
+    assert run("sim.set_switch('no_track', 'null'); track('Cube').is_null()")
+
+
+def test_the_whole_scene_can_be_captured(run):
+    read = run("""
+        getters = {"ObjectType": "object", "ObjectRangeType": "objects_range", "DataType": "data",
+                   "BehaviourType": "reference", "BehaviourRangeType": "reference_range",
+                   "SettingType": "setting", "StringType": "string"}
+        kinds = set()
+        for o in mv.get_objects():
+            for b in bv.get_behaviours(o):
+                for name in bv.get_behaviour_property_names(b):
+                    kind = getters[bv.get_property_type(b, name).name]
+                    getattr(bv, f"get_behaviour_{kind}")(b, name)
+            for d in dv.get_all_data_id(o):
+                kinds.add(type(dv.get_data_value(d, *[5] * int(dv.get_data(d).mode))))
+            for s in dv.get_all_settings_id(o):
+                kinds.add(type(dv.get_setting_value(s, *[5] * int(dv.get_setting(s).mode))))
+        sorted(kind.__name__ for kind in kinds)
+    """)
+    assert read == ["Rotation", "bool", "float", "int", "ndarray"]
