@@ -1,12 +1,43 @@
-// Renders the active comp at the playhead.
+// Previews. They leave the playhead, the active comp and the selection as they were.
 
-function renderFrame({ scale, path }) {
-  // The scale is in percent, and Cavalry adds the extension.
-  api.renderPNGFrame(path, scale * 100);
+const SHEET_PIXELS = 1600;
+
+function compOrActive(comp) {
+  return comp === undefined ? api.getActiveComp() : resolveComp(comp);
+}
+
+function frameRangeOf(comp) {
+  return [api.get(comp, "startFrame"), api.get(comp, "endFrame")];
+}
+
+// The scale is in percent, and Cavalry adds the extension.
+function renderStill(path, percent) {
+  api.renderPNGFrame(path, percent);
   if (!api.filePathExists(`${path}.png`)) {
     throw new Failure("read_failed", "RENDER_FAILED", "Render failed: Cavalry wrote no picture. See its log window.");
   }
-  return { path: `${path}.png`, comp: api.getActiveComp(), frame: api.getFrame() };
+  return { path: `${path}.png`, frame: api.getFrame() };
+}
+
+function renderFrame({ scale, path, comp, frame }) {
+  const id = compOrActive(comp);
+  return { comp: id, ...atFrame(id, frame, () => renderStill(path, scale * 100)) };
+}
+
+function spreadOver([first, last], count) {
+  const step = (last - first) / Math.max(count - 1, 1);
+  return [...new Set(Array.from({ length: count }, (_, index) => Math.round(first + index * step)))];
+}
+
+function renderSheetTiles({ path, comp, frames, count }) {
+  const id = compOrActive(comp);
+  const chosen = frames ?? spreadOver(frameRangeOf(id), count);
+  const columns = Math.ceil(Math.sqrt(chosen.length));
+  const { x, y } = api.get(id, "resolution");
+  const percent = Math.min(100, (100 * SHEET_PIXELS) / columns / Math.max(x, y));
+  const tile = (frame, index) => atFrame(id, frame, () => renderStill(`${path}-${index}`, percent).path);
+  return { comp: id, frames: chosen, columns, path: `${path}.png`, tiles: atFrame(id, null, () => chosen.map(tile)) };
 }
 
 tool("cavalry_render_frame", renderFrame, { freshTurn: true });
+tool("cavalry_contact_sheet", renderSheetTiles, { freshTurn: true });

@@ -1,0 +1,130 @@
+// Renders through the Render Queue, which reports nothing: only its files tell how it went.
+//
+// Cavalry writes into a new folder beside the target, and the files are moved once they are all
+// there. So an old file never passes for a new one, a broken render replaces nothing, and the
+// names do not depend on Cavalry's numbering or on tokens in the file name.
+
+const CUSTOM_FRAME_RANGE = 2;
+const RENDERED_FILES_SHOWN = 20;
+
+function chosenRange(comp, start, end) {
+  const [first, last] = frameRangeOf(comp);
+  const range = [start ?? first, end ?? last];
+  if (range[0] < first || range[1] > last || range[0] > range[1]) {
+    const message = `Frames ${range.join(" to ")} are not a range within ${comp}, which runs from ${first} to ${last}.`;
+    throw new Refusal("FRAME_OUT_OF_RANGE", message);
+  }
+  return range;
+}
+
+function sequencePaths(path, [start, end]) {
+  const { folder, stem, suffix } = splitPath(path);
+  const number = (frame) => String(frame).padStart(5, "0");
+  return Array.from({ length: end - start + 1 }, (_, index) => `${folder}/${stem}.${number(start + index)}${suffix}`);
+}
+
+function setUpRenderItem(item, format, settings) {
+  // A new item has the format that was last used, and maybe another project's folder.
+  api.setGenerator(item, "generator", format);
+  if (api.getCurrentGeneratorType(item, "generator") !== format) throw `it did not take the format ${format}`;
+  api.set(item, settings);
+  for (const [attr, wanted] of Object.entries(settings)) {
+    const value = api.get(item, attr);
+    const actual = Array.isArray(wanted) ? [value.x, value.y] : value;
+    const holds = typeof wanted === "number" ? Math.abs(actual - wanted) < 1e-3 : isSamePath(`${actual}`, `${wanted}`);
+    if (!holds) throw `it did not take the setting ${attr}`;
+  }
+}
+
+// Gives what went wrong, if anything, and the item if it could not be taken off the queue.
+function runRenderItem(comp, format, settings) {
+  let item = "";
+  let problem = null;
+  try {
+    item = api.addRenderQueueItem(comp);
+    if (!item) throw "it made no Render Queue item";
+    setUpRenderItem(item, format, settings);
+    // This blocks until the end. backgroundRender would not, but gives no sign of finishing.
+    api.render(item);
+  } catch (nativeError) {
+    problem = shorten(String(nativeError), 500);
+  }
+  return { problem, leftover: item && !removeRenderItem(item) ? item : null };
+}
+
+function removeRenderItem(item) {
+  try {
+    api.deleteLayer(item);
+  } catch (nativeError) {
+    return false;
+  }
+  return !api.layerExists(item);
+}
+
+function filesUnder(folder) {
+  return api.listDirectoryPaths(folder, true).flatMap((path) => (api.isDirectory(path) ? filesUnder(path) : [path]));
+}
+
+function removeTree(path) {
+  if (api.isDirectory(path)) api.listDirectoryPaths(path, true).forEach(removeTree);
+  api.deleteFilePath(path);
+}
+
+// Gives the files of the wanted kind in the order of their frames.
+function renderedFiles(folder, suffix) {
+  const kind = (text) => text.toLowerCase().replace("jpeg", "jpg");
+  const frame = (path) => Number(/[0-9]+$/.exec(splitPath(path).stem)?.[0]);
+  return filesUnder(folder)
+    .filter((path) => kind(splitPath(path).suffix) === kind(suffix) && api.getFileSize(path) > 0)
+    .map((path) => ({ path, frame: frame(path) }))
+    .sort((a, b) => a.frame - b.frame)
+    .map(({ path }) => path);
+}
+
+// Scripts cannot rename, so each file is copied and then removed.
+function moveRendered(files, targets, scratch, overwrite) {
+  files.forEach((file, index) => {
+    const target = targets[index];
+    if (overwrite) api.deleteFilePath(target);
+    if (api.filePathExists(target) || !copyWhole(file, target)) {
+      const message =
+        `The render is complete, but ${target} could not be written: it is taken or in use, or the disk is full. ` +
+        `${index} of ${files.length} files were moved; the rest are in ${scratch}.`;
+      throw new Failure("failed", "FILESYSTEM_ERROR", message);
+    }
+    api.deleteFilePath(file);
+  });
+}
+
+function renderToFiles({ path, format, is_sequence, comp, start, end, scale, overwrite }) {
+  const id = compOrActive(comp);
+  const range = chosenRange(id, start, end);
+  const targets = is_sequence ? sequencePaths(path, range) : [path];
+  refuseToReplace(targets, overwrite);
+  const scratch = scratchBeside(path, "rendering");
+  requireFolder(scratch);
+  const { problem, leftover } = runRenderItem(id, format, {
+    filePath: scratch,
+    fileName: "frame",
+    resolutionScale: scale * 100,
+    usePlaybackStep: false,
+    // In any other mode, frameRange reads back as it was set and is ignored.
+    frameRangeMode: CUSTOM_FRAME_RANGE,
+    frameRange: range,
+  });
+  const note = leftover ? { note: `${leftover} is still in the Render Queue; delete it.` } : {};
+  const files = renderedFiles(scratch, splitPath(path).suffix);
+  if (problem || files.length !== targets.length) {
+    removeTree(scratch);
+    const cause = problem ?? `it wrote ${files.length} of ${targets.length} files. It was cancelled, or the disk is full`;
+    const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${note.note ?? ""}`;
+    throw new Failure(leftover ? "failed" : "rolled_back", "RENDER_FAILED", message.trim());
+  }
+  const bytes = Math.round(files.reduce((kb, file) => kb + api.getFileSize(file), 0) * 1024);
+  moveRendered(files, targets, scratch, overwrite);
+  removeTree(scratch);
+  const shown = targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets;
+  return { comp: id, start: range[0], end: range[1], file_count: targets.length, bytes, files: shown, ...note };
+}
+
+tool("cavalry_render", renderToFiles, { freshTurn: true });

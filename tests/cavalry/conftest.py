@@ -1,0 +1,78 @@
+import pytest
+
+from bench.harness.studio import Studio
+
+# The other side of each disputed fact that these tools touch.
+CONTRARY = (
+    "callbacks=deferred",
+    "png_suffix=if_missing",
+    "make_existing_folder=false",
+    "open_rebinds_path=false",
+    "open_delay_ms=60",
+    "reuse_ids=false",
+    "unknown_attribute=crash",
+    "position_channels=2",
+    "comp_frame_range=null",
+    "connection_names=out",
+    "driven_get=null",
+    "last_render_format=renderGIF",
+    "sequence_separator=_",
+    "http_while_blocked=false",
+)
+_CONTRARY = [part for switch in CONTRARY for part in ("--switch", switch)]
+SETUPS = {
+    "resident": [],
+    "stallion": ["--no-resident"],
+    "resident-contrary": _CONTRARY,
+    "stallion-forgetful": ["--no-resident", "--switch", "exec_keeps_globals=false", *_CONTRARY],
+}
+
+
+class Desk:
+    """One simulated Cavalry with one broker."""
+
+    def __init__(self, studio, *options):
+        self.studio = studio
+        self.cavalry = studio.cavalry(*options)
+        self.broker = studio.broker("--app", "cavalry")
+        self.artist = self.cavalry.artist
+        self.call, self.ok = self.broker.call, self.broker.ok
+
+    def script(self, code):
+        return self.ok("cavalry_execute_script", code=code)
+
+    def refused(self, tool, /, **arguments):
+        result = self.call(tool, **arguments)
+        assert result.state == "not_started", result.text
+        return result.error
+
+    def names(self):
+        return self.artist("api.getCompLayers(false).map(id => api.getNiceName(id)).sort()")
+
+    def prepare(self, code):
+        """The artist sets the scene up, and the agent looks at it."""
+        value = self.artist(code)
+        self.ok("cavalry_get_scene")
+        return value
+
+
+@pytest.fixture(scope="session", params=SETUPS)
+def shared_desk(request, tmp_path_factory):
+    with Studio(tmp_path_factory.mktemp("desk")) as studio:
+        yield Desk(studio, *SETUPS[request.param])
+
+
+@pytest.fixture
+def desk(shared_desk):
+    """A new scene, on each route and on both sides of the disputed facts."""
+    shared_desk.cavalry.control("reset_switches")
+    shared_desk.cavalry.control("fail_native", nth=0)
+    shared_desk.prepare("api.newScene()")
+    yield shared_desk
+    assert shared_desk.cavalry.control("dialogs") == []
+
+
+@pytest.fixture
+def open_desk(studio):
+    """Start a desk of the test's own, with these simulator options."""
+    return lambda *options: Desk(studio, *options)

@@ -1,0 +1,94 @@
+import io
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+FRAME, SHEET = "cavalry_render_frame", "cavalry_contact_sheet"
+RED, WHITE = (255, 0, 0), (255, 255, 255)
+# A red square that crosses a 400 x 200 comp from left to right in frames 0 to 10.
+CROSSING = """
+api.set(api.getActiveComp(), {resolution: [400, 200], endFrame: 10});
+var box = api.primitive("rectangle", "Box");
+api.set(box, {"generator.dimensions": [60, 60], "material.materialColor": "#ff0000"});
+api.keyframe(box, 0, {"position.x": -150});
+api.keyframe(box, 10, {"position.x": 150});
+"""
+VIEW = "[api.getActiveComp(), api.getFrame(), api.getSelection()]"
+
+
+def picture(result):
+    return Image.open(io.BytesIO(result.picture)).convert("RGB")
+
+
+def test_a_frame_of_another_comp_leaves_the_artists_view_alone(desk):
+    desk.prepare(
+        CROSSING + "api.setFrame(3); api.setActiveComp(api.createComp('Other'));"
+        "api.select([api.create('group', 'Held')]); api.setFrame(7)"
+    )
+    view = desk.artist(VIEW)
+    end = desk.ok(FRAME, comp="Composition 1", frame=10, scale=1)
+    assert (end.data["comp"], end.data["frame"]) == ("compNode#1", 10)
+    assert [picture(end).getpixel((x, 100)) for x in (50, 350)] == [WHITE, RED]
+    assert desk.ok(FRAME, comp="compNode#1").data["frame"] == 3
+    assert desk.artist(VIEW) == view
+
+
+@pytest.mark.parametrize(("scale", "width"), [(None, 200), (0, 200), (0.001, 40), (9, 800)])
+def test_the_scale_is_clamped(desk, scale, width):
+    desk.prepare(CROSSING)
+    result = desk.ok(FRAME, scale=scale)
+    assert picture(result).width == width
+    assert result.raw["content"][0]["mimeType"] == "image/png"
+    assert "structuredContent" not in result.raw
+
+
+def test_a_large_frame_is_fitted_and_kept_whole_on_disk(desk):
+    result = desk.ok(FRAME, scale=1.1)
+    assert picture(result).width == 2000
+    with Image.open(result.data["path"]) as on_disk:
+        assert on_disk.width == 2112
+
+
+def test_a_preview_queued_behind_an_edit_shows_its_connections(desk):
+    desk.prepare(CROSSING)
+    connect = """
+    const tint = api.primitive("ellipse", "Tint");
+    api.set(tint, {"material.materialColor": "#0000ff", hidden: true});
+    api.connect(tint, "material.materialColor", "basicShape#1", "material.materialColor");
+    """
+    desk.cavalry.freeze()
+    desk.broker.start("cavalry_execute_script", code=connect)
+    preview = desk.broker.start(FRAME, scale=1)
+    desk.ok("get_outcome")
+    desk.cavalry.thaw()
+    assert picture(preview.result()).getpixel((50, 100)) == (0, 0, 255)
+
+
+def test_a_contact_sheet_shows_each_frame_in_order_above_a_label(desk):
+    desk.prepare(CROSSING + "api.setFrame(2)")
+    result = desk.ok(SHEET, count=3)
+    assert (result.data["frames"], result.data["columns"]) == ([0, 5, 10], 2)
+    sheet, corners = picture(result), [(8, 8), (416, 8), (8, 242)]
+    for (left, top), box_x in zip(corners, (50, 200, 350), strict=True):
+        row = [x for x in (50, 200, 350) if sheet.getpixel((left + x, top + 100)) == RED]
+        assert row == [box_x]
+    labels = {sheet.crop((x, y + 200, x + 100, y + 226)).tobytes() for x, y in corners}
+    assert len(labels) == 3
+    assert desk.artist("api.getFrame()") == 2
+    path = Path(result.data["path"])
+    assert list(path.parent.glob(f"{path.stem}*")) == [path]
+
+
+def test_the_fullest_sheet_of_a_tall_comp_fits(desk):
+    desk.prepare("api.set(api.getActiveComp(), {resolution: [2160, 3840]})")
+    result = desk.ok(SHEET, frames=list(range(36)))
+    assert max(picture(result).size) <= 2000 and len(result.picture) <= 700_000
+
+
+def test_bad_frames_and_comps_are_refused_with_what_is_there(desk):
+    desk.prepare(CROSSING + "api.setFrame(4)")
+    assert "0 to 10" in desk.refused(FRAME, frame=11)["message"]
+    assert "0 to 10" in desk.refused(SHEET, frames=[1, -1])["message"]
+    assert desk.refused(FRAME, comp="Compositon 1")["candidates"] == ["Composition 1"]
+    assert desk.artist("api.getFrame()") == 4
