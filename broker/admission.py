@@ -1,5 +1,6 @@
 """Decides, in one ledger transaction, whether a write is new or repeats an earlier one."""
 
+import os
 from enum import Enum, auto
 from sqlite3 import Connection
 
@@ -56,7 +57,7 @@ def admit(db: Connection, identity: Identity, write: WriteRecord, intent: Intent
             )
             return Admission(Verdict.SAME_ID if repeats else Verdict.REUSED_ID, earlier)
     else:
-        for earlier in records.unreceived(db, write.fingerprint, write.sent_at - JOIN_WINDOW_S):
+        for earlier in records.unreceived(db, write.fingerprint, JOIN_WINDOW_S):
             if (
                 not is_awaited(identity, earlier, write.sent_at)
                 and identity.answers_for(write.sender, earlier.sender)
@@ -76,7 +77,8 @@ def is_awaited(identity: Identity, write: WriteRecord, now: float) -> bool:
     if write.broker == identity.broker:
         return True
     # A frozen broker cannot say that its caller has timed out, but the deadline does.
-    return now < write.deadline and identity.is_alive(write.broker)
+    in_time = now < write.deadline and not os.path.exists(identity.missed_mark(write.attempt))
+    return in_time and identity.is_alive(write.broker)
 
 
 def _same_scene(earlier: WriteRecord, write: WriteRecord, scene_id: str | None) -> bool:

@@ -70,5 +70,9 @@ class Identity:
         app = host.partition(":")[0]
         return next((known[name] for name in reversed(known) if name.startswith(f"{app}:")), None)
 
+    def missed_mark(self, attempt: str) -> str:
+        """A file that says a caller has stopped waiting, for as long as the ledger cannot."""
+        return str(self._home.results / f"{attempt}-missed")
+
     def _lock_file(self, broker: str) -> Path:
         return self._home.locks / f"broker-{broker}.lock"

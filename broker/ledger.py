@@ -30,7 +30,7 @@ _SCHEMA = (
         fingerprint TEXT NOT NULL, agent TEXT NOT NULL, client TEXT, broker TEXT NOT NULL,
         launch TEXT, scene_id TEXT, scene_after TEXT, sent_at REAL NOT NULL,
         deadline REAL NOT NULL, caller TEXT NOT NULL, state TEXT NOT NULL, ended_at REAL,
-        answer BLOB)""",
+        ended_uptime REAL, answer BLOB)""",
     "CREATE INDEX by_request_id ON writes (request_id)",
     "CREATE INDEX unreceived ON writes (fingerprint) WHERE caller != 'received'",
     "CREATE INDEX unsettled ON writes (host) WHERE state = 'outcome_unknown'",
@@ -54,7 +54,7 @@ class _Busy(Exception):
 @dataclass(slots=True)
 class _Queued:
     job: Job[Any]
-    then: Callable[[], None] | None = None
+    then: Callable[[], object] | None = None
     done: anyio.Event | None = None
     value: Any = None
     refusal: Refusal | None = None
@@ -103,7 +103,7 @@ class Ledger:
         value: T = queued.value
         return value
 
-    def write_soon(self, job: Job[object], then: Callable[[], None] | None = None) -> None:
+    def write_soon(self, job: Job[object], then: Callable[[], object] | None = None) -> None:
         """Run a job now if possible, or else keep trying. `then` follows its commit."""
         self._enqueue(_Queued(job, then))
         if len(self._backlog) == 1:

@@ -1,10 +1,11 @@
 """Keeps the ledger and the channels in step, so that any broker can settle any write."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from sqlite3 import Connection
 
-from broker import leases, records
+from broker import files, leases, records
 from broker.admission import is_awaited
 from broker.channel import Attempt, Channel
 from broker.identity import Identity
@@ -50,7 +51,15 @@ class Outcomes:
     def tell(self, attempt: str, received: bool) -> None:
         """Note whether a write's final outcome has reached its caller."""
         caller = Caller.RECEIVED if received else Caller.MISSED
-        self._ledger.write_soon(partial(records.set_caller, attempt=attempt, caller=caller))
+        note = partial(records.set_caller, attempt=attempt, caller=caller)
+        if received:
+            self._ledger.write_soon(note)
+            return
+        # A retry through another broker may get to a locked or full ledger before this note does.
+        mark = self._identity.missed_mark(attempt)
+        with suppress(OSError):
+            files.publish(mark)
+        self._ledger.write_soon(note, then=partial(files.remove, mark))
 
     def follow(self, write: WriteRecord) -> Attempt:
         """The attempt behind a record: ended already, or from now on followed by this broker."""

@@ -45,6 +45,8 @@ class WriteRecord(Struct, kw_only=True):
     caller: str = Caller.WAITING
     state: str = State.UNKNOWN
     ended_at: float | None = None
+    ended_uptime: float | None = None
+    """The same moment on the monotonic clock, which all processes share until a reboot."""
     answer: bytes | None = None
 
     @property
@@ -82,14 +84,18 @@ def by_request_id(db: Connection, request_id: str) -> WriteRecord | None:
     return next(iter(_select(db, "request_id = ? ORDER BY seq DESC LIMIT 1", request_id)), None)
 
 
-def unreceived(db: Connection, fingerprint: str, ended_since: float) -> list[WriteRecord]:
+def unreceived(db: Connection, fingerprint: str, window_s: float) -> list[WriteRecord]:
     """Writes with these arguments that may have run without their caller hearing; newest first."""
     return _select(
         db,
-        "caller != 'received' AND fingerprint = ? AND state != 'not_started' "
-        "AND (ended_at IS NULL OR ended_at > ?) ORDER BY seq DESC",
+        "caller != 'received' AND fingerprint = ?1 AND state != 'not_started' "
+        # Either clock will do, so that a step of the wall clock cannot close the window.
+        "AND (ended_at IS NULL OR ended_at > ?2 - ?4 OR ended_uptime BETWEEN ?3 - ?4 AND ?3) "
+        "ORDER BY seq DESC",
         fingerprint,
-        ended_since,
+        time.time(),
+        time.monotonic(),
+        window_s,
     )
 
 
@@ -130,8 +136,9 @@ def end_write(db: Connection, attempt: str, answer: Answer) -> tuple[str, Sender
     """Store how a write ended, unless that is settled already. Gives its host, sender and time."""
     rows = db.execute(
         "UPDATE writes SET state = ?1, answer = ?2, ended_at = ?3, launch = coalesce(?4, launch), "
-        "scene_id = coalesce(?5, scene_id), scene_after = ?6 WHERE attempt = ?7 "
-        "AND state = 'outcome_unknown' AND (ended_at IS NULL OR ?1 != 'outcome_unknown') "
+        "scene_id = coalesce(?5, scene_id), scene_after = ?6, ended_uptime = ?8 "
+        "WHERE attempt = ?7 AND state = 'outcome_unknown' "
+        "AND (ended_at IS NULL OR ?1 != 'outcome_unknown') "
         "RETURNING host, agent, broker, client, sent_at",
         (
             answer.state,
@@ -141,6 +148,7 @@ def end_write(db: Connection, attempt: str, answer: Answer) -> tuple[str, Sender
             answer.scene_id,
             answer.focus and answer.focus.scene_id,
             attempt,
+            time.monotonic(),
         ),
     ).fetchall()
     return (rows[0][0], Sender(*rows[0][1:4]), rows[0][4]) if rows else None

@@ -1,6 +1,7 @@
 """The MCP server: the broker's tools on the official SDK, over stdio."""
 
 import base64
+import math
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -67,7 +68,9 @@ def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[
         hello = context.session.client_params
         call = Call(hello.client_info.name[:100] if hello else "", context.session.report_progress)
         reply = await broker.call(params.name, params.arguments or {}, call)
-        if reply.on_delivery is not None:
+        if reply.on_delivery is not None and anyio.current_effective_deadline() == -math.inf:
+            reply.on_delivery(False)  # Cancelled as the answer came: the SDK will drop the reply.
+        elif reply.on_delivery is not None:
             output.report_delivery(context.request_id, reply.on_delivery)
         return _to_result(_mark_simulated(reply) if simulated else reply)
 

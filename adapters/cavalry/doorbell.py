@@ -72,7 +72,7 @@ class Doorbell:
             except TimeoutError:
                 log.info("%s left a post unanswered", self._host)
             except (OSError, Refusal) as error:
-                log.warning("cannot ring %s: %s", self._host, error)
+                log.info("cannot ring %s: %s", self._host, error)
                 files.remove(self._bell)
             finally:
                 self._posting_since = None
@@ -97,7 +97,7 @@ class Doorbell:
         # Loading it takes 0.2 s, which must hold up neither the server's start nor another host.
         await anyio.to_thread.run_sync(import_module, "aiohttp")
         self._posting_since = time.monotonic()
-        if self._mailbox.announced() is not None:
+        if os.path.exists(self._mailbox.descriptor):
             self._invited_at = None
         elif self._invited_at is None or now - self._invited_at > _INVITE_AGAIN_S:
             self._invited_at = now

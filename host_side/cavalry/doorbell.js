@@ -22,7 +22,13 @@ function answerDoorbell(config, mailbox, remembered, key) {
   const announced = mailbox.descriptor();
   const hasMemory = key in remembered;
   remembered[key] ??= null;
+  if (!announced && !remembered[key]?.isInCharge && api.filePathExists(mailbox.descriptorPath)) {
+    // Unreadable, and maybe a resident's. If so it beats again; if not, this one falls silent.
+    mailbox.announce({ launch: null, route: "mailbox", scenes: [], beat_ms: Date.now(), notes: {} });
+    return;
+  }
   if (announced?.route === "mailbox") {
+    if (remembered[key]) remembered[key].isInCharge = false;
     // The thread is free, so a resident that lives will overwrite this with its next tick.
     if (Math.abs(Date.now() - announced.beat_ms) > config.silenceMs) {
       announced.notes.doubted_ms ??= Date.now();
@@ -32,12 +38,13 @@ function answerDoorbell(config, mailbox, remembered, key) {
   }
   if (!hasMemory && announced?.notes.keeps_globals) {
     // A restart. With no descriptor, the broker tries the resident script afresh.
-    api.deleteFilePath(`${mailbox.folder}/host.json`);
+    api.deleteFilePath(mailbox.descriptorPath);
     return;
   }
   const drain = (remembered[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null));
   if (announced?.launch === null) drain.identity.epoch = announced.notes.epoch;
   drain.notes.keeps_globals = drain.survivesTheTurn = hasMemory;
+  drain.isInCharge = true;
   drain.announce();
   drain.run(DOORBELL_BUDGET_MS);
 }

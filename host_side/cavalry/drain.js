@@ -39,7 +39,8 @@ class Drain {
     if (!this.busy || !this.announcedScene) this.announcedScene = this.identity.current();
     const notes = { ...this.notes, epoch: this.identity.epoch };
     const { launch, route, simulated } = this;
-    this.mailbox.announce({ launch, route, simulated, scenes: [this.announcedScene], beat_ms: Date.now(), notes });
+    const scenes = [this.announcedScene];
+    return this.mailbox.announce({ launch, route, simulated, scenes, beat_ms: Date.now(), notes });
   }
 
   // `api.render` and `api.processEvents` fire timers and posts in the middle of a request.

@@ -23,6 +23,7 @@ class Mailbox {
   constructor(config) {
     this.home = config.home;
     this.folder = `${config.home}/mailbox/hosts/${config.host.replace(":", "-")}`;
+    this.descriptorPath = `${this.folder}/host.json`;
     this.inbox = `${this.folder}/inbox`;
     this.results = `${config.home}/mailbox/results`;
   }
@@ -59,13 +60,12 @@ class Mailbox {
   }
 
   descriptor() {
-    const path = `${this.folder}/host.json`;
-    const descriptor = api.filePathExists(path) ? readJson(path) : null;
+    const descriptor = api.filePathExists(this.descriptorPath) ? readJson(this.descriptorPath) : null;
     return descriptor && descriptor.notes ? descriptor : null;
   }
 
   announce(descriptor) {
-    this.write(`${this.folder}/host.json`, toJsonText(descriptor), true);
+    return this.write(this.descriptorPath, toJsonText(descriptor), true);
   }
 
   // Who, other than this lane, holds a lease on the scene.

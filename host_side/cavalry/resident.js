@@ -46,8 +46,7 @@ class Resident {
     // Nothing is announced before the first tick, which proves that this script stays up.
     if (!this.serving || Math.abs(now - this.beatMs) >= BEAT_MS) {
       if (!this.holdsTheMailbox(now)) return;
-      this.beatMs = now;
-      this.drain.announce();
+      if (this.drain.announce()) this.beatMs = now;
     }
     this.drain.run(SLICE_MS);
     if (this.drain.calls !== this.calls) {
@@ -69,7 +68,7 @@ class Resident {
   // Another copy's descriptor may be left from a crash, so only a new beat proves that it runs.
   holdsTheMailbox(now) {
     const other = this.drain.mailbox.descriptor();
-    if (other?.route === "mailbox" && other.launch !== this.drain.launch) {
+    if (other?.route === "mailbox" && other.launch && other.launch !== this.drain.launch) {
       this.rivalBeatMs ??= other.beat_ms;
       if (other.beat_ms !== this.rivalBeatMs) {
         this.serving = false;
