@@ -1,0 +1,1 @@
+"""Agents edit both apps through several brokers while faults are injected; then a check."""

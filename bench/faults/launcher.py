@@ -1,0 +1,63 @@
+"""Runs `motion-broker`, unchanged, in a process whose clock and files obey the weather."""
+
+import errno
+import os
+import random
+import sys
+import time
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from bench.faults.weather import VARIABLE, Weather
+from broker.cli.main import main
+from broker.lifecycle import Event
+
+SABOTAGE_VARIABLE = "FAULT_SABOTAGE"
+SABOTAGES = {
+    "joining": ("broker.records.unreceived", []),
+    "fence": ("broker.mailbox.Mailbox.withdraw", Event.FENCE_HELD),
+}
+"""Ways to break a promise on purpose, which show that the checker can fail."""
+
+
+def step_clocks(weather: Weather) -> None:
+    real_ns = time.time_ns
+    patch("time.time_ns", lambda: real_ns() + int(weather.clock_step_s * 1e9)).start()
+    patch("time.time", lambda: real_ns() / 1e9 + weather.clock_step_s).start()
+    if sys.argv[1:3] == ["sim", "cavalry"]:
+        import quickjs
+
+        real_context = quickjs.Context
+
+        def stepped_context() -> Any:
+            context = real_context()
+            context.add_callable("steppedNow", lambda: float(time.time_ns() // 1_000_000))
+            context.eval("Date.now = steppedNow; delete globalThis.steppedNow")
+            return context
+
+        patch("quickjs.Context", stepped_context).start()
+
+
+def fail_files_as_windows_does(weather: Weather) -> None:
+    mailbox = os.path.join(os.environ["MOTION_BROKER_HOME"], "mailbox")
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if (
+            event in ("open", "os.remove", "os.rename")
+            and random.random() < weather.file_failure_rate
+            and str(arguments[0]).startswith(mailbox)
+        ):
+            raise PermissionError(errno.EACCES, "The file is being used by another process")
+
+    sys.addaudithook(audit)
+
+
+if __name__ == "__main__":
+    conditions = Weather(Path(os.environ[VARIABLE]))
+    step_clocks(conditions)
+    fail_files_as_windows_does(conditions)
+    if sys.argv[1] == "serve" and (sabotage := os.environ.get(SABOTAGE_VARIABLE)):
+        target, value = SABOTAGES[sabotage]
+        patch(target, lambda *_: value).start()
+    raise SystemExit(main())
