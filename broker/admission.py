@@ -37,8 +37,7 @@ class Intent(Struct, kw_only=True):
     gave_id: bool
     chose_host: bool
     named_scene: bool
-    announced_launch: str | None
-    """The launch last heard of: empty if the host runs unannounced, None if it is down."""
+    host_is_up: bool
 
 
 def admit(db: Connection, identity: Identity, write: WriteRecord, intent: Intent) -> Admission:
@@ -53,7 +52,7 @@ def admit(db: Connection, identity: Identity, write: WriteRecord, intent: Intent
             repeats = (
                 earlier.fingerprint == write.fingerprint
                 and _same_scene(earlier, write, scene_id)
-                and _may_be_equal(earlier.launch, intent.announced_launch)
+                and (earlier.launch in (None, write.last_launch) or not intent.host_is_up)
             )
             return Admission(Verdict.SAME_ID if repeats else Verdict.REUSED_ID, earlier)
     else:
@@ -85,8 +84,5 @@ def _same_scene(earlier: WriteRecord, write: WriteRecord, scene_id: str | None) 
     if scene_id is not None and earlier.scene_id is not None:
         # A script can replace the scene, and its retry then comes from the new one.
         return scene_id in (earlier.scene_id, earlier.scene_after)
-    return earlier.host == write.host and _may_be_equal(earlier.launch, write.launch)
-
-
-def _may_be_equal(one: str | None, other: str | None) -> bool:
-    return one is None or other is None or one == other
+    same_launch = write.launch is None or earlier.launch in (None, write.launch)
+    return earlier.host == write.host and same_launch

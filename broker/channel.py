@@ -34,11 +34,14 @@ class Attempt:
     agent: str
     writes: bool
     launch: str | None = None
+    last_launch: str | None = None
+    """If this launch still runs, no other can have taken the request."""
     request: bytes | None = None
     phase: Phase = Phase.HELD
     answer: Answer | None = None
     ended: anyio.Event = field(default_factory=anyio.Event)
     posted_at: float = 0.0
+    ended_at: float = 0.0
     given_up: Fault | None = None
     """Why the broker wants it withdrawn, once it does."""
     disturbed: bool = False
@@ -47,6 +50,17 @@ class Attempt:
     """Whether the call that sent it is waiting in this broker."""
     in_our_care: bool = True
     """False while another broker's caller waits for it: then it is only watched."""
+
+    def timing(self) -> dict[str, float]:
+        """Milliseconds from post to start, in the host, and from its answer to our reading it."""
+        if self.answer is None or not self.answer.started_ms:
+            return {}
+        started = self.answer.started_ms / 1000 - time.time() + time.monotonic()
+        return {
+            "queue": (started - self.posted_at) * 1000,
+            "host": self.answer.host_ms,
+            "delivery": (self.ended_at - started) * 1000 - self.answer.host_ms,
+        }
 
 
 @dataclass(slots=True)
@@ -155,7 +169,7 @@ class Channel:
                 self.give_up(attempt, attempt.given_up)
         elif not self._find_answer(attempt) and attempt.in_our_care:
             attempt.disturbed = True
-            self.mailbox.recall(attempt.id, attempt.launch)
+            self.mailbox.recall(attempt.id, attempt.last_launch)
 
     def _lose(self, attempt: Attempt, reason: str) -> None:
         if attempt.phase is not Phase.HELD and self._find_answer(attempt):
@@ -226,7 +240,7 @@ class Channel:
 
     def _finish(self, attempt: Attempt, event: Event, answer: Answer) -> None:
         attempt.phase = advance(attempt.phase, event)
-        attempt.answer = answer
+        attempt.answer, attempt.ended_at = answer, time.monotonic()
         del self.attempts[attempt.id]
         self._collector.forget(attempt.id)
         attempt.ended.set()

@@ -12,7 +12,7 @@ from anyio.abc import TaskGroup
 from broker.apps import App, Link
 from broker.arguments import parse
 from broker.catalogue import Catalogue
-from broker.channel import Channel
+from broker.channel import Attempt, Channel
 from broker.collector import Collector
 from broker.dispatch import Dispatch
 from broker.errors import Refusal
@@ -48,6 +48,8 @@ class Call:
 
     client: str
     progress: Callable[[float, float, str], Awaitable[None]] | None = None
+    attempt: Attempt | None = None
+    """The request that the call sent, once it has."""
     _waited_s: float = 0.0
 
     async def wait(self, event: anyio.Event, until: float, host: str) -> None:

@@ -73,7 +73,6 @@ class Dispatch:
                 return reply
 
     async def _admit(self, tool: Write, attempt: Attempt) -> Admission:
-        presence = self._route.presence
         arguments = _encode_sorted(self._arguments)
         write = WriteRecord(
             attempt=attempt.id,
@@ -85,17 +84,17 @@ class Dispatch:
             agent=self._sender.agent,
             client=self._sender.client,
             broker=self._sender.broker,
-            launch=presence.launch,
+            launch=attempt.launch,
+            last_launch=attempt.last_launch,
             scene_id=tool.scene_id,
             sent_at=time.time(),
             deadline=self._deadline,
         )
-        announced = (presence.announced and presence.announced.launch) or ""
         intent = Intent(
             gave_id=tool.request_id is not None,
             chose_host=self._route.chosen,
             named_scene=tool.names_scene(),
-            announced_launch=announced if presence.down_because is None else None,
+            host_is_up=self._route.presence.down_because is None,
         )
 
         def decide(db: "Connection") -> Admission:
@@ -156,19 +155,17 @@ class Dispatch:
         return any(self._broker.identity.answers_for(self._sender, other) for other in senders)
 
     def _reserve(self) -> Attempt:
-        attempt = Attempt(
-            self._broker.attempt_ids.mint(self._sender.agent),
-            self._sender.agent,
-            writes=self._tool.writes,
-            # Any launch may serve a read.
-            launch=self._route.presence.launch if self._tool.writes else None,
-        )
+        agent, presence = self._sender.agent, self._route.presence
+        attempt = Attempt(self._broker.attempt_ids.mint(agent), agent, self._tool.writes)
+        if attempt.writes:  # Any launch may serve a read.
+            attempt.launch = presence.launch
+            attempt.last_launch = presence.announced.launch if presence.announced else None
         self._channel.reserve(attempt)
         return attempt
 
     async def _send_and_wait(self, attempt: Attempt, expect: Focus | None = None) -> None:
         why = _CANCELLED
-        attempt.awaited = True
+        attempt.awaited, self._call.attempt = True, attempt
         try:
             if self._route.presence.down_because is not None:
                 raise Refusal("BRIDGE_UNAVAILABLE", self._route.presence.down_because)

@@ -57,6 +57,11 @@ def _remove_old_files(home: Home, unsettled: set[str]) -> None:
                     and path.name.partition(".")[0] not in unsettled
                 ):
                     files.remove(str(path))
+    # An adapter puts back any file of its own that it still needs.
+    for folder in home.hosts.glob("*"):
+        for path, status in _files_in(folder):
+            if status.st_mtime < now - KEEP_OUTCOMES_S and path.name != "host.json":
+                files.remove(str(path))
     for folder in home.hosts.glob("*/leases"):
         for path, _ in _files_in(folder):
             expires_ms = path.suffix.removeprefix(".")

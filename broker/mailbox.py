@@ -5,7 +5,6 @@ import os
 import time
 from contextlib import suppress
 from functools import lru_cache
-from itertools import count
 
 import msgspec
 
@@ -16,6 +15,8 @@ from broker.messages import Answer, Descriptor
 
 _decode_answer = msgspec.json.Decoder(Answer).decode
 _decode_descriptor = msgspec.json.Decoder(Descriptor).decode
+_REWRITE_S = 0.002
+"""Long enough for a host that cannot rename to finish rewriting its descriptor."""
 
 
 @lru_cache(maxsize=256)
@@ -25,16 +26,15 @@ def lane_of(agent: str) -> str:
 
 
 class AttemptIds:
-    """Mints ids that sort in the order sent, even if the clock steps back."""
+    """Mints ids that sort in the order sent, from a clock that all processes share unstepped."""
 
     def __init__(self, broker_id: str) -> None:
         self._suffix = broker_id[:8]
-        self._stamps = count()
+        self._stamp = 0
 
     def mint(self, agent: str) -> str:
-        stamp = max(next(self._stamps), time.time_ns() // 1000)
-        self._stamps = count(stamp + 1)
-        return f"{stamp:016d}-{lane_of(agent)}-{self._suffix}"
+        self._stamp = max(self._stamp + 1, time.monotonic_ns() // 1000)
+        return f"{self._stamp:016d}-{lane_of(agent)}-{self._suffix}"
 
 
 class Mailbox:
@@ -48,6 +48,7 @@ class Mailbox:
         self._marks = f"{self.folder / 'marks'}{os.sep}"
         self._results = f"{home.results}{os.sep}"
         self._last_descriptor: Descriptor | None = None
+        self._descriptor_is_torn = False
 
     def prepare(self) -> None:
         self.home.prepare()
@@ -64,11 +65,18 @@ class Mailbox:
 
     def announced(self) -> Descriptor | None:
         """The host's descriptor. One caught half-written reads as the last whole one."""
-        try:
-            self._last_descriptor = _decode_descriptor(files.read(self.descriptor) or b"")
-        except ValueError:
-            if not os.path.exists(self.descriptor):
+        for _ in range(1 if self._descriptor_is_torn else 3):
+            try:
+                self._last_descriptor = _decode_descriptor(files.read(self.descriptor) or b"")
+            except (ValueError, RecursionError):
+                if os.path.exists(self.descriptor):
+                    time.sleep(0 if self._descriptor_is_torn else _REWRITE_S)
+                    continue
                 self._last_descriptor = None
+            self._descriptor_is_torn = False
+            break
+        else:
+            self._descriptor_is_torn = True
         return self._last_descriptor
 
     def post(self, attempt: str, request: bytes, *, writes: bool) -> None:

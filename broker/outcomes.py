@@ -63,7 +63,7 @@ class Outcomes:
 
     def follow(self, write: WriteRecord) -> Attempt:
         """The attempt behind a record: ended already, or from now on followed by this broker."""
-        attempt = Attempt(write.attempt, write.agent, writes=True, launch=write.launch)
+        attempt = Attempt(write.attempt, write.agent, True, write.launch, write.last_launch)
         stored = write.stored_answer()
         if not write.settled and self._router.serves(write.host):
             channel = self._router.channel(write.host)

@@ -38,6 +38,9 @@ class WriteRecord(Struct, kw_only=True):
     client: str | None
     broker: str
     launch: str | None
+    """The launch that it is addressed to, or that answered it."""
+    last_launch: str | None
+    """The launch last announced when it was sent, which may have ended unseen."""
     scene_id: str | None
     scene_after: str | None = None
     sent_at: float

@@ -33,6 +33,8 @@ Every app tool also takes: host and scene_id (from list_hosts; needed when sever
 agent (your name; use it when several agents share the apps), timeout_s (default 30).
 One agent's calls run in the order sent. lease_scene keeps other agents' writes out of a scene.\
 """
+TIMING_KEY = "motion-broker/timing"
+"""A call with this key in its `_meta` gets, under the same key, where its time went."""
 _SIMULATED = "The apps are SIMULATED: nothing here touches a real scene.\n"
 _LAST_REPLIES_S = 0.5
 
@@ -72,7 +74,10 @@ def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[
             reply.on_delivery(False)  # Cancelled as the answer came: the SDK will drop the reply.
         elif reply.on_delivery is not None:
             output.report_delivery(context.request_id, reply.on_delivery)
-        return _to_result(_mark_simulated(reply) if simulated else reply)
+        result = _to_result(_mark_simulated(reply) if simulated else reply)
+        if call.attempt is not None and context.meta and TIMING_KEY in context.meta:
+            result["_meta"] = {TIMING_KEY: call.attempt.timing()}
+        return result
 
     async def list_resources(context: Context, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(

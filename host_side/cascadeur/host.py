@@ -80,8 +80,7 @@ class Host:
         return answer | {"state": "completed", "result": result, "focus": focus}
 
     def _checked(self, entry: Entry, request: dict[str, Any] | None) -> dict[str, Any]:
-        shape = {"tool": str, "args": dict, "deadline_ms": int, "build": str}
-        if request is None or not all(isinstance(request.get(k), t) for k, t in shape.items()):
+        if request is None or not _is_well_formed(request):
             raise Refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.")
         writes = entry.kind == "write"
         if time.time() * 1000 > request["deadline_ms"]:
@@ -122,6 +121,13 @@ class Host:
             message = f"The scene is leased to {holder}. Wait for it to be released or to expire."
             raise Refusal("SCENE_LEASED", message, holder=holder)
         return tab
+
+
+def _is_well_formed(request: dict[str, Any]) -> bool:
+    shape = {"tool": str, "args": dict, "deadline_ms": int, "build": str}
+    expect = request.get("expect", {"scene_id": ""})
+    has_expectation = isinstance(expect, dict) and isinstance(expect.get("scene_id"), str)
+    return has_expectation and all(isinstance(request.get(k), t) for k, t in shape.items())
 
 
 def _finish(result: dict[str, Any] | Steps) -> Steps:

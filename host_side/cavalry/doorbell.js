@@ -5,6 +5,7 @@
 // been seen to last; until then, a doorbell with no memory carries on the announced launch.
 
 const DOORBELL_BUDGET_MS = 500;
+const RESIDENT_START_MS = 500;
 
 function main(config) {
   const remembered = (globalThis.motionBrokerDoorbells ??= {});
@@ -36,13 +37,18 @@ function answerDoorbell(config, mailbox, remembered, key) {
     }
     return;
   }
+  if (announced?.notes.resident_starting && !announced.notes.waited_for) {
+    announced.notes.waited_for = true;
+    const firstTickIsDue = Math.abs(Date.now() - announced.beat_ms) < RESIDENT_START_MS;
+    if (firstTickIsDue && mailbox.announce(announced)) return;
+  }
   if (!hasMemory && announced?.notes.keeps_globals) {
     // A restart. With no descriptor, the broker tries the resident script afresh.
     api.deleteFilePath(mailbox.descriptorPath);
     return;
   }
   const drain = (remembered[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null));
-  if (announced?.launch === null) drain.identity.epoch = announced.notes.epoch;
+  if (announced?.launch === null && announced.notes.epoch) drain.identity.epoch = announced.notes.epoch;
   drain.notes.keeps_globals = drain.survivesTheTurn = hasMemory;
   drain.isInCharge = true;
   drain.announce();

@@ -4,6 +4,15 @@
 const UNREADABLE_FOR_MS = 1000;
 const BUILDS_KEPT = 4;
 
+function isWellFormed(request) {
+  const isText = (value) => typeof value === "string" && value !== "";
+  const { tool, args, deadline_ms: deadline, launch, scene_id: sceneId, expect } = request;
+  const hasArguments = typeof args === "object" && args !== null && !Array.isArray(args);
+  const targets = [launch, sceneId, expect === undefined ? undefined : (expect?.scene_id ?? null)];
+  const hasTargets = targets.every((target) => target === undefined || isText(target));
+  return isText(tool) && hasArguments && Number.isInteger(deadline) && hasTargets;
+}
+
 function fault(state, code, message, details) {
   return { state, error: { code, message, details: details ?? {} } };
 }
@@ -93,7 +102,7 @@ class Drain {
 
   // The tools come from the broker that sent the request, so an upgrade needs no restart here.
   toolsOf(build) {
-    if (!this.builds.has(build) && /^[0-9a-f]{64}$/.test(build)) {
+    if (!this.builds.has(build) && typeof build === "string" && /^[0-9a-f]{64}$/.test(build)) {
       const source = api.readFromFile(`${this.mailbox.folder}/tools-${build}.js`);
       try {
         const tools = new Function(source)();
@@ -109,9 +118,13 @@ class Drain {
   // The host's half of the fence: mark, then look for a withdrawal, then for the request.
   claim(entry, turn) {
     const started = this.mailbox.mark(entry.attempt, "started");
-    if (this.memory.answers.has(entry.attempt) || !this.mailbox.write(started, this.launch, false)) {
-      if (this.memory.answers.has(entry.attempt) || api.filePathExists(started)) this.turns.take(entry);
-      else turn.blockedLanes.add(entry.lane);
+    if (this.memory.answers.has(entry.attempt) || api.filePathExists(started)) {
+      this.turns.take(entry);
+      return false;
+    }
+    // On a full disk the mark is made, though its text is not, and the mark is what counts.
+    if (!this.mailbox.write(started, this.launch, false) && !this.madeEmptyMark(started)) {
+      turn.blockedLanes.add(entry.lane);
       return false;
     }
     const withdrawn = api.filePathExists(this.mailbox.mark(entry.attempt, "withdrawn"));
@@ -125,6 +138,10 @@ class Drain {
     return false;
   }
 
+  madeEmptyMark(path) {
+    return api.filePathExists(path) && api.readFromFile(path) === "";
+  }
+
   recall(attempt, asked) {
     if (asked.launch === this.launch && this.memory.neverSaw(attempt)) {
       const lost = refusal("INVALID_REQUEST", "Its mailbox file vanished before Cavalry took it. Call again.");
@@ -135,9 +152,9 @@ class Drain {
   }
 
   *perform(entry, request, tools) {
-    if (!request) return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
+    if (!request || !isWellFormed(request)) return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
     const writes = entry.kind === "write";
-    if (!(Date.now() <= request.deadline_ms)) {
+    if (Date.now() > request.deadline_ms) {
       return fault(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
     }
     const sceneId = this.identity.current().scene_id;
@@ -166,7 +183,7 @@ class Drain {
     if (expect && expect.scene_id !== sceneId && !request.scene_id) {
       return mismatch("Cavalry has another scene open than the one you last used.");
     }
-    if (expect?.scene_id === sceneId && request.args?.comp === undefined && expect.part !== api.getActiveComp()) {
+    if (expect?.scene_id === sceneId && request.args.comp === undefined && expect.part !== api.getActiveComp()) {
       return mismatch("Another comp is active than the one you last used.");
     }
     const holder = this.mailbox.rivalHolder(sceneId, entry.lane);

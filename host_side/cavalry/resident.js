@@ -31,6 +31,11 @@ class Resident {
     this.timer.setInterval(this.intervalMs);
     this.timer.start();
     ui.show();
+    // The doorbell that follows may fire before our first tick, and should leave the calls to us.
+    if (!api.filePathExists(this.drain.mailbox.descriptorPath)) {
+      const notes = { resident_starting: true };
+      this.drain.mailbox.announce({ launch: null, route: "stallion", scenes: [], beat_ms: Date.now(), notes });
+    }
   }
 
   // An exception that escapes a callback opens a dialog, on every tick.
@@ -43,7 +48,7 @@ class Resident {
   }
 
   tick(now) {
-    // Nothing is announced before the first tick, which proves that this script stays up.
+    // No launch is announced before the first tick, which proves that this script stays up.
     if (!this.serving || Math.abs(now - this.beatMs) >= BEAT_MS) {
       if (!this.holdsTheMailbox(now)) return;
       if (this.drain.announce()) this.beatMs = now;
