@@ -1,0 +1,1 @@
+"""Characters: what they own, and what their Points and joints stand for."""

@@ -1,0 +1,181 @@
+"""Timeline tracks, which the API calls layers: their sections as plain data, and changing them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import csc
+
+from .values import plain
+
+MODES = (
+    *("BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"),
+    *("FIXED", "NONE", "CLAMPED_BEZIER", "AI"),
+)
+BEZIER, LOW_AMPLITUDE_BEZIER, LINEAR, STEP, FIXED, NONE, CLAMPED_BEZIER, AI = range(len(MODES))
+IK = 0
+CONTINUOUS_TANGENTS = 0
+
+
+class Key(NamedTuple):
+    ik_fk: int
+    fixation: int
+    label: int | str | None
+    tangents: int
+    left_weight_velocity: float
+    right_weight_velocity: float
+
+
+class Section(NamedTuple):
+    """A key, and the interval from it to the next section."""
+
+    interpolation: int
+    ik_fk: int
+    fixation: int
+    key: Key | None
+
+    def describe(self) -> dict[str, Any]:
+        return {**self._asdict(), "key": self.key and self.key._asdict()}
+
+
+class Track:
+    """A track as it is when first read. Make a new one after an edit."""
+
+    def __init__(self, scene: Any, track_id: Any) -> None:
+        self.id = track_id
+        self.layer = scene.layers_viewer().layer(track_id)
+        self._sections: dict[int, Section] = {}
+
+    @cached_property
+    def name(self) -> str:
+        return str(self.layer.header.name)
+
+    @cached_property
+    def native_sections(self) -> dict[int, Any]:
+        return dict(self.layer.sections)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The frames at which sections start, ascending."""
+        return sorted(self.native_sections)
+
+    def section(self, start: int) -> Section:
+        if start not in self._sections:
+            self._sections[start] = _read(self.native_sections[start])
+        return self._sections[start]
+
+    def start_of(self, frame: int) -> int:
+        return self.starts[max(bisect_right(self.starts, frame) - 1, 0)]
+
+    def section_over(self, frame: int) -> Section:
+        return self.section(self.start_of(frame))
+
+    def is_key(self, frame: int) -> bool:
+        return frame in self.native_sections and self.section(frame).key is not None
+
+    def holds(self, frame: int) -> bool:
+        """Whether a value written here lasts: on a key, or in a baked interval."""
+        return self.is_key(frame) or self.section_over(frame).interpolation == FIXED
+
+    def has_interval(self, start: int) -> bool:
+        """The app makes STEP of the last section, and of one with no frame inside."""
+        return start != self.starts[-1] and start + 1 not in self.native_sections
+
+    def reach(self, frame: int, count: int) -> tuple[int, int]:
+        """The frames that a change here can alter. Curves take their slope from the next key."""
+        index = bisect_right(self.starts, frame) - 1
+        first = self.starts[max(index - (2 if frame in self.native_sections else 1), 0)]
+        last = self.starts[index + 2] if index + 2 < len(self.starts) else count - 1
+        return min(first, frame), max(last, frame)
+
+    def describe_sections(self, starts: Iterable[int]) -> dict[str, Any]:
+        return {str(start): self.section(start).describe() for start in starts}
+
+
+def plan_keys(track: Track, frames: Iterable[int], mode: int | None = None) -> dict[int, Section]:
+    """The sections that key `frames` and keep the track's motion. `mode` overrides theirs."""
+    plan = {}
+    last = track.starts[-1]
+    for frame in frames:
+        split = track.section_over(frame)
+        if frame > last:
+            # The track had no motion here: the last section is always STEP.
+            split = split._replace(interpolation=LINEAR if mode is None else mode)
+            plan[last] = split
+        if not track.is_key(frame):
+            key = Key(split.ik_fk, split.fixation, None, CONTINUOUS_TANGENTS, 1 / 3, 1 / 3)
+            plan[frame] = split._replace(key=key)
+        if mode is not None:
+            plan[frame] = plan.get(frame, split)._replace(interpolation=mode)
+    return plan
+
+
+def write_sections(
+    scene: Any, editor: Any, track_id: Any, wanted: Mapping[int, Section | None]
+) -> None:
+    """Inside a transaction, with the layers editor: add, change and (for None) remove sections."""
+    if not wanted:
+        return
+    track = Track(scene, track_id)
+    kept = {frame: section for frame, section in wanted.items() if section is not None}
+    for frame, section in kept.items():
+        if section.key is not None and not track.is_key(frame):
+            editor.set_fixed_interpolation_or_key_if_need(track_id, frame, True)
+    for change in (_change, _replace):
+        track = Track(scene, track_id)
+        for frame, section in kept.items():
+            if frame == track.starts[-1]:  # Changing its mode is said to crash the app.
+                section = section._replace(interpolation=track.section(frame).interpolation)
+            if not same_section(track.section(frame), section):
+                change(editor, track, frame, section)
+    for frame in (wanted.keys() - kept.keys()) & track.native_sections.keys():
+        editor.unset_section(frame, track_id)
+
+
+def same_section(one: Section, other: Section) -> bool:
+    """Easing weights are stored as float32."""
+    if one.key is None or other.key is None:
+        return one == other
+    weights = zip(one.key[-2:], other.key[-2:], strict=True)
+    same_rest = one[:-1] == other[:-1] and one.key[:-2] == other.key[:-2]
+    return same_rest and all(abs(a - b) < 1e-6 for a, b in weights)
+
+
+def _change(editor: Any, track: Track, frame: int, section: Section) -> None:
+    editor.change_section(frame, track.id, lambda native: _assign(native, section))
+
+
+def _replace(editor: Any, track: Track, frame: int, section: Section) -> None:
+    """One report has only a transaction's first `change_section` apply."""
+    _assign(native := track.native_sections[frame], section)
+    editor.set_section(native, frame, track.id)
+
+
+def _read(native: Any) -> Section:
+    interval, key = native.interval, native.key
+    if key is not None:
+        common = key.common
+        key = Key(
+            int(common.ik_fk),
+            int(common.fixation),
+            plain(key.label),
+            int(key.tangents),
+            plain(key.left_weight_velocity),
+            plain(key.right_weight_velocity),
+        )
+    common = interval.common
+    return Section(int(interval.interpolation), int(common.ik_fk), int(common.fixation), key)
+
+
+def _assign(native: Any, section: Section) -> None:
+    """IK and FK stay as they are: setting them aborts the transaction."""
+    enums = csc.layers.layer
+    native.interval.interpolation = enums.Interpolation(section.interpolation)
+    native.interval.common.fixation = enums.Fixation(section.fixation)
+    if (key := section.key) is not None:
+        native.key.common.fixation = enums.Fixation(key.fixation)
+        native.key.left_weight_velocity = key.left_weight_velocity
+        native.key.right_weight_velocity = key.right_weight_velocity
+        if plain(native.key.label) != key.label:
+            native.key.label = csc.Guid(key.label) if isinstance(key.label, str) else key.label

@@ -1,0 +1,33 @@
+"""The app's values as plain data. Pose files hash this form, so it must not change."""
+
+import math
+from typing import Any
+
+from .faults import Refusal
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        raise Refusal(
+            "NONFINITE_HOST_DATA", "The scene holds a value that is not finite. Undo or reopen it."
+        )
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, list | tuple | set):
+        return [plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if hasattr(value, "to_quaternion"):
+        # q and -q are one rotation, and the app may give either.
+        parts = plain(value.to_quaternion())
+        leading = next((part for part in parts if abs(part) > 1e-8), 1)
+        return parts if leading > 0 else [-part for part in parts]
+    if hasattr(value, "to_string"):
+        return value.to_string()
+    if hasattr(value, "w"):
+        return plain([value.w(), value.x(), value.y(), value.z()])
+    raise Refusal("UNSUPPORTED_HOST_VALUE", f"Cannot read a {type(value).__name__} in this scene.")
+
+
+def is_animated(data_viewer: Any, data_id: Any) -> bool:
+    return not data_id.is_null() and int(data_viewer.get_data(data_id).mode) == 1
