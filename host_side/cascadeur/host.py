@@ -13,7 +13,7 @@ import csc
 
 from .faults import Failure, Refusal
 from .mailbox import Entry, Mailbox, read_json
-from .registry import HANDLERS, Call, load_handlers
+from .registry import HANDLERS, Call, load_handlers, run_guards
 from .tabs import Tab, Tabs
 
 Steps = Generator[None, None, dict[str, Any]]
@@ -71,6 +71,8 @@ class Host:
 
         answer: dict[str, Any] = {"scene_id": call.tab.scene_id}
         try:
+            if entry.kind == "write":
+                run_guards(call, request["tool"])
             result = yield from _finish(handler.function(call, **request["args"]))
         except Failure as failure:
             return answer | failure.as_answer()

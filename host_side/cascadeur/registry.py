@@ -45,6 +45,25 @@ def app_handler(function: F) -> F:
     return function
 
 
+GUARDS: list[tuple[Callable[[Call], None], frozenset[str]]] = []
+
+
+def write_guard(*exempt_tools: str) -> Callable[[F], F]:
+    """Register `function(call)`, which may refuse any other write before its handler runs."""
+
+    def register(function: F) -> F:
+        GUARDS.append((function, frozenset(exempt_tools)))
+        return function
+
+    return register
+
+
+def run_guards(call: Call, tool: str) -> None:
+    for guard, exempt_tools in GUARDS:
+        if tool not in exempt_tools:
+            guard(call)
+
+
 def load_handlers() -> None:
     for module in pkgutil.iter_modules(tools.__path__, f"{tools.__name__}."):
         importlib.import_module(module.name)

@@ -1,0 +1,1 @@
+"""Verified edits, rollback, snapshots and the recovery gate. Start at transaction.py."""

@@ -1,0 +1,86 @@
+"""The app's transactions and Undo, made safe to call."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import csc
+
+from ..faults import Refusal
+from ..tabs import Tab
+
+Apply = Callable[[Any, Any], None]
+"""Takes the model editor and the scene updater."""
+
+
+def modify(scene: Any, label: str, apply: Apply) -> None:
+    """One transaction. Raises what `apply` raised, which the app may have swallowed."""
+    errors: list[Exception] = []
+
+    def guarded(model: Any, update: Any, updater: Any) -> None:
+        try:
+            apply(model, updater)
+        except Exception as error:
+            errors.append(error)
+            raise
+
+    try:
+        committed = scene.modify_update(f"motion-broker: {label}", guarded) is True
+    except Exception:
+        if not errors:
+            raise
+    if errors:
+        raise errors[0]
+    if not committed:
+        raise RuntimeError("Cascadeur turned the edit down, and gave no reason.")
+
+
+def interpolate(updater: Any) -> None:
+    interpolator = updater.get_interpolator()
+    interpolator.reload()
+    interpolator.interpolate()
+
+
+def run_action(name: str) -> None:
+    """It hits whichever tab is in front; see `in_front`."""
+    csc.app.get_application().get_action_manager().call_action(name)
+
+
+@contextmanager
+def in_front(tab: Tab) -> Iterator[None]:
+    """Bring a tab to the front and then go back. Never yield inside: the tab bar may switch."""
+    manager = csc.app.get_application().get_scene_manager()
+    earlier = manager.current_scene()
+    if earlier == tab.view:
+        yield
+        return
+    try:
+        manager.set_current_scene(tab.view)
+        if manager.current_scene() != tab.view:
+            raise Refusal(
+                "SCENE_MISMATCH", f"{tab.name} would not come to the front. Select it in Cascadeur."
+            )
+        yield
+    finally:
+        if earlier is not None:
+            manager.set_current_scene(earlier)
+
+
+@contextmanager
+def whole_clip_visible(tab: Tab) -> Iterator[None]:
+    """Undo leaves a character stale on frames outside the timeline's bounds."""
+    boundary = tab.view.animation_boundary()
+    last = tab.scene.data_viewer().get_animation_size() - 1
+    names = ("first_frame", "last_frame", "first_visible_frame", "last_visible_frame")
+    earlier = {name: getattr(boundary, name) for name in names}
+    wide = {n: min(at, 0) if "first" in n else max(at, last) for n, at in earlier.items()}
+    if wide == earlier:
+        yield
+        return
+    try:
+        for name in names:
+            setattr(boundary, name, wide[name])
+        yield
+    finally:
+        for name in names:
+            setattr(boundary, name, earlier[name])

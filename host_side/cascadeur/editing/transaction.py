@@ -1,0 +1,239 @@
+"""One edit: capture what it can reach, commit it once, verify it, and roll it back if that fails.
+
+    @edit_handler
+    def tool(call, ...):
+        ...                                     # raise Refusal freely up to `commit`
+        edit = Edit(call, "Label", subjects_of(call.tab, object_ids), frames)
+        edit.commit(apply, verify)              # apply(model, updater); verify()
+        return {"snapshot_id": edit.snapshot_id}
+
+`apply` and `verify` fail by raising, best with a Refusal that names the cause. The edit then ends
+as `rolled_back` or, behind the recovery gate, as `recovery_required`. Keys and baked values on
+frames other than `frames` are checked here; `verify` checks what the edit was meant to do.
+"""
+
+import functools
+import traceback
+import uuid
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Any
+
+import numpy as np
+
+from ..faults import Failure, Refusal
+from ..registry import Call, Result, handler
+from ..tracks import Track, same_section
+from . import journal
+from .capture import (
+    Capture,
+    Spans,
+    beyond_tolerance,
+    capture,
+    difference,
+    joined,
+    name_cell,
+    track_label,
+    tracks_of,
+)
+from .gate import Gate, close_gate
+from .native import Apply, in_front, modify, run_action, whole_clip_visible
+from .subjects import Subject
+from .writing import rewrite
+
+
+def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
+    """As `handler`, for one that never yields. An error outside `commit` gets its true state."""
+
+    @functools.wraps(function)
+    def classified(call: Call, **arguments: Any) -> Result:
+        call.tab.state["committed"] = False
+        try:
+            return function(call, **arguments)
+        except Exception as error:
+            if call.tab.state["committed"]:
+                message = f"The edit was made and verified, but not reported: {error}"
+                raise Failure("completed", "HOST_ERROR", message) from error
+            if isinstance(error, Failure):
+                raise
+            traceback.print_exc()
+            raise Refusal("PREFLIGHT_FAILED", f"Cannot read the scene: {error!r}") from error
+
+    return handler(classified)
+
+
+class Edit:
+    def __init__(
+        self,
+        call: Call,
+        label: str,
+        subjects: list[Subject],
+        frames: Iterable[int],
+        *,
+        keyed: Collection[str] | None = None,
+        code: str | None = None,
+        about: Result | None = None,
+        resizes: bool = False,
+    ) -> None:
+        """Capture all that changes at `frames` can reach. They may lie past the clip's end.
+
+        `keyed` names the only tracks that may gain keys, which narrows the reach. A failure gets
+        `code`, or else that of its cause. `about` is given back when the snapshot is restored.
+        """
+        self.call, self.scene, self.label = call, call.tab.scene, label
+        self.subjects, self.frames = subjects, set(frames)
+        self.count: int = self.scene.data_viewer().get_animation_size()
+        self.tracks = {k: t for s in subjects for k, t in tracks_of(self.scene, s).items()}
+        """By id, as they were before the edit."""
+        self.spans = self._reach(keyed)
+        self.before = self._capture(self.tracks)
+        self.after: list[Capture] = []
+        """Like `before`, one for each subject. It is there by the time that `verify` runs."""
+        self.tracks_after: dict[str, Track] = {}
+        self.snapshot_id: str | None = None
+        self._code, self._about, self._resizes = code, about or {}, resizes
+
+    def commit(self, apply: Apply, verify: Callable[[], object] = lambda: None) -> None:
+        self.commit_step(lambda: modify(self.scene, self.label, apply), verify)
+
+    def commit_step(self, step: Callable[[], object], verify: Callable[[], object]) -> None:
+        """For a tool of the app that makes its own Undo step, such as Mirror."""
+        with self._bounds_widened():
+            in_history = False
+            try:
+                step()
+                in_history = True
+                self._read_back()
+                verify()
+            except Exception as cause:  # noqa: BLE001 - any failure is judged by the scene's state
+                failure = self._failure(cause, self._roll_back(in_history))
+            else:
+                self.call.tab.state["committed"] = True
+                self.snapshot_id = journal.record(self.call, self._about, self.before, self.after)
+                return
+        raise failure
+
+    def _reach(self, keyed: Collection[str] | None) -> Spans:
+        reached = [(frame, frame) for frame in self.frames]
+        for key, track in self.tracks.items():
+            may_gain_keys = keyed is None or key in keyed
+            frames = self.frames if may_gain_keys else self.frames & track.native_sections.keys()
+            reached += (track.reach(frame, self.count) for frame in frames)
+        return joined(reached)
+
+    def _capture(self, tracks: dict[str, Track] | None = None) -> list[Capture]:
+        return [
+            capture(
+                self.scene,
+                s,
+                self.spans,
+                self.frames,
+                tracks and {k: tracks[k] for k in s.track_ids},
+            )
+            for s in self.subjects
+        ]
+
+    def _bounds_widened(self) -> AbstractContextManager[None]:
+        has_rig = any(subject.character for subject in self.subjects)
+        return whole_clip_visible(self.call.tab) if has_rig else nullcontext()
+
+    def _read_back(self) -> None:
+        self.tracks_after = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
+        self.after = self._capture(self.tracks_after)
+        if self._is_resized() and not self._resizes:
+            raise Refusal("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")
+        for subject, before, after in zip(self.subjects, self.before, self.after, strict=True):
+            self._check_other_sections(subject, before, after)
+            self._check_other_values(subject, before, after)
+
+    def _check_other_sections(self, subject: Subject, before: Capture, after: Capture) -> None:
+        for key, old in before.sections.items():
+            new = after.sections[key]
+            for frame in (old.keys() | new.keys()) - self.frames:
+                if frame in old and frame in new:
+                    section = new[frame]
+                    # A key that comes or goes can give its neighbour an interval, or take it.
+                    if self.tracks[key].has_interval(frame) != self.tracks_after[key].has_interval(
+                        frame
+                    ):
+                        section = section._replace(interpolation=old[frame].interpolation)
+                    if same_section(old[frame], section):
+                        continue
+                raise Refusal(
+                    "CURVE_METADATA_CHANGED",
+                    f"The key at frame {frame} of {track_label(subject, key)} changed as well.",
+                )
+
+    def _check_other_values(self, subject: Subject, before: Capture, after: Capture) -> None:
+        common = np.intersect1d(before.frames, after.frames, assume_unique=True).tolist()
+        frames = [frame for frame in common if frame not in self.frames]
+        moved = beyond_tolerance(subject, before.at(frames), after.at(frames)) & subject.is_source
+        if not moved.any():
+            return
+        held: dict[str | None, Any] = {None: np.zeros(len(frames), bool)}
+        for key in subject.track_ids:
+            old, new = self.tracks[key], self.tracks_after[key]
+            held[key] = np.array([old.holds(frame) and new.holds(frame) for frame in frames])
+        for channel, columns in zip(subject.channels, subject.columns, strict=True):
+            moved[:, columns] &= held[subject.track_of[channel.node]][:, None]
+        if where := name_cell(subject, frames, moved):
+            raise Refusal("UNEDITED_KEY_CHANGED", f"The keyed or baked {where} moved as well.")
+
+    def _is_resized(self) -> bool:
+        return bool(self.scene.data_viewer().get_animation_size() != self.count)
+
+    def _differs(self, captures: list[Capture]) -> bool:
+        return any(map(difference, self.subjects, captures, self._capture()))
+
+    def _is_as_before(self) -> bool:
+        return not self._is_resized() and not self._differs(self.before)
+
+    def _roll_back(self, in_history: bool) -> bool:
+        """Undo only a step that we have just seen change the scene; else it is the artist's."""
+        ways = [self._undo, self._rewrite] if in_history else [self._rewrite]
+        for way in (lambda: None, *ways):
+            try:
+                way()
+                if self._is_as_before():
+                    return True
+            except Exception:  # noqa: BLE001 - the next way may still work
+                traceback.print_exc()
+        return False
+
+    def _undo(self) -> None:
+        count, found = self.scene.data_viewer().get_animation_size(), []
+        with suppress(Refusal):  # Values that are not finite are a change too.
+            found = self._capture()
+            if count == self.count and not any(map(difference, self.subjects, self.before, found)):
+                return
+        with in_front(self.call.tab):
+            run_action("Scene.Undo")
+            same_length = self.scene.data_viewer().get_animation_size() == count
+            if found and same_length and not self._differs(found):
+                # The app had dropped our step. If Undo took another instead, this returns it.
+                run_action("Scene.Redo")
+
+    def _rewrite(self) -> None:
+        """An aborted edit may leave values behind, and Undo may miss."""
+        targets = list(zip(self.subjects, self.before, strict=True))
+        modify(
+            self.scene,
+            f"Roll back {self.label}",
+            lambda model, updater: rewrite(self.scene, model, updater, targets, self.count),
+        )
+
+    def _failure(self, cause: Exception, is_verified: bool) -> Failure:
+        if isinstance(cause, Failure):
+            inner, message = cause.code, cause.message
+        else:
+            inner, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
+        if self._code:
+            message = f"{inner}: {message}"
+        snapshot_id = journal.record(self.call, self._about, self.before)
+        if not is_verified:
+            snapshot_id = snapshot_id or uuid.uuid4().hex
+            close_gate(self.call, gate := Gate(snapshot_id, self._about, self.count, self.before))
+            message += f" The earlier state could not be brought back. {gate.way_out()}"
+        state = "rolled_back" if is_verified else "recovery_required"
+        details = {"cause": inner, "recovery_snapshot_id": snapshot_id}
+        return Failure(state, self._code or inner, message, **details)

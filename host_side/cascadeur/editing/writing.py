@@ -1,0 +1,111 @@
+"""Writing a subject's values inside a transaction."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import csc
+import numpy as np
+
+from ..tracks import Section, write_sections
+from .capture import Capture, Values, beyond_tolerance, capture
+from .native import interpolate
+from .subjects import ROTATION, VECTOR, Channel, Subject
+
+Writes = Mapping[int, Mapping[Any, Any]]
+"""Frame, then data id, then the value as the app takes it."""
+
+
+def native_value(channel: Channel, numbers: Values) -> Any:
+    if channel.kind == VECTOR:
+        return np.array(numbers, np.float32)
+    if channel.kind == ROTATION:
+        return csc.math.Rotation.from_quaternion(*_quaternion(numbers.reshape(3, 3)))
+    return int(numbers[0])
+
+
+def source_values(subject: Subject, row: Values) -> dict[Any, Any]:
+    """The authored part of a captured row."""
+    return {
+        channel.data_id: native_value(channel, row[columns])
+        for channel, columns in zip(subject.channels, subject.columns, strict=True)
+        if channel.is_source and not np.isnan(row[columns.start])
+    }
+
+
+def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
+    """Set values and let the app work out the rest of those frames. Then `interpolate`."""
+    editor, viewer = model.data_editor(), scene.data_viewer()
+    last = viewer.get_animation_size() - 1
+    watched = subject.channels if subject.character and last in writes else []
+    derived = [channel.data_id for channel in watched if not channel.is_source]
+    unsolved = [viewer.get_data_value(data_id, last) for data_id in derived]
+    for frame, values in writes.items():
+        for data_id, value in values.items():
+            editor.set_data_value(data_id, frame, value)
+        updater.run_update(set(values), frame)
+    if derived and np.array_equal(unsolved, [viewer.get_data_value(d, last) for d in derived]):
+        # By one report the solver needs a stored frame after the one that it solves.
+        layers, track_id = model.layers_editor(), next(iter(subject.track_ids.values()))
+        layers.set_section(csc.layers.layer.Section(), last + 1, track_id)
+        _fit_length(model, updater)
+        updater.run_update(set(writes[last]), last)
+        layers.unset_section(last + 1, track_id)
+        _fit_length(model, updater)
+
+
+def rewrite(
+    scene: Any, model: Any, updater: Any, targets: Iterable[tuple[Subject, Capture]], count: int
+) -> None:
+    """Put back captured sections and authored values, on a clip of `count` frames."""
+    pending = [
+        (s, target, capture(scene, s, target.spans, in_betweens=False)) for s, target in targets
+    ]
+    for subject, target, now in pending:
+        for key, sections in target.sections.items():
+            wanted: dict[int, Section | None] = dict.fromkeys(now.sections[key])
+            write_sections(scene, model.layers_editor(), subject.track_ids[key], wanted | sections)
+    if scene.data_viewer().get_animation_size() != count:
+        _fit_length(model, updater)
+    for subject, target, _ in pending:
+        if stale := _stale_frames(scene, subject, target):
+            rows = zip(stale, target.at(stale), strict=True)
+            writes = {frame: source_values(subject, row) for frame, row in rows}
+            write_values(scene, model, updater, subject, writes)
+            # Where only some tracks have a key, the solver may have moved a keyed Point.
+            for frame in _stale_frames(scene, subject, target, sources_only=True):
+                for data_id, value in writes.get(frame, {}).items():
+                    model.data_editor().set_data_value(data_id, frame, value)
+    model.layers_editor().normalize_sections(scene)
+    interpolate(updater)
+
+
+def _stale_frames(
+    scene: Any, subject: Subject, target: Capture, sources_only: bool = False
+) -> list[int]:
+    """The keys and baked frames whose values are not those of `target`."""
+    now = capture(scene, subject, target.spans, in_betweens=False)
+    frames = np.intersect1d(now.frames, target.frames, assume_unique=True)
+    cells = beyond_tolerance(subject, now.at(frames), target.at(frames), share=0.05)
+    if sources_only:
+        cells &= subject.is_source
+    return [int(frame) for frame in frames[cells.any(axis=1)]]
+
+
+def _fit_length(model: Any, updater: Any) -> None:
+    model.fit_animation_size_by_layers()
+    updater.generate_update()
+
+
+def _quaternion(m: Values) -> list[float]:
+    """Of a rotation matrix, w first. The best-conditioned of four equivalent formulas is taken."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = m.tolist()
+    candidates = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    best = candidates[candidates.diagonal().argmax()]
+    return [float(part) for part in best / np.linalg.norm(best)]
