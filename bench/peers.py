@@ -68,7 +68,8 @@ def main() -> None:
     @server.tool()
     async def call() -> str:
         if model.ticks_s:
-            await anyio.sleep(host.answer_time(time.monotonic()) - time.monotonic())
+            now = time.monotonic()
+            await anyio.sleep(max(0, host.answer_time(now) - now))
         return "ok"
 
     server.run()
