@@ -10,11 +10,21 @@ from pathlib import Path
 if sys.platform == "win32":
     import msvcrt
 
+    import pywintypes
+    import win32file
+
+    _AT_ONCE, _EXCLUSIVE = 1, 2
+
     def _lock(fd: int, *, shared: bool) -> None:
-        msvcrt.locking(fd, msvcrt.LK_NBLCK, 1)
+        # msvcrt.locking has no shared mode, so one probe would take another for the holder.
+        flags = _AT_ONCE if shared else _AT_ONCE | _EXCLUSIVE
+        try:
+            win32file.LockFileEx(msvcrt.get_osfhandle(fd), flags, 1, 0, pywintypes.OVERLAPPED())
+        except pywintypes.error as error:
+            raise OSError(None, error.strerror, None, error.winerror) from error
 
     def _unlock(fd: int) -> None:
-        msvcrt.locking(fd, msvcrt.LK_UNLCK, 1)
+        win32file.UnlockFileEx(msvcrt.get_osfhandle(fd), 1, 0, pywintypes.OVERLAPPED())
 
 else:
     import fcntl
