@@ -53,14 +53,15 @@ def _restrict_to_owner(folder: Path) -> None:
     if sys.platform == "win32":
         from broker.windows_acl import restrict_to_owner
 
-        restrict_to_owner(folder)
+        is_ours = restrict_to_owner(folder)
     else:
         status = folder.stat()
-        if status.st_uid != os.getuid() or status.st_mode & stat.S_ISVTX:
-            raise Refusal(
-                "UNSAFE_PATH",
-                f"{folder} is shared or belongs to another user, who could run scripts in your "
-                f"apps through it. Set {HOME_VARIABLE} to a folder of your own.",
-            )
-        if status.st_mode & 0o077:
+        is_ours = status.st_uid == os.getuid() and not status.st_mode & stat.S_ISVTX
+        if is_ours and status.st_mode & 0o077:
             folder.chmod(0o700)
+    if not is_ours:
+        raise Refusal(
+            "UNSAFE_PATH",
+            f"{folder} is shared or belongs to another user, who could run scripts in your "
+            f"apps through it. Set {HOME_VARIABLE} to a folder of your own.",
+        )

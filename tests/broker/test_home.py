@@ -9,8 +9,17 @@ from pathlib import Path
 
 import pytest
 
+from broker.errors import Refusal
+from broker.home import Home
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has ACLs")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="ACLs are Windows's")
 NOBODY = 65534
+EVERYONE, SYSTEM, GUESTS = "S-1-1-0", "S-1-5-18", "S-1-5-32-546"
+
+if sys.platform == "win32":
+    import win32api
+    import win32security
 
 
 def use(studio, **environ):
@@ -50,19 +59,81 @@ def test_another_user_can_neither_look_in_nor_pass_off_a_folder(studio):
         assert use(studio, MOTION_BROKER_HOME=str(home)).stderr.startswith("UNSAFE_PATH")
 
 
-@pytest.mark.skipif(sys.platform != "win32", reason="ACLs are Windows's")
-def test_the_acl_names_the_owner_alone(studio):
-    import win32api
-    import win32security
+def descriptor(sddl):
+    return win32security.ConvertStringSecurityDescriptorToSecurityDescriptor(sddl, 1)
 
-    def allowed(path):
-        security = win32security.GetFileSecurity(str(path), win32security.DACL_SECURITY_INFORMATION)
-        acl = security.GetSecurityDescriptorDacl()
-        return {str(acl.GetAce(index)[2]) for index in range(acl.GetAceCount())}
 
+def allowed(path):
+    security = win32security.GetFileSecurity(str(path), win32security.DACL_SECURITY_INFORMATION)
+    acl = security.GetSecurityDescriptorDacl()
+    sids = (acl.GetAce(index)[2] for index in range(acl.GetAceCount()))
+    return set(map(win32security.ConvertSidToStringSid, sids))
+
+
+@pytest.fixture
+def me():
     token = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)
-    me = str(win32security.GetTokenInformation(token, win32security.TokenUser)[0])
+    user, _ = win32security.GetTokenInformation(token, win32security.TokenUser)
+    return win32security.ConvertSidToStringSid(user)
+
+
+@pytest.fixture
+def open_home(studio, me):
+    """A home that everyone may write to, with a file in it."""
     studio.home.mkdir()
-    assert allowed(studio.home) != {me}
+    wide_open = descriptor(f"D:(A;OICI;FA;;;{me})(A;OICI;FA;;;{EVERYONE})")
+    win32security.SetFileSecurity(
+        str(studio.home), win32security.DACL_SECURITY_INFORMATION, wide_open
+    )
+    (studio.home / "earlier").touch()
+    assert EVERYONE in allowed(studio.home) & allowed(studio.home / "earlier")
+    return studio.home
+
+
+@windows_only
+def test_the_acl_names_only_the_owner_and_the_system(studio, open_home, me):
     assert use(studio).returncode == 0
-    assert allowed(studio.home) == {me}
+    assert allowed(open_home) == {me, SYSTEM}
+
+
+@windows_only
+def test_files_old_and_new_inherit_the_acl(studio, open_home, me):
+    assert use(studio).returncode == 0
+    assert allowed(open_home / "earlier") == allowed(open_home / "ledger.sqlite3") == {me, SYSTEM}
+
+
+@windows_only
+def test_an_acl_that_is_right_is_not_set_again(studio, open_home, monkeypatch):
+    Home(studio.environ).prepare()
+    monkeypatch.setattr(win32security, "SetNamedSecurityInfo", lambda *_: pytest.fail("set again"))
+    Home(studio.environ).prepare()
+
+
+@windows_only
+@pytest.mark.parametrize(
+    ("found", "is_set"),
+    [
+        ("D:PAI(A;OICI;FA;;;SY)(A;OICI;FA;;;{me})", False),
+        ("D:AI(A;OICI;FA;;;SY)(A;OICI;FA;;;{me})", True),
+        ("D:PAI(A;;FA;;;SY)(A;;FA;;;{me})", True),
+        ("D:PAI(A;OICI;FA;;;SY)(A;OICI;FA;;;{me})(A;OICI;FR;;;WD)", True),
+        ("", True),
+    ],
+)
+def test_any_other_acl_is_replaced(studio, me, monkeypatch, found, is_set):
+    """With the system's answer supplied, since Wine cannot store these lists."""
+    calls, current = [], descriptor(f"O:{me}{found.format(me=me)}")
+    monkeypatch.setattr(win32security, "GetNamedSecurityInfo", lambda *_: current)
+    monkeypatch.setattr(win32security, "SetNamedSecurityInfo", lambda *call: calls.append(call))
+    Home(studio.environ).prepare()
+    assert bool(calls) == is_set
+
+
+@windows_only
+@pytest.mark.parametrize("owner", [GUESTS, EVERYONE])
+def test_a_folder_with_another_owner_is_refused(studio, monkeypatch, owner):
+    """With the system's answer supplied, since giving a folder away takes a privilege."""
+    monkeypatch.setattr(win32security, "GetNamedSecurityInfo", lambda *_: descriptor(f"O:{owner}"))
+    with pytest.raises(Refusal, match="UNSAFE_PATH"):
+        Home(studio.environ).prepare()
+    assert list(studio.home.iterdir()) == []
