@@ -1,6 +1,7 @@
 """Small file operations for folders that another process changes at the same time."""
 
 import os
+import sys
 import time
 from contextlib import suppress
 
@@ -57,7 +58,8 @@ def remove(path: str) -> bool:
         os.unlink(path)
     except OSError as error:
         return isinstance(error, FileNotFoundError)
-    return True
+    # On Windows a deleted name can stay until a virus scanner lets go of the file.
+    return sys.platform != "win32" or not os.path.lexists(path)
 
 
 def names_in(folder: str) -> list[str]:
