@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections import deque
 from contextlib import suppress
 from functools import lru_cache
 
@@ -49,6 +50,7 @@ class Mailbox:
         self._results = f"{home.results}{os.sep}"
         self._last_descriptor: Descriptor | None = None
         self._descriptor_is_torn = False
+        self._spent_results: deque[str] = deque(maxlen=16)
 
     def prepare(self) -> None:
         self.home.prepare()
@@ -116,7 +118,11 @@ class Mailbox:
     def clear(self, attempt: str, *, writes: bool, disturbed: bool) -> None:
         """Remove an attempt's files. The marks go last, and only once the request has gone."""
         request_is_gone = files.remove(self._request(attempt, writes))
-        files.remove(f"{self._results}{attempt}.json")
+        # On Windows a result can be read whole before the host has closed it, but not deleted.
+        self._spent_results.append(f"{self._results}{attempt}.json")
+        for _ in range(len(self._spent_results)):
+            if not files.remove(result := self._spent_results.popleft()):
+                self._spent_results.append(result)
         if disturbed:
             files.remove(f"{self._inbox}{attempt}.recall")
             files.remove(f"{self._results}{attempt}.recalled")
