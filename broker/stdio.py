@@ -21,7 +21,11 @@ def _can_poll(fd: int) -> bool:
     return sys.platform != "win32" and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
 
 
-async def read_lines(fd: int = 0) -> AsyncIterator[str]:
+async def read_lines() -> AsyncIterator[str]:
+    # On Windows, a library that looks at stdin as it loads (numpy does) waits behind our read.
+    fd = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     can_poll = _can_poll(fd)
     pieces: list[bytes] = []
     while True:
@@ -51,7 +55,7 @@ class Output:
         self._fd = os.dup(1)
         os.dup2(2, 1)
         self._can_poll = _can_poll(self._fd)
-        if self._can_poll:
+        if sys.platform != "win32" and self._can_poll:
             os.set_blocking(self._fd, False)
         self._on_broken_pipe = on_broken_pipe
         self._listeners: dict[int | str | None, Callable[[bool], None]] = {}

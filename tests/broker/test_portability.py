@@ -1,0 +1,74 @@
+"""Locks, open files and pipes, where Windows differs from the other systems."""
+
+import os
+import sys
+
+import pytest
+
+from bench.harness.studio import until
+from broker import locks
+from broker.home import Home
+from broker.lifecycle import Event
+from broker.mailbox import Mailbox
+
+ATTEMPT = f"{1:016d}-{'a' * 12}-{'b' * 8}"
+
+
+@pytest.fixture
+def mailbox(studio):
+    mailbox = Mailbox(Home(studio.environ), "app:1")
+    mailbox.prepare()
+    return mailbox
+
+
+def test_one_probe_does_not_take_another_for_the_holder(tmp_path):
+    path = tmp_path / "app.lock"
+    holder = locks.hold(path)
+    assert locks.is_held(path)
+    os.close(holder)
+    with path.open("r+b") as paused_probe:
+        locks._lock(paused_probe.fileno(), shared=True)
+        assert not locks.is_held(path)
+
+
+@pytest.mark.skipif(sys.platform != "win32", reason="elsewhere a deleted name goes at once")
+def test_a_request_that_lingers_after_its_delete_does_not_pass_for_unstarted(mailbox):
+    import win32file
+
+    mailbox.post(ATTEMPT, b"{}", writes=True)
+    (mailbox.folder / "marks" / f"{ATTEMPT}.started").touch()
+    request = str(mailbox.folder / "inbox" / f"{ATTEMPT}.write")
+    share_all = win32file.FILE_SHARE_READ | win32file.FILE_SHARE_WRITE | win32file.FILE_SHARE_DELETE
+    scanner = win32file.CreateFile(
+        request, win32file.GENERIC_READ, share_all, None, win32file.OPEN_EXISTING, 0, None
+    )
+    mailbox.clear(ATTEMPT, writes=True, disturbed=False)
+    assert mailbox.withdraw(ATTEMPT) is Event.FENCE_MISSED
+    scanner.Close()
+
+
+def test_a_result_that_the_host_still_has_open_goes_with_a_later_one(mailbox):
+    with (mailbox.home.results / f"{ATTEMPT}.json").open("w"):
+        mailbox.clear(ATTEMPT, writes=False, disturbed=False)
+    mailbox.clear(ATTEMPT.replace("1", "2"), writes=False, disturbed=False)
+    assert list(mailbox.home.results.iterdir()) == []
+
+
+LOAD_WHILE_READING = """
+import anyio, importlib
+from broker.stdio import read_lines
+
+async def main():
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(anext, read_lines(), None)
+        await anyio.sleep(0.2)
+        importlib.import_module("numpy")
+        print('{"method": "loaded"}', flush=True)
+
+anyio.run(main)
+"""
+
+
+def test_a_library_loads_while_stdin_is_being_read(studio):
+    server = studio.server(sys.executable, "-c", LOAD_WHILE_READING)
+    assert until(lambda: server.notifications) == [{"method": "loaded"}]
