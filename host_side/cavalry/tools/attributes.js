@@ -1,0 +1,134 @@
+// What an attribute is, and what keys or drives it. Reading one that does not exist has been
+// seen to crash Cavalry, so every path goes through `attributeOf` first.
+
+const ATTRIBUTE_CHANNELS = new Map([
+  ["double2", ["x", "y"]],
+  ["int2", ["x", "y"]],
+  ["double3", ["x", "y", "z"]],
+  ["color", ["r", "g", "b", "a"]],
+]);
+const NUMBER_TYPES = new Set(["double", "int", "enum", "bool"]);
+const LIST_ENTRY = /^(.+?)\.(\d+)(?=\.|$)/;
+// A mask's mode is a plain int, for which Cavalry has no labels.
+const MASK_MODE = /^masks\.\d+\.mode$/;
+const MASK_MODES = ["Union", "Subtract", "Intersect"];
+const COLOUR_GUESS = /^(fill\.?|font|text|material\.)?colou?r$/i;
+
+function isUnder(path, prefix) {
+  return path === prefix || path.startsWith(`${prefix}.`);
+}
+
+function missingAttribute(id, path, lead = "attribute not found") {
+  const known = api.getAttributes(id);
+  const parent = path.slice(0, Math.max(path.lastIndexOf("."), 0));
+  if (parent && api.hasAttribute(id, parent)) known.push(...partsOf(id, attributeOf(id, parent)));
+  const likely = COLOUR_GUESS.test(path) && known.includes("material.materialColor") ? "material.materialColor" : path;
+  const close = nearest(likely, known);
+  const hint = close.length ? ` Did you mean ${close.map(quoted).join(" or ")}?` : "";
+  const message = `${lead}: ${id}.${shorten(path, 200)}.${hint} cavalry_describe_layer lists them all.`;
+  return new Refusal("ATTRIBUTE_NOT_FOUND", message, { candidates: close });
+}
+
+function attributeOf(id, path) {
+  if (!api.hasAttribute(id, path)) throw missingAttribute(id, path);
+  const definition = api.getAttributeDefinition(id, path) ?? {};
+  const type = definition.type ?? api.getAttrType(id, path);
+  const { isBound, hardMin, hardMax } = definition.numericInfo ?? {};
+  return {
+    path,
+    type,
+    channels: ATTRIBUTE_CHANNELS.get(type),
+    isList: Boolean(definition.isArray) || type === "list" || type === "dynamic",
+    isDynamic: Boolean(definition.isDynamic) || type === "dynamic",
+    readOnly: Boolean(definition.isAttrReadOnly),
+    min: isBound ? hardMin : undefined,
+    max: isBound ? hardMax : undefined,
+    choices: MASK_MODE.test(path) ? [...MASK_MODES.keys()] : (definition.enumValues ?? []),
+    initial: definition.default,
+  };
+}
+
+// The paths one level below an attribute.
+function partsOf(id, { path, type, channels, isList }) {
+  if (channels) return channels.map((channel) => `${path}.${channel}`);
+  if (isList) return Array.from({ length: api.getArrayCount(id, path) }, (_, index) => `${path}.${index}`);
+  if (type !== "compound") return [];
+  const children = api.getAttrChildren(id, path).map((child) => (isUnder(child, path) ? child : `${path}.${child}`));
+  return children.filter((child) => child !== `${path}.id` && api.hasAttribute(id, child));
+}
+
+// The single numbers at or below a path. Cavalry finds no keys on anything else.
+function numbersUnder(id, path) {
+  const attr = attributeOf(id, path);
+  if (NUMBER_TYPES.has(attr.type)) return [path];
+  if (attr.channels) return partsOf(id, attr);
+  const inside = attr.type === "nodeId" ? api.getAttributes(id).filter((other) => other.startsWith(`${path}.`)) : partsOf(id, attr);
+  return [...new Set(inside.flatMap((part) => numbersUnder(id, part)))];
+}
+
+// Value to label. A control drawn as icons has empty labels.
+function labelsOf(id, { path, choices }) {
+  if (MASK_MODE.test(path)) return new Map(MASK_MODES.entries());
+  return new Map(choices.map((value) => [value, api.getDropdownNiceName(id, path, value)]));
+}
+
+// A main output is reported as `id` by some and as `out` by others.
+function plugOf(text) {
+  const dot = text.indexOf(".");
+  const attr = text.slice(dot + 1);
+  return { layer: text.slice(0, dot), attr: attr === "out" ? "id" : attr };
+}
+
+function plugText({ layer, attr }) {
+  return `${layer}.${attr}`;
+}
+
+// `masks.0` and `masks.0.id` are one input.
+function inputPath(path) {
+  return path.replace(/(\.\d+)\.id$/, "$1");
+}
+
+function pathsFedBy(source, id) {
+  const targets = api.getOutConnections(source.layer, source.attr).filter((target) => target.startsWith(`${id}.`));
+  return targets.map((target) => inputPath(target.slice(id.length + 1)));
+}
+
+// What drives an attribute, or null. `suspect` spares a search of the scene if it is the one.
+function inputOf(id, path, suspect) {
+  const reported = api.getInConnection(id, path);
+  // Keys can show up as an input from their curve.
+  if (reported) return reported.startsWith("animationCurve#") ? null : plugOf(reported);
+  const slot = inputPath(path);
+  if (!/\.\d+$/.test(slot)) return null;
+  // A list's slot can report no input although it has one. Its source still knows.
+  const feeds = (source) => pathsFedBy(source, id).includes(slot);
+  if (suspect && feeds(suspect)) return suspect;
+  if (!api.getInConnectedAttributes(id).map(inputPath).includes(slot)) return null;
+  for (const layer of api.getAllSceneLayers()) {
+    const source = api.getOutConnectedAttributes(layer).map((attr) => plugOf(`${layer}.${attr}`)).find(feeds);
+    if (source) return source;
+  }
+  return null;
+}
+
+// `data` is null where Cavalry does not give a key's data; the value is then read at its frame.
+function keyAt(id, leaf, keyId, frame) {
+  const data = api.get(keyId, "data") ?? null;
+  if (data) return { frame, value: data.numValue, data };
+  try {
+    return { frame, value: Number(atFrame(compOf(id), frame, () => api.get(id, leaf))), data };
+  } catch (error) {
+    if (error instanceof Refusal) return { frame, value: null, data };
+    throw error;
+  }
+}
+
+function keysOf(id, leaf) {
+  const frames = api.getKeyframeTimes(id, leaf);
+  if (frames.length === 0) return [];
+  return api.getKeyframeIdsForAttribute(id, leaf).map((keyId, index) => keyAt(id, leaf, keyId, frames[index]));
+}
+
+function keyIdAt(id, leaf, frame) {
+  return api.getKeyframeIdsForAttribute(id, leaf)[api.getKeyframeTimes(id, leaf).indexOf(frame)];
+}

@@ -1,0 +1,58 @@
+// Swapping what generates a layer: a shape's primitive, or a duplicator's distribution.
+
+const DISTRIBUTIONS = [
+  "epicycloid", "epitrochoid",
+  ...[
+    "array", "circle", "custom", "fibonacci", "grid", "intersection", "linear", "mask", "math", "mesh", "particle",
+    "path", "point", "random", "rose", "shapeEdge", "shapePoint", "shuffle", "sort", "transform", "voxelize",
+  ].map((name) => `${name}Distribution`),
+];
+const PRIMITIVE_KINDS = ["rectangle", "ellipse", "polygon", "star", "ring", "arc", "arrow", "cog", "superEllipse", "circle"];
+const OTHER_PRIMITIVES = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"];
+
+function primitiveGenerator(kind) {
+  return kind === "cog" ? "cogwheelShape" : `${kind}Shape`;
+}
+
+function isDuplicator(type) {
+  return type === "duplicator" || type === "strokeDuplicator";
+}
+
+// For other layers no list is known, so Cavalry gets the type as given.
+function generatorNamed(layerType, given) {
+  if (!isDuplicator(layerType) && layerType !== "basicShape") return given;
+  const known = isDuplicator(layerType) ? DISTRIBUTIONS : [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
+  const stem = (name) => plainWord(name).replace(/(distribution|shape)$/, "").replace(/^cog$/, "cogwheel").replace(/^submesh$/, "mesh");
+  const type = known.find((name) => stem(name) === stem(given));
+  if (type) return type;
+  const short = known.map((name) => name.replace(/(Distribution|Shape)$/, ""));
+  const problem = `The type was not applied, as a ${layerType} has no such generator`;
+  throw unknownName("TYPE_NOT_FOUND", problem, given, short, `It takes ${short.join(", ")}.`);
+}
+
+// Whether keys or connections would go with a generator, fill or stroke.
+function holdsWork(id, slot) {
+  const paths = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id), ...api.getOutConnectedAttributes(id)];
+  return paths.some((path) => path.startsWith(`${slot}.`));
+}
+
+function planGenerator(op, plan) {
+  const layer = plan.layer(op.layer);
+  const type = generatorNamed(layer.type, op.type);
+  if (layer.id && !api.hasAttribute(layer.id, "generator")) {
+    throw new Refusal("TYPE_NOT_FOUND", `${quoted(type)} was not applied: ${layer.id} has no generator.`);
+  }
+  plan.changesPart(layer, "generator");
+  plan.discards ||= Boolean(layer.id) && holdsWork(layer.id, "generator");
+  checkValues(plan, layer, op.values ?? {});
+  return (tx) => {
+    const { id } = layer;
+    const before = partType(id, "generator");
+    if (before !== type && holdsWork(id, "generator")) tx.note(`The keys and connections of ${id}'s ${before} went with it.`);
+    if (!changePart(tx, id, "generator", type)) {
+      throw notApplied(`${quoted(type)} was not applied: the generator of ${id} is still ${quoted(before)}. Check the type's name.`);
+    }
+    setValues(tx, id, op.values);
+    return { before, after: type };
+  };
+}

@@ -1,0 +1,134 @@
+// Keys and their easing. Cavalry keys only single numbers, and drops the rest without a word.
+
+const MAGIC_EASINGS = [
+  "SlowIn", "SlowOut", "SlowInSlowOut", "VerySlowIn", "VerySlowOut", "VerySlowInVerySlowOut",
+  "SpringIn", "SpringOut", "SpringInSpringOut", "SmallSpringIn", "SmallSpringOut", "SmallSpringInSmallSpringOut",
+  "AnticipateIn", "OvershootOut", "AnticipateInOvershootOut", "BounceIn", "BounceOut", "BounceInBounceOut",
+  "Custom", "None",
+];
+// In the order of Cavalry's numbers for them.
+const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
+
+function interpolationOf(data) {
+  return INTERPOLATIONS[data.interpolation ?? 1];
+}
+
+function easingNamed({ easing, expression }) {
+  const names = [...INTERPOLATIONS, ...MAGIC_EASINGS];
+  const given = easing ?? (expression === undefined ? undefined : "Custom");
+  if (given === undefined) return null;
+  const name = names.find((known) => known.toLowerCase() === plainWord(given));
+  if (!name) throw unknownName("INVALID_VALUE", "easing not found", given, names, `The easings are ${names.join(", ")}.`);
+  if ((name === "Custom") !== Boolean(expression)) {
+    throw new Refusal("INVALID_VALUE", "Custom easing, and no other, takes `expression`: a formula in x from 0 to 1.");
+  }
+  if (expression) checkFormula(expression);
+  return name;
+}
+
+function toKeyLeaves(id, attr, value) {
+  if (!attr.channels && !NUMBER_TYPES.has(attr.type)) {
+    const [code, why] = attr.type.startsWith("editablePath")
+      ? ["UNSAFE_CALL", "keying a path by script crashes Cavalry"]
+      : ["INVALID_VALUE", `it is a ${attr.type}, and only numbers, vectors and colours take keys`];
+    throw new Refusal(code, `${id}.${attr.path} cannot be keyed: ${why}.`);
+  }
+  return toLeaves(id, writable(id, attr), value).map(([leaf, number]) => [leaf, Number(number)]);
+}
+
+// A new autoAnimate comes with keys at frames 0 and 24, which would mix with the caller's.
+function dropStockKeys(tx, id, leaves) {
+  const made = tx.made.get(id);
+  if (!made?.hasStockKeys || !leaves.includes("progress")) return;
+  made.hasStockKeys = false;
+  removeKeys(tx, id, "progress");
+}
+
+function ease(tx, id, leaf, key, keyId, easing, formula) {
+  const { frame } = key;
+  const read = () => api.get(keyId, "data");
+  const interpolation = INTERPOLATIONS.indexOf(easing);
+  let before = key.data;
+  // A key's data names its easing by an unpublished number, so the sign of success is a change.
+  if (!before || before.easing || easing === "None") {
+    api.magicEasing(id, leaf, frame, "None");
+    before = read();
+  }
+  if (interpolation >= 0) api.modifyKeyframe(id, { [leaf]: { frame, type: interpolation } });
+  else if (easing === "Custom") api.magicEasing(id, leaf, frame, easing, formula);
+  else if (easing !== "None") api.magicEasing(id, leaf, frame, easing);
+  const after = read();
+  if (!after) {
+    tx.easingUnread = true;
+    return;
+  }
+  const holds = interpolation >= 0 || easing === "None"
+    ? !after.easing && (easing === "None" || interpolationOf(after) === easing)
+    : after.easing !== before.easing && (easing !== "Custom" || after.exprEasing === formula);
+  if (!holds) throw notApplied(`The key of ${id}.${leaf} at frame ${frame} did not take the easing ${easing}.`);
+}
+
+function putKey(tx, id, leaf, value, { frame, expression }, easing) {
+  tx.preserveLeaf(id, leaf);
+  const earlierId = easing && !tx.made.has(id) && !tx.readsKeyData && keyIdAt(id, leaf, frame);
+  const keyId = api.keyframe(id, frame, { [leaf]: value });
+  const key = keyId ? keyAt(id, leaf, keyId, frame) : null;
+  if (!key) throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
+  if (key.value !== null && !sameValue(key.value, value)) {
+    throw notApplied(`The key of ${id}.${leaf} at frame ${frame} reads ${key.value}, not ${value}.`);
+  }
+  tx.readsKeyData = Boolean(key.data);
+  if (earlierId && !key.data) tx.losesKeyData(id, leaf);
+  if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
+}
+
+function planKey(op, plan) {
+  const layer = plan.layer(op.layer);
+  const easing = easingNamed(op);
+  for (const [path, value] of layer.id ? spelledOut(layer.id, op.values, (list) => plan.attribute(layer, list)) : []) {
+    const attr = plan.attribute(layer, path);
+    if (attr) toKeyLeaves(layer.id, attr, value);
+  }
+  return (tx) => {
+    const { id } = layer;
+    const leaves = spelledOut(id, op.values, (list) => tx.attribute(id, list)).flatMap(([path, value]) => {
+      makeRoomFor(tx, id, path);
+      return toKeyLeaves(id, tx.attribute(id, path), value);
+    });
+    const paths = leaves.map(([leaf]) => leaf);
+    dropStockKeys(tx, id, paths);
+    refuseDriven(id, paths);
+    for (const [leaf, value] of leaves) putKey(tx, id, leaf, value, op, easing);
+  };
+}
+
+// Removes the key at a frame, or else all of them.
+function removeKeys(tx, id, leaf, frame) {
+  tx.preserveLeaf(id, leaf);
+  if (!api.get(api.getKeyframeIdsForAttribute(id, leaf)[0], "data")) tx.losesKeyData(id, leaf);
+  if (frame === undefined) api.deleteAnimation(id, leaf);
+  else api.deleteKeyframe(id, leaf, frame);
+  if (hasKey(id, leaf, frame)) throw notApplied(`${id}.${leaf} kept a key that was to be removed.`);
+}
+
+function hasKey(id, leaf, frame) {
+  return api.getKeyframeTimes(id, leaf).some((time) => frame === undefined || time === frame);
+}
+
+function planUnkey(op, plan) {
+  const layer = plan.layer(op.layer);
+  plan.attribute(layer, op.attr);
+  plan.discards ||= Boolean(layer.id);
+  return (tx) => {
+    const { id } = layer;
+    const numbers = numbersUnder(id, op.attr);
+    const keyed = numbers.filter((leaf) => hasKey(id, leaf, op.frame));
+    if (keyed.length === 0) {
+      const frames = [...new Set(numbers.flatMap((leaf) => api.getKeyframeTimes(id, leaf)))];
+      const problem = frames.length ? `no key at frame ${op.frame}, only at ${listed(frames, 40)}` : "no keys";
+      throw new Refusal("KEY_NOT_FOUND", `${id}.${op.attr} has ${problem}.`);
+    }
+    if (tx.made.has(id) && keyed.includes("progress")) tx.made.get(id).hasStockKeys = false;
+    for (const leaf of keyed) removeKeys(tx, id, leaf, op.frame);
+  };
+}

@@ -1,0 +1,133 @@
+// Making and naming layers and comps.
+
+function refuseCameraGuide(type) {
+  if (type === "cameraGuide") throw new Refusal("UNSAFE_CALL", "Making a cameraGuide by script crashes Cavalry. Ask the artist to.");
+}
+
+// `create` makes a useless bare node of a generator's type, so those go through `primitive`.
+function creatableTypes() {
+  const types = new Map();
+  const all = api.getAllLayerTypes(true);
+  for (const { name, type } of all) types.set(plainWord(name), { type });
+  for (const { type } of all) types.set(plainWord(type), { type });
+  for (const kind of PRIMITIVE_KINDS) {
+    for (const name of [kind, primitiveGenerator(kind)]) types.set(plainWord(name), { type: "basicShape", kind });
+  }
+  types.set("text", { type: "textShape" });
+  return types.set("compositionreference", { type: "compositionReference" });
+}
+
+function typeToCreate(op, plan) {
+  const word = plainWord(op.type);
+  const refuse = (advice) => {
+    throw new Refusal("TYPE_NOT_FOUND", `${quoted(op.type)} cannot be created this way. ${advice}`);
+  };
+  if (["comp", "compnode", "composition"].includes(word)) refuse("Use the comp operation with a name.");
+  if (word === "footageshape") refuse("Import its file instead.");
+  if ([...DISTRIBUTIONS, ...OTHER_PRIMITIVES].includes(op.type)) refuse("Give it to a layer with the generator operation.");
+  const found = (plan.creatable ??= creatableTypes()).get(word);
+  if (!found) {
+    const names = [...plan.creatable.values()].map(({ type, kind }) => kind ?? type);
+    throw unknownName("TYPE_NOT_FOUND", "Type does not exist", op.type, names, "cavalry_api_search lists the layer types.");
+  }
+  refuseCameraGuide(found.type);
+  if ((found.type === "compositionReference") !== (op.comp !== undefined)) {
+    refuse("A compositionReference, and no other type, takes `comp`: the comp that it shows.");
+  }
+  return found;
+}
+
+function refuseNesting(comp) {
+  const reached = new Set([comp]);
+  for (const inner of reached) {
+    if (inner === api.getActiveComp()) throw new Refusal("INVALID_VALUE", `${inner} would contain itself.`);
+    const references = withDescendants(inner).filter((id) => id.startsWith("compositionReference#"));
+    for (const shownComp of references.map((id) => api.getCompFromReference(id))) {
+      if (shownComp) reached.add(shownComp);
+    }
+  }
+}
+
+function renameLayer(tx, id, name) {
+  if (name !== undefined) tx.change(id, "name", name, () => api.getNiceName(id), (text) => api.rename(id, text));
+}
+
+function finishNewLayer(tx, id, op, parent) {
+  renameLayer(tx, id, op.name);
+  tx.made.get(id).name = op.name ?? api.getNiceName(id);
+  if (parent) reparent(tx, id, parent.id, true);
+  setValues(tx, id, op.values);
+}
+
+function planCreate(op, plan) {
+  const { type, kind } = typeToCreate(op, plan);
+  const parent = op.parent ? plan.layer(op.parent, "parent") : null;
+  const comp = op.comp === undefined ? null : plan.comp(op.comp);
+  const layer = plan.future(type, op.name);
+  const create = () => {
+    if (comp) return api.createCompReference(comp.id);
+    if (kind) return api.primitive(kind, op.name ?? kind);
+    return op.name === undefined ? api.create(type) : api.create(type, op.name);
+  };
+  return (tx) => {
+    if (comp) refuseNesting(comp.id);
+    layer.id = tx.make(kind ?? type, create);
+    tx.made.get(layer.id).hasStockKeys = type === "autoAnimate" && api.isAnimatedAttribute(layer.id, "progress");
+    finishNewLayer(tx, layer.id, op, parent);
+  };
+}
+
+// `duplicate` gives no id. The next number is tried first, so that many copies take linear time.
+function copyOf(tx, id) {
+  const type = api.getLayerType(id);
+  const parent = api.getParent(id);
+  const guess = `${type}#${(tx.lastNumbers.get(type) ?? 0) + 1}`;
+  const isFree = !api.layerExists(guess);
+  api.duplicate(id, true);
+  if (isFree && api.layerExists(guess) && api.getParent(guess) === parent) return guess;
+  return api.getChildren(parent || api.getParentComp(id)).find((sibling) => !tx.known.has(sibling));
+}
+
+function planDuplicate(op, plan) {
+  const original = plan.layer(op.layer);
+  const parent = op.parent ? plan.layer(op.parent, "parent") : null;
+  checkValues(plan, { ...original, changingParts: new Set(original.changingParts) }, op.values ?? {});
+  const layer = plan.future(original.type, op.name);
+  return (tx) => {
+    if (!api.getParentComp(original.id)) throw new Refusal("INVALID_VALUE", `${original.id} is not a layer in a comp.`);
+    for (const member of withDescendants(original.id)) refuseCameraGuide(api.getLayerType(member));
+    layer.id = tx.make(`copy of ${original.id}`, () => copyOf(tx, original.id));
+    for (const member of withDescendants(layer.id)) tx.known.add(member);
+    finishNewLayer(tx, layer.id, op, parent);
+  };
+}
+
+function planRename(op, plan) {
+  const layer = plan.layer(op.layer);
+  plan.giveName(layer, op.name);
+  return (tx) => {
+    renameLayer(tx, layer.id, op.name);
+    if (tx.made.has(layer.id)) tx.made.get(layer.id).name = op.name;
+  };
+}
+
+function activateComp(id) {
+  if (api.getActiveComp() !== id) api.setActiveComp(id);
+  return api.getActiveComp() === id;
+}
+
+function planComp(op, plan) {
+  const comp = op.comp === undefined ? plan.future("compNode", op.name) : plan.comp(op.comp);
+  checkValues(plan, comp, op.values ?? {});
+  plan.lastComp = comp;
+  return (tx) => {
+    const former = api.getActiveComp();
+    if (op.comp === undefined) {
+      comp.id = tx.make("comp", () => api.createComp(op.name));
+      finishNewLayer(tx, comp.id, { name: op.name }, null);
+    }
+    tx.record("the active comp", () => activateComp(former));
+    if (!activateComp(comp.id)) throw notApplied(`${comp.id} did not become the active comp.`);
+    setValues(tx, comp.id, op.values);
+  };
+}

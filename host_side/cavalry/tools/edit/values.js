@@ -1,0 +1,115 @@
+// Turns a value as a person writes it into the single values that Cavalry takes. Cavalry itself
+// would drop, zero or clamp most of the others without a word.
+
+const HEX_COLOUR = /^#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})$/i;
+
+function shown(value) {
+  return shorten(JSON.stringify(value) ?? "nothing", 200);
+}
+
+function isRecord(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+// Ignores case, spacing, and the two spellings that Cavalry's own labels mix.
+function plainWord(text) {
+  return text.toLowerCase().replace(/[\s_-]/g, "").replace("center", "centre").replace("colour", "color");
+}
+
+// Equal, but for the rounding of a number that Cavalry holds in single precision.
+function sameValue(a, b) {
+  if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= 1e-9 + 2e-7 * Math.abs(b);
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
+  const names = Object.keys(a);
+  return names.length === Object.keys(b).length && names.every((name) => sameValue(a[name], b[name]));
+}
+
+function badValue(id, path, value, wanted, candidates = []) {
+  return new Refusal("INVALID_VALUE", `${id}.${path} cannot be ${shown(value)}: it takes ${wanted}.`, { candidates });
+}
+
+function toNumber(id, path, value, { whole, min, max }) {
+  if (typeof value !== "number") throw badValue(id, path, value, "a number");
+  const valid = Math.min(Math.max(whole ? Math.round(value) : value, min ?? -Infinity), max ?? Infinity);
+  if (valid === value) return value;
+  const range = (min === undefined ? "" : ` from ${min}`) + (max === undefined ? "" : ` up to ${max}`);
+  throw badValue(id, path, value, `a ${whole ? "whole " : ""}number${range}. The nearest is ${valid}`, [valid]);
+}
+
+function toChoice(id, attr, value) {
+  if (attr.choices.includes(value)) return value;
+  if (attr.choices.length === 0) return toNumber(id, attr.path, value, { whole: true });
+  const labels = [...labelsOf(id, attr)];
+  const match = typeof value === "string" && labels.find(([, label]) => label && plainWord(label) === plainWord(value));
+  if (match) return match[0];
+  const close = nearest(String(value), labels.map(([, label]) => label), 1);
+  const all = listed(labels.map(([number, label]) => `${number} ${label}`.trim()), 40);
+  throw badValue(id, attr.path, value, `one of ${all}${close.length ? `. The nearest is ${quoted(close[0])}` : ""}`, close);
+}
+
+function toFont(id, path, value) {
+  const families = () => cavalry.getFontFamilies();
+  let { font, style = "Regular" } = isRecord(value) ? value : { font: value };
+  if (typeof font !== "string" || typeof style !== "string") throw badValue(id, path, value, '"Family Style" or {font, style}');
+  if (typeof value === "string" && !cavalry.fontExists(font, style)) {
+    const [family] = families().filter((name) => value.startsWith(`${name} `)).sort((a, b) => b.length - a.length);
+    if (family) [font, style] = [family, value.slice(family.length + 1)];
+  }
+  // A missing font reads back as set, and another is drawn.
+  if (cavalry.fontExists(font, style)) return { font, style };
+  if (!families().includes(font)) throw unknownName("FONT_NOT_FOUND", "font not installed", font, families());
+  const styles = cavalry.getFontStyles(font);
+  throw unknownName("FONT_NOT_FOUND", `${font} has no such style`, style, styles, `It has ${listed(styles, 40)}.`);
+}
+
+function channelValues({ path, type, channels }, value) {
+  if (isRecord(value)) return Object.keys(value).length ? Object.entries(value) : null;
+  let numbers = value;
+  if (type === "color" && typeof value === "string" && HEX_COLOUR.test(value)) {
+    const digits = value.replace("#", "");
+    const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).padEnd(8, "f").match(/../g);
+    numbers = pairs.map((pair) => parseInt(pair, 16));
+  } else if (type !== "color" && typeof value === "number") {
+    if (type === "double3" && /rotation$/i.test(path)) return [["z", value]];
+    numbers = path === "position" ? [value, value] : channels.map(() => value);
+  }
+  const fits = Array.isArray(numbers) && numbers.length >= Math.max(channels.length - 1, 2) && numbers.length <= channels.length;
+  return fits ? numbers.map((number, index) => [channels[index], number]) : null;
+}
+
+function toChannels(id, attr, value) {
+  const { path, type, channels } = attr;
+  const given = channelValues(attr, value);
+  if (!given?.every(([channel]) => channels.includes(channel))) {
+    const first = type === "color" ? 'a hex colour such as "#ff8800"' : "one number";
+    throw badValue(id, path, value, `${first}, [${channels.join(", ")}] or {${channels.join(", ")}}`);
+  }
+  const limits = type === "color" ? { whole: true, min: 0, max: 255 } : { whole: type === "int2", min: attr.min, max: attr.max };
+  return given.map(([channel, number]) => [`${path}.${channel}`, toNumber(id, `${path}.${channel}`, number, limits)]);
+}
+
+function toSingle(id, attr, value) {
+  const { path, type } = attr;
+  if (type === "enum" || MASK_MODE.test(path)) return toChoice(id, attr, value);
+  if (type === "double" || type === "int") return toNumber(id, path, value, { whole: type === "int", min: attr.min, max: attr.max });
+  if (type === "font") return toFont(id, path, value);
+  if (type === "bool") {
+    if (![true, false, 0, 1].includes(value)) throw badValue(id, path, value, "true or false");
+    return Boolean(value);
+  }
+  if (type === "string" || type === "richText") {
+    const text = type === "richText" && isRecord(value) && !value.overrides?.length ? value.text : value;
+    if (typeof text !== "string" && typeof text !== "number") throw badValue(id, path, value, "a text");
+    return String(text);
+  }
+  const advice = path === "generator" ? "Use the generator operation" : "Connect a layer to it, or use cavalry_execute_script";
+  throw new Refusal("INVALID_VALUE", `${id}.${path} is a ${type}, which takes no plain value. ${advice}.`);
+}
+
+// Gives [path, value] for each single value that `value` stands for.
+function toLeaves(id, attr, value) {
+  if (attr.path === "color" && attr.type === "string" && !(typeof value === "string" && /^[a-z ]+$/i.test(value))) {
+    throw missingAttribute(id, "color", "color is only the layer's label in the Scene Window; attribute not found");
+  }
+  return attr.channels ? toChannels(id, attr, value) : [[attr.path, toSingle(id, attr, value)]];
+}

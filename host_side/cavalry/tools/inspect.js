@@ -1,0 +1,150 @@
+// Reads one layer closely: its values, its attributes and its keys.
+
+const LONGEST_TEXT = 16000;
+// The replaced bridge reported a missing layer as a missing attribute.
+const OWNER_ROLE = "attribute not found: layer";
+
+// The first of `count` items that fit in `room` characters, and always one.
+function takeWhileFits(count, itemAt, room) {
+  const items = [];
+  while (items.length < count) {
+    const item = itemAt(items.length);
+    room -= JSON.stringify(item).length + 1;
+    if (room < 0 && items.length > 0) break;
+    items.push(item);
+  }
+  return items;
+}
+
+// Gives a page of `sources`, each turned into an item, and the fields that lead to the next.
+function pageFrom(sources, offset, toItem) {
+  const items = takeWhileFits(sources.length - offset, (index) => toItem(sources[offset + index]), RESULT_CHARACTERS - 2000);
+  const next = offset + items.length;
+  const rest = { total: sources.length, next_offset: next, note: `Call again with offset ${next} for the rest.` };
+  return [items, next < sources.length ? rest : {}];
+}
+
+function layerHeading(id) {
+  return { layer: id, name: shorten(api.getNiceName(id), 200), type: api.getLayerType(id) };
+}
+
+function cutText(text) {
+  // Escapes can make a text six times as long in the reply.
+  let limit = LONGEST_TEXT;
+  while (JSON.stringify(text.slice(0, limit)).length > LONGEST_TEXT + 2) limit >>= 1;
+  return shorten(text, limit);
+}
+
+function valueAt(id, path) {
+  const value = api.get(id, path) ?? null;
+  if (typeof value === "string") return cutText(value);
+  return value?.text ? { ...value, text: cutText(value.text) } : value;
+}
+
+function withListEntries(id, path) {
+  const attr = attributeOf(id, path);
+  return attr.isList || attr.type === "compound" ? [path, ...partsOf(id, attr).flatMap((part) => withListEntries(id, part))] : [path];
+}
+
+// What keys or drives an attribute or its channels.
+function influencesOn(id, attr) {
+  const plugs = attr.isList ? [] : [attr.path, ...(attr.channels ? partsOf(id, attr) : [])];
+  const inputs = plugs.map((path) => [path, inputOf(id, path)]).filter(([, input]) => input);
+  return {
+    ...(api.isAnimatedAttribute(id, attr.path) && { animated: true }),
+    ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs.map(([path, input]) => [path, plugText(input)])) }),
+  };
+}
+
+function readValues({ layer, frame, attrs, offset }) {
+  const id = resolveLayer(layer);
+  const paths = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
+  return atFrame(compOf(id), frame, () => {
+    const [rows, rest] = pageFrom(paths, offset, (path) => ({ path, value: valueAt(id, path), ...influencesOn(id, attributeOf(id, path)) }));
+    const kept = rows.filter(({ path, value }) => value !== null || attrs?.includes(path));
+    return {
+      ...layerHeading(id),
+      frame: api.getFrame(),
+      ...(api.getParentComp(id) && { inFrame: api.getInFrame(id), outFrame: LIFETIME.get("outFrame").read(id) }),
+      ...(api.isShape(id) && { bounds: api.getBoundingBox(id, true) }),
+      values: Object.fromEntries(kept.map(({ path, value }) => [path, value])),
+      animated: rows.filter((row) => row.animated).map((row) => row.path),
+      inputs: Object.assign({}, ...rows.map((row) => row.inputs)),
+      ...rest,
+    };
+  });
+}
+
+function describeAttribute(id, path) {
+  const attr = attributeOf(id, path);
+  const { type, min, max, initial } = attr;
+  const value = valueAt(id, path);
+  return {
+    path,
+    type,
+    ...(value !== null && { value }),
+    ...(initial !== null && JSON.stringify(initial)?.length < 200 && !sameValue(initial, value) && { default: initial }),
+    min,
+    max,
+    ...(attr.choices.length > 0 && { labels: Object.fromEntries(labelsOf(id, attr)) }),
+    ...(attr.isList && { count: api.getArrayCount(id, path) }),
+    ...(attr.readOnly && { readOnly: true }),
+    ...influencesOn(id, attr),
+  };
+}
+
+function describeAttributes({ layer, match, offset }) {
+  const id = resolveLayer(layer);
+  const paths = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
+  const chosen = paths.filter((path) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
+  if (match && chosen.length === 0) throw missingAttribute(id, match);
+  const [attributes, rest] = pageFrom(chosen, offset, (path) => describeAttribute(id, path));
+  const generator = api.getCurrentGeneratorType(id, "generator");
+  return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
+}
+
+function readKeyframes({ layer, attr, offset }) {
+  const id = resolveLayer(layer, OWNER_ROLE);
+  const keys = numbersUnder(id, attr).flatMap((leaf) => {
+    const ids = api.getKeyframeIdsForAttribute(id, leaf);
+    const isSwitch = ids.length > 0 && api.getAttrType(id, leaf) === "bool";
+    return api.getKeyframeTimes(id, leaf).map((time, index) => ({ leaf, time, isSwitch, keyId: ids[index] }));
+  });
+  const [keyframes, rest] = pageFrom(keys, offset, ({ leaf, time, isSwitch, keyId }) => {
+    const { value, data } = keyAt(id, leaf, keyId, time);
+    return {
+      id: keyId,
+      time,
+      value: isSwitch && value !== null ? Boolean(value) : value,
+      ...(leaf !== attr && { attr: leaf }),
+      ...(data && interpolationOf(data) !== "Linear" && { interpolation: interpolationOf(data) }),
+      ...(data?.easing && { eased: true }),
+      ...(data?.exprEasing && { expression: shorten(data.exprEasing, 500) }),
+    };
+  });
+  return { animated: keys.length > 0, keyframes, ...rest };
+}
+
+function lookUpEnum({ layer, attr, value }) {
+  const id = resolveLayer(layer, OWNER_ROLE);
+  const labels = labelsOf(id, attributeOf(id, attr));
+  const typeKey = attr.startsWith("generator.") ? api.getCurrentGeneratorType(id, "generator") : api.getLayerType(id);
+  const found = { typeKey, labels: Object.fromEntries(labels) };
+  if (MASK_MODE.test(attr) && labels.has(value)) return { source: "static-db", label: labels.get(value), ...found };
+  const label = (Number.isInteger(value) && api.getDropdownNiceName(id, attr, value)) || null;
+  const note = label ? null : "No label anywhere: the value is not in the list, the control shows icons, or it is a plain number.";
+  return { source: "live", label, note, ...found };
+}
+
+// The broker does the matching, so that no pattern can hold up Cavalry.
+function listApi() {
+  const members = [];
+  for (const name in api) members.push([name, typeof api[name]]);
+  return { members, layerTypes: api.getAllLayerTypes(true).map(({ type, name }) => [type, name]) };
+}
+
+tool("cavalry_get_values", readValues, { freshTurn: true });
+tool("cavalry_describe_layer", describeAttributes, { freshTurn: true });
+tool("cavalry_get_keyframes", readKeyframes);
+tool("cavalry_lookup_enum", lookUpEnum);
+tool("cavalry_api_search", listApi);
