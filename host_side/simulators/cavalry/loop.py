@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Callable
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from time import perf_counter
 
 
@@ -16,7 +16,8 @@ class Alarm:
 
 class Loop:
     def __init__(self) -> None:
-        self.jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        # Not SimpleQueue: on Python 3.11, a get with a tiny timeout was seen to block for ever.
+        self.jobs: Queue[Callable[[], None]] = Queue()
         self.due: dict[Alarm, float] = {}
 
     def start(self, alarm: Alarm) -> None:
