@@ -57,6 +57,11 @@ function partsOf(id, { path, type, channels, isList }) {
   return children.filter((child) => child !== `${path}.id` && api.hasAttribute(id, child));
 }
 
+// The paths at which an attribute can take an input.
+function plugsOf(id, attr) {
+  return attr.isList ? partsOf(id, attr) : [attr.path, ...(attr.channels ? partsOf(id, attr) : [])];
+}
+
 // The single numbers at or below a path. Cavalry finds no keys on anything else.
 function numbersUnder(id, path) {
   const attr = attributeOf(id, path);

@@ -48,8 +48,7 @@ function withListEntries(id, path) {
 
 // What keys or drives an attribute or its channels.
 function influencesOn(id, attr) {
-  const plugs = attr.isList ? [] : [attr.path, ...(attr.channels ? partsOf(id, attr) : [])];
-  const inputs = plugs.map((path) => [path, inputOf(id, path)]).filter(([, input]) => input);
+  const inputs = attr.isList ? [] : inputsAmong(id, plugsOf(id, attr));
   return {
     ...(api.isAnimatedAttribute(id, attr.path) && { animated: true }),
     ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs.map(([path, input]) => [path, plugText(input)])) }),

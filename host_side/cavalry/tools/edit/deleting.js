@@ -18,7 +18,9 @@ function planDelete(op, plan) {
   if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? [plan.lastComp.id] : [api.getActiveComp()]);
   plan.doomed.set(layer, plan.index);
   plan.discards ||= Boolean(layer.id);
-  return () => {};
+  return () => {
+    layer.family = new Set(withDescendants(layer.id));
+  };
 }
 
 function noteOrphans(tx, gone) {
@@ -36,11 +38,15 @@ function removeLayer(id) {
 
 // Gives the ids of all that went, children included. `enter(index)` says whose turn it is.
 function deleteDoomed(tx, doomed, enter) {
-  for (const [{ id }, index] of doomed) {
+  const gone = new Set();
+  for (const [{ id, family }, index] of doomed) {
     enter(index);
     refuseUndeletable(id, [api.getActiveComp()]);
+    for (const member of withDescendants(id)) {
+      if (!family.has(member)) throw new Refusal("INVALID_VALUE", `A later operation puts ${member} inside ${id}, which is deleted.`);
+      gone.add(member);
+    }
   }
-  const gone = new Set([...doomed.keys()].flatMap(({ id }) => withDescendants(id)));
   noteOrphans(tx, gone);
   const deleted = [];
   for (const [{ id }, index] of doomed) {

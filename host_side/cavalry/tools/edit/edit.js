@@ -51,7 +51,7 @@ function runEdit(ops, call, label, comp) {
       ? { code, message, details }
       : { code, message: `${label(plan.index)}: ${message}`, details: { ...details, op_index: plan.index } };
     const failure = failedEdit(tx, fault, call);
-    returnTo(activeComp);
+    if (activateComp(activeComp)) returnTo(activeComp);
     throw failure;
   }
 }

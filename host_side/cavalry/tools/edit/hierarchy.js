@@ -46,6 +46,16 @@ function checkMove(id, parent) {
   if (parent && [parent, ...ancestorsOf(parent)].includes(id)) refuse(`${id} cannot go inside itself`);
 }
 
+// A full record takes ten times the calls, and only keys and inputs need one.
+function localRestorer(id, paths, values) {
+  const touched = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)];
+  if (touched.some((path) => paths.includes(path.split(".")[0]))) return attributeRestorer(id, paths);
+  return () => {
+    api.set(id, Object.fromEntries(paths.map((path, index) => [path, values[index]])));
+    return identical(paths.map((path) => api.get(id, path)), values);
+  };
+}
+
 // Cavalry keeps the layer where it is on screen, by rewriting its local values. Gives those.
 function reparent(tx, id, target, keepLocal) {
   const parent = target === api.getParentComp(id) ? "" : target;
@@ -54,18 +64,15 @@ function reparent(tx, id, target, keepLocal) {
   if (former === parent) return {};
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));
   const before = paths.map((path) => api.get(id, path));
-  const local = keepLocal ? captureAttributes(id, paths) : null;
+  const restoreLocal = keepLocal && localRestorer(id, paths, before);
   tx.preserve(id, paths);
   if (!tx.made.has(id)) preserveOrder(tx, former || api.getParentComp(id));
   tx.record(`the parent of ${id}`, () => api.getParent(id) === former || moveUnder(id, former));
   if (!moveUnder(id, parent)) throw notApplied(`The hierarchy was not updated: the parent of ${id} is ${quoted(api.getParent(id))}.`);
   const after = paths.map((path) => [path, api.get(id, path)]);
-  const rewritten = after.filter(([, value], index) => !sameValue(value, before[index]));
-  if (!local) return Object.fromEntries(rewritten);
-  if (rewritten.length) {
-    restoreAttributes(id, local);
-    if (!sameValue(captureAttributes(id, paths), local)) throw notApplied(`${id} did not keep its local values.`);
-  }
+  const rewritten = after.filter(([, value], index) => !identical(value, before[index]));
+  if (!keepLocal) return Object.fromEntries(rewritten);
+  if (rewritten.length && !restoreLocal()) throw notApplied(`${id} did not keep its local values.`);
   return {};
 }
 

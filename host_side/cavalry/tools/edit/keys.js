@@ -69,7 +69,7 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
 }
 
 function putKey(tx, id, leaf, value, { frame, expression }, easing) {
-  tx.preserveLeaf(id, leaf);
+  tx.preserveOnce(id, leaf);
   const earlierId = easing && !tx.made.has(id) && !tx.readsKeyData && keyIdAt(id, leaf, frame);
   const keyId = api.keyframe(id, frame, { [leaf]: value });
   const key = keyId ? keyAt(id, leaf, keyId, frame) : null;
@@ -104,7 +104,7 @@ function planKey(op, plan) {
 
 // Removes the key at a frame, or else all of them.
 function removeKeys(tx, id, leaf, frame) {
-  tx.preserveLeaf(id, leaf);
+  tx.preserveOnce(id, leaf);
   if (!api.get(api.getKeyframeIdsForAttribute(id, leaf)[0], "data")) tx.losesKeyData(id, leaf);
   if (frame === undefined) api.deleteAnimation(id, leaf);
   else api.deleteKeyframe(id, leaf, frame);

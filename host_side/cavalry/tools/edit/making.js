@@ -32,7 +32,7 @@ function typeToCreate(op, plan) {
   }
   refuseCameraGuide(found.type);
   if ((found.type === "compositionReference") !== (op.comp !== undefined)) {
-    refuse("A compositionReference, and no other type, takes `comp`: the comp that it shows.");
+    refuse("A compositionReference, and no other type, takes `comp`: the comp that it shows. To work in another comp, put a comp operation first.");
   }
   return found;
 }

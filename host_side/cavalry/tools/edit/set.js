@@ -123,7 +123,10 @@ function setValues(tx, id, values = {}) {
     if (isLifetime(id, path)) {
       setLifetime(tx, id, path, value);
     } else if (isPaintSwitch(id, path)) {
-      switchPaint(tx, id, PAINTS.get(path).slot, value);
+      const { slot } = PAINTS.get(path);
+      const clash = !value && Object.keys(values).find((other) => other.startsWith(`${slot}.`));
+      if (clash) throw new Refusal("INVALID_VALUE", `${id}.${clash} cannot be set while ${path} is false.`);
+      switchPaint(tx, id, slot, value);
     } else {
       makeRoomFor(tx, id, path);
       for (const leaf of toLeaves(id, writable(id, tx.attribute(id, path)), value)) leaves.set(...leaf);
@@ -137,15 +140,12 @@ function setValues(tx, id, values = {}) {
 
 function setLeaves(tx, id, leaves) {
   const paths = [...leaves.keys()];
-  // Turning a paint off takes its attributes away.
-  const gone = paths.find((path) => lacksPaint(id, path));
-  if (gone) throw new Refusal("INVALID_VALUE", `${id}.${gone} cannot be set while its paint is turned off.`);
   dropStockKeys(tx, id, paths);
   refuseDriven(id, paths);
   // `set` would put a key wherever the playhead happens to be.
-  const keyed = api.getAnimatedAttributes(id).length > 0 && paths.find((path) => api.isAnimatedAttribute(id, path));
+  const keyed = paths.find((path) => api.isAnimatedAttribute(id, path));
   if (keyed) throw new Refusal("ATTRIBUTE_KEYED", `${id}.${keyed} has keys. Use the key operation, or unkey it first.`);
-  for (const path of paths) tx.preserveLeaf(id, path);
+  for (const path of paths) tx.preserveOnce(id, path);
   api.set(id, Object.fromEntries(leaves));
   for (const [path, value] of leaves) {
     const read = api.get(id, path);

@@ -39,13 +39,18 @@ function resizeList(id, path, size) {
   return api.getArrayCount(id, path) === size;
 }
 
+// For values that Cavalry has held before: not even the rounding of a re-parenting may stay.
+function identical(a, b) {
+  return sameValue(a, b, 1e-13);
+}
+
 function restoreKeys(id, leaf, keys) {
   const wanted = new Set(keys.map((key) => key.frame));
   const present = new Map(keysOf(id, leaf).map((key) => [key.frame, key]));
   for (const frame of present.keys()) {
     if (!wanted.has(frame)) api.deleteKeyframe(id, leaf, frame);
   }
-  for (const { frame, value, data } of keys.filter((key) => !sameValue(present.get(key.frame), key))) {
+  for (const { frame, value, data } of keys.filter((key) => !identical(present.get(key.frame), key))) {
     const keyId = api.keyframe(id, frame, { [leaf]: value });
     if (data && keyId && !sameValue(api.get(keyId, "data"), data)) api.set(keyId, { data });
   }
@@ -66,12 +71,21 @@ function restoreAttributes(id, entries) {
   }
   for (const { path, keys, value, expression } of entries.filter((entry) => api.hasAttribute(id, entry.path))) {
     if (keys) restoreKeys(id, path, keys);
-    if (value !== undefined && value !== null && !sameValue(api.get(id, path), value)) {
+    if (value !== undefined && value !== null && !identical(api.get(id, path), value)) {
       api.set(id, { [path]: value.overrides?.length === 0 ? value.text : value });
     }
     if (expression || api.hasAttributeExpression(id, path)) api.setAttributeExpression(id, path, expression);
   }
   for (const [input, path] of toReconnect) api.connect(input.layer, input.attr, id, path, true);
+}
+
+// Gives a function that puts the attributes back as they are now, and says whether it did.
+function attributeRestorer(id, paths) {
+  const before = captureAttributes(id, paths);
+  return () => {
+    restoreAttributes(id, before);
+    return identical(captureAttributes(id, paths), before);
+  };
 }
 
 // A part is the generator, fill or stroke that is built into a layer.

@@ -16,6 +16,9 @@ class Transaction {
     this.definitions = new Map();
     this.lastNumbers = new Map();
     this.notes = [];
+    this.unverifiable = null;
+    this.readsKeyData = false;
+    this.easingUnread = false;
   }
 
   // `undo` gives whether it found the earlier state again.
@@ -39,19 +42,14 @@ class Transaction {
   }
 
   preserve(id, paths) {
-    if (this.made.has(id) || paths.length === 0) return;
-    const before = captureAttributes(id, paths);
-    this.record(`${id}.${paths[0]}`, () => {
-      restoreAttributes(id, before);
-      return sameValue(captureAttributes(id, paths), before);
-    });
+    if (!this.made.has(id) && paths.length > 0) this.record(`${id}.${paths[0]}`, attributeRestorer(id, paths));
   }
 
-  // Once is enough, however many keys an edit then puts on the same curve.
-  preserveLeaf(id, leaf) {
-    if (this.made.has(id) || this.preserved.has(`${id}.${leaf}`)) return;
-    this.preserved.add(`${id}.${leaf}`);
-    this.preserve(id, [leaf]);
+  // For a curve or a list, which an edit may change thousands of times.
+  preserveOnce(id, path) {
+    if (this.made.has(id) || this.preserved.has(`${id}.${path}`)) return;
+    this.preserved.add(`${id}.${path}`);
+    this.preserve(id, [path]);
   }
 
   // A new layer's part too: an earlier inverse may need a connection that goes with it.
@@ -60,7 +58,7 @@ class Transaction {
     if (before.entries.some((entry) => entry.keys?.some((key) => !key.data))) this.losesKeyData(id, slot);
     this.record(`${id}.${slot}`, () => {
       restorePart(id, slot, before);
-      return sameValue(capturePart(id, slot), before);
+      return identical(capturePart(id, slot), before);
     });
   }
 
@@ -109,7 +107,7 @@ class Transaction {
         return `${what} (${error instanceof Failure ? error.answer.error.message : error})`;
       }
     }
-    return this.unverifiable ?? null;
+    return this.unverifiable;
   }
 }
 

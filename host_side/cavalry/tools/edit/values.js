@@ -17,11 +17,11 @@ function plainWord(text) {
 }
 
 // Equal, but for the rounding of a number that Cavalry holds in single precision.
-function sameValue(a, b) {
-  if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= 1e-9 + 2e-7 * Math.abs(b);
+function sameValue(a, b, tolerance = 2e-7) {
+  if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= tolerance * Math.max(Math.abs(b), 0.01);
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const names = Object.keys(a);
-  return names.length === Object.keys(b).length && names.every((name) => sameValue(a[name], b[name]));
+  return names.length === Object.keys(b).length && names.every((name) => sameValue(a[name], b[name], tolerance));
 }
 
 function badValue(id, path, value, wanted, candidates = []) {

@@ -1,5 +1,7 @@
 // Connections, and the expressions that act on them.
 
+const SHORT_LIST = 8;
+
 function sameSource(a, b) {
   return Boolean(a) && a.layer === b.layer && a.attr === b.attr;
 }
@@ -21,9 +23,23 @@ function link(source, id, path, slot = path) {
   throw notApplied(notConnected(source, id, path, `Cavalry ignores one whose ends do not fit; these are ${types}.`));
 }
 
-function appendTo(tx, source, id, { path, isDynamic }) {
+// Gives [path, input] for each of `paths` that is connected, to the layer `from` if one is given.
+function inputsAmong(id, paths, from) {
+  const inputs = paths.map((path) => [path, inputOf(id, path, from && { layer: from, attr: "id" })]);
+  return inputs.filter(([, input]) => input && (!from || input.layer === from));
+}
+
+// Asks whichever end is cheap: one layer may feed thousands of lists, or one list hold thousands.
+function slotsFedBy(from, id, list) {
+  if (api.getArrayCount(id, list.path) <= SHORT_LIST) return inputsAmong(id, partsOf(id, list), from);
+  const sources = api.getOutConnectedAttributes(from).map((attr) => plugOf(`${from}.${attr}`));
+  return sources.flatMap((source) => pathsFedBy(source, id).filter((path) => isUnder(path, list.path)).map((path) => [path, source]));
+}
+
+function appendTo(tx, source, id, list) {
+  const { path, isDynamic } = list;
   if (isDynamic) throw new Refusal("INVALID_VALUE", notConnected(source, id, path, `Name a slot, such as ${path}.0.`));
-  if (pathsFedBy(source, id).some((fed) => isUnder(fed, path))) return null;
+  if (slotsFedBy(source.layer, id, list).some(([, input]) => sameSource(input, source))) return null;
   link(source, id, path, `${path}.${preserveLength(tx, id, path)}`);
   return { replaced: null, addedSlots: 1 };
 }
@@ -93,21 +109,20 @@ function planDisconnect(op, plan) {
   return (tx) => {
     const { id } = to;
     const attr = tx.attribute(id, op.toAttr);
-    const suspect = from && { layer: from.id, attr: "id" };
-    const paths = attr.isList ? partsOf(id, attr) : [op.toAttr, ...(attr.channels ? partsOf(id, attr) : [])];
-    const inputs = paths
-      .map((path) => [path, inputOf(id, path, suspect)])
-      .filter(([, input]) => input && (!from || input.layer === from.id));
+    const inputs = attr.isList && from ? slotsFedBy(from.id, id, attr) : inputsAmong(id, plugsOf(id, attr), from?.id);
     if (inputs.length === 0) {
       const connected = api.getInConnectedAttributes(id);
       const problem = `${id} has no input${from ? ` from ${from.id}` : ""} on`;
       throw unknownName("NOT_CONNECTED", problem, op.toAttr, connected.filter((path) => path !== op.toAttr));
     }
-    tx.preserve(id, [LIST_ENTRY.exec(op.toAttr)?.[1] ?? op.toAttr]);
+    // A whole list, in case Cavalry closes the gap.
+    const list = attr.isList ? attr.path : LIST_ENTRY.exec(attr.path)?.[1];
+    if (list) tx.preserveOnce(id, list);
+    else tx.preserve(id, [attr.path]);
     // Not disconnectInput, which can delete keys.
     for (const [path, input] of inputs.reverse()) {
       api.disconnect(input.layer, input.attr, id, path);
-      if (pathsFedBy(input, id).includes(inputPath(path))) throw notApplied(`${id}.${path} is still connected.`);
+      if (api.hasAttribute(id, path) && sameSource(inputOf(id, path, input), input)) throw notApplied(`${id}.${path} is still connected.`);
     }
   };
 }
