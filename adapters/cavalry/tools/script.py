@@ -11,7 +11,7 @@ _NO_VALUE = "The script ran and returned no value. End it with an expression to 
 class CavalryExecuteScript(Write):
     """Run JavaScript in Cavalry, with its `api` and `cavalry` modules. The last expression, or a
     top-level return, is the result; console output comes with it. If the script throws, its
-    earlier edits stay. Make many edits in one script."""
+    earlier edits stay. Many calls fail silently here: prefer cavalry_edit, and see cavalry_help."""
 
     title = "Run a script in Cavalry"
     open_world = True
@@ -22,5 +22,7 @@ class CavalryExecuteScript(Write):
         text = _NO_VALUE if result["value"] is None else result["value"]
         if result["console"]:
             text = "\n".join(["[console]", *result["console"], "", text])
+        if "checkpoint" in result:
+            receipt = receipt | {"checkpoint": result["checkpoint"]}
         # Structured content would make some clients drop the text.
         return Reply([text, to_json(receipt)])

@@ -1,65 +1,123 @@
-// Reads the scene a page at a time.
+// Reads the scene a page at a time. Only the layers on the page are described.
 
-function describeLayer(id) {
-  const layer = { id, name: api.getNiceName(id), type: api.getLayerType(id) };
-  const nonDefault = {};
-  const expressions = {};
-  const connectionsIn = {};
-  const connectionsOut = {};
+const LAYER_CHARACTERS = RESULT_CHARACTERS / 2;
+// Text and list lengths to try in turn, on a layer that would fill a page.
+const ABRIDGEMENTS = [[1000, 50], [200, 20], [60, 5]];
+const CONNECTIONS_READ = 200;
+
+function outlineLayer(id) {
+  const parent = api.getParent(id);
+  return { id, name: api.getNiceName(id), type: api.getLayerType(id), ...(parent && { parent }) };
+}
+
+function changedValues(id) {
+  const changed = {};
   for (const attr of api.getAttributes(id)) {
-    if (api.isAttrDefault(id, attr)) continue;
     // Lists and node slots read as null, even when connected.
-    const value = api.get(id, attr);
-    if (value !== null && value !== undefined) nonDefault[attr] = value;
+    const value = api.isAttrDefault(id, attr) ? null : api.get(id, attr);
+    if (value !== null && value !== undefined) changed[attr] = value;
   }
-  for (const attr of api.getInConnectedAttributes(id)) {
-    connectionsIn[attr] = api.getInConnection(id, attr);
-    // An expression acts only on a connected attribute.
-    if (api.hasAttributeExpression(id, attr)) expressions[attr] = api.getAttributeExpression(id, attr);
-  }
-  for (const attr of api.getOutConnectedAttributes(id)) connectionsOut[attr] = api.getOutConnections(id, attr);
+  return changed;
+}
+
+function readEach(attrs, read) {
+  const entries = attrs.slice(0, CONNECTIONS_READ).map((attr) => [attr, read(attr)]);
+  if (attrs.length > entries.length) entries.push(["…", `[cut ${attrs.length - entries.length} more]`]);
+  return Object.fromEntries(entries);
+}
+
+function describeSceneLayer(id) {
+  const inputs = api.getInConnectedAttributes(id);
+  // An expression acts only on a connected attribute.
+  const withExpression = inputs.slice(0, CONNECTIONS_READ).filter((attr) => api.hasAttributeExpression(id, attr));
   const details = {
-    parent: api.getParent(id),
     children: api.getChildren(id),
-    nonDefault,
-    expressions,
+    nonDefault: changedValues(id),
+    expressions: readEach(withExpression, (attr) => api.getAttributeExpression(id, attr)),
     animated: api.getAnimatedAttributes(id),
-    connectionsIn,
-    connectionsOut,
+    // By one account, Cavalry does not name the source of a list slot.
+    connectionsIn: readEach(inputs, (attr) => api.getInConnection(id, attr) || "(see the source's connectionsOut)"),
+    connectionsOut: readEach(api.getOutConnectedAttributes(id), (attr) => api.getOutConnections(id, attr)),
   };
-  for (const [key, value] of Object.entries(details)) {
-    if (value && Object.keys(value).length > 0) layer[key] = value;
-  }
-  return layer;
+  const filled = Object.entries(details).filter(([, value]) => Object.keys(value).length > 0);
+  return { ...outlineLayer(id), ...Object.fromEntries(filled) };
 }
 
-// Cuts the long lists and texts of a layer that would fill a page by itself.
-function abridge(value) {
-  if (typeof value === "string") return shorten(value, 200);
+function abridgeValue(value, characters, items) {
+  if (typeof value === "string") return fitText(value, characters);
   if (typeof value !== "object" || value === null) return value;
-  if (!Array.isArray(value)) return Object.fromEntries(Object.entries(value).map(([k, v]) => [k, abridge(v)]));
-  return value.length <= 50 ? value : [...value.slice(0, 50), `[cut ${value.length - 50} more]`];
+  const entries = Object.entries(value);
+  const kept = entries.slice(0, items).map(([key, item]) => [key, abridgeValue(item, characters, items)]);
+  if (entries.length > items) kept.push(["…", `[cut ${entries.length - items} more]`]);
+  return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
 }
 
-tool("cavalry_get_scene", ({ offset }) => {
+function fitLayer(layer) {
+  const fits = (candidate) => JSON.stringify(candidate).length <= LAYER_CHARACTERS;
+  if (fits(layer)) return layer;
+  for (const [characters, items] of ABRIDGEMENTS) {
+    const fields = Object.entries(layer).map(([key, value]) => [key, abridgeValue(value, characters, items)]);
+    const shorter = { ...Object.fromEntries(fields), abridged: true };
+    if (fits(shorter)) return shorter;
+  }
+  return { ...abridgeValue(outlineLayer(layer.id), 200, 4), abridged: true };
+}
+
+function subtreeOf(root) {
+  const ids = [];
+  for (const waiting = [root]; waiting.length > 0; ) {
+    ids.push(waiting.pop());
+    for (const child of api.getChildren(ids.at(-1)).reverse()) waiting.push(child);
+  }
+  return ids;
+}
+
+// An id begins with its type, which saves a native call for each layer.
+function layersOfType(ids, type) {
+  const typeOf = (id) => id.slice(0, id.lastIndexOf("#"));
+  const matching = ids.filter((id) => typeOf(id).toLowerCase() === type.toLowerCase());
+  if (matching.length > 0) return matching;
+  const known = [...api.getAllLayerTypes(true).map((entry) => entry.type), ...api.getAllSceneLayers().map(typeOf)];
+  if ([...known, "asset", "renderQueueItem"].some((other) => other.toLowerCase() === type.toLowerCase())) return [];
+  throw unknownName("UNKNOWN_TYPE", "No such layer type", type, known, "cavalry_api_search lists the types.");
+}
+
+function chosenLayers({ comp, subtree, type, name }) {
+  const inComp = comp === undefined ? null : atFrame(resolveComp(comp), null, () => api.getCompLayers(false));
+  let ids = subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : subtreeOf(resolveLayer(subtree));
+  if (inComp && subtree !== undefined) {
+    const members = new Set(inComp);
+    ids = ids.filter((id) => members.has(id));
+  }
+  if (type !== undefined) ids = layersOfType(ids, type);
+  const folded = (text) => text.normalize().toLowerCase();
+  return name === undefined ? ids : ids.filter((id) => folded(api.getNiceName(id)).includes(folded(name)));
+}
+
+function readScenePage(args) {
+  const { offset, limit = Infinity, brief } = args;
+  const ids = chosenLayers(args);
   const comp = api.getActiveComp();
-  const ids = api.getAllSceneLayers();
   const page = {
-    comp: comp ? { id: comp, name: shorten(api.getNiceName(comp), 200) } : null,
+    comp: comp ? { id: comp, name: fitText(api.getNiceName(comp), 200) } : null,
     frame: api.getFrame(),
-    selection: abridge(api.getSelection()),
+    selection: abridgeValue(api.getSelection(), 100, 50),
+    path: api.getSceneFilePath(),
+    unsaved: api.sceneHasUnsavedChanges(),
     total: ids.length,
     layers: [],
   };
   let room = RESULT_CHARACTERS - JSON.stringify(page).length;
-  for (let index = offset; index < ids.length; index++) {
-    let layer = describeLayer(ids[index]);
-    if (JSON.stringify(layer).length > RESULT_CHARACTERS / 2) layer = abridge(layer);
+  let index = offset;
+  for (; index < Math.min(ids.length, offset + limit); index++) {
+    const layer = fitLayer(brief ? outlineLayer(ids[index]) : describeSceneLayer(ids[index]));
     room -= JSON.stringify(layer).length + 1;
-    if (room < 0 && page.layers.length > 0) {
-      return { ...page, next_offset: index, note: `Call again with offset ${index} for the rest.` };
-    }
+    if (room < 0 && page.layers.length > 0) break;
     page.layers.push(layer);
   }
-  return page;
-});
+  if (index >= ids.length) return page;
+  const note = `${ids.length - index} more layers. Call again with offset ${index} and the same filters, or narrow them.`;
+  return { ...page, next_offset: index, note };
+}
+
+tool("cavalry_get_scene", readScenePage);

@@ -1,8 +1,9 @@
-// Runs an agent's script once, and turns whatever it gives or logs into bounded text.
+// Runs an agent's script once.
 
 const CONSOLE_CHARACTERS = 6000;
-const VALUE_CHARACTERS = 16000;
-const STOP = Symbol("stop");
+const THROWN_CHARACTERS = 4000;
+const DELETES = /\b(deleteLayer|deleteAnimation|deleteKeyframe|removeArrayIndex|disconnectInput)\b/;
+const REPLACES_SCENE = /\b(newScene|openScene)\b/;
 
 // Made by `Function`, so that a script sees the globals and none of the names in this bundle.
 const evaluate = new Function("console", "return eval(arguments[1]);");
@@ -10,52 +11,20 @@ const evaluate = new Function("console", "return eval(arguments[1]);");
 // Compiles the source and leaves it before its first statement.
 function syntaxErrorIn(source) {
   try {
-    evaluate(STOP, `throw console;\n${source}`);
+    evaluate(null, `throw null;\n${source}`);
   } catch (thrown) {
-    return thrown === STOP ? null : thrown;
+    return thrown;
   }
 }
 
+// Gives the source to evaluate. A top-level return is legal only inside a function.
 function compileScript(code) {
-  const error = syntaxErrorIn(`(function () {${code}\n})`);
-  if (error) throw new Refusal("SCRIPT_SYNTAX_ERROR", `Error in script: ${error}. Correct it and call again.`);
-  const hasTopLevelReturn = /\breturn\b/.test(code) && syntaxErrorIn(code) !== null;
-  return (console) => evaluate(console, hasTopLevelReturn ? `(function () {${code}\n})()` : code);
-}
-
-function describeValue(value, limit, indent) {
-  if (typeof value === "string") return shorten(value, limit);
-  const ancestors = [];
-  let room = limit;
-  function limited(key, item) {
-    if (room < 0) return undefined;
-    room -= key.length + (typeof item === "string" ? item.length : 1);
-    if (typeof item === "bigint" || typeof item === "symbol" || item instanceof Error) return String(item);
-    if (typeof item === "function") return `[function ${item.name}]`;
-    if (typeof item !== "object" || item === null) return item;
-    ancestors.length = ancestors.findIndex(({ copy }) => copy === this) + 1;
-    if (ancestors.some(({ original }) => original === item)) return "[cut: circular reference]";
-    if (ancestors.length > 64) return "[cut: nested too deeply]";
-    let copy = item instanceof Map || item instanceof Set ? [...item] : item;
-    if (Array.isArray(copy) && copy.length > room) copy = copy.slice(0, Math.max(room, 0) + 1);
-    ancestors.push({ original: item, copy });
-    return copy;
-  }
-  try {
-    const text = JSON.stringify(value, limited, indent) ?? String(value);
-    return room < 0 || text.length > limit ? `${text.slice(0, limit)}… [cut: the value is too large]` : text;
-  } catch (error) {
-    return `[cut: the value cannot be serialised: ${shorten(describeThrown(error), 200)}]`;
-  }
-}
-
-// Cavalry's own errors are plain strings.
-function describeThrown(thrown) {
-  try {
-    return thrown instanceof Error || typeof thrown !== "object" ? String(thrown) : JSON.stringify(thrown);
-  } catch (unprintable) {
-    return "a value that cannot be printed";
-  }
+  const asFunction = `(function () {${code}\n})`;
+  const asItIs = syntaxErrorIn(code);
+  // A script that closes its function early could pass as one, but not as a method too.
+  const error = syntaxErrorIn(asFunction) ?? (asItIs && syntaxErrorIn(`({ body() {${code}\n} })`));
+  if (error) throw new Refusal("SCRIPT_SYNTAX_ERROR", `Error in script: ${describeValue(error, 500)}. Correct it and call again.`);
+  return asItIs ? `${asFunction}()` : code;
 }
 
 class Transcript {
@@ -72,10 +41,15 @@ class Transcript {
 
   add(prefix, values) {
     if (this.room <= 0) return void this.dropped++;
-    const text = values.map((value) => describeValue(value, this.room)).join(" ");
-    const line = prefix + (values.length > 1 ? shorten(text, this.room) : text);
-    this.room -= line.length + 4;
-    this.lines.push(line);
+    const parts = [];
+    for (const value of values) {
+      const isFull = this.room <= 0;
+      parts.push(isFull ? "[cut]" : describeValue(value, this.room));
+      this.room -= escapedLength(parts.at(-1)) + 1;
+      if (isFull) break;
+    }
+    this.room -= prefix.length + 3;
+    this.lines.push(prefix + parts.join(" "));
   }
 
   entries() {
@@ -83,16 +57,33 @@ class Transcript {
   }
 }
 
-tool("cavalry_execute_script", ({ code }) => {
-  const script = compileScript(code);
+function runScript(source, call) {
   const transcript = new Transcript();
   let value;
   try {
-    value = script(transcript.console);
+    value = evaluate(transcript.console, source);
   } catch (thrown) {
     const log = transcript.lines.length ? `\n\n[console]\n${transcript.entries().join("\n")}` : "";
-    throw new Failure("failed", "SCRIPT_ERROR", `Error in script: ${shorten(describeThrown(thrown), 4000)}${log}`);
+    const message = `Error in script: ${describeValue(thrown, THROWN_CHARACTERS)}${log}`;
+    throw new Failure("failed", "SCRIPT_ERROR", message, { recovery_snapshot_id: call.checkpoint?.checkpoint ?? null });
   }
-  const text = value === undefined ? null : describeValue(value, VALUE_CHARACTERS, 2);
-  return { value: text, console: transcript.entries() };
-});
+  const console = [...transcript.entries()];
+  const room = RESULT_CHARACTERS - JSON.stringify(console).length;
+  const text = value === undefined ? null : describeValue(value, room, 2);
+  return { value: text, console, checkpoint: call.checkpoint?.checkpoint };
+}
+
+function* executeScript({ code }, call) {
+  const source = compileScript(code);
+  const replacesScene = REPLACES_SCENE.test(code);
+  if (replacesScene || DELETES.test(code)) takeCheckpoint(call, "before a script that deletes");
+  else checkpointIfDue(call);
+  try {
+    return runScript(source, call);
+  } finally {
+    if (/\bopenScene\b/.test(code)) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
+    if (replacesScene) yield* awaitSceneChanged();
+  }
+}
+
+tool("cavalry_execute_script", executeScript, { ownCheckpoints: true });

@@ -1,0 +1,60 @@
+// Imports a file. Deleting an asset crashes Cavalry, so all that can be checked is checked first.
+
+const SNIFFED_KB = 16 * 1024;
+// How PNG, JPEG, GIF, WebP, Photoshop and OpenEXR files begin, in base64.
+const IMAGE_SIGNATURE = /^(iVBORw0KGg|\/9j\/|R0lGOD|UklGR|OEJQU|di8xA)/;
+const IMPORTED_LAYERS_SHOWN = 100;
+
+// Scripts can only read a file whole, so a large one is taken on trust.
+function requireContent(path, kind) {
+  if (api.getFileSize(path) > SNIFFED_KB) return;
+  const isWrong =
+    (kind === "image" && !IMAGE_SIGNATURE.test(api.encodeBinary(path))) ||
+    (kind === "svg" && !/<(\w+:)?svg\b/.test(api.readFromFile(path).replaceAll("\0", "")));
+  if (isWrong) throw new Refusal("UNREADABLE_FILE", `${path} holds no ${kind} that Cavalry reads. Export it again.`);
+}
+
+// New layers land beside the selection, which may be inside a group.
+function addAtTopLevel(comp, add) {
+  return atFrame(comp, null, () => {
+    const selection = api.getSelection();
+    api.select([]);
+    try {
+      return add().filter((id) => id && api.layerExists(id));
+    } finally {
+      api.select(selection);
+    }
+  });
+}
+
+function describeImported(layers) {
+  return { layers: layers.slice(0, IMPORTED_LAYERS_SHOWN), layer_count: layers.length };
+}
+
+function importSvgAsShapes(path, comp) {
+  const layers = addAtTopLevel(comp, () => api.convertSVGToLayers(path));
+  if (layers.length === 0) throw new Failure("failed", "IMPORT_FAILED", `Cavalry found no shapes in ${path}.`);
+  return { type: "svg", comp, ...describeImported(layers) };
+}
+
+function importFile({ path, kind, comp, mode, sequence }) {
+  requireFile(path);
+  requireContent(path, kind);
+  const id = compOrActive(comp);
+  if (mode === "shapes") return importSvgAsShapes(path, id);
+  const asset = api.loadAsset(path, sequence);
+  if (!asset || !api.layerExists(asset)) {
+    throw new Failure("failed", "IMPORT_FAILED", `Cavalry did not load ${path}. See its log window.`);
+  }
+  const loaded = { asset, type: api.getAssetType(asset) };
+  // A spreadsheet has no picture or sound to place.
+  if (mode === "asset" || kind === "spreadsheet") return { ...loaded, ...describeImported([]) };
+  const layers = addAtTopLevel(id, () => [api.addAssetToComp(asset)].flat());
+  if (layers.length === 0) {
+    const message = `Cavalry loaded ${path} as ${asset}, which stays in the scene, but did not add it to ${id}.`;
+    throw new Failure("failed", "IMPORT_FAILED", message);
+  }
+  return { ...loaded, comp: id, ...describeImported(layers) };
+}
+
+tool("cavalry_import", importFile);

@@ -1,0 +1,71 @@
+// The tools that take and restore checkpoints. The broker lists them, also when Cavalry is down.
+
+function findCheckpoint(call, checkpoint) {
+  const whole = storedCheckpoints(call).filter((entry) => entry.cv && entry.json);
+  const found = whole.find((entry) => entry.checkpoint === checkpoint);
+  if (!found) {
+    const names = whole.map((entry) => entry.checkpoint);
+    const advice = "It may have been pruned; cavalry_list_checkpoints shows what is kept.";
+    throw unknownName("CHECKPOINT_NOT_FOUND", "Checkpoint not found", checkpoint, names, advice);
+  }
+  const note = readCheckpointNote(found.path);
+  if (note?.format > CHECKPOINT_FORMAT) {
+    throw new Refusal("CHECKPOINT_TOO_NEW", `A newer motion-broker wrote ${found.path}. Upgrade to restore it.`);
+  }
+  if (typeof note?.scene_path !== "string" || note.size_kb !== api.getFileSize(found.path)) {
+    throw new Refusal("CHECKPOINT_DAMAGED", `${found.path} is not as it was written. Choose another checkpoint.`);
+  }
+  return { path: found.path, original: note.scene_path };
+}
+
+function readCheckpointNote(path) {
+  try {
+    return JSON.parse(api.readFromFile(checkpointNote(path)));
+  } catch (damaged) {
+    return null;
+  }
+}
+
+// Beside the original, where its relative asset paths hold; failing that, in the home folder.
+function copyForRestoring(call, { path, original }) {
+  const { folder, stem } = splitPath(original);
+  const name = stem.replace(/\.restored-[0-9]+$/, "") || "Untitled";
+  const copyInto = (place) => {
+    let number = 1;
+    while (api.filePathExists(`${place}/${name}.restored-${number}.cv`)) number++;
+    const target = `${place}/${name}.restored-${number}.cv`;
+    return copyWhole(path, target) ? target : null;
+  };
+  // A checkpoint that the artist opened by hand counts as having no folder.
+  const beside = original && !isSamePath(folder, checkpointFolder(call)) && copyInto(folder);
+  if (beside) return beside;
+  requireFolder(`${call.home}/restored`);
+  const fallback = copyInto(`${call.home}/restored`);
+  if (!fallback) throw new Refusal("FILESYSTEM_ERROR", `Cannot copy ${path}. Free some space, then call again.`);
+  return fallback;
+}
+
+function* restoreCheckpoint({ checkpoint }, call) {
+  const found = findCheckpoint(call, checkpoint);
+  // Copied first, because taking the next checkpoint may prune this one.
+  const copy = copyForRestoring(call, found);
+  try {
+    takeCheckpoint(call, "before restore");
+  } catch (refusal) {
+    api.deleteFilePath(copy);
+    throw refusal;
+  }
+  yield* loadScene(copy, call);
+  const original = found.original ? `, not to ${found.original}, which is untouched` : "";
+  return {
+    ...describeOpenScene(),
+    restored: checkpoint,
+    previous_checkpoint: call.checkpoint.checkpoint,
+    note:
+      `The open scene is now the new file ${copy}, which is never pruned. Saving goes to it${original}. ` +
+      "Tell the user. To undo this, restore previous_checkpoint.",
+  };
+}
+
+tool("cavalry_take_checkpoint", ({ label }, call) => takeCheckpoint(call, label), { ownCheckpoints: true });
+tool("cavalry_restore_checkpoint", restoreCheckpoint, { ownCheckpoints: true });

@@ -1,0 +1,135 @@
+// Open, save and new. Cavalry's own calls discard work or raise dialogs, and report little.
+
+const OPEN_BEGINS_MS = 2000;
+const OPEN_ENDS_MS = 120000;
+
+// Gives the app turns until the condition holds, and says whether it came to.
+function* waitUntil(condition, patienceMs) {
+  const until = Date.now() + patienceMs;
+  while (!condition()) {
+    if (Date.now() > until) return false;
+    yield;
+    // Where this script ends with its turn, the yield came straight back.
+    api.processEvents();
+  }
+  return true;
+}
+
+// onSceneChanged may come only after the turn, and the scene_id in the reply depends on it.
+function* awaitSceneChanged() {
+  yield;
+}
+
+function isSceneLoaded() {
+  return api.getSceneFilePath() !== "";
+}
+
+function sceneSignature() {
+  const comp = api.getActiveComp();
+  const marks = [api.getSceneFilePath(), api.sceneHasUnsavedChanges(), api.getSelection()];
+  return JSON.stringify([...marks, comp && api.get(comp, "uuid")]);
+}
+
+// Whether the open scene went away. A copy of it can look the same in all but the selection.
+function* beginOpening(path) {
+  const selection = api.getSelection();
+  api.select([api.getActiveComp()]);
+  const before = sceneSignature();
+  const isUnchanged = () => sceneSignature() === before;
+  try {
+    api.openScene(path, true);
+    return yield* waitUntil(() => !isUnchanged(), OPEN_BEGINS_MS);
+  } finally {
+    if (isUnchanged()) api.select(selection);
+  }
+}
+
+// openScene gives no result, and can return before the scene is ready.
+function* loadScene(path, call) {
+  const earlier = api.getSceneFilePath();
+  const isBound = () => isSamePath(api.getSceneFilePath(), path);
+  if (!(yield* beginOpening(path)) && !(isBound() && !api.sceneHasUnsavedChanges())) {
+    const message = `Cavalry did not open ${path}. It is damaged, or from a newer Cavalry; see the log window.`;
+    throw new Failure("rolled_back", "OPEN_FAILED", message);
+  }
+  let isReady = yield* waitUntil(isSceneLoaded, OPEN_ENDS_MS);
+  if (isReady && !isBound() && api.getSceneFilePath() === earlier) {
+    // Left bound to the earlier file, the next save would overwrite that.
+    api.newScene();
+    api.openScene(path, true);
+    isReady = yield* waitUntil(isSceneLoaded, OPEN_ENDS_MS);
+  }
+  yield* awaitSceneChanged();
+  if (!isReady) throw recoveryFailure(call, "OPEN_FAILED", `Cavalry closed the scene, but has not loaded ${path}.`);
+}
+
+function describeOpenScene() {
+  const comp = api.getActiveComp();
+  return { path: api.getSceneFilePath(), comp: { id: comp, name: shorten(api.getNiceName(comp), 200) } };
+}
+
+// Even a scene that seems saved is kept: its file may have changed or gone since.
+function keepBeforeLeaving(call, discardUnsaved, reason) {
+  if (api.sceneHasUnsavedChanges() && !discardUnsaved) {
+    throw new Refusal(
+      "UNSAVED_CHANGES",
+      "The open scene has unsaved changes. Call cavalry_save_scene first or, if the user agrees to lose them, " +
+        "set discard_unsaved.",
+    );
+  }
+  return takeCheckpoint(call, reason).checkpoint;
+}
+
+// A scene's file there would be pruned with the checkpoints.
+function refuseCheckpointPath(path, call) {
+  if (!isSamePath(splitPath(path).folder, checkpointFolder(call))) return;
+  const advice = "Use cavalry_restore_checkpoint to open one, and another folder to save in.";
+  throw new Refusal("UNSAFE_PATH", `${path} is among the checkpoints, which get pruned. ${advice}`);
+}
+
+function* openSceneFile({ path, discard_unsaved }, call) {
+  requireFile(path);
+  refuseCheckpointPath(path, call);
+  const previous_checkpoint = keepBeforeLeaving(call, discard_unsaved, "before open");
+  yield* loadScene(path, call);
+  return { ...describeOpenScene(), previous_checkpoint };
+}
+
+function* startNewScene({ discard_unsaved }, call) {
+  const previous_checkpoint = keepBeforeLeaving(call, discard_unsaved, "before new scene");
+  api.newScene();
+  yield* awaitSceneChanged();
+  if (api.getSceneFilePath() !== "" || api.getCompLayers(true).length > 0) {
+    throw recoveryFailure(call, "HOST_ERROR", "Cavalry did not start a new scene.");
+  }
+  return { ...describeOpenScene(), previous_checkpoint };
+}
+
+function saveSceneFile({ path: given, overwrite }, call) {
+  const own = api.getSceneFilePath();
+  // saveScene would block on a dialog.
+  if (!given && !own) throw new Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.");
+  const path = given ?? own;
+  refuseCheckpointPath(path, call);
+  refuseToReplace([path], overwrite || isSamePath(path, own));
+  requireFolder(splitPath(path).folder);
+  // A save that runs out of room would ruin the file that it replaces, so a copy goes first.
+  const copy = api.filePathExists(path) ? `${scratchBeside(path, "saving")}.cv` : null;
+  const advice = "The disk is full, or the file is read-only. Fix that, or save to another path.";
+  if (copy && !exportScene(copy)) {
+    api.deleteFilePath(copy);
+    throw new Refusal("SAVE_FAILED", `Cavalry cannot write beside ${path}, which is untouched. ${advice}`);
+  }
+  if (!api.saveSceneAs(path) || api.getFileSize(path) === 0) {
+    if (!copy) api.deleteFilePath(path);
+    const kept = copy ? ` That file may be damaged; the scene is still open, and a whole copy is at ${copy}.` : "";
+    throw new Failure("failed", "SAVE_FAILED", `Cavalry could not save ${path}. ${advice}${kept}`);
+  }
+  if (copy) api.deleteFilePath(copy);
+  return { path: api.getSceneFilePath(), bytes: Math.round(api.getFileSize(path) * 1024) };
+}
+
+tool("cavalry_open_scene", openSceneFile, { ownCheckpoints: true });
+tool("cavalry_new_scene", startNewScene, { ownCheckpoints: true });
+// Saving must work even when checkpoints cannot be written.
+tool("cavalry_save_scene", saveSceneFile, { ownCheckpoints: true });
