@@ -1,13 +1,15 @@
 """Argument types that several Cascadeur tools share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from broker.tools import Read, Write
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Frame = Annotated[int, Meta(ge=0)]
+CharacterId = Annotated[str, Meta(pattern="^[0-9a-f-]{36}$")]
+Interpolation = Literal["BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"]
 Position = Annotated[
     list[Annotated[float, Meta(ge=-1e6, le=1e6)]], Meta(min_length=3, max_length=3)
 ]
@@ -16,13 +18,32 @@ Quaternion = Annotated[list[Annotated[float, Meta(ge=-1, le=1)]], Meta(min_lengt
 
 def require_plain_name(field: str, name: str | None) -> None:
     """For `__post_init__`, where msgspec turns a ValueError into a refusal."""
-    if name is not None and (name.isspace() or min(name) < " " or "\x7f" in name):
+    if name is not None and (not name.strip() or min(name) < " " or "\x7f" in name):
         raise ValueError(f"`{field}` is blank or has control characters")
 
 
 def require_unit_length(field: str, rotation: list[float] | None) -> None:
     if rotation is not None and abs(sum(part * part for part in rotation) - 1) > 1e-4:
         raise ValueError(f"`{field}` is not a unit quaternion; divide it by its length")
+
+
+def require_ordered(start_frame: int, end_frame: int | None) -> None:
+    if end_frame is not None and end_frame < start_frame:
+        raise ValueError("`end_frame` must not be before `start_frame`")
+
+
+def require_pose(position: list[float] | None, rotation_wxyz: list[float] | None) -> None:
+    if position is None and rotation_wxyz is None:
+        raise ValueError("Give `position`, `rotation_wxyz` or both")
+    require_unit_length("rotation_wxyz", rotation_wxyz)
+
+
+class Pose(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    position: Position | None = None
+    rotation_wxyz: Quaternion | None = None
+
+    def __post_init__(self) -> None:
+        require_pose(self.position, self.rotation_wxyz)
 
 
 class TabRead(Read, kw_only=True):

@@ -43,6 +43,24 @@ class Tabs:
         self.refresh()
         self.open = [tab for tab in self.open if tab.view.get_path_name() == tab.path]
 
+    def is_open(self, tab: Tab) -> bool:
+        """Ask this first on a later turn: any other use of a closed tab crashes the app."""
+        self.refresh()
+        return tab in self.open
+
+    def activate(self, tab: Tab) -> bool:
+        """Put a tab in front, and say whether it is there. That is sure for this turn only."""
+        if self.is_open(tab) and self.active is not tab:
+            csc.app.get_application().get_scene_manager().set_current_scene(tab.view)
+            self.refresh()
+        return self.active is tab
+
+    def hand_back(self, borrowed: Tab, earlier: Tab | None) -> None:
+        """Return to the earlier tab, unless the artist has since chosen another."""
+        self.refresh()
+        if earlier is not None and self.active is borrowed:
+            self.activate(earlier)
+
     def describe(self) -> list[dict[str, Any]]:
         for tab in self.open:
             tab.path = tab.view.get_path_name()

@@ -51,7 +51,9 @@ class Shot:
 
     @property
     def character_id(self):
-        return self.ok("list_characters")["characters"][0]["character_id"]
+        """Of the first character."""
+        objects = self.artist("dump")["objects"]
+        return next(key for key in objects if objects[key]["type"] == "Rig Info")
 
 
 class Cascadeur:
