@@ -87,6 +87,14 @@ class SceneObject:
                 values[data_id] = csc.math.Rotation.from_quaternion(*_unit(numbers))
         return values
 
+    def require_pose(self, frame: int, wanted: Pose, space: str = "global") -> None:
+        if not pose_matches(actual := self.pose(frame, space), wanted):
+            raise Refusal(
+                "READBACK_MISMATCH",
+                f"Cascadeur did not keep the pose of {self.name}, but gave {actual}. A rig or "
+                "constraint may drive it.",
+            )
+
     def require_track(self, members: set[Any] | None = None) -> None:
         """Keys belong to a track, so it may hold only `members`: by default, this object."""
         if self.track_id.is_null():
@@ -100,6 +108,11 @@ class SceneObject:
                 f"{self.name} shares its track with other objects. Give it a track of its own; "
                 "for a character, use set_semantic_pose or set_hand_pose_sequence.",
             )
+
+
+def given_pose(position: list[float] | None, rotation_wxyz: list[float] | None) -> Pose:
+    parts = zip(_CHANNELS, (position, rotation_wxyz), strict=True)
+    return {part: numbers for part, numbers in parts if numbers is not None}
 
 
 def pose_matches(actual: Pose, wanted: Pose) -> bool:

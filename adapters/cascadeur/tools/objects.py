@@ -2,12 +2,13 @@
 
 from adapters.cascadeur.arguments import (
     Frame,
+    Interpolation,
     Name,
     Position,
     Quaternion,
     TabRead,
     TabWrite,
-    require_unit_length,
+    require_pose,
 )
 
 
@@ -30,6 +31,7 @@ class SetKeyframe(TabWrite):
 
     object: Name
     frame: Frame
+    interpolation: Interpolation | None = None
 
 
 class SetTransform(TabWrite):
@@ -46,6 +48,4 @@ class SetTransform(TabWrite):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.position is None and self.rotation_wxyz is None:
-            raise ValueError("Give `position`, `rotation_wxyz` or both")
-        require_unit_length("rotation_wxyz", self.rotation_wxyz)
+        require_pose(self.position, self.rotation_wxyz)

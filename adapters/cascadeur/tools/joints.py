@@ -1,0 +1,100 @@
+"""Poses of named objects, and of trees of plain FK joints."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from adapters.cascadeur.arguments import (
+    Frame,
+    Interpolation,
+    Name,
+    Pose,
+    Position,
+    Quaternion,
+    TabRead,
+    TabWrite,
+    require_plain_name,
+    require_pose,
+)
+
+
+class GetPose(TabRead):
+    """Get the transforms of `objects`, or of the joint tree under `root`, at a frame."""
+
+    title = "Get a pose"
+
+    frame: Frame
+    objects: Annotated[list[Name], Meta(min_length=1, max_length=1000)] | None = None
+    root: Name | None = None
+    offset: Frame = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.objects is None) == (self.root is None):
+            raise ValueError("Give exactly one of `objects` and `root`")
+        for name in self.objects or ():
+            require_plain_name("objects", name)
+        if self.objects and len(set(self.objects)) < len(self.objects):
+            raise ValueError("`objects` names an object twice")
+
+
+class _GetInSpace(TabRead):
+    object: Name
+    frame: Frame | None = None
+
+
+class GetLocalTransform(_GetInSpace):
+    """Get a Cascadeur object's transform relative to its parent."""
+
+    title = "Get a local transform"
+
+
+class GetGlobalTransform(_GetInSpace):
+    """Get a Cascadeur object's world transform and parent."""
+
+    title = "Get a global transform"
+
+
+class SetPose(TabWrite):
+    """Key and pose joints, by name, in the FK tree under its topmost joint `root`. Not for rigged
+    characters."""
+
+    title = "Pose FK joints"
+    idempotent = True
+
+    root: Name
+    frame: Frame
+    pose_data: Annotated[dict[str, Pose], Meta(min_length=1)]
+    space: Literal["local", "global"] = "local"
+    interpolation: Interpolation | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in self.pose_data:
+            require_plain_name("pose_data", name)
+
+
+class _SetInSpace(TabWrite):
+    idempotent = True
+
+    root: Name
+    object: Name
+    frame: Frame
+    position: Position | None = None
+    rotation_wxyz: Quaternion | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_pose(self.position, self.rotation_wxyz)
+
+
+class SetLocalTransform(_SetInSpace):
+    """set_pose for one joint, relative to its parent."""
+
+    title = "Set a local transform"
+
+
+class SetGlobalTransform(_SetInSpace):
+    """set_pose for one joint, in world space."""
+
+    title = "Set a global transform"

@@ -1,0 +1,56 @@
+"""Planned changes to the sections of several tracks: making them, and checking that they held."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from .editing.subjects import Subject
+from .editing.transaction import Edit
+from .faults import Refusal
+from .tracks import CLAMPED_BEZIER, MODES, Section, Track, same_section, write_sections
+
+Plan = Mapping[str, Mapping[int, Section | None]]
+"""Track id, then frame, then the section to be there."""
+
+
+def mode_number(name: str | None) -> int | None:
+    return None if name is None else MODES.index(name)
+
+
+def require_keyable(scene: Any, tracks: list[Track], subjects: list[Subject]) -> None:
+    for track in tracks:
+        if track.layer.is_locked:  # The API itself ignores the lock.
+            raise Refusal("LOCKED_TRACK", f"The track {track.name} is locked. Unlock it first.")
+    for subject in subjects:
+        for track in subject.character.tracks() if subject.character else ():
+            if any(
+                int(s.interval.interpolation) == CLAMPED_BEZIER
+                for s in track.native_sections.values()
+            ):
+                raise Refusal("UNSUPPORTED_CLAMPED_RECOVERY", f"{track.name} is clamped.")
+
+
+def apply_plan(edit: Edit, model: Any, plan: Plan) -> None:
+    if any(plan.values()):
+        editor = model.layers_editor()
+        for key, sections in plan.items():
+            write_sections(edit.scene, editor, edit.tracks[key].id, sections)
+        editor.normalize_sections(edit.scene)
+
+
+def verify_plan(edit: Edit, plan: Plan) -> None:
+    """After the commit, which is when the app finishes sections."""
+    for key, sections in plan.items():
+        track = edit.tracks_after[key]
+        for frame, wanted in sections.items():
+            found = track.section(frame) if frame in track.native_sections else None
+            if wanted is None or found is None:
+                holds = wanted is found
+            elif track.has_interval(frame):
+                holds = same_section(found, wanted)
+            else:
+                holds = same_section(found._replace(interpolation=wanted.interpolation), wanted)
+            if not holds:
+                raise Refusal(
+                    "KEY_READBACK_FAILED",
+                    f"Cascadeur did not keep the change at frame {frame} of track {track.name}.",
+                )

@@ -1,0 +1,195 @@
+"""Reading and editing keys, which belong to tracks and not to objects."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from ..editing.native import interpolate
+from ..editing.subjects import subjects_of
+from ..editing.transaction import Edit, edit_handler
+from ..faults import Refusal
+from ..frames import stored_frame
+from ..keying import apply_plan, mode_number, require_keyable, verify_plan
+from ..paging import ROOM, page_marks, page_of, size_of
+from ..registry import Call, Result, handler
+from ..rig.character import find_character
+from ..tracks import MODES, Section, Track, plan_keys, same_section
+
+_IK_FK = ("IK", "FK", "GR")
+_OBJECTS_LISTED = 3
+
+
+@handler
+def get_keys(
+    call: Call,
+    start_frame: int,
+    offset: int,
+    tracks: list[str] | None = None,
+    character_id: str | None = None,
+    end_frame: int | None = None,
+) -> Result:
+    """`offset` counts keys through all the tracks; a track with none in range counts as one."""
+    scene = call.tab.scene
+    count = scene.data_viewer().get_animation_size()
+    last = count - 1 if end_frame is None else end_frame
+    rows: list[tuple[Track, int | None]] = []
+    for track in _chosen_tracks(call, tracks, character_id):
+        keys = list(track.layer.key_frame_indices())
+        within = keys[bisect_left(keys, start_frame) : bisect_right(keys, last)]
+        rows += [(track, frame) for frame in within] or [(track, None)]
+    listed: dict[Track, Result] = {}
+    room, shown = ROOM, 0
+    for track, frame in islice(rows, offset, None):
+        entry = listed.get(track) or _describe_track(scene, track)
+        keys = [] if frame is None else [_describe_key(track, frame)]
+        room -= size_of(keys) + (0 if track in listed else size_of(entry))
+        if room < 0 and shown:
+            break
+        listed.setdefault(track, entry)["keys"] += keys
+        shown += 1
+    return {
+        "scene_name": call.tab.name,
+        "frame_count": count,
+        **page_marks(offset, shown, len(rows)),
+        "tracks": list(listed.values()),
+    }
+
+
+@edit_handler
+def edit_keys(
+    call: Call,
+    action: str,
+    frames: list[int],
+    tracks: list[str] | None = None,
+    character_id: str | None = None,
+    interpolation: str | None = None,
+    **weights: float,
+) -> Result:
+    frames = sorted(set(frames))
+    stored_frame(call.tab.scene, frames[-1])
+    chosen = _chosen_tracks(call, tracks, character_id)
+    subjects = subjects_of(call.tab, (each for track in chosen for each in track.layer.obj_ids))
+    require_keyable(call.tab.scene, chosen, subjects)
+    if action != "add":
+        _require_keys(chosen, frames)
+    plan: dict[str, dict[int, Section | None]] = {}
+    for track in chosen:
+        own = frames if action == "add" else [frame for frame in frames if track.is_key(frame)]
+        if action == "delete":
+            sections = dict(_removal(track, own))
+        else:
+            sections = dict(_keying(track, own, mode_number(interpolation), weights))
+        if sections:
+            plan[track.id.to_string()] = sections
+    changed = sum(len(sections.keys() & frames) for sections in plan.values())
+    result = {"scene_name": call.tab.name, "action": action, "keys_changed": changed}
+    if not plan:
+        return result | {"tracks": [], "snapshot_id": None}
+    edit = Edit(call, f"{action.title()} keys", subjects, frames, keyed=plan)
+
+    def apply(model: Any, updater: Any) -> None:
+        apply_plan(edit, model, plan)
+        interpolate(updater)
+
+    edit.commit(apply, lambda: verify_plan(edit, plan))
+    result["tracks"] = page_of((edit.tracks[key].name for key in plan), 4000)
+    if interpolation and not all(
+        edit.tracks_after[key].has_interval(frame) for key in plan for frame in plan[key]
+    ):
+        result["note"] = "Cascadeur keeps STEP on a last key, and between neighbouring frames."
+    return result | {"snapshot_id": edit.snapshot_id}
+
+
+def _keying(
+    track: Track, frames: list[int], mode: int | None, weights: dict[str, float]
+) -> Iterator[tuple[int, Section | None]]:
+    planned = plan_keys(track, frames, mode)
+    easing: dict[str, Any] = {f"{side}_velocity": weight for side, weight in weights.items()}
+    for frame in frames if weights else ():
+        section = planned.get(frame) or track.section(frame)
+        planned[frame] = section._replace(key=section.key and section.key._replace(**easing))
+    for frame, section in planned.items():
+        if frame not in track.native_sections or not same_section(track.section(frame), section):
+            yield frame, section
+
+
+def _removal(track: Track, frames: list[int]) -> Iterator[tuple[int, Section | None]]:
+    """A key that is STEP only for want of a frame to its neighbour takes on that one's mode."""
+    doomed = set(frames)
+    yield from dict.fromkeys(frames).items()
+    for frame in frames:
+        if frame - 1 in track.native_sections and frame - 1 not in doomed:
+            heir = frame
+            while heir + 1 in doomed:
+                heir += 1
+            mode = track.section(heir).interpolation
+            yield frame - 1, track.section(frame - 1)._replace(interpolation=mode)
+
+
+def _require_keys(tracks: list[Track], frames: list[int]) -> None:
+    for frame in frames:
+        if not any(track.is_key(frame) for track in tracks):
+            keys = {start for track in tracks for start in track.starts}
+            nearest = sorted(sorted(keys, key=lambda key: abs(key - frame))[:4])
+            raise Refusal(
+                "KEY_REQUIRED",
+                f"None of these tracks has a key at frame {frame}. The nearest are at {nearest}.",
+            )
+
+
+def _chosen_tracks(call: Call, names: list[str] | None, character_id: str | None) -> list[Track]:
+    scene = call.tab.scene
+    if character_id is None:
+        every = [Track(scene, track_id) for track_id in scene.layers_viewer().layers_map()]
+    else:
+        every = find_character(call.tab, character_id).tracks()
+    if names is None:
+        return every
+    named: dict[str, list[Track]] = defaultdict(list)
+    for track in every:
+        named[track.name].append(track)
+        named[track.id.to_string()].append(track)
+    by_id = {track.id: track for track in every}
+    chosen: dict[Track, None] = {}
+    for name in names:
+        found = named.get(name)
+        if found is None:
+            objects = scene.model_viewer().get_objects(name)
+            homes = set(map(scene.layers_viewer().layer_id_by_obj_id_or_null, objects))
+            found = [by_id[home] for home in homes if home in by_id]
+        if len(found) > 1:
+            ids = ", ".join(track.id.to_string() for track in found[:10])
+            message = f"{name} fits several tracks. Pass `character_id`, or one of the ids {ids}."
+            raise Refusal("AMBIGUOUS_TRACK", message)
+        if not found:
+            known = ", ".join(page_of(dict.fromkeys(track.name for track in every), 1000))
+            message = f"No track, or object on one, is called {name[:200]}. Tracks: {known}."
+            raise Refusal("NO_TRACK", message)
+        chosen[found[0]] = None
+    return list(chosen)
+
+
+def _describe_track(scene: Any, track: Track) -> Result:
+    names = sorted(map(scene.model_viewer().get_object_name, track.layer.obj_ids))
+    return {
+        "track_id": track.id.to_string(),
+        "name": track.name,
+        "locked": bool(track.layer.is_locked),
+        "object_count": len(names),
+        "some_objects": names[:_OBJECTS_LISTED],
+        "keys": [],
+    }
+
+
+def _describe_key(track: Track, frame: int) -> Result:
+    section = track.section(frame)
+    assert section.key is not None
+    return {
+        "frame": frame,
+        "interpolation": MODES[section.interpolation],
+        "ik_fk": _IK_FK[section.key.ik_fk],
+        "left_weight": round(section.key.left_weight_velocity, 4),
+        "right_weight": round(section.key.right_weight_velocity, 4),
+    }

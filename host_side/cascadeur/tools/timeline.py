@@ -1,0 +1,95 @@
+"""Making a clip longer."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from ..bounds import read_bounds, write_bounds
+from ..editing.capture import Capture, Spans, beyond_tolerance, joined, name_cell
+from ..editing.native import interpolate
+from ..editing.subjects import subjects_of
+from ..editing.transaction import Edit, edit_handler
+from ..editing.writing import source_values, write_values
+from ..faults import Refusal
+from ..keying import apply_plan, require_keyable, verify_plan
+from ..registry import Call, Result
+from ..tracks import LINEAR, STEP, Track
+
+
+class _Extension(Edit):
+    def _reach(self, keyed: Collection[str] | None) -> Spans:
+        """The new in-betweens had no earlier state, so reading them all would show nothing."""
+        ends = (track.reach(track.starts[-1], self.count) for track in self.tracks.values())
+        return joined([*ends, *((frame, frame) for frame in self.frames)])
+
+
+@edit_handler
+def extend_timeline(call: Call, last_frame: int) -> Result:
+    scene = call.tab.scene
+    old_last = scene.data_viewer().get_animation_size() - 1
+    result = {"scene_name": call.tab.name, "previous_frame_count": old_last + 1}
+    if last_frame <= old_last:
+        return result | {"extended": False, "frame_count": old_last + 1}
+    layers = scene.layers_viewer().layers_map()
+    tracks = [
+        Track(scene, k) for k, layer in layers.items() if layer.obj_ids and not layer.is_locked
+    ]
+    if not tracks:
+        raise Refusal("NO_TRACK", "The scene has no unlocked track to key. Unlock or add one.")
+    subjects = subjects_of(call.tab, (each for track in tracks for each in track.layer.obj_ids))
+    require_keyable(scene, tracks, subjects)
+    edit = _Extension(call, "Extend timeline", subjects, [old_last, last_frame], resizes=True)
+    # The pose is the same at both ends, so LINEAR holds it, and later keys in between will move.
+    plan = {}
+    for track in tracks:
+        final = track.section(end := track.starts[-1])
+        plan[track.id.to_string()] = {
+            end: final._replace(interpolation=LINEAR),
+            last_frame: final._replace(interpolation=STEP),
+        }
+
+    def apply(model: Any, updater: Any) -> None:
+        # Keying a frame that is not yet stored aborts the app; placing a section there is safe.
+        for track in tracks:
+            final = track.native_sections[track.starts[-1]]
+            model.layers_editor().set_section(final, last_frame, track.id)
+        model.fit_animation_size_by_layers()
+        updater.generate_update()
+        if (count := scene.data_viewer().get_animation_size()) <= last_frame:
+            raise Refusal("FRAME_OUT_OF_RANGE", f"Cascadeur kept the clip at {count} frames.")
+        apply_plan(edit, model, plan)
+        for subject, before in zip(subjects, edit.before, strict=True):
+            held = {last_frame: source_values(subject, before.at([old_last])[0])}
+            write_values(scene, model, updater, subject, held)
+        interpolate(updater)
+
+    def verify() -> None:
+        verify_plan(edit, plan)
+        for subject, before, after in zip(subjects, edit.before, edit.after, strict=True):
+            frames = [old_last, last_frame]
+            moved = beyond_tolerance(subject, before.at([old_last]), after.at(frames))
+            if where := name_cell(subject, frames, moved):
+                raise Refusal("READBACK_MISMATCH", f"The last pose is not held by {where}.")
+
+    edit.commit(apply, verify)
+    # Bounds do not grow by themselves. Any that stop short of the end are the artist's choice.
+    bounds = read_bounds(call.tab.view)
+    for name in ("last_frame", "last_visible_frame"):
+        if old_last <= bounds[name] < last_frame:
+            bounds[name] = last_frame
+    write_bounds(call.tab.view, bounds)
+    shifts = map(_largest_shift, edit.before, edit.after)
+    return result | {
+        "extended": True,
+        "frame_count": scene.data_viewer().get_animation_size(),
+        "tracks_keyed": len(tracks),
+        "boundary": bounds,
+        "max_in_between_shift": round(max(shifts), 4),
+        "snapshot_id": edit.snapshot_id,
+    }
+
+
+def _largest_shift(before: Capture, after: Capture) -> float:
+    """A curve into the former last key now has a key after it, which can alter its slope."""
+    return float(np.nan_to_num(np.abs(before.values - after.at(before.frames))).max(initial=0))
