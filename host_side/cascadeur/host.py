@@ -64,7 +64,11 @@ class Host:
             handler = HANDLERS[request["tool"]]
             if not handler.needs_tab:
                 result = yield from _finish(handler.function(self, **request["args"]))
-                return {"state": "completed", "result": result}
+                if "scene_id" not in result:
+                    return {"state": "completed", "result": result}
+                self.announce()  # It has opened that scene, which is now the caller's last.
+                opened = {"scene_id": result["scene_id"]}
+                return opened | {"state": "completed", "result": result, "focus": opened}
             call = Call(self, self._target(entry, request))
         except Failure as failure:
             return failure.as_answer()

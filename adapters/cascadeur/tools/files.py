@@ -1,0 +1,93 @@
+"""Opening, saving and exporting Cascadeur scenes."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from adapters.cascadeur.arguments import CharacterId, TabRead, TabWrite
+from adapters.cascadeur.paths import FilePath, existing_file, new_file, output_file
+from broker.home import Home
+from broker.tools import Write
+
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")]
+
+
+class OpenScene(Write):
+    """Open a .casc file in a new Cascadeur tab and get its scene_id. An open file gives its tab,
+    unless `again`. The front tab stays, unless `activate`."""
+
+    title = "Open a scene"
+    destructive = False
+
+    path: FilePath
+    activate: bool = False
+    again: bool = False
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        return arguments | {"path": existing_file("path", self.path, ".casc")}
+
+
+class SaveSceneCopy(TabWrite):
+    """Save a Cascadeur scene to a new .casc file. As with Save As, the tab then belongs to it."""
+
+    title = "Save a scene copy"
+    destructive = False
+
+    destination: FilePath
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        return arguments | {"destination": new_file("destination", self.destination, ".casc", home)}
+
+
+class GetFbxExportStatus(TabRead):
+    """Check whether Cascadeur's licence allows exports."""
+
+    title = "Check the export licence"
+
+
+class _Export(TabWrite, kw_only=True):
+    output_path: FilePath
+    source_copy_path: FilePath | None = None
+    expected_sha256: Sha256 | None = None
+
+    def _with_paths(self, arguments: dict[str, Any], suffix: str, home: Home) -> dict[str, Any]:
+        checked = {"output_path": output_file("output_path", self.output_path, suffix, home)}
+        if (copy := self.source_copy_path) is not None:
+            checked["source_copy_path"] = new_file("source_copy_path", copy, ".casc", home)
+        if self.expected_sha256 is not None:
+            checked["expected_sha256"] = self.expected_sha256.lower()
+        return arguments | checked
+
+
+class FbxOptions(Struct, forbid_unknown_fields=True):
+    start_frame: int = 0
+    end_frame: int | None = None
+    include_animation: bool = True
+    include_skeleton: bool = True
+
+    def __post_init__(self) -> None:
+        if not (self.include_animation and self.include_skeleton):
+            raise ValueError("`include_animation` and `include_skeleton` can only be true")
+
+
+class ExportFbx(_Export, kw_only=True):
+    """Export a Cascadeur scene's whole clip as FBX (Blender needs binary). `source_copy_path`
+    first does save_scene_copy. To replace a file, pass its `expected_sha256`."""
+
+    title = "Export FBX"
+
+    character_id: CharacterId | None = None
+    options: FbxOptions | None = None
+    mode: Literal["ascii", "binary"] = "ascii"
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        return self._with_paths(arguments, ".fbx", home)
+
+
+class ExportGlb(_Export):
+    """Export a Cascadeur scene's whole clip as GLB, in metres. Arguments are as in export_fbx."""
+
+    title = "Export GLB"
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        return self._with_paths(arguments, ".glb", home)

@@ -1,0 +1,208 @@
+"""Scene copies, and exports through the app's own exporters."""
+
+import struct
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import csc
+
+from ..editing.capture import capture, difference, joined
+from ..editing.gate import persist_gate
+from ..editing.subjects import subjects_of
+from ..faults import Failure, Refusal
+from ..files import describe_file, publish, require_replaceable, save_copy, staging_file
+from ..paging import page_of
+from ..registry import Call, Result, handler
+from ..rig.character import find_character, rig_infos
+
+_UNLICENSED = (
+    "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
+    "save_scene_copy, or sign in with an Indie or Pro licence."
+)
+_FBX_OPENINGS = {"ascii": b"; FBX ", "binary": b"Kaydara FBX Binary"}
+_METRES_PER_UNIT = 0.01
+
+
+@handler
+def save_scene_copy(call: Call, destination: str) -> Result:
+    try:
+        return save_copy(call.tab, destination)
+    finally:
+        persist_gate(call)
+
+
+@handler
+def get_fbx_export_status(call: Call) -> Result:
+    is_licensed, loader = _is_licensed(), _fbx_loader(call)
+    return {
+        "scene_name": call.tab.name,
+        "export_available": is_licensed,
+        "loader_type": type(loader).__name__,
+        "loader_methods": [name for name in dir(loader) if not name.startswith("_")],
+        "export_verified": False,
+        "status": "AVAILABLE_NOT_VALIDATED" if is_licensed else "EXPORT_UNAVAILABLE",
+        "message": "The licence allows exports; none was tried." if is_licensed else _UNLICENSED,
+    }
+
+
+@handler
+def export_fbx(
+    call: Call, mode: str, character_id: str | None = None, options: Any = None, **target: Any
+) -> Result:
+    _require_licence()
+    last = call.tab.scene.data_viewer().get_animation_size() - 1
+    whole = {"start_frame": 0, "end_frame": last}
+    if any((options or {}).get(name) not in (None, frame) for name, frame in whole.items()):
+        raise Refusal(
+            "EXPORT_RANGE", f"Only the whole clip can be exported: frames 0 to {last}. Use those."
+        )
+    scope = {} if character_id is None else _scope_of(call, character_id)
+
+    def write(path: Path) -> bool:
+        settings = csc.fbx.FbxSettings()
+        modes = csc.fbx.FbxSettingsMode
+        settings.mode = modes.Binary if mode == "binary" else modes.Ascii
+        settings.up_axis = csc.fbx.FbxSettingsAxis.Y
+        settings.bake_animation = settings.apply_euler_filter = True
+        loader = _fbx_loader(call)
+        loader.set_settings(settings)
+        loader.export_all_objects(path.as_posix())
+        return _opening(path).startswith(_FBX_OPENINGS[mode])
+
+    return {
+        **_export(call, write, **target),
+        **scope,
+        "options": whole | {"include_animation": True, "include_skeleton": True},
+        "settings": {
+            "mode": mode.title(),
+            "up_axis": "Y",
+            "bake_animation": True,
+            "apply_euler_filter": True,
+        },
+    }
+
+
+@handler
+def export_glb(call: Call, **target: Any) -> Result:
+    _require_licence()
+    if not hasattr(csc, "glb"):
+        raise Refusal("EXPORT_UNAVAILABLE", "GLB export needs Cascadeur 2026.2. Use export_fbx.")
+    fps = call.tab.view.get_setting_handler().get_float_value("Scene", "Fps")
+
+    def write(path: Path) -> bool:
+        options = csc.glb.ExportOptions()
+        options.include_animation = options.throw_exception = True
+        options.for_selected_objects = options.for_selected_interval = False
+        options.fps, options.scale_factor = round(fps), _METRES_PER_UNIT
+        csc.glb.process_export(call.tab.scene, path.as_posix(), options)
+        return _opening(path).startswith(struct.pack("<4sII", b"glTF", 2, path.stat().st_size))
+
+    settings = {"fps": round(fps), "scale_factor": _METRES_PER_UNIT}
+    return _export(call, write, **target) | {"settings": settings}
+
+
+def _export(
+    call: Call,
+    write: Callable[[Path], bool],
+    output_path: str,
+    source_copy_path: str | None = None,
+    expected_sha256: str | None = None,
+) -> Result:
+    """`write` says whether it made a file of the right kind. Only then is the target touched."""
+    require_replaceable(output_path, expected_sha256)
+    find_change = _watch_scene(call)
+    with staging_file(output_path) as staged:
+        saved = save_copy(call.tab, source_copy_path) if source_copy_path else None
+        try:
+            _write_checked(write, staged, find_change)
+            publish(staged, output_path, expected_sha256)
+        except Failure as failure:
+            state = "failed" if saved or failure.state == "failed" else "rolled_back"
+            copy = f" The scene was saved as {source_copy_path}, which its tab now belongs to."
+            message = failure.message + (copy if saved else "")
+            raise Failure(state, failure.code, message, saved_scene=saved) from failure
+    return {
+        "exported": True,
+        **describe_file(output_path),
+        "saved_scene": saved,
+        "stored_frame_count": call.tab.scene.data_viewer().get_animation_size(),
+        "scope": "Every joint and mesh of the scene, over the whole clip.",
+        "scene_state_preserved": True,
+        "scene_state_checked": "Objects, clip length, and the first, middle and last frame.",
+    }
+
+
+def _write_checked(
+    write: Callable[[Path], bool], staged: Path, find_change: Callable[[], str | None]
+) -> None:
+    cause = "Cascadeur wrote no usable file. Its log may say why"
+    try:
+        is_written = write(staged)
+    except FileNotFoundError:
+        is_written = False
+    except (RuntimeError, OSError) as error:
+        is_written, cause = False, f"The exporter failed: {error}"
+    if change := find_change():
+        message = f"The export changed {change}, so its file was discarded. Check the scene."
+        raise Failure("failed", "EXPORT_STATE_CHANGED", message)
+    if not is_written:
+        raise Refusal("EXPORT_FAILED", f"{cause}.")
+
+
+def _watch_scene(call: Call) -> Callable[[], str | None]:
+    scene = call.tab.scene
+
+    def outline() -> tuple[int, set[Any]]:
+        return scene.data_viewer().get_animation_size(), set(scene.model_viewer().get_objects())
+
+    count, objects = earlier = outline()
+    spans = joined((frame, frame) for frame in (0, count // 2, count - 1))
+    before = {s: capture(scene, s, spans) for s in subjects_of(call.tab, objects)}
+
+    def find_change() -> str | None:
+        if outline() != earlier:
+            return "the scene's objects or length"
+        changes = (difference(s, old, capture(scene, s, spans)) for s, old in before.items())
+        return next(filter(None, changes), None)
+
+    return find_change
+
+
+def _scope_of(call: Call, character_id: str) -> Result:
+    """The exporter takes the whole scene, so props come along."""
+    character, model = find_character(call.tab, character_id), call.tab.scene.model_viewer()
+    if len(rig_infos(call.tab.scene)) > 1:
+        raise Refusal(
+            "EXPORT_SCOPE",
+            "The scene has other characters, and the exporter cannot leave them out. To export "
+            "them all, call again without `character_id`.",
+        )
+    others = [
+        model.get_object_name(each)
+        for each in model.get_objects()
+        if each not in character.owned
+        and model.get_object_type_name(each) in ("Joint", "Mesh Object")
+    ]
+    listed = page_of(others, 2000)
+    return {"character_id": character_id, "other_objects": listed, "other_count": len(others)}
+
+
+def _is_licensed() -> bool:
+    return bool(csc.app.get_application().is_export_available())
+
+
+def _require_licence() -> None:
+    """Unlicensed, an export silently writes nothing, and a second try has hung the app."""
+    if not _is_licensed():
+        raise Refusal("EXPORT_UNAVAILABLE", _UNLICENSED)
+
+
+def _fbx_loader(call: Call) -> Any:
+    tool = csc.app.get_application().get_tools_manager().get_tool("FbxSceneLoader")
+    return tool.get_fbx_loader(call.tab.view)
+
+
+def _opening(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(32)

@@ -1,0 +1,91 @@
+"""Opening a scene file, always in a tab of its own."""
+
+import os
+from collections.abc import Generator
+from typing import Any
+
+import csc
+
+from ..faults import Failure, Refusal
+from ..frames import is_playing
+from ..host import Host
+from ..playback import require_no_playback
+from ..registry import Result, app_handler
+from ..tabs import Tab, Tabs
+
+
+@app_handler
+def open_scene(host: Host, path: str, activate: bool, again: bool) -> Generator[None, None, Result]:
+    tabs = host.tabs
+    require_no_playback(host)
+    tabs.refresh()
+    tab = None if again else next((tab for tab in tabs.open if _shows(tab, path)), None)
+    was_open = tab is not None
+    if tab is None:
+        # Loading during playback is reported to crash the app.
+        if (yield from is_playing(tabs)):
+            raise Refusal("PLAYBACK_ACTIVE", "The artist is playing a scene. Call again after.")
+        tab = yield from _load(tabs, path)
+    if activate:
+        tabs.activate(tab)
+        yield
+    if not tabs.is_open(tab):
+        raise Failure("failed", "SCENE_MISMATCH", "The tab was closed during the call.")
+    return {
+        "scene_id": tab.scene_id,
+        "scene_name": tab.name,
+        "path": tab.view.get_path_name(),
+        "already_open": was_open,
+        "active": tabs.active is tab,
+        "frame_count": tab.scene.data_viewer().get_animation_size(),
+        "note": "This is the tab as it is now, with any unsaved edits. Pass `again` for the file."
+        if was_open
+        else "Pass this scene_id in later calls.",
+    }
+
+
+def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
+    """Creating, loading and the first edit each need a turn of their own, or the app crashes."""
+    app = csc.app.get_application()
+    earlier = tabs.active
+    before = list(tabs.open)
+    view = app.get_scene_manager().create_application_scene()
+    tabs.refresh()
+    [blank] = (tab for tab in tabs.open if tab.view == view)
+    yield
+    cause = "It may be damaged, or come from a newer Cascadeur"
+    # The load may fill whichever tab is in front, so that must be the blank one in this turn.
+    if not tabs.activate(blank):
+        cause = "A new tab could not be put in front"
+    else:
+        try:
+            app.get_data_source_manager().load_scene(path)
+        except RuntimeError as error:
+            cause = str(error)
+    tabs.refresh()
+    loaded = next((tab for tab in tabs.open if tab not in before and _shows(tab, path)), None)
+    if loaded is not None:
+        # So that `scene_opened`, whenever it fires, does not take this for the artist's reload.
+        loaded.path = loaded.view.get_path_name()
+    if (front := earlier or loaded) is not None:
+        tabs.activate(front)
+    yield
+    is_tidy = loaded is blank or _close_if_blank(tabs, blank, app)
+    if loaded is None:
+        message = f"Cascadeur did not open {path}. {cause}."
+        raise Failure("rolled_back" if is_tidy else "failed", "OPEN_FAILED", message)
+    return loaded
+
+
+def _close_if_blank(tabs: Tabs, tab: Tab, app: Any) -> bool:
+    """Closing the front tab crashes the app."""
+    if tabs.is_open(tab) and tabs.active is not tab and not tab.view.get_path_name():
+        app.get_scene_manager().remove_application_scene(tab.view)
+    return not tabs.is_open(tab)
+
+
+def _shows(tab: Tab, path: str) -> bool:
+    try:
+        return os.path.samefile(tab.view.get_path_name(), path)
+    except OSError:
+        return False
