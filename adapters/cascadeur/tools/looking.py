@@ -1,0 +1,102 @@
+"""Seeing a Cascadeur scene: pictures, and faults in a motion."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import anyio
+from msgspec import Meta
+
+from adapters.cascadeur.arguments import CharacterId, Frame, Name, TabRead, require_ordered
+from broker.errors import Refusal
+from broker.home import Home
+from broker.pictures import SIDE_LIMIT, new_preview_path, picture_reply
+from broker.replies import Receipt, Reply
+
+SHEET_POSES_LIMIT = 24
+Side = Annotated[int, Meta(ge=64, le=SIDE_LIMIT)]
+View = Literal["front", "back", "left", "right", "top", "three_quarter"]
+
+# From the subject to the camera. A character at rest faces +Z, with its left at +X.
+_DIRECTIONS = {
+    "front": (0, 0, 1),
+    "back": (0, 0, -1),
+    "left": (1, 0, 0),
+    "right": (-1, 0, 0),
+    "top": (0, 1, 0.001),  # The app's camera has no roll, so it cannot look straight down.
+    "three_quarter": (0.7, 0, 1),
+}
+
+
+class CaptureViewport(TabRead):
+    """See Cascadeur's viewport at a frame, from the artist's camera or a preset that fits the
+    characters or `objects`. Camera and playhead are put back. Fails while minimised."""
+
+    title = "Capture the viewport"
+
+    frame: Frame | None = None
+    camera: View | None = None
+    objects: list[str] | None = None
+    width: Side = 960
+    height: Side = 540
+    controllers: bool = False
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        own = {name: value for name, value in arguments.items() if name != "camera"}
+        direction = _DIRECTIONS[self.camera] if self.camera else None
+        return own | {"direction": direction, "path": f"{new_preview_path(home).as_posix()}.png"}
+
+    async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
+        return await picture_reply("capture_viewport", Path(result["path"]), result, receipt)
+
+
+class DrawPoseSheet(TabRead):
+    """See a character's poses (default: six, spread over the clip), or those of the joints under
+    `root`, with trajectories of roles or joints. Works while Cascadeur is minimised."""
+
+    title = "Draw a pose sheet"
+
+    character_id: CharacterId | None = None
+    root: Name | None = None
+    frames: Annotated[list[Frame], Meta(min_length=1, max_length=SHEET_POSES_LIMIT)] | None = None
+    trajectories: Annotated[list[str], Meta(max_length=8)] | None = None
+    camera: View = "three_quarter"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.character_id and self.root:
+            raise ValueError("Give `character_id` or `root`, not both")
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        own = {name: value for name, value in arguments.items() if name != "camera"}
+        return own | {"path": f"{new_preview_path(home).as_posix()}.png"}
+
+    async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
+        from adapters.cascadeur.pose_sheet import draw_sheet  # Pillow would slow the start.
+
+        path, drawing = Path(result["path"]), result.pop("drawing")
+        heading = f"{result['subject']}, {self.camera.replace('_', '-')} view"
+        try:
+            await anyio.to_thread.run_sync(
+                draw_sheet, drawing, _DIRECTIONS[self.camera], heading, path
+            )
+        except OSError as error:
+            message = f"Cannot write {path}: {error.strerror}. Free some space, then call again."
+            raise Refusal("FILESYSTEM_ERROR", message) from error
+        return await picture_reply("draw_pose_sheet", path, result, receipt)
+
+
+class InspectCharacterMotion(TabRead):
+    """Find a character's foot sliding, ground penetration and sudden jumps, with their frames.
+    Also lists centre of mass and rig gaps per frame; `offset` pages that list."""
+
+    title = "Inspect a motion"
+
+    character_id: CharacterId
+    start_frame: Frame = 0
+    end_frame: Frame | None = None
+    ground_height: float = 0
+    offset: Frame = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_ordered(self.start_frame, self.end_frame)

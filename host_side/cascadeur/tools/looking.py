@@ -1,0 +1,202 @@
+"""Motion as data: for a drawn sheet of poses, and for finding faults."""
+
+import time
+from collections.abc import Generator, Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import findings
+from ..faults import Refusal
+from ..frames import next_turn, stored_frame
+from ..joints import Subtree
+from ..paging import ROOM, page_marks, page_of, size_of
+from ..registry import Call, Result, handler
+from ..rig.character import Character, Node, find_character, rig_infos
+from ..rig.connections import connection_gaps
+from ..rig.mass import Masses
+from ..rig.names import part_named
+from ..rig.roles import roles_of
+
+_SHEET_POSES = 6
+_TRAIL_SAMPLES = 240
+_USUAL_TRAILS = ("pelvis", "left_hand", "right_hand", "left_foot", "right_foot")
+_SLICE_S = 0.05
+_FINDINGS_ROOM = 2500
+_KEYS_LISTED = 20
+
+
+@handler
+def draw_pose_sheet(
+    call: Call,
+    path: str,
+    character_id: str | None = None,
+    root: str | None = None,
+    frames: list[int] | None = None,
+    trajectories: list[str] | None = None,
+) -> Result:
+    scene = call.tab.scene
+    last = scene.data_viewer().get_animation_size() - 1
+    frames = sorted(set(frames or np.linspace(0, last, _SHEET_POSES).round().astype(int).tolist()))
+    stored_frame(scene, frames[-1])
+    if root is None:
+        character = _chosen_character(call, character_id)
+        joints, by_role = character.joints, _role_joints(character)
+        usual = [role for role in _USUAL_TRAILS if role in by_role]
+    else:
+        nodes = [Node(scene, joint.id) for joint in Subtree(scene, root).joints.values()]
+        joints, by_role, usual = {node.key: node for node in nodes}, {}, [nodes[-1].name]
+    named = {joint.name: joint for joint in joints.values()} | by_role
+    trails = usual if trajectories is None else trajectories
+    if unknown := [name for name in trails if name not in named]:
+        raise Refusal(
+            "INVALID_PARAMS",
+            f"`trajectories` names {unknown[0][:200]}, which is no joint or role here. Use a "
+            f"joint's name, or one of: {', '.join(by_role or list(named)[:20])}.",
+        )
+    # With a single pose, the trajectories cover the whole clip.
+    first, last = (frames[0], frames[-1]) if len(frames) > 1 else (0, last)
+    step = (last - first) // _TRAIL_SAMPLES + 1
+    trailed = [*range(first, last, step), last]
+    numbers = {key: number for number, key in enumerate(joints)}
+    poses = _positions(scene, list(joints.values()), frames).round(2).tolist()
+    paths = _positions(scene, [named[name] for name in trails], trailed).round(2)
+    return {
+        "path": path,
+        "scene_name": call.tab.name,
+        "subject": root or call.tab.name,
+        "frames": frames,
+        "trajectories": trails,
+        "trajectory_frames": {"first": first, "last": last, "step": step},
+        "drawing": {
+            "parents": [numbers.get(joint.parent_key or "") for joint in joints.values()],
+            "sides": [_side_of(joint, joints) for joint in joints.values()],
+            "poses": [{"frame": f, "positions": p} for f, p in zip(frames, poses, strict=True)],
+            "trails": {name: paths[:, number].tolist() for number, name in enumerate(trails)},
+        },
+    }
+
+
+@handler
+def inspect_character_motion(
+    call: Call,
+    character_id: str,
+    start_frame: int,
+    ground_height: float,
+    offset: int,
+    end_frame: int | None = None,
+) -> Generator[None, None, Result]:
+    scene = call.tab.scene
+    character = find_character(call.tab, character_id)
+    last = scene.data_viewer().get_animation_size() - 1 if end_frame is None else end_frame
+    frames = range(stored_frame(scene, start_frame), stored_frame(scene, last) + 1)
+    masses = Masses(character)
+    result: Result = {
+        "character_id": character_id,
+        "rigid_body_count": masses.count,
+        "total_mass": masses.total,
+        "start_frame": start_frame,
+        "end_frame": last,
+    }
+    if offset == 0:
+        result["tracks"] = dict(page_of(map(_outline, character.tracks()), 4000))
+        result["findings"] = yield from _find_faults(call, character, frames, ground_height)
+    page = page_of(
+        (masses.describe(frame) | _gap(character, frame) for frame in frames[offset:]),
+        ROOM - size_of(result),
+    )
+    return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
+
+
+def _find_faults(
+    call: Call, character: Character, frames: range, ground: float
+) -> Generator[None, None, Result]:
+    points, scene = list(character.points.values()), call.tab.scene
+    count, pieces, until = scene.data_viewer().get_animation_size(), [], time.monotonic() + _SLICE_S
+    for start in range(0, len(frames), 32):
+        pieces.append(_positions(scene, points, frames[start : start + 32]))
+        if time.monotonic() > until:  # A long clip must not freeze the app.
+            yield from next_turn(call.host.tabs, call.tab)
+            if scene.data_viewer().get_animation_size() != count:
+                raise Refusal("SCENE_MISMATCH", "The clip's length changed meanwhile. Call again.")
+            until = time.monotonic() + _SLICE_S
+    places, names = np.concatenate(pieces), [point.name for point in points]
+    feet = {
+        role: places[:, [points.index(point) for point in slots.values()]]
+        for role, slots in _role_points(character).items()
+        if role.endswith("_foot")
+    }
+    found = {
+        "foot_sliding": [
+            slide
+            for role, foot in feet.items()
+            for slide in findings.foot_sliding(foot, role, ground, frames[0])
+        ],
+        "ground_penetration": findings.ground_penetration(places, names, ground, frames[0]),
+        "sudden_jumps": findings.sudden_jumps(places, names, frames[0]),
+    }
+    report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
+    for kind, each in found.items():
+        worst = sorted(each, key=lambda finding: -finding.get("distance", finding.get("depth", 0)))
+        report[kind] = sorted(page_of(worst, _FINDINGS_ROOM), key=lambda f: f["start_frame"])
+        if len(report[kind]) < len(each):
+            report["note"] = "Only the worst are listed. Narrow start_frame and end_frame for more."
+    return report | {"feet_checked": list(feet), "thresholds": findings.THRESHOLDS}
+
+
+def _positions(scene: Any, nodes: Sequence[Node], frames: Sequence[int]) -> Any:
+    read = scene.data_viewer().get_data_value
+    data_ids = [node.channel("global_position") for node in nodes]
+    listed = [read(data_id, frame) for frame in frames for data_id in data_ids]
+    places = np.array(listed, float).reshape(len(frames), len(nodes), 3)
+    if len(broken := np.argwhere(~np.isfinite(places))):
+        frame, node = frames[broken[0, 0]], nodes[broken[0, 1]]
+        raise Refusal("NONFINITE_HOST_DATA", f"{node.name} has no finite pose at frame {frame}.")
+    return places
+
+
+def _gap(character: Character, frame: int) -> Result:
+    [gap] = connection_gaps(character, [frame])
+    return gap | {"max_connection_anchor_error": round(gap["max_connection_anchor_error"], 4)}
+
+
+def _outline(track: Any) -> tuple[str, Result]:
+    outline = {
+        "name": track.name,
+        "locked": bool(track.layer.is_locked),
+        "key_count": len(track.starts),
+        "keys": track.starts[:_KEYS_LISTED],
+    }
+    return track.id.to_string(), outline
+
+
+def _chosen_character(call: Call, character_id: str | None) -> Character:
+    if character_id is None and len(known := list(rig_infos(call.tab.scene))) != 1:
+        raise Refusal(
+            "CHARACTER_NOT_FOUND",
+            f"{call.tab.name} has {len(known)} characters. Pass a `character_id` from "
+            "list_characters, or the `root` of a joint tree.",
+        )
+    return find_character(call.tab, character_id or known[0])
+
+
+def _role_joints(character: Character) -> dict[str, Node]:
+    try:
+        return roles_of(character).joints
+    except Refusal:  # A rig with no roles can still be looked at.
+        return {}
+
+
+def _role_points(character: Character) -> dict[str, dict[str, Node]]:
+    return roles_of(character).points if _role_joints(character) else {}
+
+
+def _side_of(joint: Node, joints: dict[str, Node]) -> str | None:
+    """A joint with no telling name is on its parent's side."""
+    for _ in joints:
+        if part := part_named(joint.name):
+            return {"_l": "left", "_r": "right"}.get(part[-2:])
+        if joint.parent_key not in joints:
+            break
+        joint = joints[joint.parent_key]
+    return None
