@@ -5,6 +5,7 @@ import platform
 import threading
 
 from ..host import Host
+from ..joints import JOINT_LIMIT
 from ..registry import Result, app_handler
 
 
@@ -24,6 +25,7 @@ def get_bridge_capabilities(host: Host) -> Result:
     """The adapter adds what follows from the tools' declarations."""
     return {
         "build": host.build,
+        "limits": {"subtree_joints_max": JOINT_LIMIT},
         "host": {
             "name": "Cascadeur",
             "pid": os.getpid(),
