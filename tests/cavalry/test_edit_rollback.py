@@ -34,6 +34,7 @@ for (var [frame, value] of [[0, 5], [10, 50], [20, 9]]) {
   api.keyframe(box, frame, {"position.x": value, "stroke.width": value});
   api.keyframe(clones, frame, {"generator.count.x": value});
 }
+api.keyframe(box, 400, {"position.x": 1});
 api.magicEasing(box, "position.x", 0, "BounceOut");
 api.magicEasing(clones, "generator.count.x", 10, "Custom", "x*x");
 api.modifyKeyframeTangent(box, {"position.x": {frame: 10, angle: 20, weight: 3}});
@@ -195,6 +196,15 @@ def test_a_native_failure_at_any_call_leaves_the_scene_as_it_was(stage, seed):
     fail_each_call_in_turn(stage, seed, OTHER_SIDES if seed % 2 else {})
 
 
+@pytest.mark.parametrize("frame", [10, 11])
+def test_so_it_does_where_key_data_cannot_be_read(stage, frame):
+    before = stage.reset({"key_data": False})
+    ops = [{"op": "key", "layer": "Box", "frame": frame, "values": {"position": 3}}]
+    for nth in (1, 2):
+        assert stage.edit(ops, nth=nth, mode="ignore").state == "rolled_back"
+        assert stage.dump() == before
+
+
 def test_so_it_does_with_stallion_alone(studio):
     fail_each_call_in_turn(Stage(studio, "--no-resident"), 100, {})
 
@@ -245,6 +255,10 @@ def test_a_delete_that_fails_after_another_names_the_checkpoint_taken_before(sta
                 "values": {"position.x": 5},
                 "easing": "Step",
             },
+        ),
+        (
+            {"key_data": False},
+            {"op": "key", "layer": "Box", "frame": 400, "values": {"position.x": 2}},
         ),
         (
             {"remove_array_index_arguments": 3},

@@ -70,7 +70,7 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
 
 function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   tx.preserveOnce(id, leaf);
-  const earlierId = easing && !tx.made.has(id) && !tx.readsKeyData && keyIdAt(id, leaf, frame);
+  const earlierId = !tx.made.has(id) && !tx.readsKeyData && keyIdAt(id, leaf, frame);
   const keyId = api.keyframe(id, frame, { [leaf]: value });
   const key = keyId ? keyAt(id, leaf, keyId, frame) : null;
   if (!key) throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
@@ -78,7 +78,7 @@ function putKey(tx, id, leaf, value, { frame, expression }, easing) {
     throw notApplied(`The key of ${id}.${leaf} at frame ${frame} reads ${key.value}, not ${value}.`);
   }
   tx.readsKeyData = Boolean(key.data);
-  if (earlierId && !key.data) tx.losesKeyData(id, leaf);
+  if (earlierId && !key.data && (easing || key.value === null)) tx.losesKeyData(id, leaf);
   if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
 }
 

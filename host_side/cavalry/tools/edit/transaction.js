@@ -77,7 +77,7 @@ class Transaction {
   }
 
   losesKeyData(id, path) {
-    if (!this.made.has(id)) this.unverifiable ??= `the easing of ${id}.${path}, which Cavalry does not report`;
+    if (!this.made.has(id)) this.unverifiable ??= `the keys of ${id}.${path}, whose details Cavalry does not report`;
   }
 
   // `create` gives the new layer's id. Whatever else it adds is removed with it on a rollback.
