@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from adapters.cavalry import tools as tool_package
 from adapters.cavalry.link import CavalryLink
+from adapters.cavalry.notes import RESOURCES
 from broker.apps import App
 from broker.tools import declared_in
 
@@ -16,6 +17,7 @@ STALLION_PORT = 8080
 class Cavalry(App):
     name = "cavalry"
     tools = declared_in(tool_package)
+    resources = RESOURCES
     simulator_options = ("--port", "0")
 
     def host_names(self) -> list[str]:

@@ -1,0 +1,115 @@
+import json
+import re
+
+import pytest
+
+from adapters.cavalry.notes import FOLDER, NOTES
+from adapters.cavalry.scripts import SOURCES
+
+TOPICS = """workflow gotchas layers attributes connections duplicator render keyframes hierarchy
+compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting"""
+TEXTS = {topic: path.read_text(encoding="utf-8") for topic, path in NOTES.items()}
+CALL = re.compile(r"(?<![\w.])(api|ui|cavalry|client|outline)\.(\w+)(\()?")
+INSTANCES = {"client": ("api", "WebClient"), "outline": ("cavalry", "Path")}
+STRING = re.compile(r'"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`')
+
+
+def examples(language):
+    return [
+        pytest.param(code, id=topic)
+        for topic, text in TEXTS.items()
+        for code in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    ]
+
+
+@pytest.fixture(scope="module")
+def offline(shared_studio):
+    return shared_studio.broker("--app", "cavalry")
+
+
+def test_the_tool_the_resources_and_the_skill_offer_the_same_notes(offline):
+    listing = offline.ok("cavalry_help").text
+    resources = offline.request("resources/list").result().raw["resources"]
+    skill = (FOLDER / "SKILL.md").read_text(encoding="utf-8")
+    assert skill.startswith("---\nname: cavalry\ndescription: ")
+    linked = re.findall(r"\]\((.+)\.md\)", skill)
+    assert sorted(linked) == sorted(one["name"] for one in resources) == sorted(TOPICS.split())
+    for resource in resources:
+        topic = resource["name"]
+        [read] = (
+            offline.request("resources/read", {"uri": resource["uri"]}).result().raw["contents"]
+        )
+        assert offline.ok("cavalry_help", topic=f" {topic.upper()} ").text == TEXTS[topic]
+        assert read["text"] == TEXTS[topic] and f"- {topic}: " in listing
+
+
+def test_an_unknown_topic_lists_the_real_ones(offline):
+    result = offline.call("cavalry_help", topic="keyframe")
+    assert result.is_error and "`keyframes`?" in result.text
+    assert all(topic in result.text for topic in TOPICS.split())
+
+
+def test_the_tool_list_is_small_and_has_every_tool_that_the_notes_name(offline):
+    tools = offline.tools()
+    assert len(tools) <= 30 and len(json.dumps(tools).encode()) <= 24_000
+    named = set(re.findall(r"\bcavalry_[a-z_]+", "".join(TEXTS.values())))
+    assert named <= {tool["name"] for tool in tools}
+
+
+@pytest.mark.parametrize("code", examples("js"))
+def test_a_script_gives_the_value_in_its_last_comment(desk, code):
+    result = desk.script(code).text
+    expected = json.loads(code.rpartition("// ")[2])
+    assert (result if isinstance(expected, str) else json.loads(result)) == expected
+
+
+@pytest.mark.parametrize("code", examples("json"))
+def test_an_edit_completes(desk, code):
+    assert desk.ok("cavalry_edit", **json.loads(code)).data["created"]
+
+
+@pytest.mark.parametrize("code", examples("js panel"))
+def test_a_panel_opens(desk, tmp_path, code):
+    (tmp_path / "panel.js").write_text(code, encoding="utf-8")
+    desk.cavalry.control("open_script", path=str(tmp_path / "panel.js"))
+    assert "Fade" in [window["title"] for window in desk.cavalry.control("windows")]
+    desk.cavalry.control("close_window", title="Fade")
+
+
+def count_arguments(text):
+    """For text that follows an opening bracket. None if a spread hides the count."""
+    depth, top = 0, ""
+    for character in STRING.sub("0", text):
+        depth += (character in "([{") - (character in ")]}")
+        if depth < 0:
+            break
+        top += character if depth == 0 else "0"
+    return None if "..." in top else len([part for part in top.split(",") if part.strip()])
+
+
+def disagreements(text, namespaces):
+    for call in CALL.finditer(text):
+        owner, name, bracket = call.groups()
+        if owner in INSTANCES:
+            namespace, kind = INSTANCES[owner]
+            known = namespaces[namespace]["classes"][kind]["methods"]
+        elif name in (*namespaces[owner]["classes"], *namespaces[owner]["properties"]):
+            continue
+        else:
+            known = namespaces[owner]["functions"]
+        if name not in known:
+            yield call[0]
+        elif bracket and (count := count_arguments(text[call.end() :][:2000])) is not None:
+            least, most = known[name]["min_args"], known[name]["max_args"]
+            if count < least or (most is not None and count > most):
+                yield f"{call[0]}{count} arguments)"
+
+
+def test_every_call_in_the_notes_and_the_host_code_is_one_of_cavalrys(oracle):
+    namespaces = oracle("cavalry-api.json")["namespaces"]
+    wrong = 'api.undo(); api.get(id, "a, b", [1, 2]); api.set(id, {a: 1, b: f(1, 2)})'
+    assert list(disagreements(wrong, namespaces)) == ["api.undo(", "api.get(3 arguments)"]
+    sources = {path.name: path.read_text(encoding="utf-8") for path in SOURCES.rglob("*.js")}
+    for name, text in (TEXTS | sources).items():
+        code = text.replace("docs/cavalry.md", "")
+        assert list(disagreements(code, namespaces)) == [], name
