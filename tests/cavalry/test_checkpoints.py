@@ -177,3 +177,13 @@ def test_work_is_listed_while_cavalry_is_down_and_restored_after_a_crash(open_de
     desk.ok("cavalry_get_scene")
     desk.ok(RESTORE, checkpoint=one["checkpoint"])
     assert desk.names() == ["Never saved"]
+
+
+def test_the_interval_also_holds_where_the_script_remembers(open_desk):
+    desk = open_desk("--no-resident")
+    for name in ("One", "Two"):
+        add(desk, name)
+    desk.script("const now = Date.now; Date.now = () => now() + 121000")
+    for _ in range(2):
+        desk.ok(SCRIPT, code="1", timeout_s=240)
+    assert [one["reason"] for one in kept(desk)] == ["interval", "first write"]
