@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import sys
 from pathlib import Path
@@ -56,6 +57,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe gets a legacy code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _parser().parse_args()
     logging.basicConfig(level=logging.WARNING, format="motion-broker: %(message)s")
     try:
