@@ -1,6 +1,7 @@
 """Notices result files: a brief direct look for quick answers, then watchfiles for the rest."""
 
 import logging
+import os
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
@@ -71,6 +72,7 @@ class Collector:
     async def _watch_while_needed(self) -> None:
         from watchfiles import Change, awatch
 
+        watched = os.stat(self._results).st_ino
         batches = awatch(
             self._results,
             step=1,
@@ -86,7 +88,9 @@ class Collector:
             async for changes in batches:
                 if changes:
                     self.scan()
-                if (Change.deleted, self._results) in changes:
-                    return  # A watcher stays silent on a folder that is made again.
+                # A watcher is silent on a folder that is made again, and may miss its deletion.
+                was_deleted = (Change.deleted, self._results) in changes
+                if was_deleted or os.stat(self._results).st_ino != watched:
+                    return
                 if not self._expected and not await self._watch_wanted.wait(_KEEP_WATCHER_S):
                     return

@@ -1,12 +1,17 @@
 """Locks, open files and pipes, where Windows differs from the other systems."""
 
 import os
+import shutil
 import sys
+from contextlib import suppress
 
+import anyio
 import pytest
 
 from bench.harness.studio import until
-from broker import locks
+from broker import files, locks
+from broker.collector import Collector
+from broker.errors import Refusal
 from broker.home import Home
 from broker.lifecycle import Event
 from broker.mailbox import Mailbox
@@ -72,3 +77,32 @@ anyio.run(main)
 def test_a_library_loads_while_stdin_is_being_read(studio):
     server = studio.server(sys.executable, "-c", LOAD_WHILE_READING)
     assert until(lambda: server.notifications) == [{"method": "loaded"}]
+
+
+def test_the_command_line_writes_utf8_whatever_the_code_page(studio):
+    failed = studio.run("call", "get_outcome", '{"сцена": 1}', PYTHONIOENCODING="cp1252")
+    assert "`сцена`" in failed.stderr
+
+
+async def test_the_watcher_follows_a_results_folder_that_is_made_again(mailbox):
+    results, collector = mailbox.home.results, Collector(mailbox.home.results, look_s=0)
+
+    async def deliver(attempt):
+        arrived = anyio.Event()
+        collector.expect(attempt, arrived.set)
+        await anyio.sleep(0.5)  # Past the direct looks, so that only the watcher can find it.
+        while not files.exists(path := str(results / f"{attempt}.json")):
+            with suppress(OSError, Refusal):
+                mailbox.put(path)
+            await anyio.sleep(0.01)
+        await arrived.wait()
+        collector.forget(attempt)
+
+    with anyio.fail_after(60):
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(collector.look)
+            tasks.start_soon(collector.watch)
+            await deliver("before")
+            shutil.rmtree(results)
+            await deliver("after")
+            tasks.cancel_scope.cancel()
