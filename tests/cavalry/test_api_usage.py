@@ -1,0 +1,167 @@
+"""Our scripts, notes and tables use only what Cavalry's API listing has."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from adapters.cavalry import scripts
+from adapters.cavalry.tools.search import signatures
+
+HELP = Path(scripts.__file__).with_name("help")
+COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]* | /\*.*?\*/ | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+    | (?<=[=(,:!&|?>\n])\ */(?:\\.|\[(?:\\.|[^\]\n])*\]|[^/\\\n])+/""",
+    re.VERBOSE | re.DOTALL,
+)
+MEMBER = re.compile(r"(?<![\w.$/-])(new )?(api|cavalry|ui)\.(\w+)(\()?")
+CONSTRUCTED = re.compile(r"(\w+) = new (api|cavalry|ui)\.(\w+)\(")
+
+
+def without_literals(source):
+    """Template literals keep only the code in their holes."""
+    kept, nesting, at = [], [], 0
+    while at < len(source):
+        character, step = source[at], 1
+        if nesting[-1:] == ["`"]:
+            if character == "\\":
+                step = 2
+            elif character == "`":
+                nesting.pop()
+                kept.append("]")
+            elif source.startswith("${", at):
+                nesting.append("{")
+                kept.append(" {")
+                step = 2
+        elif found := COMMENT_OR_LITERAL.match(source, at):
+            kept.append("" if found[0].startswith(("//", "/*")) else '""')
+            step = len(found[0])
+        else:
+            if character in "`{":
+                nesting.append(character)
+            elif character == "}" and nesting:
+                nesting.pop()
+            kept.append("[" if character == "`" else character)
+        at += step
+    return "".join(kept)
+
+
+def arguments_at(code, start):
+    arguments, depth = [""], 0
+    for character in code[start:]:
+        depth += (character in "([{") - (character in ")]}")
+        if depth < 0:
+            return [argument.strip() for argument in arguments if argument.strip()]
+        if character == "," and depth == 0:
+            arguments.append("")
+        else:
+            arguments[-1] += character
+    raise AssertionError(f"a call is never closed: {code[start - 30 : start + 50]}")
+
+
+def misuses(source, namespaces):
+    """Gives the number of calls checked, and those that are wrong."""
+    code = without_literals(source)
+    calls, wrong = [], []
+    for found in MEMBER.finditer(code):
+        space, name = namespaces[found[2]], found[3]
+        if name in space.get("classes", {}):
+            if found[4] and "init" in space["classes"][name]:
+                calls.append((found, space["classes"][name]["init"]))
+        elif name in space["functions"]:
+            calls += [(found, space["functions"][name])] if found[4] else []
+        elif name not in space.get("properties", {}):
+            wrong.append(f"{found[2]}.{name} does not exist")
+    for variable, space, kind in CONSTRUCTED.findall(code):
+        methods = namespaces[space]["classes"].get(kind, {}).get("methods", {})
+        for found in re.finditer(rf"\b{variable}\.(\w+)\(", code):
+            if found[1] in methods:
+                calls.append((found, methods[found[1]]))
+            elif space != "ui":  # A widget also has the methods of its base class.
+                wrong.append(f"{kind}.{found[1]} does not exist")
+    for found, listed in calls:
+        given = arguments_at(code, found.end())
+        most = len(given) if listed["max_args"] is None else listed["max_args"]
+        spread = listed["max_args"] is not None and any(a.startswith("...") for a in given)
+        if spread or not listed["min_args"] <= len(given) <= most:
+            wrong.append(f"{found[0]}{', '.join(given)}) has the wrong number of arguments")
+    return len(calls), wrong
+
+
+def code_in(note):
+    """Fenced blocks, and inline code."""
+    prose_and_blocks = re.split(r"^ *```.*$", note, flags=re.MULTILINE)
+    yield from prose_and_blocks[1::2]
+    yield from re.findall(r"`([^`]+)`", "".join(prose_and_blocks[::2]))
+
+
+@pytest.fixture(scope="module")
+def listing(oracle):
+    return oracle("cavalry-api.json")
+
+
+@pytest.mark.parametrize(
+    ("source", "complaints"),
+    [
+        ('api.set(id, {a: [1, 2], b: f(3, ",")}); // api.undo()', 0),
+        ('x = /[("]/.test(`a, ${api.getFrame()} api.undo()`); api.get(`${a},${b}`, c,)', 0),
+        ("api.undo()", 1),
+        ("`${api.getFrame(1)}`", 1),
+        ("api.duplicate(id); api.connect(...ends); new api.Timer()", 3),
+        ("const timer = new api.Timer(o); timer.setInterval(); timer.pause()", 2),
+    ],
+)
+def test_the_check_tells_right_from_wrong(listing, source, complaints):
+    assert len(misuses(source, listing["namespaces"])[1]) == complaints
+
+
+def test_every_call_in_the_host_side_is_listed(listing):
+    checked = 0
+    for path in scripts.SOURCES.rglob("*.js"):
+        count, wrong = misuses(path.read_text(encoding="utf-8"), listing["namespaces"])
+        assert not wrong, path
+        checked += count
+    assert checked > 300
+
+
+def test_every_call_in_the_help_notes_is_listed(listing):
+    functions = listing["namespaces"]["api"]["functions"]
+    checked, wrong = 0, []
+    for path in HELP.rglob("*.md"):
+        for code in code_in(path.read_text(encoding="utf-8")):
+            is_bare_call = code.partition("(")[0] in functions and "(" in code
+            count, found = misuses(f"api.{code}" if is_bare_call else code, listing["namespaces"])
+            wrong += [f"{path.name}: {complaint}" for complaint in found]
+            checked += count
+    assert not wrong
+    assert checked > 50
+
+
+def test_no_two_tool_files_declare_the_same_name():
+    """They share one scope, where a later function would silently replace an earlier one."""
+    declared = r"^(?:function\*?|class|const|let) (\w+)"
+    names = Counter(re.findall(declared, scripts.tools_script(), re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_signatures_are_those_listed(listing):
+    ours = {
+        name: re.findall(r"(?:\(|, )(\w+\??)", signature.partition(")")[0])
+        for name, signature in signatures().items()
+    }
+    assert ours == {
+        name: [p["name"] + "?" * p["optional"] for p in function["params"]]
+        for name, function in listing["namespaces"]["api"]["functions"].items()
+    }
+
+
+def test_the_edit_tables_are_those_listed(listing, studio):
+    tables = "MAGIC_EASINGS, PRIMITIVE_KINDS, DISTRIBUTIONS"
+    shapes = "[...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES]"
+    body = scripts.tools_script().replace("return toolbox;", f"return [{tables}, {shapes}];")
+    ours = studio.cavalry().artist(f"(function () {{{body}}})()")
+
+    generators = [n for n, kind in listing["node_types"].items() if kind["super"] == "primitive"]
+    listed = [listing["magic_easing"], listing["primitives"], listing["distributions"], generators]
+    assert list(map(sorted, ours)) == list(map(sorted, listed))
