@@ -1,7 +1,7 @@
 """The least that a call can cost: an empty SDK call plus a bare file round trip.
 
-No validation, ledger, fence or scene. The server has the broker's own stdio ends and the host
-is woken by Qt's file watcher, which are the quickest ways that we know. Run the two ends as
+No validation, ledger, fence or scene. The server has the broker's stdio ends and loop, and the
+host is woken by Qt's file watcher, which are the quickest ways that we know. Run the two ends as
 `python -m bench.floor server FOLDER` and `python -m bench.floor host FOLDER`.
 """
 
@@ -9,7 +9,7 @@ import itertools
 import os
 import sys
 import time
-from typing import Any, cast
+from typing import Any
 
 
 def host(folder: str) -> None:
@@ -33,9 +33,9 @@ def host(folder: str) -> None:
 def server(folder: str) -> None:
     import anyio
     from mcp.server.lowlevel import Server
-    from mcp.server.stdio import stdio_server
 
-    from broker.stdio import Output, read_lines
+    from broker.server import FASTEST_LOOP
+    from broker.stdio import Input, Output
 
     numbers = itertools.count()
 
@@ -54,11 +54,10 @@ def server(folder: str) -> None:
     async def serve() -> None:
         sdk: Server[Any] = Server("floor", on_call_tool=call)
         sdk.middleware.clear()
-        ends = cast(Any, read_lines()), cast(Any, Output(lambda: None))
-        async with stdio_server(*ends) as (incoming, outgoing):
-            await sdk.run(incoming, outgoing, sdk.create_initialization_options())
+        output = Output(lambda: None)
+        await sdk.run(Input(output, lambda: None), output, sdk.create_initialization_options())
 
-    anyio.run(serve)
+    anyio.run(serve, backend_options=FASTEST_LOOP)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Link(ABC):
     def presence(self) -> Presence:
         """Runs on the event loop before every call, so it must not wait."""
 
-    def wake(self) -> None:  # noqa: B027 - a host that watches its mailbox needs no waking
+    def wake(self, *, overdue: bool) -> None:  # noqa: B027 - some hosts watch their mailbox
         """Called after each post, and at intervals while a request is unanswered."""
 
     async def run(self) -> None:  # noqa: B027

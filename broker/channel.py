@@ -159,7 +159,7 @@ class Channel:
             elif attempt.phase is not Phase.HELD and attempt.posted_at < overdue:
                 self._chase(attempt, still_waiting=attempt.id in waiting)
         if self.attempts:
-            self.link.wake()
+            self.link.wake(overdue=True)
 
     def _chase(self, attempt: Attempt, *, still_waiting: bool) -> None:
         if attempt.answer is not None:
@@ -220,7 +220,7 @@ class Channel:
             return Fault("FILESYSTEM_ERROR", message)
         attempt.request = None
         self._await_answer(attempt)
-        self.link.wake()
+        self.link.wake(overdue=False)
         return None
 
     def _await_answer(self, attempt: Attempt) -> None:

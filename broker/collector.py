@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 
 # A parked watcher costs no CPU but hoards events, so it is kept only between slow calls.
 _KEEP_WATCHER_S = 2.0
+_EAGER_S = 0.002
+_LONGEST_NAP_S = 0.0003
 _REARM_AFTER_DELETE_S = 0.05
 _REARM_AFTER_FAILURE_S = 5.0
 
@@ -50,7 +52,9 @@ class Collector:
             await self._look_wanted.wait()
             self.scan()
             while self._expected and time.monotonic() < self._look_until:
-                time.sleep(0)  # Offers this core to the host.
+                # The nap leaves this core to the host, and grows with the time already waited.
+                waited_s = self._look_s - (self._look_until - time.monotonic())
+                time.sleep(min(max(waited_s - _EAGER_S, 0) / 20, _LONGEST_NAP_S))
                 await anyio.lowlevel.checkpoint()
                 self.scan()
             if self._expected:

@@ -34,7 +34,7 @@ _LAST_FLUSH_S = 1.0
 
 @dataclass(frozen=True)
 class Timing:
-    look_s: float = 0.004
+    look_s: float = 0.02
     """How long to look for a result directly before leaving it to watchfiles."""
     check_s: float = 0.1
     """How often a channel with unanswered requests checks on its host."""

@@ -107,6 +107,8 @@ class Dispatch:
     async def _write_anew(self, tool: Write, attempt: Attempt, admission: Admission) -> Reply:
         try:
             await self._send_and_wait(attempt, admission.expect)
+            if attempt.answer is not None and attempt.answer.focus != admission.expect:
+                self._broker.ledger.catch_up()  # The agent's next call may use another broker.
             return await self._write_reply(tool, attempt, admission.record)
         except BaseException:
             self._broker.outcomes.tell(attempt.id, received=False)
@@ -199,6 +201,7 @@ class Dispatch:
         known = ledger.peek(partial(records.own_focus, agent=self._sender.agent))
         if known is not None and known.get(host) != focus:
             ledger.write_soon(lambda db: records.set_focus(db, self._sender, host, focus))
+            ledger.catch_up()
 
     async def _write_reply(
         self,

@@ -32,6 +32,7 @@ async def keep_house(broker: "Broker") -> None:
         # Sleeping first keeps all of this out of the server's start.
         await anyio.sleep(broker.timing.sweep_s)
         broker.outcomes.adopt_orphans()
+        await broker.ledger.checkpoint()
         if time.monotonic() >= next_tidy:
             next_tidy = time.monotonic() + _TIDY_EVERY_S
             with suppress(Refusal):  # Calls report a ledger that cannot be used.

@@ -9,8 +9,10 @@ import os
 import sqlite3
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from typing import Any, TypeVar
 
 import anyio
@@ -40,7 +42,8 @@ _SCHEMA = (
     "CREATE INDEX focus_by_client ON focus (client, used_at)",
     f"PRAGMA user_version = {FORMAT}",
 )
-_RETRY_S = (0.0005, 0.05)
+_RETRY_S = (0.001, 0.05)
+_COMMITS_PER_CHECKPOINT = 500
 _LOCKED = (
     "Timeout: another process kept the ledger locked, most likely a suspended motion-broker. "
     "Resume or end it, then call again."
@@ -66,11 +69,13 @@ class Ledger:
         self._on_open = on_open
         self._db: sqlite3.Connection | None = None
         self._inode = 0
+        self._commits = 0
         self._backlog: deque[_Queued] = deque()
         self._work = Wakeup()
 
     def peek(self, job: Job[T]) -> T | None:
         """Read without waiting; None if the ledger cannot be read just now."""
+        self.catch_up()
         try:
             return self._execute(job, writes=False)
         except (_Busy, Refusal):
@@ -78,6 +83,7 @@ class Ledger:
 
     async def read(self, job: Job[T]) -> T:
         while True:
+            self.catch_up()
             with suppress(_Busy):
                 return self._execute(job, writes=False)
             await anyio.sleep(_RETRY_S[1])
@@ -85,7 +91,7 @@ class Ledger:
     async def write(self, job: Job[T], until: float = math.inf) -> T:
         """Run a job in one transaction, after all earlier ones, or raise Refusal by `until`."""
         self._reopen_if_deleted()
-        if not self._backlog:
+        if self.catch_up():
             with suppress(_Busy):
                 return self._execute(job, writes=True)
         done = anyio.Event()
@@ -104,10 +110,42 @@ class Ledger:
         return value
 
     def write_soon(self, job: Job[object], then: Callable[[], object] | None = None) -> None:
-        """Run a job now if possible, or else keep trying. `then` follows its commit."""
+        """Run a job once the present reply is out, until it succeeds. `then` follows its commit."""
         self._enqueue(_Queued(job, then))
-        if len(self._backlog) == 1:
-            self._drain()
+
+    def catch_up(self) -> bool:
+        """Run the queued jobs now. False if the ledger would not take them all."""
+        while self._backlog:
+            head = self._backlog[0]
+            # A job that a caller waits for may refuse, so it shares its transaction with none.
+            batch = list(takewhile(lambda queued: queued.done is None, self._backlog)) or [head]
+            try:
+                self._execute(partial(self._run_batch, batch), writes=True)
+            except _Busy:
+                return False
+            except Refusal as refusal:
+                if head.done is None:
+                    self._refuse_waiting_jobs(refusal)
+                    return False
+                head.refusal = refusal
+            for queued in batch:
+                self._backlog.popleft()
+                if queued.done is not None:
+                    queued.done.set()
+                if queued.then is not None:
+                    queued.then()
+        return True
+
+    async def checkpoint(self) -> None:
+        """Fold the log into the file from a thread. Left to SQLite, its fsync would hit a call."""
+
+        def fold() -> None:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self._home.ledger)) as db:
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+        if self._commits >= _COMMITS_PER_CHECKPOINT:
+            self._commits = 0
+            await anyio.to_thread.run_sync(fold)
 
     async def run(self) -> None:
         while True:
@@ -116,7 +154,7 @@ class Ledger:
 
     async def flush(self) -> None:
         pause, longest = _RETRY_S
-        while not self._drain():
+        while not self.catch_up():
             await anyio.sleep(pause)
             pause = min(pause * 2, longest)
 
@@ -127,29 +165,11 @@ class Ledger:
 
     def _enqueue(self, queued: _Queued) -> None:
         self._backlog.append(queued)
-        if queued.done is not None:
-            self._work.set()
+        self._work.set()
 
-    def _drain(self) -> bool:
-        while self._backlog:
-            queued = self._backlog[0]
-            try:
-                queued.value = self._execute(queued.job, writes=True)
-            except _Busy:
-                self._work.set()
-                return False
-            except Refusal as refusal:
-                if queued.done is None:
-                    self._refuse_waiting_jobs(refusal)
-                    self._work.set()
-                    return False
-                queued.refusal = refusal
-            self._backlog.popleft()
-            if queued.done is not None:
-                queued.done.set()
-            if queued.then is not None:
-                queued.then()
-        return True
+    def _run_batch(self, batch: list[_Queued], db: sqlite3.Connection) -> None:
+        for queued in batch:
+            queued.value = queued.job(db)
 
     def _refuse_waiting_jobs(self, refusal: Refusal) -> None:
         for queued in self._backlog:
@@ -165,6 +185,7 @@ class Ledger:
                 return job(db)
             with db:
                 db.execute("BEGIN IMMEDIATE")
+                self._commits += 1
                 return job(db)
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")):
@@ -182,7 +203,9 @@ class Ledger:
         db = sqlite3.connect(self._home.ledger, timeout=0, isolation_level=None)
         try:
             is_new = self._is_new(db)
+            db.execute("PRAGMA page_size = 1024")  # A commit writes each page that it touched.
             db.execute("PRAGMA journal_mode = WAL")
+            db.execute("PRAGMA wal_autocheckpoint = 16000")
             db.execute("PRAGMA synchronous = NORMAL")
             if is_new:
                 with db:

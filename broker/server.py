@@ -1,23 +1,24 @@
 """The MCP server: the broker's tools on the official SDK, over stdio."""
 
 import base64
+import gc
 import math
-from collections.abc import AsyncIterator, Sequence
+import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import anyio
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from broker import __version__
 from broker.apps import App
 from broker.core import Broker, Call, open_broker
 from broker.replies import Image, Reply, to_json
-from broker.stdio import Output, read_lines
+from broker.stdio import Input, Output
 
 INSTRUCTIONS = """\
 Reads, edits and previews scenes in the animation apps open on this machine. Every call ends \
@@ -35,6 +36,7 @@ One agent's calls run in the order sent. lease_scene keeps other agents' writes 
 """
 TIMING_KEY = "motion-broker/timing"
 """A call with this key in its `_meta` gets, under the same key, where its time went."""
+FASTEST_LOOP = {"use_uvloop": sys.platform != "win32"}
 _SIMULATED = "The apps are SIMULATED: nothing here touches a real scene.\n"
 _LAST_REPLIES_S = 0.5
 
@@ -46,16 +48,15 @@ async def serve(apps: Sequence[App], *, read_only: bool = False, simulated: bool
     async with open_broker(apps, read_only=read_only) as broker:
         with anyio.CancelScope() as connection:
 
-            async def lines() -> AsyncIterator[str]:
-                async for line in read_lines():
-                    yield line
-                # A client that has stopped reading must not keep us here.
+            def hurry() -> None:
+                """A client that has stopped reading must not keep us here."""
                 connection.deadline = anyio.current_time() + _LAST_REPLIES_S
 
             output = Output(on_broken_pipe=connection.cancel)
             server = _build_server(broker, output, simulated=simulated)
-            async with stdio_server(cast(Any, lines()), cast(Any, output)) as (incoming, outgoing):
-                await server.run(incoming, outgoing, server.create_initialization_options())
+            # What has been loaded stays, and a full collection over it would stall a call.
+            gc.freeze()
+            await server.run(Input(output, hurry), output, server.create_initialization_options())
 
 
 def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[Any]:

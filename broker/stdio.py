@@ -1,17 +1,23 @@
-"""The two ends of the stdio transport, for the SDK's `stdio_server`.
+"""The two ends of the stdio transport, as streams for the SDK's server.
 
-The SDK's own streams cost several thread hops a message, and cannot say when a reply has left,
-which decides whether an identical call is a retry or a new edit.
+The SDK's own ends cost several thread and task hops a message, and cannot say when a reply has
+left, which decides whether an identical call is a retry or a new edit.
 """
 
 import os
 import stat
 import sys
-from collections.abc import AsyncIterator, Callable
+import threading
+from collections import deque
+from collections.abc import Callable
 
 import anyio
 import anyio.to_thread
-import msgspec
+import mcp_types as types
+from anyio.abc import ObjectReceiveStream, ObjectSendStream
+from mcp.server._malformed import check_request_id, error_reply
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 _CHUNK = 1 << 16
 
@@ -21,34 +27,7 @@ def _can_poll(fd: int) -> bool:
     return sys.platform != "win32" and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
 
 
-async def read_lines() -> AsyncIterator[str]:
-    # On Windows, a library that looks at stdin as it loads (numpy does) waits behind our read.
-    fd = os.dup(0)
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    can_poll = _can_poll(fd)
-    pieces: list[bytes] = []
-    while True:
-        if can_poll:
-            await anyio.wait_readable(fd)
-            chunk = os.read(fd, _CHUNK)
-        else:
-            chunk = await anyio.to_thread.run_sync(os.read, fd, _CHUNK, abandon_on_cancel=True)
-        if not chunk:
-            return
-        *ends, rest = chunk.split(b"\n")
-        for end in ends:
-            yield b"".join((*pieces, end)).decode(errors="replace")
-            pieces.clear()
-        pieces.append(rest)
-
-
-class _Envelope(msgspec.Struct):
-    id: int | str | None = None
-    result: msgspec.Raw = msgspec.Raw()
-
-
-class Output:
+class Output(ObjectSendStream[SessionMessage]):
     """Takes over stdout, so that a stray print goes to stderr and not onto the wire."""
 
     def __init__(self, on_broken_pipe: Callable[[], None]) -> None:
@@ -58,41 +37,91 @@ class Output:
         if sys.platform != "win32" and self._can_poll:
             os.set_blocking(self._fd, False)
         self._on_broken_pipe = on_broken_pipe
-        self._listeners: dict[int | str | None, Callable[[bool], None]] = {}
+        self._writing = anyio.Lock(fast_acquire=True)
+        self._writer_thread = threading.Lock()
+        self._unsent = memoryview(b"")
+        self._listeners: dict[object, Callable[[bool], None]] = {}
 
-    def report_delivery(self, request: int | str | None, listener: Callable[[bool], None]) -> None:
+    def report_delivery(self, request: object, listener: Callable[[bool], None]) -> None:
         """Tell a listener whether the reply to this request was written."""
         self._listeners[request] = listener
 
-    async def write(self, line: str) -> None:
-        data = line.encode()
-        listener, is_result = None, False
-        if self._listeners:
-            envelope = msgspec.json.decode(data, type=_Envelope)
-            listener, is_result = self._listeners.pop(envelope.id, None), bool(len(envelope.result))
+    async def send(self, item: SessionMessage) -> None:
+        message = item.message
+        listener = self._listeners.pop(getattr(message, "id", None), None)
+        line = message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n"
         written = False
         try:
-            await self._write_all(memoryview(data))
+            async with self._writing:
+                await self._finish_line()  # A cancelled sender may have left half of one.
+                self._unsent = memoryview(line)
+                await self._finish_line()
             written = True
         except OSError:
             self._on_broken_pipe()
         finally:
             if listener is not None:
-                listener(written and is_result)
+                listener(written and isinstance(message, types.JSONRPCResponse))
 
-    async def flush(self) -> None:
-        """Nothing is buffered."""
+    async def aclose(self) -> None:
+        """Stdout stays open until the process ends."""
 
-    async def _write_all(self, data: memoryview) -> None:
-        while data:
-            if self._can_poll:
-                try:
-                    sent = os.write(self._fd, data)
-                except BlockingIOError:
-                    await anyio.wait_writable(self._fd)
-                    continue
-            else:
-                sent = await anyio.to_thread.run_sync(
-                    os.write, self._fd, data, abandon_on_cancel=True
-                )
-            data = data[sent:]
+    async def _finish_line(self) -> None:
+        if self._unsent and not self._can_poll:
+            await anyio.to_thread.run_sync(self._write_blocking, abandon_on_cancel=True)
+        while self._unsent:
+            try:
+                self._unsent = self._unsent[os.write(self._fd, self._unsent) :]
+            except BlockingIOError:
+                await anyio.wait_writable(self._fd)
+
+    def _write_blocking(self) -> None:
+        with self._writer_thread:  # An abandoned thread may still be at work on the same line.
+            while unsent := self._unsent:
+                self._unsent = unsent[os.write(self._fd, unsent) :]
+
+
+class Input(ObjectReceiveStream[SessionMessage | Exception]):
+    def __init__(self, output: Output, on_end: Callable[[], None]) -> None:
+        self._output = output
+        self._on_end = on_end
+        # On Windows, a library that looks at stdin as it loads (numpy does) waits behind our read.
+        self._fd = os.dup(0)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        self._can_poll = _can_poll(self._fd)
+        self._lines: deque[bytes] = deque()
+        self._pieces: list[bytes] = []
+
+    async def receive(self) -> SessionMessage | Exception:
+        while not self._lines:
+            await self._read()
+        line = self._lines.popleft().decode(errors="replace")
+        try:
+            message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
+            check_request_id(message, line)
+        except ValidationError as error:
+            if (reply := error_reply(line, error)) is not None:
+                await self._output.send(SessionMessage(reply))
+            return error
+        return SessionMessage(message)
+
+    async def aclose(self) -> None:
+        """Stdin stays open until the process ends."""
+
+    async def _read(self) -> None:
+        if self._can_poll:
+            await anyio.wait_readable(self._fd)
+            chunk = os.read(self._fd, _CHUNK)
+        else:
+            chunk = await anyio.to_thread.run_sync(
+                os.read, self._fd, _CHUNK, abandon_on_cancel=True
+            )
+        if not chunk:
+            self._on_end()
+            raise anyio.EndOfStream
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            self._lines.append(b"".join((*self._pieces, end)))
+            self._pieces.clear()
+        self._pieces.append(rest)

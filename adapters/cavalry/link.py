@@ -26,6 +26,7 @@ _LONE_WRITE_SILENCE_S = 600.0
 """Without Stallion, only time tells a busy app from a dead one."""
 _STALLION_PATIENCE_S = 2.5
 _PLACE_TOOLS_EVERY_S = 0.25
+_JUST_NOW_S = 0.05
 
 
 class CavalryLink(Link):
@@ -38,7 +39,7 @@ class CavalryLink(Link):
         self._signs_when_port_closed: set[object] | None = None
         self._outlives_stallion = False
         self._tools = self.mailbox.folder / f"tools-{self.build}.js"
-        self._tools_placed_at = float("-inf")
+        self._tools_placed_at = self._seen_beating_at = float("-inf")
         self._last_announced: Descriptor | None = None
 
     def presence(self) -> Presence:
@@ -48,6 +49,7 @@ class CavalryLink(Link):
         self._note_port(announced, port_is_open)
         if announced is not None and is_resident:
             if _age_s(announced.beat_ms) < scripts.SILENCE_S:
+                self._seen_beating_at = time.monotonic()
                 return Presence(announced, launch=announced.launch)
             if not port_is_open and self._may_be_busy_alone(announced):
                 return Presence(announced, stalled=True)
@@ -61,7 +63,9 @@ class CavalryLink(Link):
             patience_s=_STALLION_PATIENCE_S,
         )
 
-    def wake(self) -> None:
+    def wake(self, *, overdue: bool) -> None:
+        if not overdue and time.monotonic() - self._seen_beating_at < _JUST_NOW_S:
+            return
         announced = self._announced()
         self._place_tools()
         if announced is not None and announced.route == "mailbox":
