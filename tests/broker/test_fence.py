@@ -164,3 +164,10 @@ async def test_each_look_of_the_fence_is_needed(host_code, ignored):
 def test_no_event_leads_out_of_an_end_or_drops_a_posted_request():
     assert {phase for phase, _ in TRANSITIONS} == set(Phase) - {Phase.SETTLED, Phase.LOST}
     assert [phase for phase, event in TRANSITIONS if event is Event.DROPPED] == [Phase.HELD]
+
+
+def test_the_manual_draws_the_same_transitions():
+    manual = (Path(__file__).parents[2] / "docs" / "outcomes.md").read_text(encoding="utf-8")
+    drawn = {line.strip() for line in manual.splitlines() if "-->" in line}
+    table = TRANSITIONS.items()
+    assert drawn == {f"{a.name} --> {b.name}: {event.name.lower()}" for (a, event), b in table}
