@@ -18,6 +18,7 @@ from broker.tools import Tool
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
+    from broker.install.maintenance import Maintenance
 
 
 class Presence(Struct):
@@ -91,6 +92,11 @@ class App(ABC):
     @abstractmethod
     async def demonstrate(demo: "Demo") -> None:
         """This app's part of `motion-broker demo`."""
+
+    @staticmethod
+    def maintenance() -> "type[Maintenance] | None":
+        """How the app is set up and diagnosed. Import it in here, as `serve` has no use for it."""
+        return None
 
 
 def installed_apps(only: str | None = None) -> list[type[App]]:

@@ -15,8 +15,10 @@ from broker.tools import declared_in
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
+    from broker.install.maintenance import Maintenance
 
 INSTANCE_VARIABLE = "CASCADEUR_MCP_INSTANCE"
+SIMULATED_VARIABLE = "MOTION_BROKER_SIMULATED"
 
 
 class Cascadeur(App):
@@ -51,10 +53,16 @@ class Cascadeur(App):
 
     @staticmethod
     def simulator_environment(ready_line: str) -> dict[str, str]:
-        return {INSTANCE_VARIABLE: ready_line.split()[-1]}
+        return {INSTANCE_VARIABLE: ready_line.split()[-1], SIMULATED_VARIABLE: "1"}
 
     @staticmethod
     async def demonstrate(demo: "Demo") -> None:
         from adapters.cascadeur.demo import demonstrate
 
         await demonstrate(demo)
+
+    @staticmethod
+    def maintenance() -> "type[Maintenance]":
+        from adapters.cascadeur.maintenance import CascadeurMaintenance
+
+        return CascadeurMaintenance

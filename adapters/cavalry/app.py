@@ -10,6 +10,7 @@ from broker.tools import declared_in
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
+    from broker.install.maintenance import Maintenance
 
 STALLION_PORT = 8080
 
@@ -39,3 +40,9 @@ class Cavalry(App):
         from adapters.cavalry.demo import demonstrate
 
         await demonstrate(demo)
+
+    @staticmethod
+    def maintenance() -> "type[Maintenance]":
+        from adapters.cavalry.maintenance import CavalryMaintenance
+
+        return CavalryMaintenance

@@ -1,0 +1,1 @@
+"""Connects clients and apps to the broker, and finds out why they are not connected."""
