@@ -13,9 +13,10 @@ from typing import Any
 
 import anyio
 import mcp_types as types
-from mcp import ClientSession, StdioServerParameters, stdio_client
+from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client
 
 from broker.apps import installed_apps
+from broker.cli.terminal import status_line
 from broker.errors import Refusal
 from broker.simulation import require_simulators
 
@@ -81,23 +82,27 @@ def run(options: Namespace) -> int:
     except OSError as error:
         raise Refusal("FILESYSTEM_ERROR", f"{error}. Choose another folder for --out.") from None
     print("The apps in this demo are SIMULATED. The MCP client, server and mailbox are real.")
-    if refusal := anyio.run(_demonstrate, out.absolute()):
-        raise refusal
+    anyio.run(_demonstrate, out.absolute())
     return 0
 
 
-async def _demonstrate(out: Path) -> Refusal | None:
+async def _demonstrate(out: Path) -> None:
     server = StdioServerParameters(
         command=sys.executable,
         args=["-P", "-m", "broker", "serve", "--simulate"],
         env=dict(os.environ),
     )
     async with stdio_client(server) as streams, ClientSession(*streams) as session:
-        await session.initialize()
-        for app in installed_apps():
-            print(f"\n{app.name.title()} (simulated)", flush=True)
-            try:
+        try:
+            with status_line() as say:
+                say("Starting the server and the simulators")
+                await session.initialize()
+            for app in installed_apps():
+                print(f"\n{app.name.title()} (simulated)", flush=True)
                 await app.demonstrate(Demo(session, out))
-            except Refusal as refusal:
-                return refusal  # Raised here, it would come out inside an exception group.
-    return None
+        except MCPError as error:
+            raise Refusal(
+                "DEMO_FAILED",
+                f"The server stopped answering ({error}). Any lines above give the cause; "
+                "`motion-broker serve --simulate` runs it alone.",
+            ) from error

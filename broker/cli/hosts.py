@@ -1,6 +1,5 @@
 """`motion-broker hosts`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +8,7 @@ import anyio
 
 from broker.apps import open_apps
 from broker.cli.shell import CLIENT, call_and_show, print_text
+from broker.cli.terminal import wants_json
 from broker.core import Call, open_broker
 from broker.errors import Refusal
 from broker.replies import Reply, to_json
@@ -17,7 +17,7 @@ _REFRESH_S = 0.5
 
 
 def run(options: Namespace) -> int:
-    as_json = options.json or not sys.stdout.isatty()
+    as_json = wants_json(options)
     if not options.watch:
         return call_and_show("list_hosts", {}, print_text if as_json else _print_table)
     if as_json:

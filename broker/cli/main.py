@@ -1,72 +1,60 @@
-"""Reads the command line. Each command is a module with `run`, loaded only when it is used."""
+"""Runs one command. Each is a module with `run`, loaded only when it is used."""
 
-import argparse
+import errno
 import importlib
 import io
-import logging
+import os
 import sys
-from pathlib import Path
+from collections.abc import Sequence
 
-from broker import __version__
+from broker.cli.parser import parse
 from broker.errors import Refusal
 
+_FAILED = 1
 _INTERRUPTED = 130
+_OUTPUT_CLOSED = 141
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="motion-broker",
-        description="Lets AI agents read, edit and preview scenes in animation apps, over MCP.",
-    )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary)
-
-    serve = command("serve", "Run the MCP server on stdio.")
-    serve.add_argument("--app", help="offer one app's tools only")
-    serve.add_argument("--read-only", action="store_true", help="list and run no writes")
-    serve.add_argument("--simulate", action="store_true", help="use private simulators")
-
-    demo = command("demo", "Edit and preview simulated apps through a real MCP client.")
-    demo.add_argument("--out", type=Path, metavar="DIR", help="where to save the picture")
-
-    sim = command("sim", "Run a simulated app; `sim APP --help` lists its options.")
-    sim.add_argument("app", metavar="APP")
-    sim.add_argument("options", nargs=argparse.REMAINDER)
-
-    call = command("call", "Call one tool.")
-    call.add_argument("tool", metavar="TOOL")
-    call.add_argument("arguments", nargs="?", default="{}", metavar="JSON", help="or - for stdin")
-
-    hosts = command("hosts", "Show the apps, their scenes, queues, leases and unsettled writes.")
-    hosts.add_argument("--watch", action="store_true", help="keep the view current")
-
-    outcomes = command("outcomes", "Show who changed what, or how one write ended.")
-    outcomes.add_argument("request_id", nargs="?", metavar="REQUEST_ID")
-    outcomes.add_argument("--wait", type=float, metavar="SECONDS", help="for the write to settle")
-    outcomes.add_argument("--scene", metavar="SCENE_ID", help="only writes to this scene")
-    outcomes.add_argument("--agent", metavar="NAME", help="only this agent's writes")
-    outcomes.add_argument("--host", metavar="NAME", help="only writes on this host")
-    outcomes.add_argument("--limit", type=int, metavar="N", help="how many to list")
-
-    for listing in (hosts, outcomes):
-        listing.add_argument("--json", action="store_true", help="JSON, also in a terminal")
-    return parser
-
-
-def main() -> int:
+def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe gets a legacy code page.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    options = _parser().parse_args()
-    logging.basicConfig(level=logging.WARNING, format="motion-broker: %(message)s")
+        if isinstance(stream, io.TextIOWrapper):  # A Windows pipe has the local code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        exit_code: int = importlib.import_module(f"broker.cli.{options.command}").run(options)
-    except Refusal as refusal:
-        print(refusal, file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+        try:
+            return _run(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()
+    except (Refusal, OSError, KeyboardInterrupt, BaseExceptionGroup) as raised:
+        return _exit_code(raised)
+
+
+def _run(argv: Sequence[str]) -> int:
+    options = parse(argv)
+
+    import logging
+
+    logging.basicConfig(level=logging.WARNING, format="motion-broker: %(message)s")
+    command = importlib.import_module(f"broker.cli.{options.command.replace('-', '_')}")
+    exit_code: int = command.run(options)
     return exit_code
+
+
+def _exit_code(raised: BaseException) -> int:
+    """Only a fault of our own keeps its traceback."""
+    cause = raised
+    while isinstance(cause, BaseExceptionGroup):
+        cause = cause.exceptions[0]
+    if isinstance(cause, KeyboardInterrupt):
+        return _INTERRUPTED
+    if isinstance(cause, Refusal):
+        print(cause, file=sys.stderr)
+        return _FAILED
+    if not isinstance(cause, OSError):
+        raise raised
+    # Python would try again to write what is left, on its way out.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Windows reports a closed pipe as an invalid argument.
+    if cause.errno in (errno.EPIPE, errno.EINVAL) and cause.filename is None:
+        return _OUTPUT_CLOSED
+    print(f"FILESYSTEM_ERROR: {cause}. Check the path and the free space.", file=sys.stderr)
+    return _FAILED

@@ -1,9 +1,9 @@
 """`motion-broker outcomes`."""
 
-import sys
 from argparse import Namespace
 
 from broker.cli.shell import call_and_show, print_text
+from broker.cli.terminal import wants_json
 from broker.replies import Reply
 
 
@@ -16,7 +16,7 @@ def run(options: Namespace) -> int:
         "host": options.host,
         "limit": options.limit,
     }
-    as_json = options.json or not sys.stdout.isatty()
+    as_json = wants_json(options)
     return call_and_show("get_outcome", arguments, print_text if as_json else _print_for_people)
 
 

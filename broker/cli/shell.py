@@ -7,6 +7,7 @@ from typing import Any
 import anyio
 
 from broker.apps import open_apps
+from broker.cli.terminal import status_line
 from broker.core import Call, open_broker
 from broker.replies import Reply
 
@@ -20,14 +21,23 @@ def call_and_show(tool: str, arguments: dict[str, Any], show: Callable[[Reply], 
 
     async def call() -> int:
         async with open_broker(apps) as broker:
-            reply = await broker.call(tool, arguments, Call(CLIENT))
-            if reply.is_error:
-                print(reply.blocks[0], file=sys.stderr, flush=True)
-            else:
-                show(reply)
-                sys.stdout.flush()
-            if reply.on_delivery is not None:
-                reply.on_delivery(True)
+            with status_line() as say:
+
+                async def progress(waited_s: float, total_s: float, message: str) -> None:
+                    say(f"{message}: {waited_s:.0f} s of at most {total_s:.0f} s")
+
+                reply = await broker.call(tool, arguments, Call(CLIENT, progress))
+            delivered = False
+            try:
+                if reply.is_error:
+                    print(reply.blocks[0], file=sys.stderr, flush=True)
+                else:
+                    show(reply)
+                    sys.stdout.flush()
+                delivered = True
+            finally:
+                if reply.on_delivery is not None:
+                    reply.on_delivery(delivered)
         return int(reply.is_error)
 
     return anyio.run(call)
@@ -36,7 +46,6 @@ def call_and_show(tool: str, arguments: dict[str, Any], show: Callable[[Reply], 
 def print_text(reply: Reply) -> None:
     """The first text on stdout, for a pipe; any that follow it on stderr."""
     first, *others = (block for block in reply.blocks if isinstance(block, str))
-    sys.stdout.buffer.write(f"{first}\n".encode())
-    sys.stdout.flush()
+    print(first, flush=True)
     for text in others:
         print(text, file=sys.stderr)

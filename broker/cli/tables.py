@@ -1,4 +1,4 @@
-"""Hosts and outcomes as tables for a terminal."""
+"""Tables for a terminal."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -14,20 +14,22 @@ _STYLES = {
     "completed": "green",
     "busy": "yellow",
     "outcome_unknown": "yellow",
+    "silent": "red",
+    "connected": "green",
     "down": "red",
     "failed": "red",
     "recovery_required": "bold red",
 }
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    table = Table(box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
+    grid = Table(box=SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for heading in headings:
-        table.add_column(heading, overflow="fold")
+        grid.add_column(heading, overflow="fold")
     for row in rows:
         # As Text, so that brackets in a name are not read as markup.
-        table.add_row(*(Text(str(cell), _STYLES.get(str(cell), "")) for cell in row))
-    return table
+        grid.add_row(*(Text(str(cell), _STYLES.get(str(cell), "")) for cell in row))
+    return grid
 
 
 def hosts_table(hosts: list[dict[str, Any]]) -> Group:
@@ -48,8 +50,8 @@ def hosts_table(hosts: list[dict[str, Any]]) -> Group:
         )
         for host in hosts
     )
-    table = _table(("Host", "State", "Route", "Queued", "Unsettled", "Scenes"), rows)
-    return Group(table, *(Text(host["next_step"]) for host in hosts if "next_step" in host))
+    grid = table(("Host", "State", "Route", "Queued", "Unsettled", "Scenes"), rows)
+    return Group(grid, *(Text(host["next_step"]) for host in hosts if "next_step" in host))
 
 
 def outcomes_table(outcomes: list[dict[str, Any]]) -> Table:
@@ -62,4 +64,4 @@ def outcomes_table(outcomes: list[dict[str, Any]]) -> Table:
         )
         for outcome in outcomes
     )
-    return _table(("Sent", "Agent, host", "Write, request_id", "State"), rows)
+    return table(("Sent", "Agent, host", "Write, request_id", "State"), rows)

@@ -2,11 +2,19 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 
+import psutil
 import pytest
 from PIL import Image
+
+from broker.apps import open_apps
+from broker.arguments import parse as parse_arguments
+from broker.catalogue import Catalogue
+from broker.cli.parser import parse
 
 
 def test_the_demo_shows_both_apps_a_picture_and_a_late_write(studio):
@@ -56,6 +64,63 @@ def test_a_failure_is_one_message_and_exit_code_1(studio, arguments, code):
     failed = studio.run(*arguments)
     assert (failed.returncode, failed.stdout) == (1, "")
     assert failed.stderr.startswith(f"{code}: ")
+
+
+def test_help_has_examples_that_parse_and_wrong_usage_exits_with_2(studio, capsys):
+    listed = re.findall(r"^    ([a-z-]+)\s", studio.run("--help").stdout, re.MULTILINE)
+    assert {"serve", "setup", "doctor", "uninstall-host"} <= set(listed)
+    for command in listed:
+        with pytest.raises(SystemExit):
+            parse([command, "--help"])
+        examples = capsys.readouterr().out.partition("examples:\n")[2].splitlines()
+        assert examples, command
+        for example in examples:
+            options = parse(shlex.split(example.partition("<")[0])[1:])
+            if command == "call" and options.arguments != "-":
+                tool = Catalogue(open_apps(None, studio.environ), read_only=False).find(
+                    options.tool
+                )[1]
+                parse_arguments(tool, json.loads(options.arguments))
+    mistyped = studio.run("docter")
+    assert mistyped.returncode == 2 and "Did you mean `doctor`?" in mistyped.stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["call", "list_hosts"], ["serve"]])
+def test_the_quick_commands_load_nothing_that_they_do_not_need(studio, arguments):
+    listing = studio.run(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr
+    loaded = {line.rpartition("|")[2].strip() for line in listing.splitlines()}
+    unwanted = {"rich", "tomlkit", "psutil", "broker.install"}
+    assert "broker.cli.parser" in loaded
+    assert loaded.isdisjoint(unwanted if arguments == ["serve"] else unwanted | {"mcp"})
+
+
+def test_tables_on_request_and_json_in_a_pipe(studio):
+    assert "Unsettled" in studio.run("hosts", "--format", "text").stdout
+    assert "List apps and scenes" in studio.run("tools", "--format", "text").stdout
+    assert "wait_s" in studio.run("tools", "get_outcome", "--format", "text").stdout
+    assert json.loads(studio.run("tools", "get_outcome").stdout)["annotations"]["readOnlyHint"]
+
+
+@pytest.mark.parametrize("arguments", [["hosts", "--watch"], ["tools"], ["call", "list_hosts"]])
+def test_a_closed_pipe_ends_a_command_quietly(studio, arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*studio.command, *arguments]
+    ended = subprocess.run(command, env=studio.environ, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (141, b"")
+
+
+def test_the_demo_says_so_when_its_server_dies(studio):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([*studio.command, "demo"], env=studio.environ, **pipes) as demo:
+        assert any("(simulated)" in line for line in demo.stdout)
+        for process in psutil.Process(demo.pid).children(recursive=True):
+            if "serve" in process.cmdline():
+                process.kill()
+        _, errors = demo.communicate()
+    assert demo.returncode == 1
+    assert "DEMO_FAILED: " in errors and "Traceback" not in errors
 
 
 def test_simulate_marks_every_result(studio):

@@ -1,0 +1,64 @@
+"""`doctor`: each problem has its code and its next step."""
+
+import pytest
+
+
+def problems(report):
+    assert all(problem["message"] and problem["next_step"] for problem in report["diagnostics"])
+    return {problem["code"]: problem["severity"] for problem in report["diagnostics"]}
+
+
+def test_with_nothing_running_both_apps_are_explained(machine):
+    report = machine.run("doctor")
+    assert report["status"] == "ACTION_REQUIRED"
+    assert set(problems(report)) == {"NO_DESCRIPTOR", "HOOK_NOT_INSTALLED", "CAVALRY_NOT_RUNNING"}
+    assert not machine.studio.home.exists()
+    text = machine.studio.run("doctor", "--format", "text").stdout
+    assert text.count("Next: ") == 3 and "ACTION_REQUIRED" in text
+
+
+def test_live_gives_route_latency_and_export_and_writes_nothing(machine):
+    machine.studio.cascadeur("--frames", 31)
+    static = machine.run("doctor")
+    assert static["status"] == "STATIC_CHECK_ONLY"
+    assert static["session"]["status"] == "DESCRIPTOR_VALID_NOT_CONNECTED"
+
+    report = machine.run("doctor", "--live", "--timeout", 20)
+    assert (report["ok"], report["mode"]) == (True, "READ_ONLY_LIVE"), report
+    assert report["hosts"][0]["route"] == "mailbox" and report["hosts"][0]["latency_ms"] > 0
+    assert report["export"]["status"] == "AVAILABLE_NOT_VALIDATED"
+    assert '"outcomes":[]' in machine.studio.run("outcomes").stdout
+    assert problems(machine.run("doctor", "--instance", "c02")).get("NO_DESCRIPTOR") == "error"
+
+
+def test_an_app_that_is_here_but_closed_is_only_a_warning_beside_a_running_one(machine):
+    machine.add_apps()
+    machine.studio.cavalry("--no-resident")
+    report = machine.run("doctor", "--live", "--timeout", 20)
+    assert report["status"] == "CONNECTED_WITH_WARNINGS"
+    assert {"SLOW_ROUTE", "HOOK_NOT_INSTALLED"} <= set(problems(report))
+    assert report["hosts"][1]["route"] == "stallion"
+    assert machine.run("doctor", "cascadeur", "--live")["status"] == "ACTION_REQUIRED"
+
+
+def test_a_frozen_app_is_a_timeout(machine):
+    simulator = machine.studio.cascadeur("--frames", 31)
+    assert machine.run("doctor", "--live", "--timeout", 20)["ok"]
+    simulator.freeze()
+    report = machine.run("doctor", "--live", "--timeout", 0.2)
+    assert problems(report) == {"BRIDGE_TIMEOUT": "error"}
+    assert report["hosts"][0]["state"] == "silent"
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [
+        (["--timeout", "21"], "INVALID_TIMEOUT"),
+        (["--timeout", "nan"], "INVALID_TIMEOUT"),
+        (["--instance", "../x"], "INVALID_INSTANCE"),
+        (["--cascadeur-home", "here"], "ABSOLUTE_PATH_REQUIRED"),
+    ],
+)
+def test_a_bad_option_is_a_report_too(machine, options, status):
+    report = machine.run("doctor", *options)
+    assert (report["status"], problems(report)) == (status, {status: "error"})
