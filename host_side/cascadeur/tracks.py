@@ -122,6 +122,8 @@ def write_sections(
     for frame, section in kept.items():
         if section.key is not None and not track.is_key(frame):
             editor.set_fixed_interpolation_or_key_if_need(track_id, frame, True)
+    for frame in (wanted.keys() - kept.keys()) & track.native_sections.keys():
+        editor.unset_section(frame, track_id)
     for change in (_change, _replace):
         track = Track(scene, track_id)
         for frame, section in kept.items():
@@ -129,8 +131,6 @@ def write_sections(
                 section = section._replace(interpolation=track.section(frame).interpolation)
             if not same_section(track.section(frame), section):
                 change(editor, track, frame, section)
-    for frame in (wanted.keys() - kept.keys()) & track.native_sections.keys():
-        editor.unset_section(frame, track_id)
 
 
 def same_section(one: Section, other: Section) -> bool:

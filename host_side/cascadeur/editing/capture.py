@@ -107,7 +107,7 @@ def capture(
             for index in indices:
                 values[rows, subject.columns[index]] = _read(viewer, subject.channels[index], own)
     sections = {
-        key: {start: track.section(start) for start in _starts_within(track, spans)}
+        key: {start: track.section(start) for start in starts_within(track, spans)}
         for key, track in tracks.items()
     }
     return Capture(subject.key, subject.layout, spans, frames, values, sections)
@@ -151,7 +151,7 @@ def track_label(subject: Subject, key: str) -> str:
     return f"the track of {min(names)}" if names else f"track {key}"
 
 
-def _starts_within(track: Track, spans: Spans) -> list[int]:
+def starts_within(track: Track, spans: Spans) -> list[int]:
     starts = track.starts
     return [s for a, b in spans for s in starts[bisect_left(starts, a) : bisect_right(starts, b)]]
 
@@ -159,7 +159,7 @@ def _starts_within(track: Track, spans: Spans) -> list[int]:
 def _held(track: Track, spans: Spans) -> set[int]:
     held: set[int] = set()
     for first, last in spans:
-        edges = sorted({first, *_starts_within(track, [(first, last)]), last + 1})
+        edges = sorted({first, *starts_within(track, [(first, last)]), last + 1})
         for start, end in zip(edges, edges[1:] if first <= last else (), strict=False):
             if track.section_over(start).interpolation == FIXED:
                 held.update(range(start, end))

@@ -37,9 +37,12 @@ class Gate:
         )
 
 
-def close_gate(call: Call, gate: Gate) -> None:
-    call.tab.state["gate"] = gate
+def close_gate(call: Call, gate: Gate) -> Gate:
+    """An earlier gate stays, since it holds the last state that was known to be good."""
+    call.tab.state.setdefault("gate", gate)
     persist_gate(call)
+    kept: Gate = call.tab.state["gate"]
+    return kept
 
 
 def persist_gate(call: Call) -> None:

@@ -143,9 +143,13 @@ def _character_channels(character: Character) -> list[Channel]:
         if not boxed.get(key) and (key in boxed or _FINGER.match(part_named(joint.name) or ""))
     ]
     points, joints = character.points.values(), character.joints.values()
+    owner_of = character.scene.behaviour_viewer().get_behaviour_owner
+    bodies = [Node(character.scene, owner_of(body)) for body in character.behaviours("RigidBody")]
+    bodies.sort(key=lambda body: body.key)
     channels = [
         *(Channel(p, p.channel("global_position"), VECTOR, True, True) for p in points),
         *(Channel(j, j.channel("global_position"), VECTOR, False, True) for j in joints),
+        *(Channel(b, b.channel("global_position"), VECTOR, False, False) for b in bodies),
         *(Channel(j, j.channel("local_rotation"), ROTATION, True, False) for j in free),
         *(
             Channel(p, p.channel("fulcrum_state", "FulcrumPoint"), WHOLE, True, False)

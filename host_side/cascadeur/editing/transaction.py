@@ -219,7 +219,7 @@ class Edit:
         modify(
             self.scene,
             f"Roll back {self.label}",
-            lambda model, updater: rewrite(self.scene, model, updater, targets, self.count),
+            lambda model, updater: rewrite(self.scene, model, updater, targets, self.count, True),
         )
 
     def _failure(self, cause: Exception, is_verified: bool) -> Failure:
@@ -231,8 +231,8 @@ class Edit:
             message = f"{inner}: {message}"
         snapshot_id = journal.record(self.call, self._about, self.before)
         if not is_verified:
-            snapshot_id = snapshot_id or uuid.uuid4().hex
-            close_gate(self.call, gate := Gate(snapshot_id, self._about, self.count, self.before))
+            gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.count, self.before)
+            snapshot_id = (gate := close_gate(self.call, gate)).snapshot_id
             message += f" The earlier state could not be brought back. {gate.way_out()}"
         state = "rolled_back" if is_verified else "recovery_required"
         details = {"cause": inner, "recovery_snapshot_id": snapshot_id}

@@ -1,18 +1,22 @@
 """Writing a subject's values inside a transaction."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import csc
 import numpy as np
 
 from ..tracks import Section, write_sections
-from .capture import Capture, Values, beyond_tolerance, capture
+from ..values import plain
+from .capture import Capture, Values, beyond_tolerance, capture, starts_within, tracks_of
 from .native import interpolate
 from .subjects import ROTATION, VECTOR, Channel, Subject
 
 Writes = Mapping[int, Mapping[Any, Any]]
 """Frame, then data id, then the value as the app takes it."""
+
+NOTICEABLE = 0.05
+"""The share of the tolerance past which a value is written back: just above Undo's roundoff."""
 
 
 def native_value(channel: Channel, numbers: Values) -> Any:
@@ -36,8 +40,11 @@ def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes:
     """Set values and let the app work out the rest of those frames. Then `interpolate`."""
     editor, viewer = model.data_editor(), scene.data_viewer()
     last = viewer.get_animation_size() - 1
-    watched = subject.channels if subject.character and last in writes else []
-    derived = [channel.data_id for channel in watched if not channel.is_source]
+    moves_last = subject.character and any(
+        not np.allclose(plain(viewer.get_data_value(data_id, last)), plain(value), 0, 1e-3)
+        for data_id, value in writes.get(last, {}).items()
+    )
+    derived = [c.data_id for c in subject.channels if not c.is_source] if moves_last else []
     unsolved = [viewer.get_data_value(data_id, last) for data_id in derived]
     for frame, values in writes.items():
         for data_id, value in values.items():
@@ -54,41 +61,44 @@ def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes:
 
 
 def rewrite(
-    scene: Any, model: Any, updater: Any, targets: Iterable[tuple[Subject, Capture]], count: int
+    scene: Any,
+    model: Any,
+    updater: Any,
+    targets: list[tuple[Subject, Capture]],
+    count: int,
+    every_key: bool = False,
 ) -> None:
-    """Put back captured sections and authored values, on a clip of `count` frames."""
-    pending = [
-        (s, target, capture(scene, s, target.spans, in_betweens=False)) for s, target in targets
-    ]
-    for subject, target, now in pending:
-        for key, sections in target.sections.items():
-            wanted: dict[int, Section | None] = dict.fromkeys(now.sections[key])
-            write_sections(scene, model.layers_editor(), subject.track_ids[key], wanted | sections)
+    """Bring sections and authored values to those captured, on a clip of `count` frames.
+
+    `every_key` also writes the keys that are right, so that stale in-betweens are made anew.
+    """
+    for subject, target in targets:
+        for key, track in tracks_of(scene, subject).items():
+            wanted: dict[int, Section | None] = dict.fromkeys(starts_within(track, target.spans))
+            write_sections(scene, model.layers_editor(), track.id, wanted | target.sections[key])
     if scene.data_viewer().get_animation_size() != count:
         _fit_length(model, updater)
-    for subject, target, _ in pending:
-        if stale := _stale_frames(scene, subject, target):
-            rows = zip(stale, target.at(stale), strict=True)
-            writes = {frame: source_values(subject, row) for frame, row in rows}
-            write_values(scene, model, updater, subject, writes)
+    for subject, target in targets:
+        frames, cells = _stale_cells(scene, subject, target)
+        stale = (frames if every_key else frames[cells.any(axis=1)]).tolist()
+        rows = zip(stale, target.at(stale), strict=True)
+        writes = {frame: values for frame, row in rows if (values := source_values(subject, row))}
+        write_values(scene, model, updater, subject, writes)
+        if writes and subject.character:
             # Where only some tracks have a key, the solver may have moved a keyed Point.
-            for frame in _stale_frames(scene, subject, target, sources_only=True):
+            frames, cells = _stale_cells(scene, subject, target)
+            for frame in frames[(cells & subject.is_source).any(axis=1)].tolist():
                 for data_id, value in writes.get(frame, {}).items():
                     model.data_editor().set_data_value(data_id, frame, value)
     model.layers_editor().normalize_sections(scene)
     interpolate(updater)
 
 
-def _stale_frames(
-    scene: Any, subject: Subject, target: Capture, sources_only: bool = False
-) -> list[int]:
-    """The keys and baked frames whose values are not those of `target`."""
+def _stale_cells(scene: Any, subject: Subject, target: Capture) -> tuple[Any, Any]:
+    """The keys and baked frames, and which of their values are not those of `target`."""
     now = capture(scene, subject, target.spans, in_betweens=False)
     frames = np.intersect1d(now.frames, target.frames, assume_unique=True)
-    cells = beyond_tolerance(subject, now.at(frames), target.at(frames), share=0.05)
-    if sources_only:
-        cells &= subject.is_source
-    return [int(frame) for frame in frames[cells.any(axis=1)]]
+    return frames, beyond_tolerance(subject, now.at(frames), target.at(frames), NOTICEABLE)
 
 
 def _fit_length(model: Any, updater: Any) -> None:

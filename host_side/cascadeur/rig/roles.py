@@ -93,6 +93,11 @@ class Roles:
             raise _unmapped(f"`{role}.{slot}`", self.points[role])
         return self.points[role][slot]
 
+    def ends(self) -> set[Node]:
+        """The Points of hands and feet. The rest of the body gives way to let them stay."""
+        ends = (slots for role, slots in self.points.items() if role.endswith(("hand", "foot")))
+        return {point for slots in ends for point in slots.values()}
+
     def pose(self, frame: int, roles: Iterable[str]) -> dict[str, Any]:
         return {
             role: {slot: p.read("global_position", frame) for slot, p in self.points[role].items()}

@@ -1,4 +1,4 @@
-"""The roles, and the Point that each of their slots stands for. The adapter reads this too."""
+"""The roles, and the Point that each of their slots stands for."""
 
 MAIN, EXTRA, AIM, HEEL = "main_point", "additional_point", "direction_point", "heel"
 

@@ -1,0 +1,121 @@
+"""What every edit of a character's Points checks and reports."""
+
+import time
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..faults import Refusal
+from ..frames import stored_frame
+from ..registry import Call, Result
+from ..replies import note_omitted, rounded
+from ..rig.character import Character, Node
+from ..rig.connections import connection_gaps
+from .capture import Capture
+from .policy import refuse_clamped, require_body_tracks
+from .subjects import Subject
+from .transaction import Edit
+
+Positions = NDArray[np.float64]
+"""Frame, then Point, then x, y and z."""
+
+_GAP_LIMIT = 0.1
+_ADJUSTMENT_REPORTED = 0.03
+_METRICS_LISTED = 16
+_ADJUSTMENTS_LISTED = 64
+
+
+class BodyEdit(Edit):
+    """`posed` are the frames that get a pose, in the caller's order; `frames` may be more."""
+
+    def __init__(
+        self,
+        call: Call,
+        label: str,
+        subject: Subject,
+        posed: list[int],
+        frames: Iterable[int] = (),
+        keyed: Collection[str] | None = None,
+    ) -> None:
+        assert subject.character is not None
+        self._began = time.perf_counter()
+        self.subject, self.posed = subject, posed
+        self.character: Character = subject.character
+        stored_frame(call.tab.scene, max(posed))
+        refuse_clamped(call.tab.scene)
+        super().__init__(
+            call,
+            label,
+            [subject],
+            [*posed, *frames],
+            keyed=keyed,
+            code="CHARACTER_POSE_FAILED",
+            about={"character_id": self.character.key},
+        )
+        require_body_tracks(self, self.character)
+        self.points: list[Node] = [
+            p for p in self.character.points.values() if p in subject.track_of
+        ]
+        starts = [subject.column_of(p.channel("global_position")).start for p in self.points]
+        self._columns = np.array(starts)[:, None] + np.arange(3)
+        self.gaps = connection_gaps(self.character, posed)
+        # A gap that the artist's own pose has is not this edit's doing.
+        self._gap_limit = _GAP_LIMIT + worst_gap(self.gaps)
+
+    def positions(self, captured: Capture, frames: Iterable[int]) -> Positions:
+        return captured.at(frames)[:, self._columns].astype(float)
+
+    def frames_in_reach(self) -> list[int]:
+        frames: list[int] = self.before[0].frames.tolist()
+        return frames
+
+    def check_connections(self, frames: Iterable[int]) -> list[dict[str, Any]]:
+        gaps = connection_gaps(self.character, frames)
+        for gap in gaps:
+            if (width := gap["max_connection_anchor_error"]) > self._gap_limit:
+                raise Refusal(
+                    "RIG_CONNECTION_ERROR",
+                    f"The rig's bodies came {width:.2f} apart at frame {gap['frame']}. Ask for a "
+                    "pose nearer to the present one.",
+                )
+        return gaps
+
+    def receipt(self, wanted: Positions, controls_written: int) -> Result:
+        """Once committed, with `gaps` read anew."""
+        errors = np.abs(self.positions(self.after[0], self.posed) - wanted).max(axis=2)
+        adjusted = np.argwhere(errors > _ADJUSTMENT_REPORTED)
+        largest = adjusted[np.argsort(-errors[tuple(adjusted.T)])[:_ADJUSTMENTS_LISTED]].tolist()
+        result = {
+            "character_id": self.character.key,
+            "snapshot_id": self.snapshot_id,
+            "joints_read": len(self.character.joints),
+            "controls_written": controls_written,
+            "frames_written": self.posed,
+            "mcp_calls_for_sequence_write": 1,
+            "transaction_count": 1,
+            "rig_metrics": self.gaps,
+            "solver_adjustments": {
+                f"{self.posed[row]}:{self.points[index].key}": float(errors[row, index])
+                for row, index in sorted(largest)
+            },
+            "max_target_adjustment": float(errors.max()),
+            "host_elapsed_ms": (time.perf_counter() - self._began) * 1000,
+        }
+        if len(adjusted) > len(largest):
+            how = (
+                f"Only the {len(largest)} largest of {len(adjusted)}; read the poses for the rest."
+            )
+            note_omitted(result, "solver_adjustments", how)
+        if len(self.gaps) > _METRICS_LISTED:
+            widest = sorted(self.gaps, key=lambda gap: -gap["max_connection_anchor_error"])
+            result["rig_metrics"] = widest[:_METRICS_LISTED]
+            how = f"Only the {_METRICS_LISTED} widest gaps; inspect_character_motion gives all."
+            note_omitted(result, "rig_metrics", how)
+        receipt: Result = rounded(result)
+        return receipt
+
+
+def worst_gap(gaps: list[dict[str, Any]]) -> float:
+    return float(max(gap["max_connection_anchor_error"] for gap in gaps))

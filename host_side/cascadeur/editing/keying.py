@@ -1,0 +1,83 @@
+"""Giving a character's Points and fingers new values, on keys that keep the authored motion."""
+
+from collections import defaultdict
+from typing import Any
+
+import csc
+import numpy as np
+
+from ..faults import Refusal
+from ..rig.character import Node
+from ..tracks import MODES, Section, plan_keys, same_section, write_sections
+from .native import interpolate
+from .subjects import Subject
+from .transaction import Edit
+from .writing import write_values
+
+Targets = dict[int, dict[Node, list[float]]]
+"""By frame: a Point's world position, or a finger's local rotation, which has four numbers."""
+
+
+def frames_by_track(subject: Subject, targets: Targets, code: str) -> dict[str, list[int]]:
+    """Only the tracks that are written get keys: a key on another would bend its curve."""
+    frames = defaultdict(list)
+    for frame, own in targets.items():
+        for key, node in {subject.track_of.get(node): node for node in own}.items():
+            if key is None:
+                raise Refusal(code, f"{node.name} is on no track. Add it to one in Cascadeur.")
+            frames[key].append(frame)
+    return dict(frames)
+
+
+class Keying:
+    def __init__(
+        self, edit: Edit, targets: Targets, frames: dict[str, list[int]], mode: str | None
+    ) -> None:
+        self._edit, self._targets = edit, targets
+        self._plans = {}
+        for key, own in frames.items():
+            track = edit.tracks[key]
+            if mode is None:  # A baked interval keeps a value without a key.
+                own = [frame for frame in own if not track.holds(frame)]
+            self._plans[key] = plan_keys(track, own, None if mode is None else MODES.index(mode))
+
+    def apply(self, model: Any, updater: Any) -> None:
+        scene, layers = self._edit.scene, model.layers_editor()
+        for key, plan in self._plans.items():
+            write_sections(scene, layers, self._edit.tracks[key].id, plan)
+        if any(self._plans.values()):
+            layers.normalize_sections(scene)
+        writes = {
+            frame: dict(_native(node, numbers) for node, numbers in own.items())
+            for frame, own in self._targets.items()
+        }
+        write_values(scene, model, updater, self._edit.subjects[0], writes)
+        interpolate(updater)
+
+    def verify(self) -> None:
+        for key in self._edit.tracks:
+            planned = self._edit.before[0].sections[key] | self._plans.get(key, {})
+            verify_sections(self._edit, key, planned)
+
+
+def verify_sections(edit: Edit, key: str, planned: dict[int, Section]) -> None:
+    """That a character's track has these sections, and no others, within the edit's reach."""
+    track, actual = edit.tracks_after[key], edit.after[0].sections[key]
+    for frame in planned.keys() | actual.keys():
+        if frame in planned and frame in actual:
+            section = planned[frame]
+            if not track.has_interval(frame):
+                section = section._replace(interpolation=actual[frame].interpolation)
+            if same_section(section, actual[frame]):
+                continue
+        raise Refusal(
+            "KEY_READBACK_MISMATCH",
+            f"Cascadeur left the key at frame {frame} of track {track.name} other than planned.",
+        )
+
+
+def _native(node: Node, numbers: list[float]) -> tuple[Any, Any]:
+    if len(numbers) == 3:
+        return node.channel("global_position"), np.array(numbers, np.float32)
+    unit = (np.array(numbers) / np.linalg.norm(numbers)).tolist()
+    return node.channel("local_rotation"), csc.math.Rotation.from_quaternion(*unit)

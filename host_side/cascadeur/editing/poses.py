@@ -1,0 +1,151 @@
+"""Moving a character's Points, and letting its solver settle the rest."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from ..faults import Refusal
+from ..frames import stored_frame
+from ..registry import Call, Result
+from ..rig.character import Character, Node
+from ..rig.roles import roles_of
+from ..tracks import FIXED
+from .body import BodyEdit, Positions, worst_gap
+from .keying import Keying, Targets, frames_by_track
+from .policy import require_keys, require_plain_curves
+from .subjects import character_subject
+
+_MISS_LIMIT = 3.0
+_BAKED_DRIFT_LIMIT = 0.01
+
+
+class PoseEdit(BodyEdit):
+    def __init__(
+        self,
+        call: Call,
+        character: Character,
+        label: str,
+        targets: Targets,
+        *,
+        anchors: Collection[Node] = (),
+        interpolation: str | None = None,
+        keeps_curves: bool = False,
+    ) -> None:
+        """Raises every refusal. `anchors` are Points that must not be dragged if not written."""
+        subject = character_subject(character)
+        written = frames_by_track(subject, targets, "UNSAFE_TRACK")
+        super().__init__(call, label, subject, list(targets), keyed=written)
+        if keeps_curves:
+            require_plain_curves(self, written)
+            for key, frames in written.items():
+                require_keys(self.tracks[key], frames)
+        self._keeps_curves = keeps_curves
+        self._keying = Keying(self, targets, written, interpolation)
+        self.earlier = self.positions(self.before[0], self.posed)
+        self.wanted = self.earlier.copy()
+        self._written = np.zeros(self.wanted.shape[:2], bool)
+        columns = {point: index for index, point in enumerate(self.points)}
+        for row, own in enumerate(targets.values()):
+            for point in own.keys() & columns.keys():
+                self.wanted[row, columns[point]] = own[point]
+                self._written[row, columns[point]] = True
+        self._binding = self._written | np.array([point in anchors for point in self.points])
+        self.solved = self.wanted
+
+    def write(self, verify_more: Callable[[], None] = lambda: None) -> Result:
+        def apply(model: Any, updater: Any) -> None:
+            self._keying.apply(model, updater)
+            # Failing here aborts the transaction, which leaves the Undo history untouched.
+            self._check_reached(self._read_binding_points())
+            self.check_connections(self.posed[:1])
+
+        def verify() -> None:
+            self.solved = self.positions(self.after[0], self.posed)
+            self._check_reached(self.solved)
+            self._keying.verify()
+            self.gaps = self.check_connections(self.posed)
+            if self._keeps_curves:
+                self._check_curves()
+            verify_more()
+
+        self.commit(apply, verify)
+        return self.receipt(self.wanted, int(self._written.sum()))
+
+    def _read_binding_points(self) -> Positions:
+        read, solved = self.scene.data_viewer().get_data_value, self.wanted.copy()
+        data_ids = [point.channel("global_position") for point in self.points]
+        cells = np.argwhere(self._binding).tolist()
+        solved[self._binding] = [read(data_ids[index], self.posed[row]) for row, index in cells]
+        return solved
+
+    def _check_reached(self, solved: Positions) -> None:
+        misses = np.where(self._binding, np.abs(solved - self.wanted).max(axis=2), 0)
+        row, index = np.unravel_index(misses.argmax(), misses.shape)
+        if not misses[row, index] <= _MISS_LIMIT:
+            verb = "stops short of its target" if self._written[row, index] else "is dragged along"
+            raise Refusal(
+                "RIG_TARGET_MISMATCH",
+                f"At frame {self.posed[row]}, {self.points[index].name} {verb} by "
+                f"{misses[row, index]:.1f} units, and {_MISS_LIMIT:g} are allowed. It ends at "
+                f"{solved[row, index].round(1).tolist()}. Ask for a pose within the rig's reach.",
+            )
+
+    def _check_curves(self) -> None:
+        drift = np.abs(self.solved - self.earlier).max(axis=2)
+        for row, index in np.argwhere(drift > _BAKED_DRIFT_LIMIT).tolist():
+            point, frame = self.points[index], self.posed[row]
+            track = self.tracks.get(self.subject.track_of[point] or "")
+            if track and track.section_over(frame).interpolation == FIXED:
+                raise Refusal(
+                    "PROTECTED_CURVE_DATA_CHANGED",
+                    f"The solver moved the baked {point.name} at frame {frame}. Use a smaller "
+                    "offset, or offset_semantic_pose_sequence.",
+                )
+        in_betweens = [frame for frame in self.frames_in_reach() if frame not in self.frames]
+        self.widest_gap = worst_gap(self.gaps + self.check_connections(in_betweens))
+
+    def curve_report(self) -> Result:
+        sections = self.before[0].sections.values()
+        baked = [any(s.interpolation == FIXED for s in own.values()) for own in sections]
+        return {
+            "verified": True,
+            "key_layout_and_track_metadata": "exact",
+            "interpolation_easing_tangent_mode": "exact",
+            "fixed_tracks_protected": sum(baked),
+            "protected_animated_channels": sum(c.is_source for c in self.subject.channels),
+            "frames_verified": len(self.frames_in_reach()),
+            "max_connection_anchor_error": self.widest_gap,
+            "additive_stacks": 0,
+            "cycles": False,
+            "custom_tangents": False,
+            "trajectory_shape_preserved": False,
+            "scope": "The character's keys, modes and weights, within two keys of each edited "
+            "frame. Paths through those frames do change.",
+        }
+
+
+def offset_edit(
+    call: Call,
+    character: Character,
+    frames: list[int],
+    offsets: dict[str, list[float]],
+    interpolation: str | None = None,
+    keeps_curves: bool = False,
+) -> PoseEdit:
+    roles = roles_of(character)
+    stored_frame(call.tab.scene, max(frames))
+    moves = {point: by for role, by in offsets.items() for point in roles.slots(role).values()}
+    targets = {
+        frame: {p: np.add(p.read("global_position", frame), by).tolist() for p, by in moves.items()}
+        for frame in frames
+    }
+    return PoseEdit(
+        call,
+        character,
+        "Offset poses",
+        targets,
+        anchors=roles.ends(),
+        interpolation=interpolation,
+        keeps_curves=keeps_curves,
+    )

@@ -1,0 +1,43 @@
+"""Keeping a result within what MCP clients take."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+RESULT_CHARACTERS = 22_700
+"""The broker's limit, less room for a note on what was left out."""
+
+
+def size(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
+def room_in(result: object) -> int:
+    return RESULT_CHARACTERS - size(result)
+
+
+def leading(items: Iterable[T], room: int) -> list[T]:
+    """As many as fit. Later ones are never made."""
+    taken = []
+    for item in items:
+        room -= size(item) + 1
+        if room < 0:
+            break
+        taken.append(item)
+    return taken
+
+
+def note_omitted(result: dict[str, Any], field: str, how_to_get_it: str) -> None:
+    result.setdefault("omitted", {})[field] = how_to_get_it
+
+
+def rounded(value: Any) -> Any:
+    """Without the digits that float32 noise adds, which would double a pose's length."""
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        digits = 6 if len(value) == 4 else 5
+        return [round(v, digits) + 0.0 if isinstance(v, float) else rounded(v) for v in value]
+    return round(value, 6) + 0.0 if isinstance(value, float) else value

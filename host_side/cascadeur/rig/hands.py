@@ -1,0 +1,63 @@
+"""A character's finger joints."""
+
+from collections import defaultdict
+
+from ..faults import Refusal
+from .character import Character, Node
+from .names import FINGERS, SIDES, part_named
+from .roles import ancestors
+
+Hands = dict[str, dict[str, Node]]
+"""Side, then segment, such as `index2`. A rig may lack some."""
+
+
+def hands_of(character: Character) -> Hands:
+    if "hands" not in character.derived:
+        character.derived["hands"] = _find(character)
+    hands: Hands = character.derived["hands"]
+    return hands
+
+
+def segment_of(character: Character, side: str, segment: str) -> Node:
+    own = hands_of(character).get(side, {})
+    if segment not in own:
+        raise Refusal(
+            "UNSUPPORTED_HAND_RIG",
+            f"This rig's {side} hand has no {segment}. It has: {', '.join(own) or 'no fingers'}.",
+        )
+    return own[segment]
+
+
+def _find(character: Character) -> Hands:
+    named = defaultdict(list)
+    for joint in character.joints.values():
+        named[part_named(joint.name)].append(joint)
+    hands: Hands = {}
+    for side, letter in SIDES.items():
+        for finger in FINGERS:
+            above = named[f"hand_{letter}"]
+            for segment in (f"{finger}{number}" for number in (1, 2, 3)):
+                if found := named[f"{segment}_{letter}"]:
+                    hands.setdefault(side, {})[segment] = _checked(character, found, above)
+                    above = found
+    if not hands:
+        raise Refusal("UNSUPPORTED_HAND_RIG", "No joint of this rig has a known finger name.")
+    return hands
+
+
+def _checked(character: Character, found: list[Node], above: list[Node]) -> Node:
+    joint = found[0]
+    if len(found) > 1:
+        names = " and ".join(sorted(other.name for other in found))
+        raise Refusal("UNSUPPORTED_HAND_RIG", f"{names} name one segment. Rename one in Cascadeur.")
+    if set(above).isdisjoint(ancestors(character, joint)):
+        raise Refusal(
+            "HAND_HIERARCHY_MISMATCH",
+            f"{joint.name} is not beneath its hand or the segment before it. Check its name.",
+        )
+    if joint.channel("local_rotation") is None:
+        raise Refusal(
+            "NONANIMATED_FINGER_ROTATION",
+            f"{joint.name} has no animated local rotation. Add the fingers to the rig.",
+        )
+    return joint

@@ -1,0 +1,88 @@
+"""Characters, and their poses by Point id."""
+
+from typing import Any
+
+from ..editing.poses import PoseEdit
+from ..editing.transaction import edit_handler
+from ..faults import Refusal
+from ..frames import stored_frame
+from ..registry import Call, Result, handler
+from ..replies import leading, note_omitted, room_in, rounded
+from ..rig import character as rigs
+from ..rig.character import Character, find_character
+from ..rig.skeleton import skeleton_page
+
+
+@handler
+def list_characters(call: Call) -> Result:
+    return {"scene_name": call.tab.name, "characters": rigs.list_characters(call.tab.scene)}
+
+
+@handler
+def get_character_skeleton(
+    call: Call,
+    character_id: str,
+    include_track_sections: bool,
+    offset: int,
+    parts: list[str] | None = None,
+) -> Result:
+    character = find_character(call.tab, character_id)
+    result = {
+        "scene_name": call.tab.name,
+        "character_id": character_id,
+        "point_control_ids": list(character.points),
+        "pose_write_space": "World positions of Points; the rig works out the joints.",
+        "identity_scope": "Ids last across saves. Import or a new rig may change them.",
+        "track_sections_included": include_track_sections,
+    }
+    return result | skeleton_page(character, parts, include_track_sections, offset, room_in(result))
+
+
+@handler
+def get_character_pose(call: Call, character_id: str, frame: int, offset: int) -> Result:
+    character = find_character(call.tab, character_id)
+    return _with_pose({}, call, character, stored_frame(call.tab.scene, frame), offset)
+
+
+@edit_handler
+def set_character_pose(
+    call: Call, character_id: str, frame: int, pose: Result, interpolation: str | None = None
+) -> Result:
+    character = find_character(call.tab, character_id)
+    missing, unknown = character.points.keys() - pose.keys(), pose.keys() - character.points.keys()
+    if missing or unknown:
+        problem = f"has the unknown id {min(unknown)}" if unknown else f"lacks {min(missing)}"
+        raise Refusal(
+            "INCOMPLETE_CHARACTER_POSE",
+            f"`pose` {problem}. Give all {len(character.points)} Points of get_character_pose, or "
+            "use set_semantic_pose to move only some.",
+        )
+    targets = {point: pose[key]["position"] for key, point in character.points.items()}
+    edit = PoseEdit(call, character, "Set pose", {frame: targets}, interpolation=interpolation)
+    result = edit.write()
+    adjustments = result["solver_adjustments"].items()
+    result.update(
+        rig_metrics=result["rig_metrics"][0],
+        solver_adjustments={key.partition(":")[2]: error for key, error in adjustments},
+        mcp_calls_for_pose_write=1,
+    )
+    return _with_pose(result, call, character, frame, 0)
+
+
+def _with_pose(result: Result, call: Call, character: Character, frame: int, offset: int) -> Result:
+    result.update(
+        scene_name=call.tab.name,
+        character_id=character.key,
+        frame=frame,
+        pose=rounded(character.pose(frame)),
+        joint_count=len(character.joints),
+        point_control_count=len(character.points),
+        pose_space="global native Point targets",
+    )
+    rest = list(character.joints.values())[offset:]
+    states: Any = ((joint.key, rounded(joint.state(frame))) for joint in rest)
+    result["joints"] = dict(leading(states, room_in(result)))
+    if len(result["joints"]) < len(rest):
+        result["next_offset"] = end = offset + len(result["joints"])
+        note_omitted(result, "joints", f"Call get_character_pose with offset {end} for the rest.")
+    return result

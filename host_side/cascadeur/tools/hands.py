@@ -1,0 +1,137 @@
+"""A character's fingers."""
+
+from ..editing.capture import beyond_tolerance, name_cell
+from ..editing.keying import Keying, Targets, frames_by_track
+from ..editing.policy import refuse_ai, refuse_clamped, require_own_unlocked
+from ..editing.subjects import character_subject
+from ..editing.transaction import Edit, edit_handler
+from ..faults import Refusal
+from ..frames import stored_frame
+from ..registry import Call, Result, handler
+from ..replies import leading, note_omitted, room_in, rounded
+from ..rig.character import Character, find_character
+from ..rig.hands import hands_of, segment_of
+from ..rig.roles import ancestors
+from ..scene_objects import pose_matches
+
+
+@handler
+def get_hand_pose(call: Call, character_id: str, frame: int) -> Result:
+    character = find_character(call.tab, character_id)
+    return _hand_pose(call, character, stored_frame(call.tab.scene, frame)) | _bindings(character)
+
+
+@edit_handler
+def set_hand_pose_sequence(
+    call: Call, character_id: str, poses: list[Result], interpolation: str | None = None
+) -> Result:
+    character = find_character(call.tab, character_id)
+    targets: Targets = {
+        entry["frame"]: {
+            segment_of(character, side, segment): rotation
+            for side, segments in entry["hands"].items()
+            for segment, rotation in segments.items()
+        }
+        for entry in poses
+    }
+    stored_frame(call.tab.scene, max(targets))
+    refuse_clamped(call.tab.scene)
+    subject = character_subject(character)
+    written = frames_by_track(subject, targets, "NO_FINGER_TRACK")
+    about = {"character_id": character_id}
+    edit = Edit(
+        call,
+        "Set fingers",
+        [subject],
+        targets,
+        keyed=written,
+        code="HAND_WRITE_FAILED",
+        about=about,
+    )
+    for key in written:
+        _require_finger_track(edit, character, key)
+    keying = Keying(edit, targets, written, interpolation)
+
+    def verify() -> None:
+        keying.verify()
+        _verify_fingers(targets)
+        _verify_body(edit, character, targets)
+
+    edit.commit(keying.apply, verify)
+    result: Result = {
+        **about,
+        "snapshot_id": edit.snapshot_id,
+        "transaction_count": 1,
+        "mcp_calls_for_sequence_write": 1,
+        "body_preserved": True,
+    }
+    for more in (_bindings(character), {}):
+        solved = (_hand_pose(call, character, frame) | more for frame in targets)
+        if len(listed := leading(solved, room_in(result))) == len(targets):
+            break
+        note_omitted(result, "bindings", "get_hand_pose gives them.")
+    else:
+        note_omitted(
+            result, "poses", f"Only the first {len(listed)}; get_hand_pose gives the rest."
+        )
+    return result | {"poses": listed}
+
+
+def _require_finger_track(edit: Edit, character: Character, key: str) -> None:
+    track = edit.tracks[key]
+    require_own_unlocked(character, track, "UNSAFE_FINGER_TRACK")
+    refuse_ai(edit, key)
+    for point in character.points.values():
+        if edit.subjects[0].track_of.get(point) == key:
+            raise Refusal(
+                "UNSAFE_FINGER_TRACK",
+                f"Track {track.name} also holds {point.name}, so keying it would key the body. "
+                "Give the fingers a track of their own in Cascadeur.",
+            )
+
+
+def _verify_fingers(targets: Targets) -> None:
+    for frame, own in targets.items():
+        for joint, rotation in own.items():
+            actual = joint.read("local_rotation", frame)
+            if not pose_matches({"rotation_wxyz": actual}, {"rotation_wxyz": rotation}):
+                message = f"Cascadeur did not keep the rotation of {joint.name} at frame {frame}."
+                raise Refusal("FINGER_READBACK_MISMATCH", message)
+
+
+def _verify_body(edit: Edit, character: Character, targets: Targets) -> None:
+    [subject], [before], [after] = edit.subjects, edit.before, edit.after
+    bent = set().union(*targets.values())
+    finger_tracks = {subject.track_of[joint] for joint in bent}
+    moved = beyond_tolerance(subject, before.values, after.at(before.frames))
+    for channel, columns in zip(subject.channels, subject.columns, strict=True):
+        node = channel.node
+        hangs_from_one = node.key in character.joints and bent & {*ancestors(character, node)}
+        if hangs_from_one or subject.track_of[node] in finger_tracks:
+            moved[:, columns] = False
+    if where := name_cell(subject, before.frames, moved):
+        raise Refusal("BODY_POINTS_CHANGED", f"The fingers also moved {where}.")
+
+
+def _hand_pose(call: Call, character: Character, frame: int) -> Result:
+    hands = {
+        side: {segment: joint.read("local_rotation", frame) for segment, joint in own.items()}
+        for side, own in hands_of(character).items()
+    }
+    return {
+        "scene_id": call.tab.scene_id,
+        "character_id": character.key,
+        "frame": frame,
+        "space": "finger local rotation, quaternion wxyz",
+        "hands": rounded(hands),
+    }
+
+
+def _bindings(character: Character) -> Result:
+    traits = {"readable": True, "writable": True, "control_type": "finger.local_rotation"}
+    return {
+        "bindings": {
+            side: {segment: {"joint_id": joint.key, **traits} for segment, joint in own.items()}
+            for side, own in hands_of(character).items()
+        }
+    }

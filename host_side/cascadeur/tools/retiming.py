@@ -1,0 +1,157 @@
+"""Moving a character's keys in time, with their poses."""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..editing.body import BodyEdit
+from ..editing.capture import beyond_tolerance, name_cell
+from ..editing.keying import verify_sections
+from ..editing.policy import refuse_custom_tangents
+from ..editing.subjects import character_subject
+from ..editing.transaction import edit_handler
+from ..editing.writing import rewrite, write_values
+from ..faults import Refusal
+from ..registry import Call, Result
+from ..replies import leading, note_omitted, room_in, rounded
+from ..rig.character import find_character
+from ..rig.roles import roles_of
+from ..tracks import FIXED, MODES, Section, Track, plan_keys, write_sections
+
+_PLANTED = {
+    "left_foot": ("center", "heel", "toe", "toe_direction", "toe_orientation"),
+    "right_foot": ("toe", "toe_direction", "toe_orientation"),
+}
+_PLANTED_BEFORE, _PLANTED_AFTER = 0.02, 0.03
+_KEY_LISTS = ("frames_written", "source_frames", "target_frames")
+_KEYS_LISTED = 1000
+
+
+@edit_handler
+def retime_character_motion(
+    call: Call, character_id: str, keys: list[Result], stabilize_contacts: bool
+) -> Result:
+    character = find_character(call.tab, character_id)
+    sources, targets = ([key[end] for key in keys] for end in ("source", "target"))
+    _require_layout(character.tracks(), sources)
+    subject = character_subject(character)
+    touched = range(sources[0], sources[-1]) if stabilize_contacts else sources
+    edit = BodyEdit(call, "Retime", subject, targets, touched)
+    [before] = edit.before
+    sections = {key: _retimed(track, keys) for key, track in edit.tracks.items()}
+    goal = replace(before, frames=np.array(targets), values=before.at(sources), sections=sections)
+    contacts = _Contacts(edit, sources) if stabilize_contacts else None
+    planned = sections | (contacts.baked(sections) if contacts else {})
+    report: Result = {}
+
+    def apply(model: Any, updater: Any) -> None:
+        rewrite(edit.scene, model, updater, [(subject, goal)], edit.count)
+        if contacts:
+            contacts.pin(model, updater, planned)
+
+    def verify() -> None:
+        for key, own in planned.items():
+            verify_sections(edit, key, own)
+        moved = beyond_tolerance(subject, goal.values, edit.after[0].at(targets))
+        if where := name_cell(subject, targets, moved):
+            raise Refusal("KEY_POSE_CHANGED", f"The solver changed the pose of {where}.")
+        gaps = edit.check_connections(edit.frames_in_reach())
+        edit.gaps = [gaps[index] for index in before.frames.searchsorted(targets)]
+        report.update(contacts.verify() if contacts else {})
+
+    edit.commit(apply, verify)
+    wanted = edit.positions(before, sources)
+    result = edit.receipt(wanted, len(edit.points) * len(keys))
+    result.update(source_frames=sources, target_frames=targets, contacts=rounded(report))
+    if len(keys) > _KEYS_LISTED:
+        for field in _KEY_LISTS:
+            result[field] = result[field][:_KEYS_LISTED]
+            note_omitted(result, field, f"Only the first {_KEYS_LISTED} of those that you gave.")
+    errors = np.abs(edit.positions(edit.after[0], targets) - wanted).max(axis=(1, 2)).tolist()
+    listed = leading(zip(map(str, targets), rounded(errors), strict=True), room_in(result) - 100)
+    if len(listed) < len(keys):
+        note_omitted(result, "key_pose_point_errors", "max_target_adjustment is the largest.")
+    return result | {"key_pose_point_errors": dict(listed)}
+
+
+def _require_layout(tracks: list[Track], sources: list[int]) -> None:
+    keyed = sorted(set().union(*(track.starts for track in tracks)))
+    if keyed != sources:
+        odd = min(set(keyed) ^ set(sources))
+        problem = f"lacks {odd}" if odd in keyed else f"has {odd}, where there is no key"
+        shown = ", ".join(map(str, keyed[:200])) + (", …" if len(keyed) > 200 else "")
+        raise Refusal(
+            "KEY_LAYOUT_MISMATCH",
+            f"`keys` {problem}. Give each of the character's {len(keyed)} keyed frames as a "
+            f"source: {shown}.",
+        )
+
+
+def _retimed(track: Track, keys: list[Result]) -> dict[int, Section]:
+    """A track that lacks one of the keys gains it, so that the whole pose moves."""
+    added = plan_keys(track, (key["source"] for key in keys))
+    sections = {}
+    for key in keys:
+        section = added.get(key["source"]) or track.section(key["source"])
+        assert section.key is not None
+        if key["source"] != key["target"]:
+            refuse_custom_tangents(track, key["source"], section)
+        eased = section.key._replace(
+            left_weight_velocity=key["left_weight"], right_weight_velocity=key["right_weight"]
+        )
+        mode = MODES.index(key["interpolation"])
+        sections[key["target"]] = section._replace(interpolation=mode, key=eased)
+    return sections
+
+
+class _Contacts:
+    """The left foot and the right toes, held still by baking their tracks."""
+
+    def __init__(self, edit: BodyEdit, sources: list[int]) -> None:
+        roles = roles_of(edit.character)
+        self._edit = edit
+        self._points = [roles.point(r, slot) for r, slots in _PLANTED.items() for slot in slots]
+        self._indices = [edit.points.index(point) for point in self._points]
+        self._tracks = {edit.subject.track_of[point] or "" for point in self._points} - {""}
+        self._between = [f for a, b in itertools.pairwise(edit.posed) for f in range(a + 1, b)]
+        keyed = edit.positions(edit.before[0], sources)[:, self._indices]
+        self._anchors = keyed[0]
+        drift = np.linalg.norm(keyed - self._anchors, axis=2)
+        if drift.max() > _PLANTED_BEFORE:
+            row, index = np.unravel_index(drift.argmax(), drift.shape)
+            raise Refusal(
+                "MOVING_CONTACT",
+                f"{self._points[index].name} has moved by frame {sources[row]}, and "
+                "stabilize_contacts needs a still left foot and right toes. Leave it out.",
+            )
+
+    def baked(self, sections: dict[str, dict[int, Section]]) -> dict[str, dict[int, Section]]:
+        return {
+            key: {frame: s._replace(interpolation=FIXED) for frame, s in sections[key].items()}
+            for key in self._tracks
+        }
+
+    def pin(self, model: Any, updater: Any, planned: dict[str, dict[int, Section]]) -> None:
+        edit = self._edit
+        for key in self._tracks:
+            write_sections(edit.scene, model.layers_editor(), edit.tracks[key].id, planned[key])
+        data_ids = [point.channel("global_position") for point in self._points]
+        values = dict(zip(data_ids, self._anchors.astype(np.float32), strict=True))
+        write_values(edit.scene, model, updater, edit.subject, dict.fromkeys(self._between, values))
+        updater.get_interpolator().reload()  # Interpolating here has never been tried in the app.
+
+    def verify(self) -> Result:
+        edit = self._edit
+        frames = [*self._between, *edit.posed]
+        solved = edit.positions(edit.after[0], frames)[:, self._indices]
+        worst = float(np.linalg.norm(solved - self._anchors, axis=2).max())
+        if worst > _PLANTED_AFTER:
+            raise Refusal("CONTACT_STABILITY_FAILED", f"A planted Point slid by {worst:.2f} units.")
+        writes = len(self._between) * len(self._points)
+        return {
+            "max_planted_error": worst,
+            "baked_tracks": len(self._tracks),
+            "point_writes": writes,
+        }

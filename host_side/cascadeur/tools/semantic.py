@@ -1,0 +1,212 @@
+"""A character's pose by role and slot."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..editing.impact import edit_impact
+from ..editing.keying import Targets
+from ..editing.poses import PoseEdit, offset_edit
+from ..editing.transaction import edit_handler
+from ..frames import stored_frame
+from ..registry import Call, Result, handler
+from ..replies import leading, note_omitted, room_in, rounded, size
+from ..rig.character import Character, find_character
+from ..rig.roles import roles_of
+
+_SPACE = "world positions in native scene units"
+_READBACK_TOOL = "get_semantic_pose_sequence"
+
+
+@handler
+def get_rig_semantics(call: Call, character_id: str) -> Result:
+    character = find_character(call.tab, character_id)
+    roles = roles_of(character)
+    return {
+        **_identity(call, character),
+        "roles": roles.describe(),
+        "unmapped_slots": roles.unmapped_slots,
+        "unmapped_points": leading(
+            ({"id": p.key, "name": p.name} for p in roles.unmapped_points), 6000
+        ),
+        "unmapped_point_count": len(roles.unmapped_points),
+        "coordinate_space": _SPACE,
+        "hand_shape_note": "A hand's Points place the palm. set_hand_pose_sequence bends fingers.",
+        "identity_scope": "Ids last across saves. Read them again after an import or a new rig.",
+        "unbound_helper_policy": "A heel has no binding, and is its foot's Self0Point by name.",
+    }
+
+
+@handler
+def get_semantic_pose(
+    call: Call,
+    character_id: str,
+    frame: int,
+    include_joint_state: bool,
+    roles: list[str] | None = None,
+) -> Result:
+    character = find_character(call.tab, character_id)
+    frames = [stored_frame(call.tab.scene, frame)]
+    return next(_poses(call, character, frames, roles, include_joint_state))
+
+
+@handler
+def get_semantic_pose_sequence(
+    call: Call,
+    character_id: str,
+    frames: list[int],
+    offset: int,
+    roles: list[str] | None = None,
+    include_joint_state: bool | None = None,
+) -> Result:
+    character = find_character(call.tab, character_id)
+    stored_frame(call.tab.scene, max(frames))
+    result = _identity(call, character)
+    end = offset + _add_poses(result, call, character, frames[offset:], roles, include_joint_state)
+    if end < len(frames):
+        note_omitted(result, "poses", f"Call again with offset {end}.")
+    return result | {"next_offset": end if end < len(frames) else None}
+
+
+@edit_handler
+def set_semantic_pose(
+    call: Call, character_id: str, frame: int, pose: Result, interpolation: str | None = None
+) -> Result:
+    return _set_poses(call, character_id, [{"frame": frame, "pose": pose}], interpolation, False)
+
+
+@edit_handler
+def set_pose_sequence(
+    call: Call,
+    character_id: str,
+    poses: list[Result],
+    sampled_motion: bool,
+    interpolation: str | None = None,
+) -> Result:
+    return _set_poses(call, character_id, poses, interpolation, sampled_motion)
+
+
+@edit_handler
+def offset_semantic_pose_sequence(
+    call: Call,
+    character_id: str,
+    frames: list[int],
+    offsets: Result,
+    interpolation: str | None = None,
+) -> Result:
+    edit = offset_edit(call, find_character(call.tab, character_id), frames, offsets, interpolation)
+    return _offset_report(edit.write(), edit, offsets, {})
+
+
+@edit_handler
+def offset_semantic_pose_sequence_preserving_curves(
+    call: Call, character_id: str, frames: list[int], offsets: Result
+) -> Result:
+    character = find_character(call.tab, character_id)
+    edit = offset_edit(call, character, frames, offsets, keeps_curves=True)
+    result = edit.write()
+    result["curve_preservation"] = protection = rounded(edit.curve_report())
+    return _offset_report(result, edit, offsets, {"protection": protection})
+
+
+def _set_poses(
+    call: Call, character_id: str, poses: list[Result], interpolation: str | None, sampled: bool
+) -> Result:
+    character = find_character(call.tab, character_id)
+    roles = roles_of(character)
+    targets: Targets = {
+        entry["frame"]: {
+            roles.point(role, slot): position
+            for role, slots in entry["pose"].items()
+            for slot, position in slots.items()
+        }
+        for entry in poses
+    }
+    edit = PoseEdit(
+        call, character, "Set poses", targets, anchors=roles.ends(), interpolation=interpolation
+    )
+    result = edit.write() | _identity(call, character)
+    if not sampled:
+        return _with_written_poses(result, edit, None, None)
+    del result["solver_adjustments"]
+    result.get("omitted", {}).pop("solver_adjustments", None)
+    result.update(
+        sampled_motion=True,
+        sample_count=len(poses),
+        poses_omitted=True,
+        readback_tool=_READBACK_TOOL,
+    )
+    hashes = (
+        {"frame": frame, "native_point_sha256": _hash(rounded(character.pose(frame)))}
+        for frame in edit.posed
+    )
+    result["actual_point_hashes"] = listed = leading(hashes, room_in(result))
+    if len(listed) < len(poses):
+        note_omitted(result, "actual_point_hashes", f"Only the first {len(listed)} are listed.")
+    return result
+
+
+def _offset_report(result: Result, edit: PoseEdit, offsets: Result, more: Result) -> Result:
+    roles = roles_of(edit.character)
+    selected = roles.select(offsets)
+    result |= _identity(edit.call, edit.character) | {
+        "offsets": offsets,
+        "coordinate_space": _SPACE,
+    }
+    # The poses come first, but leave the report a share of the room.
+    one_pose = size(next(_poses(edit.call, edit.character, edit.posed, selected, False)))
+    room = room_in(result) - size(more) - 500
+    room -= min(len(edit.posed) * (one_pose + 20), room * 2 // 3)
+    result["edit_impact"] = edit_impact(edit, roles, selected, room) | more
+    return _with_written_poses(result, edit, selected, False)
+
+
+def _with_written_poses(
+    result: Result, edit: PoseEdit, roles: list[str] | None, joint_state: bool | None
+) -> Result:
+    listed = _add_poses(result, edit.call, edit.character, edit.posed, roles, joint_state)
+    if listed < len(edit.posed):
+        note_omitted(result, "poses", f"Only the first {listed}; {_READBACK_TOOL} gives the rest.")
+    return result
+
+
+def _add_poses(
+    result: Result,
+    call: Call,
+    character: Character,
+    frames: list[int],
+    roles: list[str] | None,
+    joint_state: bool | None,
+) -> int:
+    """As many as fit. Unless they were asked for, joint states make way for further poses."""
+    room = room_in(result)
+    poses = leading(_poses(call, character, frames, roles, joint_state is not False), room)
+    if joint_state is None and len(poses) < len(frames):
+        note_omitted(result, "joint_state", f"Call {_READBACK_TOOL} with include_joint_state true.")
+        poses = leading(_poses(call, character, frames, roles, False), room_in(result))
+    result["poses"] = poses
+    return len(poses)
+
+
+def _poses(
+    call: Call, character: Character, frames: list[int], wanted: list[str] | None, joint_state: bool
+) -> Iterator[Result]:
+    roles = roles_of(character)
+    selected = roles.select(wanted)
+    for frame in frames:
+        pose = {"frame": frame, "pose": roles.pose(frame, selected), "joint_state_writable": False}
+        if joint_state:
+            pose["joint_state"] = {role: roles.joints[role].state(frame) for role in selected}
+        yield _identity(call, character) | rounded(pose)
+
+
+def _identity(call: Call, character: Character) -> Result:
+    roles = roles_of(character)
+    ids = {"scene_id": call.tab.scene_id, "character_id": character.key}
+    return {**ids, "profile": roles.profile, "fingerprint": roles.fingerprint}
+
+
+def _hash(pose: Any) -> str:
+    """Of the `pose` that get_character_pose gives."""
+    return hashlib.sha256(json.dumps(pose, sort_keys=True).encode()).hexdigest()
