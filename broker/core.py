@@ -24,7 +24,8 @@ from broker.messages import Answer, Fault, State
 from broker.outcomes import Outcomes
 from broker.replies import Reply, failure_reply, refused
 from broker.router import Router
-from broker.tools import HostTool, LocalTool
+from broker.tools import HostTool, LocalTool, Write
+from broker.writing import WriteDispatch
 
 log = logging.getLogger(__name__)
 
@@ -96,7 +97,8 @@ class Broker:
             assert app is not None and isinstance(tool, HostTool)
             self.prepare_home()
             reached_a_host = True
-            return await Dispatch(self, app, tool, call).run()
+            dispatch = WriteDispatch if isinstance(tool, Write) else Dispatch
+            return await dispatch(self, app, tool, call).run()
         except Refusal as refusal:
             return failure_reply(name[:100], refused(refusal), receipt)
         except Exception as error:
