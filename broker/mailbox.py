@@ -10,6 +10,7 @@ from functools import lru_cache
 import msgspec
 
 from broker import files
+from broker.errors import Refusal
 from broker.home import Home
 from broker.lifecycle import Event, judge_fence
 from broker.messages import Answer, Descriptor
@@ -98,13 +99,13 @@ class Mailbox:
                 found_start=files.exists(f"{self._marks}{attempt}.started"),
                 found_request=files.exists(self._request(attempt, True)),
             )
-        except OSError:
+        except (OSError, Refusal):
             return judge_fence(marked_withdrawn=False, found_start=False, found_request=False)
 
     def recall(self, attempt: str, launch: str | None) -> None:
         """Ask the host what became of a request that has left no usable answer."""
         path = f"{self._inbox}{attempt}.recall"
-        with suppress(OSError):
+        with suppress(OSError, Refusal):
             if not files.exists(path):
                 self.put(path, msgspec.json.encode({"launch": launch}))
 

@@ -5,6 +5,7 @@ import os
 import re
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,13 @@ class Entry(NamedTuple):
     attempt: str
     lane: str
     kind: str
+
+
+@lru_cache(maxsize=1024)
+def _parse_entry(name: str) -> Entry | None:
+    """Cached, because a waiting request is listed again before each one ahead of it."""
+    found = _ENTRY.fullmatch(name)
+    return Entry(name, *found.groups()) if found else None
 
 
 def read_json(path: str) -> dict[str, Any] | None:
@@ -52,9 +60,8 @@ class Mailbox:
         for folder in (self.inbox, self._marks, self._leases, self._results):
             os.makedirs(folder, mode=0o700, exist_ok=True)
 
-    def entries(self) -> list[Entry]:
-        matches = map(_ENTRY.fullmatch, os.listdir(self.inbox))
-        return [Entry(found[0], *found.groups()) for found in matches if found]
+    def entries(self) -> set[Entry]:
+        return set(filter(None, map(_parse_entry, os.listdir(self.inbox))))
 
     def mark(self, attempt: str, kind: str) -> str:
         return f"{self._marks}{attempt}.{kind}"

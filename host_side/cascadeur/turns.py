@@ -19,7 +19,7 @@ class Turns:
         for entry in list(self._undeletable):
             self._discard(entry)
         while True:
-            listed_before, self._listed_before = self._listed_before, set(self._mailbox.entries())
+            listed_before, self._listed_before = self._listed_before, self._mailbox.entries()
             waiting = self._listed_before - self._undeletable
             best = min(
                 (entry for entry in waiting if entry.lane not in blocked_lanes),

@@ -83,7 +83,13 @@ class Resident {
       }
       if (Math.abs(now - other.beat_ms) < this.silenceMs) return false;
     }
-    if (!this.serving) this.status.setText("Ready");
+    if (!this.serving) {
+      this.status.setText("Ready");
+      // A doorbell of this very app got in first, and agents may hold the id that it gave.
+      if (this.drain.notes.via_stallion && other?.route === "stallion" && other.notes.epoch) {
+        this.drain.identity.epoch = other.notes.epoch;
+      }
+    }
     this.rivalBeatMs = null;
     this.serving = true;
     return true;

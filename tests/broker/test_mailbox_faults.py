@@ -120,3 +120,16 @@ def test_a_newer_mailbox_is_named_and_left_alone(studio):
     result = studio.broker().call("cavalry_get_scene")
     assert result.error["code"] == "MAILBOX_TOO_NEW" and "Upgrade" in result.text
     assert [path.name for path in (studio.home / "mailbox").iterdir()] == ["format-99"]
+
+
+def test_a_write_is_not_called_unstarted_because_the_home_cannot_be_made_again(studio):
+    app, broker = ANY_APP[0](studio), studio.broker()
+    app.read(broker)
+    tool, arguments = app.slow_edit(1, 5)
+    call = broker.start(tool, **arguments, timeout_s=4)
+    until(lambda: list(app.mailbox.glob("marks/*.started")))
+    shutil.rmtree(studio.home / "mailbox" / "hosts", ignore_errors=True)
+    (studio.home / "mailbox" / "format-99").touch()
+    shutil.rmtree(studio.home / "mailbox" / "hosts", ignore_errors=True)
+    assert call.result().state == "outcome_unknown"
+    assert app.applied() == [1]

@@ -125,3 +125,10 @@ def test_a_home_with_quotes_and_non_latin_letters_works(studio):
     studio.cavalry("--no-resident")
     home = studio.root / "дом 'агента' ${x}"
     assert studio.broker(MOTION_BROKER_HOME=str(home)).ok(SCRIPT, code="6 * 7").text == "42"
+
+
+def test_a_doorbell_that_outruns_the_resident_script_changes_no_scene_id(studio, broker):
+    studio.cavalry(tick_ms=1)
+    scene_id = broker.ok("cavalry_get_scene").data["scene_id"]
+    until(lambda: route(broker) == "mailbox")
+    assert broker.ok(SCRIPT, code="1").data["scene_id"] == scene_id
