@@ -116,7 +116,7 @@ function renderToFiles({ path, format, is_sequence, comp, start, end, scale, ove
   const files = renderedFiles(scratch, splitPath(path).suffix);
   if (problem || files.length !== targets.length) {
     removeTree(scratch);
-    const cause = problem ?? `it wrote ${files.length} of ${targets.length} files. It was cancelled, or the disk is full`;
+    const cause = problem ?? `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
     const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${note.note ?? ""}`;
     throw new Failure(leftover ? "failed" : "rolled_back", "RENDER_FAILED", message.trim());
   }

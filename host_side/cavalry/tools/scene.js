@@ -116,7 +116,7 @@ function readScenePage(args) {
     page.layers.push(layer);
   }
   if (index >= ids.length) return page;
-  const note = `${ids.length - index} more layers. Call again with offset ${index} and the same filters, or narrow them.`;
+  const note = `${ids.length - index} more layers. Call again with offset ${index} and the same filters.`;
   return { ...page, next_offset: index, note };
 }
 

@@ -23,7 +23,10 @@ function compileScript(code) {
   const asItIs = syntaxErrorIn(code);
   // A script that closes its function early could pass as one, but not as a method too.
   const error = syntaxErrorIn(asFunction) ?? (asItIs && syntaxErrorIn(`({ body() {${code}\n} })`));
-  if (error) throw new Refusal("SCRIPT_SYNTAX_ERROR", `Error in script: ${describeValue(error, 500)}. Correct it and call again.`);
+  if (error) {
+    const message = `Error in script: ${describeValue(error, 500)}. Correct it and call again.`;
+    throw new Refusal("SCRIPT_SYNTAX_ERROR", message);
+  }
   return asItIs ? `${asFunction}()` : code;
 }
 

@@ -10,7 +10,9 @@ function escapedLength(text) {
 // The longest start of `text` that takes at most `room` characters once escaped.
 function startWithin(text, room) {
   let start = text.slice(0, Math.max(room, 0));
-  for (let excess; start && (excess = escapedLength(start) - room) > 0; ) start = start.slice(0, -Math.ceil(excess / 6));
+  for (let excess; start && (excess = escapedLength(start) - room) > 0; ) {
+    start = start.slice(0, -Math.ceil(excess / 6));
+  }
   return start.length < text.length ? start.replace(/[\ud800-\udbff]$/, "") : start;
 }
 
