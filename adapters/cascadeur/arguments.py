@@ -1,6 +1,6 @@
 """Argument types that several Cascadeur tools share."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -8,8 +8,6 @@ from broker.tools import Read, Write
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Frame = Annotated[int, Meta(ge=0)]
-CharacterId = Annotated[str, Meta(pattern="^[0-9a-f-]{36}$")]
-Interpolation = Literal["BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"]
 Position = Annotated[
     list[Annotated[float, Meta(ge=-1e6, le=1e6)]], Meta(min_length=3, max_length=3)
 ]

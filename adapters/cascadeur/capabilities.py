@@ -8,6 +8,7 @@ import msgspec
 
 from adapters.cascadeur import tools
 from adapters.cascadeur.arguments import TabRead, TabWrite
+from adapters.cascadeur.character_arguments import POSES_LIMIT
 from broker.arguments import SIZE_LIMIT
 from broker.channel import QUEUE_LIMIT
 from broker.messages import FORMAT
@@ -46,9 +47,6 @@ def declared_capabilities() -> dict[str, Any]:
     schemas = {name: schema_of(tool) for name, tool in declared.items()}
     writes = {name: schemas[name] for name, tool in declared.items() if tool.writes}
     write_schemas = msgspec.json.encode(writes, order="sorted")
-    poses_max = (
-        schemas.get("set_pose_sequence", {}).get("properties", {}).get("poses", {}).get("maxItems")
-    )
     return {
         "schema_version": 1,
         "protocol_version": FORMAT,
@@ -65,8 +63,8 @@ def declared_capabilities() -> dict[str, Any]:
         "write_features": {name: _features(schema) for name, schema in writes.items()},
         "limits": {
             **dict.fromkeys(_UNLIMITED),
-            "pose_sequence_ordinary_frames_max": poses_max,
-            "pose_sequence_sampled_frames_max": poses_max,
+            "pose_sequence_ordinary_frames_max": POSES_LIMIT,
+            "pose_sequence_sampled_frames_max": POSES_LIMIT,
             "character_restore_native_actions_max": 0,
             "transport": {
                 "request_bytes_max": SIZE_LIMIT,

@@ -95,11 +95,16 @@ def staging_file(path: str) -> Iterator[Path]:
 def publish(staged: Path, path: str, expected_sha256: str | None) -> None:
     """Looks at the target again, as an export can take minutes."""
     require_replaceable(path, expected_sha256)
+    is_claimed = False
     try:
         if expected_sha256 is None:
             open(path, "xb").close()
+            is_claimed = True
         os.replace(staged, path)
     except OSError as error:
+        if is_claimed:
+            with suppress(OSError):
+                os.unlink(path)
         raise _cannot_write(path, error) from error
 
 

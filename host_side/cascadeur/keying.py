@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .editing.subjects import Subject
 from .editing.transaction import Edit
 from .faults import Refusal
-from .tracks import CLAMPED_BEZIER, MODES, Section, Track, same_section, write_sections
+from .tracks import MODES, Section, Track, same_section, write_sections
 
 Plan = Mapping[str, Mapping[int, Section | None]]
 """Track id, then frame, then the section to be there."""
@@ -16,17 +15,12 @@ def mode_number(name: str | None) -> int | None:
     return None if name is None else MODES.index(name)
 
 
-def require_keyable(scene: Any, tracks: list[Track], subjects: list[Subject]) -> None:
+def require_keyable(tracks: list[Track]) -> None:
     for track in tracks:
         if track.layer.is_locked:  # The API itself ignores the lock.
             raise Refusal("LOCKED_TRACK", f"The track {track.name} is locked. Unlock it first.")
-    for subject in subjects:
-        for track in subject.character.tracks() if subject.character else ():
-            if any(
-                int(s.interval.interpolation) == CLAMPED_BEZIER
-                for s in track.native_sections.values()
-            ):
-                raise Refusal("UNSUPPORTED_CLAMPED_RECOVERY", f"{track.name} is clamped.")
+        if not track.layer.obj_ids:
+            raise Refusal("NO_TRACK", f"The track {track.name} holds no object. Choose another.")
 
 
 def apply_plan(edit: Edit, model: Any, plan: Plan) -> None:

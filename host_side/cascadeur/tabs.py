@@ -45,7 +45,8 @@ class Tabs:
 
     def is_open(self, tab: Tab) -> bool:
         """Ask this first on a later turn: any other use of a closed tab crashes the app."""
-        self.refresh()
+        if tab in self.open:  # At exit none is, and the app must not be asked again.
+            self.refresh()
         return tab in self.open
 
     def activate(self, tab: Tab) -> bool:

@@ -91,6 +91,13 @@ def test_the_scene_id_outlasts_a_late_scene_opened_event(cascadeur, scene_file):
     assert cascadeur.broker.ok("get_scene_info", scene=scene_file.name).data["scene_id"] == scene_id
 
 
+def test_a_tab_that_the_artist_fills_with_a_file_is_another_scene(cascadeur, scene_file):
+    shot = cascadeur.shot()
+    cascadeur.artist(f"app.get_data_source_manager().load_scene({str(scene_file)!r})")
+    assert shot.call("set_keyframe", object="Cube", frame=3).error["code"] == "SCENE_MISMATCH"
+    assert cascadeur.artist("sim.history()") == []
+
+
 def test_an_open_file_gives_its_tab_unless_asked_for_again(cascadeur, scene_file):
     def open_scene(**options):
         return cascadeur.broker.ok("open_scene", path=str(scene_file), **options).data

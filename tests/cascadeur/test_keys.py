@@ -83,21 +83,25 @@ def test_deleting_added_keys_gives_back_the_motion(shot, frames):
         ("KEY_REQUIRED", {"frames": [10, 12]}, "10, 20"),
         ("FRAME_OUT_OF_RANGE", {"frames": [31]}, "0 to 30"),
         ("NO_TRACK", {"tracks": ["Tail"]}, "Torso"),
+        ("NO_TRACK", {"tracks": ["Cone"]}, "holds no object"),
         ("LOCKED_TRACK", {"tracks": ["Head", "Cube"]}, "Cube"),
     ],
 )
 def test_a_bad_key_edit_is_refused_with_its_cause(shot, code, change, hint):
+    shot.artist("delete_object", "Cone")
     shot.artist("lock_track", "Cube")
     call = {"action": "delete", "frames": [10], "tracks": ["Head"]} | change
     assert hint in shot.refused(code, "edit_keys", **call)
 
 
-def test_a_clamped_character_is_left_alone(shot):
+def test_a_clamped_character_is_left_alone_until_it_is_unclamped(shot):
     shot.artist("set_interpolation", "Neck", "CLAMPED_BEZIER", [0])
     code = "UNSUPPORTED_CLAMPED_RECOVERY"
     shot.refused(code, "edit_keys", action="add", frames=[25], tracks=["Head"])
     shot.refused(code, "mirror_pose", character_id=shot.character_id, frame=20)
     shot.refused(code, "extend_timeline", last_frame=60)
+    shot.ok("edit_keys", action="change", frames=[0], tracks=["Neck"], interpolation="BEZIER")
+    shot.ok("extend_timeline", last_frame=60)
 
 
 def test_a_longer_clip_holds_its_last_pose_and_can_be_animated(shot):

@@ -93,6 +93,15 @@ def test_a_tab_that_will_not_stay_in_front_is_reported(cascadeur, shot):
     assert bounds(shot) == [0, 30, 0, 30] and not front.tab["playing"]
 
 
+def test_the_app_can_quit_while_it_plays(own_cascadeur):
+    cascadeur = own_cascadeur()
+    shot = cascadeur.shot(frames=3000, characters=0)
+    shot.ok("play_animation", start_frame=0, end_frame=2999)
+    until(lambda: shot.tab["playing"])
+    cascadeur.simulator.process.stdin.close()
+    assert cascadeur.simulator.process.wait(60) == 0
+
+
 def test_a_bad_range_is_refused(shot):
     shot.refused("INVALID_PARAMS", "play_animation", start_frame=5, end_frame=5)
     shot.refused("FRAME_OUT_OF_RANGE", "play_animation", start_frame=5, end_frame=31)

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from adapters.cascadeur.arguments import CharacterId, TabRead, TabWrite
+from adapters.cascadeur.arguments import TabRead, TabWrite
+from adapters.cascadeur.character_arguments import CharacterId
 from adapters.cascadeur.paths import FilePath, existing_file, new_file, output_file
 from broker.home import Home
 from broker.tools import Write
@@ -13,8 +14,8 @@ Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")]
 
 
 class OpenScene(Write):
-    """Open a .casc file in a new Cascadeur tab and get its scene_id. An open file gives its tab,
-    unless `again`. The front tab stays, unless `activate`."""
+    """Open a .casc file in a new background tab and get its scene_id. An open file gives its tab,
+    unless `again`."""
 
     title = "Open a scene"
     destructive = False
@@ -28,7 +29,7 @@ class OpenScene(Write):
 
 
 class SaveSceneCopy(TabWrite):
-    """Save a Cascadeur scene to a new .casc file. As with Save As, the tab then belongs to it."""
+    """Save a Cascadeur scene as a new .casc file, to which its tab then belongs."""
 
     title = "Save a scene copy"
     destructive = False
@@ -85,7 +86,7 @@ class ExportFbx(_Export, kw_only=True):
 
 
 class ExportGlb(_Export):
-    """Export a Cascadeur scene's whole clip as GLB, in metres. Arguments are as in export_fbx."""
+    """As export_fbx, but GLB, in metres."""
 
     title = "Export GLB"
 

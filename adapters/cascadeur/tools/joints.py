@@ -6,7 +6,6 @@ from msgspec import Meta
 
 from adapters.cascadeur.arguments import (
     Frame,
-    Interpolation,
     Name,
     Pose,
     Position,
@@ -16,10 +15,11 @@ from adapters.cascadeur.arguments import (
     require_plain_name,
     require_pose,
 )
+from adapters.cascadeur.character_arguments import Interpolation
 
 
 class GetPose(TabRead):
-    """Get the transforms of `objects`, or of the joint tree under `root`, at a frame."""
+    """Get the transforms of `objects`, or of the joint tree under `root`."""
 
     title = "Get a pose"
 
@@ -56,8 +56,7 @@ class GetGlobalTransform(_GetInSpace):
 
 
 class SetPose(TabWrite):
-    """Key and pose joints, by name, in the FK tree under its topmost joint `root`. Not for rigged
-    characters."""
+    """Key and pose joints, by name, under the topmost joint `root`. Not for rigged characters."""
 
     title = "Pose FK joints"
     idempotent = True

@@ -5,14 +5,13 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from adapters.cascadeur.arguments import (
-    CharacterId,
     Frame,
-    Interpolation,
     Position,
     TabRead,
     TabWrite,
     require_ordered,
 )
+from adapters.cascadeur.character_arguments import CharacterId, Interpolation
 
 CLIP_FRAMES_LIMIT = 20_000
 Tracks = Annotated[list[str], Meta(min_length=1)]
@@ -20,10 +19,9 @@ Weight = Annotated[float, Meta(ge=0.01, le=0.99)]
 
 
 class GetKeys(TabRead):
-    """List keys, with interpolation and easing. `tracks` holds track names, track ids or object
-    names (default: all, or all of the character's)."""
+    """List keys with their interpolation. `tracks` takes track names, track ids or object names."""
 
-    title = "List Cascadeur keys"
+    title = "List keys"
 
     tracks: Tracks | None = None
     character_id: CharacterId | None = None
@@ -37,10 +35,10 @@ class GetKeys(TabRead):
 
 
 class EditKeys(TabWrite):
-    """Add, change or delete keys on tracks, chosen as in get_keys. A new key keeps the pose and
-    mode there. `interpolation` is for the interval after each key; neutral weight is 1/3."""
+    """Add, change or delete keys on tracks (see get_keys). A new key keeps the pose and mode.
+    `interpolation` follows each key; neutral weight is 1/3."""
 
-    title = "Edit Cascadeur keys"
+    title = "Edit keys"
     idempotent = True
 
     action: Literal["add", "change", "delete"]
@@ -65,7 +63,7 @@ class EditKeys(TabWrite):
 
 
 class ExtendTimeline(TabWrite):
-    """Lengthen a Cascadeur clip to `last_frame`, holding its last pose with a key there."""
+    """Lengthen a Cascadeur clip, holding its last pose."""
 
     title = "Extend the timeline"
     destructive = False
@@ -75,8 +73,7 @@ class ExtendTimeline(TabWrite):
 
 
 class MirrorPose(TabWrite):
-    """Swap a character's left and right at a frame, and key it. The mirror plane goes through
-    its root joint, or `plane_point`."""
+    """Mirror and key a character's pose, about its root joint or `plane_point`."""
 
     title = "Mirror a pose"
 

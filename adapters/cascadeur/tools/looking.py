@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 import anyio
 from msgspec import Meta
 
-from adapters.cascadeur.arguments import CharacterId, Frame, Name, TabRead, require_ordered
+from adapters.cascadeur.arguments import Frame, Name, TabRead, require_ordered
+from adapters.cascadeur.character_arguments import CharacterId
 from broker.errors import Refusal
 from broker.home import Home
 from broker.pictures import SIDE_LIMIT, new_preview_path, picture_reply
@@ -28,8 +29,8 @@ _DIRECTIONS = {
 
 
 class CaptureViewport(TabRead):
-    """See Cascadeur's viewport at a frame, from the artist's camera or a preset that fits the
-    characters or `objects`. Camera and playhead are put back. Fails while minimised."""
+    """See Cascadeur's viewport, from the artist's camera or a preset that fits the characters or
+    `objects`."""
 
     title = "Capture the viewport"
 
@@ -50,8 +51,8 @@ class CaptureViewport(TabRead):
 
 
 class DrawPoseSheet(TabRead):
-    """See a character's poses (default: six, spread over the clip), or those of the joints under
-    `root`, with trajectories of roles or joints. Works while Cascadeur is minimised."""
+    """See poses of a character or joint tree (default: six frames), with trajectories of roles or
+    joints. Works while minimised."""
 
     title = "Draw a pose sheet"
 
@@ -86,8 +87,8 @@ class DrawPoseSheet(TabRead):
 
 
 class InspectCharacterMotion(TabRead):
-    """Find a character's foot sliding, ground penetration and sudden jumps, with their frames.
-    Also lists centre of mass and rig gaps per frame; `offset` pages that list."""
+    """Find a character's foot sliding, ground penetration and sudden jumps. `offset` pages the per-
+    frame centre of mass."""
 
     title = "Inspect a motion"
 

@@ -2,7 +2,6 @@
 
 from adapters.cascadeur.arguments import (
     Frame,
-    Interpolation,
     Name,
     Position,
     Quaternion,
@@ -10,11 +9,11 @@ from adapters.cascadeur.arguments import (
     TabWrite,
     require_pose,
 )
+from adapters.cascadeur.character_arguments import Interpolation
 
 
 class GetTransform(TabRead):
-    """Get a Cascadeur object's world position and rotation at a frame (default: the playhead),
-    and whether that frame is a key."""
+    """Get a Cascadeur object's world transform at a frame (default: the playhead)."""
 
     title = "Get an object's transform"
 
@@ -23,7 +22,7 @@ class GetTransform(TabRead):
 
 
 class SetKeyframe(TabWrite):
-    """Key a Cascadeur object at a frame, keeping its pose. It needs its own unlocked track."""
+    """Key a Cascadeur prop at a frame, keeping its pose."""
 
     title = "Key an object"
     destructive = False
@@ -35,8 +34,7 @@ class SetKeyframe(TabWrite):
 
 
 class SetTransform(TabWrite):
-    """Set a Cascadeur object's world position, rotation or both, on an existing key (see
-    set_keyframe). It needs an unlocked track of its own."""
+    """Set a Cascadeur prop's world transform on an existing key (see set_keyframe)."""
 
     title = "Set an object's transform"
     idempotent = True

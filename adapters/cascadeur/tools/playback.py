@@ -4,8 +4,8 @@ from adapters.cascadeur.arguments import Frame, TabWrite
 
 
 class PlayAnimation(TabWrite):
-    """Play frames once in Cascadeur. Returns at once; get_current_frame shows the status. Other
-    writes are refused until it ends. Timeline bounds are put back."""
+    """Play frames once. Returns at once; other writes are refused until it ends (see
+    get_current_frame)."""
 
     title = "Play frames"
     destructive = False

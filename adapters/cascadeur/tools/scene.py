@@ -8,13 +8,13 @@ from adapters.cascadeur.arguments import Frame, TabRead, TabWrite
 
 
 class GetSceneInfo(TabRead):
-    """Get a Cascadeur scene's name, scene_id, current frame and object count."""
+    """Get a Cascadeur scene's name, scene_id and size."""
 
-    title = "Get Cascadeur scene info"
+    title = "Get scene info"
 
 
 class GetObjects(TabRead):
-    """List the names and types of a Cascadeur scene's objects, a page at a time."""
+    """List a Cascadeur scene's object names and types."""
 
     title = "List Cascadeur objects"
 
@@ -23,7 +23,7 @@ class GetObjects(TabRead):
 
 
 class GetCurrentFrame(TabRead):
-    """Get Cascadeur's playhead and the number of stored frames."""
+    """Get Cascadeur's playhead, clip length and playback status."""
 
     title = "Get Cascadeur's playhead"
 

@@ -10,16 +10,15 @@ from broker.tools import Read
 
 
 class PingCascadeur(Read):
-    """Check that Cascadeur answers. Needs no scene."""
+    """Check that Cascadeur answers."""
 
     title = "Ping Cascadeur"
 
 
 class GetBridgeCapabilities(Read):
-    """List Cascadeur's operations, limits and write contract. Needs no scene, and says nothing
-    about whether a given edit will succeed."""
+    """List Cascadeur's operations and limits."""
 
-    title = "Get Cascadeur capabilities"
+    title = "Get capabilities"
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
         declared = declared_capabilities()

@@ -12,8 +12,8 @@ from ..editing.gate import persist_gate
 from ..editing.subjects import subjects_of
 from ..faults import Failure, Refusal
 from ..files import describe_file, publish, require_replaceable, save_copy, staging_file
-from ..paging import page_of
 from ..registry import Call, Result, handler
+from ..replies import leading
 from ..rig.character import find_character, rig_infos
 
 _UNLICENSED = (
@@ -184,7 +184,7 @@ def _scope_of(call: Call, character_id: str) -> Result:
         if each not in character.owned
         and model.get_object_type_name(each) in ("Joint", "Mesh Object")
     ]
-    listed = page_of(others, 2000)
+    listed = leading(others, 2000)
     return {"character_id": character_id, "other_objects": listed, "other_count": len(others)}
 
 

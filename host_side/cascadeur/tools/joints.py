@@ -11,8 +11,9 @@ from ..editing.transaction import Edit, edit_handler
 from ..frames import stored_frame
 from ..joints import Joint, Subtree
 from ..keying import apply_plan, mode_number, verify_plan
-from ..paging import ROOM, page_marks, page_of
+from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
+from ..replies import leading
 from ..scene_objects import Pose, SceneObject, parent_of
 from ..tracks import Track, plan_keys
 
@@ -29,7 +30,7 @@ def get_pose(
         tree = Subtree(scene, root)
         listed = _describe_tree(call, tree, frame, list(tree.joints)[offset:], ROOM)
         return listed | page_marks(offset, len(listed["joints"]), len(tree.joints))
-    page = page_of(SceneObject(scene, name).transform(frame) for name in objects[offset:])
+    page = leading((SceneObject(scene, n).transform(frame) for n in objects[offset:]), ROOM)
     return {
         "scene_name": call.tab.name,
         "frame": frame,
@@ -124,7 +125,7 @@ def _write_pose(
         "root": root,
         "frame": frame,
         "space": space,
-        "joints_changed": page_of(poses, 2000),
+        "joints_changed": leading(poses, 2000),
         "joints_changed_count": len(poses),
         "snapshot_id": edit.snapshot_id,
         "before": before,
@@ -156,7 +157,7 @@ def _describe_tree(
         "root": tree.root,
         "frame": frame,
         "joint_count": len(tree.joints),
-        "joints": dict(page_of(((name, describe(tree.joints[name])) for name in names), room)),
+        "joints": dict(leading(((name, describe(tree.joints[name])) for name in names), room)),
     }
 
 

@@ -7,15 +7,17 @@ from itertools import islice
 from typing import Any
 
 from ..editing.native import interpolate
+from ..editing.policy import refuse_clamped
 from ..editing.subjects import subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
 from ..frames import stored_frame
-from ..keying import apply_plan, mode_number, require_keyable, verify_plan
-from ..paging import ROOM, page_marks, page_of, size_of
+from ..keying import Plan, apply_plan, mode_number, require_keyable, verify_plan
+from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
+from ..replies import leading, size
 from ..rig.character import find_character
-from ..tracks import MODES, Section, Track, plan_keys, same_section
+from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, plan_keys, same_section
 
 _IK_FK = ("IK", "FK", "GR")
 _OBJECTS_LISTED = 3
@@ -44,7 +46,7 @@ def get_keys(
     for track, frame in islice(rows, offset, None):
         entry = listed.get(track) or _describe_track(scene, track)
         keys = [] if frame is None else [_describe_key(track, frame)]
-        room -= size_of(keys) + (0 if track in listed else size_of(entry))
+        room -= size(keys) + (0 if track in listed else size(entry))
         if room < 0 and shown:
             break
         listed.setdefault(track, entry)["keys"] += keys
@@ -71,7 +73,7 @@ def edit_keys(
     stored_frame(call.tab.scene, frames[-1])
     chosen = _chosen_tracks(call, tracks, character_id)
     subjects = subjects_of(call.tab, (each for track in chosen for each in track.layer.obj_ids))
-    require_keyable(call.tab.scene, chosen, subjects)
+    require_keyable(chosen)
     if action != "add":
         _require_keys(chosen, frames)
     plan: dict[str, dict[int, Section | None]] = {}
@@ -87,6 +89,8 @@ def edit_keys(
     result = {"scene_name": call.tab.name, "action": action, "keys_changed": changed}
     if not plan:
         return result | {"tracks": [], "snapshot_id": None}
+    if any(subject.character for subject in subjects) and not _unclamps(chosen, plan):
+        refuse_clamped(call.tab.scene)
     edit = Edit(call, f"{action.title()} keys", subjects, frames, keyed=plan)
 
     def apply(model: Any, updater: Any) -> None:
@@ -94,7 +98,7 @@ def edit_keys(
         interpolate(updater)
 
     edit.commit(apply, lambda: verify_plan(edit, plan))
-    result["tracks"] = page_of((edit.tracks[key].name for key in plan), 4000)
+    result["tracks"] = leading((edit.tracks[key].name for key in plan), 4000)
     if interpolation and not all(
         edit.tracks_after[key].has_interval(frame) for key in plan for frame in plan[key]
     ):
@@ -126,6 +130,18 @@ def _removal(track: Track, frames: list[int]) -> Iterator[tuple[int, Section | N
                 heir += 1
             mode = track.section(heir).interpolation
             yield frame - 1, track.section(frame - 1)._replace(interpolation=mode)
+
+
+def _unclamps(tracks: list[Track], plan: Plan) -> bool:
+    """Such an edit is let through, being the way out of the refusal."""
+    return any(
+        track.is_key(frame)
+        and track.section(frame).interpolation == CLAMPED_BEZIER
+        and section is not None
+        and section.interpolation != CLAMPED_BEZIER
+        for track in tracks
+        for frame, section in plan.get(track.id.to_string(), {}).items()
+    )
 
 
 def _require_keys(tracks: list[Track], frames: list[int]) -> None:
@@ -164,7 +180,7 @@ def _chosen_tracks(call: Call, names: list[str] | None, character_id: str | None
             message = f"{name} fits several tracks. Pass `character_id`, or one of the ids {ids}."
             raise Refusal("AMBIGUOUS_TRACK", message)
         if not found:
-            known = ", ".join(page_of(dict.fromkeys(track.name for track in every), 1000))
+            known = ", ".join(leading(dict.fromkeys(track.name for track in every), 1000))
             message = f"No track, or object on one, is called {name[:200]}. Tracks: {known}."
             raise Refusal("NO_TRACK", message)
         chosen[found[0]] = None

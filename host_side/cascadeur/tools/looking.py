@@ -10,8 +10,9 @@ from .. import findings
 from ..faults import Refusal
 from ..frames import next_turn, stored_frame
 from ..joints import Subtree
-from ..paging import ROOM, page_marks, page_of, size_of
+from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
+from ..replies import leading, size
 from ..rig.character import Character, Node, find_character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
@@ -99,11 +100,11 @@ def inspect_character_motion(
         "end_frame": last,
     }
     if offset == 0:
-        result["tracks"] = dict(page_of(map(_outline, character.tracks()), 4000))
+        result["tracks"] = dict(leading(map(_outline, character.tracks()), 4000))
         result["findings"] = yield from _find_faults(call, character, frames, ground_height)
-    page = page_of(
+    page = leading(
         (masses.describe(frame) | _gap(character, frame) for frame in frames[offset:]),
-        ROOM - size_of(result),
+        ROOM - size(result),
     )
     return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
@@ -138,7 +139,7 @@ def _find_faults(
     report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
     for kind, each in found.items():
         worst = sorted(each, key=lambda finding: -finding.get("distance", finding.get("depth", 0)))
-        report[kind] = sorted(page_of(worst, _FINDINGS_ROOM), key=lambda f: f["start_frame"])
+        report[kind] = sorted(leading(worst, _FINDINGS_ROOM), key=lambda f: f["start_frame"])
         if len(report[kind]) < len(each):
             report["note"] = "Only the worst are listed. Narrow start_frame and end_frame for more."
     return report | {"feet_checked": list(feet), "thresholds": findings.THRESHOLDS}

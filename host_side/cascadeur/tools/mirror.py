@@ -6,11 +6,12 @@ import csc
 import numpy as np
 
 from ..editing.native import in_front, modify
+from ..editing.policy import refuse_clamped, require_body_tracks
 from ..editing.subjects import character_subject
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
 from ..frames import move_playhead, playhead, stored_frame
-from ..keying import apply_plan, require_keyable, verify_plan
+from ..keying import apply_plan, verify_plan
 from ..registry import Call, Result
 from ..rig.character import Character, find_character
 from ..tracks import plan_keys
@@ -28,13 +29,14 @@ def mirror_pose(
     stored_frame(scene, frame)
     controllers, normal = _controllers(character)
     subject = character_subject(character)
-    require_keyable(scene, character.tracks(), [subject])
+    refuse_clamped(scene)
     joints = character.joints
     root = next(joint for joint in joints.values() if joint.parent_key not in joints)
     origin = np.array(plane_point or root.read("global_position", frame), np.float32)
     places = _main_points(character, frame)
     reflected = places - 2 * np.outer((places - origin) @ normal, normal)
-    edit = Edit(call, "Key for mirror", [subject], [frame])
+    edit = Edit(call, "Key for mirror", [subject], [frame], about={"character_id": character_id})
+    require_body_tracks(edit, character)
     plan = {
         key: plan_keys(track, [frame])
         for key, track in edit.tracks.items()

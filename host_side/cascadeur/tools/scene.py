@@ -5,9 +5,10 @@ from collections.abc import Generator
 
 from ..faults import Failure
 from ..frames import move_playhead, next_turn, playhead, stored_frame
-from ..paging import page_marks, page_of
+from ..paging import ROOM, page_marks
 from ..playback import playback_of
 from ..registry import Call, Result, handler
+from ..replies import leading
 
 
 @handler
@@ -27,9 +28,12 @@ def get_scene_info(call: Call) -> Result:
 def get_objects(call: Call, offset: int, limit: int) -> Result:
     model = call.tab.scene.model_viewer()
     ids = model.get_objects()
-    objects = page_of(
-        {"name": model.get_object_name(each), "type": model.get_object_type_name(each)}
-        for each in ids[offset : offset + limit]
+    objects = leading(
+        (
+            {"name": model.get_object_name(each), "type": model.get_object_type_name(each)}
+            for each in ids[offset : offset + limit]
+        ),
+        ROOM,
     )
     return {
         "scene_name": call.tab.name,

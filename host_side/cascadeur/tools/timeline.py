@@ -8,11 +8,12 @@ import numpy as np
 from ..bounds import read_bounds, write_bounds
 from ..editing.capture import Capture, Spans, beyond_tolerance, joined, name_cell
 from ..editing.native import interpolate
+from ..editing.policy import refuse_clamped
 from ..editing.subjects import subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..editing.writing import source_values, write_values
 from ..faults import Refusal
-from ..keying import apply_plan, require_keyable, verify_plan
+from ..keying import apply_plan, verify_plan
 from ..registry import Call, Result
 from ..tracks import LINEAR, STEP, Track
 
@@ -20,8 +21,13 @@ from ..tracks import LINEAR, STEP, Track
 class _Extension(Edit):
     def _reach(self, keyed: Collection[str] | None) -> Spans:
         """The new in-betweens had no earlier state, so reading them all would show nothing."""
-        ends = (track.reach(track.starts[-1], self.count) for track in self.tracks.values())
-        return joined([*ends, *((frame, frame) for frame in self.frames)])
+        reached = [(frame, frame) for frame in self.frames]
+        for subject in self.subjects:
+            for track in (self.tracks[key] for key in subject.track_ids):
+                end = track.starts[-1]
+                # A plain object's in-betweens are not watched.
+                reached.append(track.reach(end, self.count) if subject.character else (end, end))
+        return joined(reached)
 
 
 @edit_handler
@@ -38,7 +44,8 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
     if not tracks:
         raise Refusal("NO_TRACK", "The scene has no unlocked track to key. Unlock or add one.")
     subjects = subjects_of(call.tab, (each for track in tracks for each in track.layer.obj_ids))
-    require_keyable(scene, tracks, subjects)
+    if any(subject.character for subject in subjects):
+        refuse_clamped(scene)
     edit = _Extension(call, "Extend timeline", subjects, [old_last, last_frame], resizes=True)
     # The pose is the same at both ends, so LINEAR holds it, and later keys in between will move.
     plan = {}
@@ -85,8 +92,7 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
         "frame_count": scene.data_viewer().get_animation_size(),
         "tracks_keyed": len(tracks),
         "boundary": bounds,
-        "max_in_between_shift": round(max(shifts), 4),
-        "snapshot_id": edit.snapshot_id,
+        "max_character_shift": round(max(shifts), 4),
     }
 
 
