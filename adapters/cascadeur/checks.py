@@ -73,7 +73,8 @@ async def _examine_running(link: Link, checkup: Checkup) -> dict[str, Any]:
         checkup.error(
             "INCOMPATIBLE_HOST",
             f"{link.name} runs the host code of another motion-broker version, and refuses writes.",
-            "Run `motion-broker install-host cascadeur --apply`, then restart Cascadeur.",
+            "Run `motion-broker install-host cascadeur --apply`, with --cascadeur-home if you "
+            "installed with that, then restart Cascadeur.",
         )
     if checkup.is_live:
         try:

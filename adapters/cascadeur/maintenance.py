@@ -1,5 +1,6 @@
 """Chooses the hook that the user means, and checks the ones that are installed."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -111,7 +112,7 @@ class CascadeurMaintenance(Maintenance):
     def _absolute(self, option: str) -> Path | None:
         if option not in self.given:
             return None
-        path = Path(self.given[option]).expanduser()
+        path = Path(os.path.expanduser(self.given[option]))
         if not path.is_absolute() or ".." in path.parts:
             message = f"Give --{option} as a full path with no `..`, such as {path.resolve()}."
             raise Refusal("ABSOLUTE_PATH_REQUIRED", message)

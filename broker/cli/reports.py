@@ -54,7 +54,7 @@ def print_report(subject: str, report: Report) -> None:
     if not report["changes"]:
         print(f"  {report['path']}")
     if status == "WOULD_INSTALL" and "snippet" in report:
-        print(f"\n{report['snippet']}\n")
+        print(f"\n{report['snippet'].rstrip()}\n")
     if status.startswith("WOULD"):
         print("Nothing was changed. Run this again with --apply.")
     elif report["applied"]:

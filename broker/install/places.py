@@ -1,5 +1,6 @@
 """Where programs keep a user's files on this system."""
 
+import os
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,4 +23,4 @@ def _folder(environ: Mapping[str, str], windows: tuple[str, str], linux: tuple[s
 
 def typed_path(text: str) -> Path:
     """Windows shells leave `~` as it is, and so do all shells after `--option=`."""
-    return Path(text).expanduser().absolute()
+    return Path(os.path.expanduser(text)).absolute()

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import host_side
+from broker.apps import open_apps
+from broker.errors import Refusal
 
 HOST_CODE = Path(host_side.__file__).parent / "cascadeur"
 
@@ -105,13 +107,16 @@ def test_a_file_that_is_not_ours_is_neither_overwritten_nor_removed(machine, app
     assert machine.files() == before
 
 
-def test_a_failure_part_way_takes_back_what_was_written(machine):
-    blocker = machine.program / "resources/scripts/python/motion_broker_host/tools"
-    options = ["install-host", "--cascadeur-home", machine.program, "--apply"]
-    machine.write(blocker, "a file where a folder must go")
+def test_settings_saved_meanwhile_stay_and_what_was_written_is_taken_back(machine):
+    [app] = open_apps("cascadeur", machine.studio.environ)
+    given = {"cascadeur-user-dir": str(machine.settings.parent)}
+    plan = app.maintenance()(app, given).plan_installation()
+    machine.write(machine.settings, '{"Language": "ru"}')
     before = machine.files()
-    assert machine.run(*options)["status"] == "FILESYSTEM_ERROR"
+    with pytest.raises(Refusal, match="FILE_CHANGED"):
+        plan.carry_out(apply=True)
     assert machine.files() == before
+    assert not (machine.studio.home / "cascadeur-host").exists()
 
 
 def test_wrong_folders_get_the_replaced_bridges_statuses(machine):
