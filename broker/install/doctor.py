@@ -69,14 +69,14 @@ class Checkup:
         if status == copies.OUTDATED:
             self.error(
                 "HOOK_OUTDATED",
-                f"The host code at {path} is incomplete, or was installed by another version "
+                f"The hook at {path} is incomplete, or was installed by another version "
                 "of motion-broker or with other settings.",
                 f"Run `{install}`, then {restart}.",
             )
         elif status == copies.FOREIGN:
             self.error(
                 "HOOK_REVIEW_REQUIRED",
-                f"The host code at {path} has been edited, or is not motion-broker's.",
+                f"The hook at {path} has been edited, or is not motion-broker's.",
                 f"Run `{install}`, move away the file that it names, and run it again.",
             )
 

@@ -17,16 +17,17 @@ def test_with_nothing_running_both_apps_are_explained(machine):
     assert text.count("Next: ") == 3 and "ACTION_REQUIRED" in text
 
 
-def test_live_gives_route_latency_and_export_and_writes_nothing(machine):
+def test_live_gives_route_latency_export_and_recovery_and_writes_nothing(machine):
     machine.studio.cascadeur("--frames", 31)
     static = machine.run("doctor")
     assert static["status"] == "STATIC_CHECK_ONLY"
     assert static["session"]["status"] == "DESCRIPTOR_VALID_NOT_CONNECTED"
 
     report = machine.run("doctor", "--live", "--timeout", 20)
-    assert (report["ok"], report["mode"]) == (True, "READ_ONLY_LIVE"), report
+    assert (report["status"], report["mode"]) == ("CONNECTED", "READ_ONLY_LIVE"), report
     assert report["hosts"][0]["route"] == "mailbox" and report["hosts"][0]["latency_ms"] > 0
     assert report["export"]["status"] == "AVAILABLE_NOT_VALIDATED"
+    assert report["recovery"]["writes_blocked"] is False
     assert '"outcomes":[]' in machine.studio.run("outcomes").stdout
     assert problems(machine.run("doctor", "--instance", "c02")).get("NO_DESCRIPTOR") == "error"
 
