@@ -24,6 +24,7 @@ class Machine:
             "darwin": (self.user / "Library/Application Support",) * 2,
         }.get(sys.platform, (self.user / ".config", self.user / ".local/share"))
         studio.environ |= {"APPDATA": str(self.config), "LOCALAPPDATA": str(self.data)}
+        studio.environ["PROGRAMFILES"] = str(self.user / "Program Files")
         self.settings = self.data / "Nekki Limited/Cascadeur/settings.json"
         self.script = self.config / "Cavalry/Scripts/motion-broker.js"
         self.program = self.user / "Программы/Cascadeur 2026"

@@ -1,5 +1,8 @@
 """`doctor`: each problem has its code and its next step."""
 
+import hashlib
+import os
+
 import pytest
 
 
@@ -30,6 +33,16 @@ def test_live_gives_route_latency_export_and_recovery_and_writes_nothing(machine
     assert report["recovery"]["writes_blocked"] is False
     assert '"outcomes":[]' in machine.studio.run("outcomes").stdout
     assert problems(machine.run("doctor", "--instance", "c02")).get("NO_DESCRIPTOR") == "error"
+
+
+def test_a_licence_without_export_warns_and_a_scene_that_takes_no_edits_is_an_error(machine):
+    simulator = machine.studio.cascadeur("--frames", 31, "--switch", "licence=free")
+    scene = os.path.normcase(os.path.normpath(simulator.artist("sim.tabs()")[0]["path"]))
+    record = hashlib.sha256(os.fsencode(scene)).hexdigest()[:32]
+    machine.write(machine.studio.home / "recovery" / f"{record}.json", "damaged")
+    report = machine.run("doctor", "--live", "--timeout", 20)
+    assert problems(report) == {"EXPORT_UNAVAILABLE": "warning", "RECOVERY_FENCE_PRESENT": "error"}
+    assert "accept_scene_state" in report["diagnostics"][1]["next_step"]
 
 
 def test_an_app_that_is_here_but_closed_is_only_a_warning_beside_a_running_one(machine):

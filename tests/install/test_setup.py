@@ -4,6 +4,7 @@ import json
 import stat
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -52,7 +53,8 @@ def test_it_previews_merges_backs_up_and_the_entry_starts_the_server(machine):
     assert machine.run("setup", "cursor", "--apply")["status"] == "ALREADY_INSTALLED"
     assert machine.files() == installed
 
-    server = machine.studio.server(entry["command"], *entry["args"], PATH="", **entry["env"])
+    assert Path(entry["command"]).is_absolute()
+    server = machine.studio.server(entry["command"], *entry["args"], **entry["env"])
     server.initialize()
     assert server.call("set_current_frame", frame=1).error["code"] == "READ_ONLY"
 
