@@ -72,7 +72,8 @@ def test_a_track_without_motion_becomes_linear(actor, cascadeur):
     cascadeur.artist("""
 scene = app.current_scene().domain_scene()
 track = scene.layers_viewer().layer_id_by_obj_id(scene.model_viewer().get_objects("hand_r")[0])
-scene.modify("Clear", lambda m, *_: [m.layers_editor().unset_section(f, track) for f in (10, 20, 30)])
+keys = (10, 20, 30)
+scene.modify("Clear", lambda m, *_: [m.layers_editor().unset_section(f, track) for f in keys])
 """)
     actor.ok(OFFSET, frames=[20, 8], offsets=UP)
     assert actor.modes("Hand_r") == {0: LINEAR, 8: LINEAR, 20: STEP}

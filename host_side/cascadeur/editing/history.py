@@ -133,7 +133,8 @@ def restore_snapshot(call: Call, snapshot_id: str) -> Result:
                 "restoring would lose that work. Have the artist undo it, or set the poses anew.",
             )
     expected = [strand.expected for strand in strands.values()]
-    result = _restore(call, targets, frames, first["about"], expected)
+    about = first["about"] | ({"joint_count": len(strands)} if "root" in first["about"] else {})
+    result = _restore(call, targets, frames, about, expected)
     return result | {"snapshot_id": snapshot_id, "transactions_undone": undone}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import csc
 
+from ..bounds import read_bounds, write_bounds
 from ..faults import Refusal
 from ..tabs import Tab
 
@@ -69,18 +70,14 @@ def in_front(tab: Tab) -> Iterator[None]:
 @contextmanager
 def whole_clip_visible(tab: Tab) -> Iterator[None]:
     """Undo leaves a character stale on frames outside the timeline's bounds."""
-    boundary = tab.view.animation_boundary()
+    earlier = read_bounds(tab.view)
     last = tab.scene.data_viewer().get_animation_size() - 1
-    names = ("first_frame", "last_frame", "first_visible_frame", "last_visible_frame")
-    earlier = {name: getattr(boundary, name) for name in names}
-    wide = {n: min(at, 0) if "first" in n else max(at, last) for n, at in earlier.items()}
+    wide = {name: min(at, 0) if "first" in name else max(at, last) for name, at in earlier.items()}
     if wide == earlier:
         yield
         return
     try:
-        for name in names:
-            setattr(boundary, name, wide[name])
+        write_bounds(tab.view, wide)
         yield
     finally:
-        for name in names:
-            setattr(boundary, name, earlier[name])
+        write_bounds(tab.view, earlier)

@@ -12,9 +12,9 @@ from ..rig.character import Character, Node
 from ..rig.roles import roles_of
 from ..tracks import FIXED
 from .body import BodyEdit, Positions, worst_gap
-from .keying import Keying, Targets, frames_by_track
 from .policy import require_keys, require_plain_curves
 from .subjects import character_subject
+from .targets import Keying, Targets, frames_by_track
 
 _MISS_LIMIT = 3.0
 _BAKED_DRIFT_LIMIT = 0.01

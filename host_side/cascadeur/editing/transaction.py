@@ -47,14 +47,14 @@ def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
 
     @functools.wraps(function)
     def classified(call: Call, **arguments: Any) -> Result:
-        call.tab.state["committed"] = False
+        call.tab.state["edit"] = "unbegun"
         try:
             return function(call, **arguments)
         except Exception as error:
-            if call.tab.state["committed"]:
+            if call.tab.state["edit"] == "verified":
                 message = f"The edit was made and verified, but not reported: {error}"
                 raise Failure("completed", "HOST_ERROR", message) from error
-            if isinstance(error, Failure):
+            if isinstance(error, Failure) or call.tab.state["edit"] == "begun":
                 raise
             traceback.print_exc()
             raise Refusal("PREFLIGHT_FAILED", f"Cannot read the scene: {error!r}") from error
@@ -99,7 +99,7 @@ class Edit:
     def commit_step(self, step: Callable[[], object], verify: Callable[[], object]) -> None:
         """For a tool of the app that makes its own Undo step, such as Mirror."""
         with self._bounds_widened():
-            in_history = False
+            self.call.tab.state["edit"], in_history = "begun", False
             try:
                 step()
                 in_history = True
@@ -108,7 +108,7 @@ class Edit:
             except Exception as cause:  # noqa: BLE001 - any failure is judged by the scene's state
                 failure = self._failure(cause, self._roll_back(in_history))
             else:
-                self.call.tab.state["committed"] = True
+                self.call.tab.state["edit"] = "verified"
                 self.snapshot_id = journal.record(self.call, self._about, self.before, self.after)
                 return
         raise failure

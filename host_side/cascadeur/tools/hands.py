@@ -1,14 +1,15 @@
 """A character's fingers."""
 
 from ..editing.capture import beyond_tolerance, name_cell
-from ..editing.keying import Keying, Targets, frames_by_track
 from ..editing.policy import refuse_ai, refuse_clamped, require_own_unlocked
 from ..editing.subjects import character_subject
+from ..editing.targets import Keying, Targets, frames_by_track
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
 from ..frames import stored_frame
+from ..paging import page_of
 from ..registry import Call, Result, handler
-from ..replies import leading, note_omitted, room_in, rounded
+from ..replies import note_omitted, room_in, rounded
 from ..rig.character import Character, find_character
 from ..rig.hands import hands_of, segment_of
 from ..rig.roles import ancestors
@@ -67,7 +68,7 @@ def set_hand_pose_sequence(
     }
     for more in (_bindings(character), {}):
         solved = (_hand_pose(call, character, frame) | more for frame in targets)
-        if len(listed := leading(solved, room_in(result))) == len(targets):
+        if len(listed := page_of(solved, room_in(result))) == len(targets):
             break
         note_omitted(result, "bindings", "get_hand_pose gives them.")
     else:

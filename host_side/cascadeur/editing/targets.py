@@ -7,8 +7,9 @@ import csc
 import numpy as np
 
 from ..faults import Refusal
+from ..keying import apply_plan, mode_number, verify_plan
 from ..rig.character import Node
-from ..tracks import MODES, Section, plan_keys, same_section, write_sections
+from ..tracks import Section, plan_keys
 from .native import interpolate
 from .subjects import Subject
 from .transaction import Edit
@@ -39,19 +40,15 @@ class Keying:
             track = edit.tracks[key]
             if mode is None:  # A baked interval keeps a value without a key.
                 own = [frame for frame in own if not track.holds(frame)]
-            self._plans[key] = plan_keys(track, own, None if mode is None else MODES.index(mode))
+            self._plans[key] = plan_keys(track, own, mode_number(mode))
 
     def apply(self, model: Any, updater: Any) -> None:
-        scene, layers = self._edit.scene, model.layers_editor()
-        for key, plan in self._plans.items():
-            write_sections(scene, layers, self._edit.tracks[key].id, plan)
-        if any(self._plans.values()):
-            layers.normalize_sections(scene)
+        apply_plan(self._edit, model, self._plans)
         writes = {
             frame: dict(_native(node, numbers) for node, numbers in own.items())
             for frame, own in self._targets.items()
         }
-        write_values(scene, model, updater, self._edit.subjects[0], writes)
+        write_values(self._edit.scene, model, updater, self._edit.subjects[0], writes)
         interpolate(updater)
 
     def verify(self) -> None:
@@ -62,18 +59,8 @@ class Keying:
 
 def verify_sections(edit: Edit, key: str, planned: dict[int, Section]) -> None:
     """That a character's track has these sections, and no others, within the edit's reach."""
-    track, actual = edit.tracks_after[key], edit.after[0].sections[key]
-    for frame in planned.keys() | actual.keys():
-        if frame in planned and frame in actual:
-            section = planned[frame]
-            if not track.has_interval(frame):
-                section = section._replace(interpolation=actual[frame].interpolation)
-            if same_section(section, actual[frame]):
-                continue
-        raise Refusal(
-            "KEY_READBACK_MISMATCH",
-            f"Cascadeur left the key at frame {frame} of track {track.name} other than planned.",
-        )
+    unplanned: dict[int, Section | None] = dict.fromkeys(edit.after[0].sections[key])
+    verify_plan(edit, {key: unplanned | planned})
 
 
 def _native(node: Node, numbers: list[float]) -> tuple[Any, Any]:
