@@ -1,0 +1,177 @@
+"""The three forms of snapshot."""
+
+import hashlib
+import json
+
+import psutil
+import pytest
+
+from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor
+
+
+@pytest.fixture
+def actor(shot):
+    return Actor(shot)
+
+
+def test_after_a_thousand_edits_memory_is_flat_and_the_first_snapshot_restores(own_cascadeur):
+    app = own_cascadeur()
+    actor = Actor(shot := app.shot(frames=11))
+    host = psutil.Process(app.simulator.process.pid)
+    shot.mark()
+    first = actor.ok("save_pose_snapshot")
+    for number in range(1000):
+        if number == 200:
+            settled = host.memory_info().rss
+        offsets = {"right_hand": [0.002, 0.003, 0]}
+        actor.ok(OFFSET, frames=[5 if number == 500 else number % 2 * 10], offsets=offsets)
+    # The simulator's own Undo history is part of this, at about 3 KB a step.
+    assert host.memory_info().rss - settled < 8 << 20
+    assert shot.changes()
+    restored = actor.restore(first)
+    assert (restored["transactions_undone"], restored["frames_verified"]) == (1000, 11)
+    assert shot.changes() == {}
+
+
+def test_snapshots_restore_in_any_order_and_a_restore_can_be_taken_back(actor, shot):
+    shot.mark()
+    first = actor.ok(OFFSET, frames=[11], offsets=UP)
+    raised = actor.pose(13)["right_hand"]["center"]
+    second = actor.ok(OFFSET, frames=[12, 20], offsets=UP)
+    last = actor.pose(13)["right_hand"]["center"]
+    back = actor.restore(first)
+    assert (shot.changes(), back["character_id"]) == ({}, actor.id)
+    actor.restore(second)
+    assert actor.pose(13)["right_hand"]["center"] == pytest.approx(raised, abs=1e-3)
+    shot.ok("restore_pose_snapshot", snapshot_id=back["recovery_snapshot_id"])
+    assert actor.pose(13)["right_hand"]["center"] == pytest.approx(last, abs=1e-3)
+
+
+def test_restores_work_across_our_other_kinds_of_edit(actor, shot):
+    saved, sections, pose = actor.ok("save_pose_snapshot"), actor.sections(), actor.pose(17)
+    actor.ok(OFFSET, frames=[15], offsets=UP)
+    shot.ok("set_transform", object="Cube", frame=0, position=[1, 2, 3])
+    actor.ok("mirror_pose", frame=20)
+    shot.ok("extend_timeline", last_frame=50)
+    actor.ok(OFFSET, frames=[45], offsets=UP)
+    actor.restore(saved)
+    assert actor.sections() == sections
+    for role in ("left_hand", "right_hand"):
+        assert actor.pose(17)[role]["center"] == pytest.approx(pose[role]["center"], abs=0.01)
+
+
+@pytest.mark.parametrize("ours", ["none", "before", "after"])
+def test_an_artist_s_change_to_the_character_is_never_overwritten(actor, shot, ours):
+    saved = actor.ok("save_pose_snapshot")["snapshot_id"]
+    if ours == "before":
+        actor.ok(PRESERVING, frames=[10], offsets=UP)
+    shot.artist("edit", "hand_MainPoint_l", 20, [0, 2, 0])
+    if ours == "after":
+        actor.ok(PRESERVING, frames=[20], offsets=UP)
+    message = shot.refused("EXTERNAL_EDIT_DETECTED", "restore_pose_snapshot", snapshot_id=saved)
+    assert "_l at frame" in message
+    assert not shot.ok("get_recovery_status")["writes_blocked"]
+
+
+def test_an_edit_s_snapshot_restores_around_an_artist_s_key_nearby(cascadeur):
+    actor = Actor(shot := cascadeur.shot(frames=61))
+    shot.artist("edit", "hand_MainPoint_r", 40, [0, 2, 0])
+    shot.mark()
+    shot.artist("undo")
+    edit = actor.ok(PRESERVING, frames=[10], offsets=UP)
+    shot.artist("edit", "hand_MainPoint_r", 40, [0, 2, 0])
+    actor.restore(edit)
+    assert shot.changes() == {}
+
+
+def test_a_snapshot_is_refused_elsewhere_and_after_a_change_of_tracks(cascadeur, actor, shot):
+    saved = {"snapshot_id": actor.ok("save_pose_snapshot")["snapshot_id"]}
+    other = cascadeur.shot()
+    assert shot.scene_id in other.refused(
+        "SNAPSHOT_SCENE_MISMATCH", "restore_pose_snapshot", **saved
+    )
+    shot.refused("SNAPSHOT_NOT_FOUND", "restore_pose_snapshot", snapshot_id="f" * 32)
+    shot.artist("move_to_track", "head_MainPoint", "Neck")
+    shot.refused("SNAPSHOT_STRUCTURE_CHANGED", "restore_pose_snapshot", **saved)
+
+
+def test_a_joint_snapshot_restores_and_keeps_what_it_replaced(shot):
+    shot.mark()
+    saved = shot.ok("save_pose_snapshot", root="prop_root")
+    assert (saved["joint_count"], saved["frame_count"]) == (3, 31)
+    pose = {"prop_mid": {"rotation_wxyz": CURLED}}
+    edit = shot.ok("set_pose", root="prop_root", frame=30, pose_data=pose)
+    assert shot.ok("restore_pose_snapshot", snapshot_id=edit["snapshot_id"])["joint_count"] == 3
+    assert shot.changes() == {}
+    shot.artist("edit", "prop_tip", 12)
+    moved = shot.artist("value", "prop_tip", 12)
+    restored = shot.ok("restore_pose_snapshot", snapshot_id=saved["snapshot_id"])
+    assert (shot.changes(), restored["spaces_verified"]) == ({}, ["local", "global"])
+    shot.ok("restore_pose_snapshot", snapshot_id=restored["recovery_snapshot_id"])
+    assert shot.artist("value", "prop_tip", 12) == pytest.approx(moved, abs=1e-4)
+
+
+@pytest.fixture
+def pose_file(actor, tmp_path):
+    path = tmp_path / "pose é.json"
+    actor.ok("save_pose_snapshot", path=str(path), frame=10)
+    return path
+
+
+def test_a_pose_file_has_the_hashes_that_cascadeur_mcp_gives(actor, pose_file):
+    payload = json.loads(pose_file.read_text())["payload"]
+    # Worked out for the simulator's sample scene by cascadeur-mcp 0.5.0a13's method.
+    assert payload["static_sha256"].startswith("f13104788a47d87cef8b6790c2b8ea67")
+    assert payload["objects_sha256"].startswith("d5c0f6acf7564ba557d844100e051f17")
+
+    roles = actor.ok("get_rig_semantics")["roles"]
+    head = roles["head"]
+    entries = head, head["controls"]["center"], head["joint_state"]
+    shared = {"readable", "writable", "semantic_role", "control_type"}
+    assert [(own["control_type"], own["writable"], own.keys() ^ shared) for own in entries] == [
+        ("Point target group", True, {"controls", "joint_state"}),
+        ("Point.global_position", True, {"control_id", "name"}),
+        ("driven Joint", False, {"joint_id", "name"}),
+    ]
+    joints, bindings = (
+        actor.ok("get_character_skeleton", parts=[part])[part] for part in ("joints", "bindings")
+    )
+    identity = {
+        "character_id": actor.id,
+        "roles": roles,
+        "hierarchy": sorted((joint["id"], joint["parent_id"]) for joint in joints),
+        "bindings": sorted(bindings, key=lambda binding: binding["box_id"]),
+    }
+    text = json.dumps(identity, sort_keys=True)
+    assert payload["rig_fingerprint"] == hashlib.sha256(text.encode()).hexdigest()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_resaved_pose_file_restores_body_and_fingers_in_another_tab(
+    cascadeur, pose_file, encoding
+):
+    text = json.dumps(json.loads(pose_file.read_text()), indent="\t", sort_keys=True)
+    pose_file.write_text(text, encoding=encoding, newline="\r\n")
+    actor = Actor(shot := cascadeur.shot())
+    shot.mark()
+    actor.ok(PRESERVING, frames=[10], offsets=UP)
+    actor.ok("set_hand_pose_sequence", poses=[{"frame": 10, "hands": {"left": {"ring1": CURLED}}}])
+    result = actor.ok("restore_pose_snapshot", path=str(pose_file))
+    assert (result["joints_verified"], shot.changes()) == (66, {})
+
+
+def test_a_pose_file_is_never_overwritten_or_trusted_blindly(cascadeur, actor, shot, pose_file):
+    path = str(pose_file)
+    actor.refused("SNAPSHOT_EXISTS", "save_pose_snapshot", path=path)
+    actor.refused("INVALID_PARAMS", "save_pose_snapshot", path="pose.json")
+    Actor(cascadeur.shot(rig="ue")).refused(
+        "SNAPSHOT_RIG_MISMATCH", "restore_pose_snapshot", path=path
+    )
+    shot.artist("add_object", "Lamp")
+    actor.refused("SNAPSHOT_STRUCTURE_MISMATCH", "restore_pose_snapshot", path=path)
+    tampered = json.loads(pose_file.read_text())
+    tampered["payload"]["pose"]["head"]["center"][0] += 1
+    pose_file.write_text(json.dumps(tampered))
+    assert "checksum" in actor.refused("INVALID_SNAPSHOT", "restore_pose_snapshot", path=path)
+    pose_file.write_text("[]")
+    actor.refused("INVALID_SNAPSHOT", "restore_pose_snapshot", path=path)
