@@ -1,15 +1,32 @@
-"""Making a character tool's result short, and saying what was left out of it."""
+"""Keeping a result within what MCP clients take."""
 
-from typing import Any
+import json
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
-from .paging import size_of
+T = TypeVar("T")
 
-_RESULT_CHARACTERS = 22_700
+RESULT_CHARACTERS = 22_700
 """The broker's limit, less room for a note on what was left out."""
 
 
+def size(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+
+
 def room_in(result: object) -> int:
-    return _RESULT_CHARACTERS - size_of(result)
+    return RESULT_CHARACTERS - size(result)
+
+
+def leading(items: Iterable[T], room: int) -> list[T]:
+    """As many as fit. Later ones are never made."""
+    taken = []
+    for item in items:
+        room -= size(item) + 1
+        if room < 0:
+            break
+        taken.append(item)
+    return taken
 
 
 def note_omitted(result: dict[str, Any], field: str, how_to_get_it: str) -> None:

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..paging import page_of, size_of
 from ..registry import Result
-from ..replies import note_omitted, rounded
+from ..replies import leading, note_omitted, rounded, size
 from ..rig.roles import Roles
 from .poses import PoseEdit
 
@@ -60,10 +59,10 @@ def edit_impact(edit: PoseEdit, roles: Roles, selected: list[str], room: int) ->
         "direct_point_writes": len(edit.posed) * sum(len(roles.points[r]) for r in selected),
         "scope": "Points on the edited frames. Joints and in-betweens are not listed.",
     }
-    room -= size_of(impact)
+    room -= size(impact)
     for slots_for in (list(roles.points), selected, []):
         rows = range(len(edit.posed))
-        impact["frames"] = page_of((of_frame(row, slots_for) for row in rows), room)
+        impact["frames"] = leading((of_frame(row, slots_for) for row in rows), room)
         if len(impact["frames"]) == len(rows):
             break
         note_omitted(impact, "slots", "Edit fewer frames at a time to have every slot listed.")

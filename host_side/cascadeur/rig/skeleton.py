@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..paging import page_of
-from ..replies import note_omitted
+from ..replies import leading, note_omitted
 from ..scene_objects import parent_of
 from ..tracks import Track
 from ..values import plain
@@ -28,7 +27,7 @@ def skeleton_page(
         if parts is None or part in parts
         for make in _makers(character, part, with_sections)
     ]
-    items = page_of(((part, make()) for part, make in makers[offset:]), room - 200)
+    items = leading(((part, make()) for part, make in makers[offset:]), room - 200)
     page: Item = {part: {} if part == "tracks" else [] for part in _PARTS}
     for part, item in items:
         if part != "tracks":

@@ -6,9 +6,8 @@ from ..editing.poses import PoseEdit
 from ..editing.transaction import edit_handler
 from ..faults import Refusal
 from ..frames import stored_frame
-from ..paging import page_of
 from ..registry import Call, Result, handler
-from ..replies import note_omitted, room_in, rounded
+from ..replies import leading, note_omitted, room_in, rounded
 from ..rig import character as rigs
 from ..rig.character import Character, find_character
 from ..rig.skeleton import skeleton_page
@@ -82,7 +81,7 @@ def _with_pose(result: Result, call: Call, character: Character, frame: int, off
     )
     rest = list(character.joints.values())[offset:]
     states: Any = ((joint.key, rounded(joint.state(frame))) for joint in rest)
-    result["joints"] = dict(page_of(states, room_in(result)))
+    result["joints"] = dict(leading(states, room_in(result)))
     if len(result["joints"]) < len(rest):
         result["next_offset"] = end = offset + len(result["joints"])
         note_omitted(result, "joints", f"Call get_character_pose with offset {end} for the rest.")

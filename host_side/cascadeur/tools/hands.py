@@ -7,9 +7,8 @@ from ..editing.targets import Keying, Targets, frames_by_track
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
 from ..frames import stored_frame
-from ..paging import page_of
 from ..registry import Call, Result, handler
-from ..replies import note_omitted, room_in, rounded
+from ..replies import leading, note_omitted, room_in, rounded
 from ..rig.character import Character, find_character
 from ..rig.hands import hands_of, segment_of
 from ..rig.roles import ancestors
@@ -68,7 +67,7 @@ def set_hand_pose_sequence(
     }
     for more in (_bindings(character), {}):
         solved = (_hand_pose(call, character, frame) | more for frame in targets)
-        if len(listed := page_of(solved, room_in(result))) == len(targets):
+        if len(listed := leading(solved, room_in(result))) == len(targets):
             break
         note_omitted(result, "bindings", "get_hand_pose gives them.")
     else:

@@ -14,9 +14,8 @@ from ..editing.targets import verify_sections
 from ..editing.transaction import edit_handler
 from ..editing.writing import rewrite, write_values
 from ..faults import Refusal
-from ..paging import page_of
 from ..registry import Call, Result
-from ..replies import note_omitted, room_in, rounded
+from ..replies import leading, note_omitted, room_in, rounded
 from ..rig.character import find_character
 from ..rig.roles import roles_of
 from ..tracks import FIXED, MODES, Section, Track, plan_keys, write_sections
@@ -71,7 +70,7 @@ def retime_character_motion(
             result[field] = result[field][:_KEYS_LISTED]
             note_omitted(result, field, f"Only the first {_KEYS_LISTED} of those that you gave.")
     errors = np.abs(edit.positions(edit.after[0], targets) - wanted).max(axis=(1, 2)).tolist()
-    listed = page_of(zip(map(str, targets), rounded(errors), strict=True), room_in(result) - 100)
+    listed = leading(zip(map(str, targets), rounded(errors), strict=True), room_in(result) - 100)
     if len(listed) < len(keys):
         note_omitted(result, "key_pose_point_errors", "max_target_adjustment is the largest.")
     return result | {"key_pose_point_errors": dict(listed)}

@@ -10,9 +10,8 @@ from ..editing.poses import PoseEdit, offset_edit
 from ..editing.targets import Targets
 from ..editing.transaction import edit_handler
 from ..frames import stored_frame
-from ..paging import page_of, size_of
 from ..registry import Call, Result, handler
-from ..replies import note_omitted, room_in, rounded
+from ..replies import leading, note_omitted, room_in, rounded, size
 from ..rig.character import Character, find_character
 from ..rig.roles import roles_of
 
@@ -28,7 +27,7 @@ def get_rig_semantics(call: Call, character_id: str) -> Result:
         **_identity(call, character),
         "roles": roles.describe(),
         "unmapped_slots": roles.unmapped_slots,
-        "unmapped_points": page_of(
+        "unmapped_points": leading(
             ({"id": p.key, "name": p.name} for p in roles.unmapped_points), 6000
         ),
         "unmapped_point_count": len(roles.unmapped_points),
@@ -142,7 +141,7 @@ def _set_poses(
         {"frame": frame, "native_point_sha256": _hash(rounded(character.pose(frame)))}
         for frame in edit.posed
     )
-    result["actual_point_hashes"] = listed = page_of(hashes, room_in(result))
+    result["actual_point_hashes"] = listed = leading(hashes, room_in(result))
     if len(listed) < len(poses):
         note_omitted(result, "actual_point_hashes", f"Only the first {len(listed)} are listed.")
     return result
@@ -156,8 +155,8 @@ def _offset_report(result: Result, edit: PoseEdit, offsets: Result, more: Result
         "coordinate_space": _SPACE,
     }
     # The poses come first, but leave the report a share of the room.
-    one_pose = size_of(next(_poses(edit.call, edit.character, edit.posed, selected, False)))
-    room = room_in(result) - size_of(more) - 500
+    one_pose = size(next(_poses(edit.call, edit.character, edit.posed, selected, False)))
+    room = room_in(result) - size(more) - 500
     room -= min(len(edit.posed) * (one_pose + 20), room * 2 // 3)
     result["edit_impact"] = edit_impact(edit, roles, selected, room) | more
     return _with_written_poses(result, edit, selected, False)
@@ -182,10 +181,10 @@ def _add_poses(
 ) -> int:
     """As many as fit. Unless they were asked for, joint states make way for further poses."""
     room = room_in(result)
-    poses = page_of(_poses(call, character, frames, roles, joint_state is not False), room)
+    poses = leading(_poses(call, character, frames, roles, joint_state is not False), room)
     if joint_state is None and len(poses) < len(frames):
         note_omitted(result, "joint_state", f"Call {_READBACK_TOOL} with include_joint_state true.")
-        poses = page_of(_poses(call, character, frames, roles, False), room_in(result))
+        poses = leading(_poses(call, character, frames, roles, False), room_in(result))
     result["poses"] = poses
     return len(poses)
 
