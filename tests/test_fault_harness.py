@@ -12,7 +12,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it fills the di
 
 
 def run(*options):
-    command = [sys.executable, "-m", "bench.faults", "--pause", "0.1", *options]
+    command = [sys.executable, "-m", "bench.faults", "--spacing", "25", *options]
     finished = subprocess.run(command, stdout=subprocess.PIPE, timeout=900)
     report = json.loads(finished.stdout)
     assert finished.returncode == bool(report["violations"])

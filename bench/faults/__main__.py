@@ -44,8 +44,12 @@ def run(studio: Studio, options: argparse.Namespace) -> dict[str, Any]:
     ]
     nemesis = Nemesis(studio, conditions, hosts, brokers, start_broker)
     numbers, stop, began = iter(range(1, options.edits + 1)), threading.Event(), time.monotonic()
+
+    def edits_so_far() -> int:
+        return sum(len(agent.edits) for agent in agents)
+
     with ThreadPoolExecutor(len(agents) + 1) as pool:
-        faults = pool.submit(nemesis.run, options.seed, options.pause, stop)
+        faults = pool.submit(nemesis.run, options.seed, options.spacing, edits_so_far, stop)
         try:
             for work in [pool.submit(agent.work, numbers) for agent in agents]:
                 work.result()
@@ -85,7 +89,7 @@ def main() -> int:
     parser.add_argument("--edits", type=int, default=100_000)
     parser.add_argument("--agents", type=int, default=16)
     parser.add_argument("--brokers", type=int, default=4)
-    parser.add_argument("--pause", type=float, default=0.2, help="mean seconds between faults")
+    parser.add_argument("--spacing", type=int, default=50, help="mean edits between faults")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--sabotage", choices=launcher.SABOTAGES, help="break a promise on purpose")
     parser.add_argument("--keep", type=Path, metavar="NEW_DIR", help="keep the ledger and mailbox")

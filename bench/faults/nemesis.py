@@ -35,7 +35,8 @@ class Nemesis:
         self._start_broker = start_broker
         self._in_use: dict[object, threading.Lock] = {}
 
-    def run(self, seed: str, pause_s: float, stop: threading.Event) -> None:
+    def run(self, seed: str, spacing: int, edits: Callable[[], int], stop: threading.Event) -> None:
+        """Paced by the count of edits, so that a slow machine is not buried in restarts."""
         # A kill costs a start of a second or so, hence the small weights.
         weights: dict[Fault, int] = {
             self.kill_broker: 2,
@@ -51,8 +52,11 @@ class Nemesis:
         }
         chance = random.Random(seed)
         with ThreadPoolExecutor(16) as pool:
-            faults = []
-            while not stop.wait(chance.uniform(0, 2 * pause_s)):
+            faults, due = [], 0.0
+            while not stop.wait(0.01):
+                if edits() < due:
+                    continue
+                due += chance.uniform(0, 2 * spacing)
                 [fault] = chance.choices(list(weights), list(weights.values()))
                 faults.append(pool.submit(self._inject, fault, random.Random(chance.random())))
         for done in faults:
