@@ -75,14 +75,19 @@ def release(mailbox: Mailbox, scene_id: str, agent: str) -> bool:
     return any(lease.expires > time.time() for lease in earlier)
 
 
-def renew(mailbox: Mailbox, scene_id: str | None, agent: str, sent_at: float) -> None:
-    """Extend the lease that an agent held when it sent a write, unless it has a successor."""
+def renew(
+    mailbox: Mailbox, scene_id: str | None, agent: str, sent_at: float, new_id: str | None = None
+) -> None:
+    """Extend the lease that an agent held when it sent a write, unless it has a successor.
+
+    It moves to `new_id` if the write, such as a save under another name, gave the scene one.
+    """
     with suppress(OSError):
         leases = [lease for lease in _on_disk(mailbox) if lease.scene_id == scene_id]
         newest = max(leases, key=lambda lease: lease.expires, default=None)
         if newest is not None and newest.lane == lane_of(agent) and newest.expires > sent_at:
             expires = max(newest.expires, time.time() + newest.terms().ttl_s)
-            os.replace(newest.path, _path(mailbox, newest.scene_id, agent, expires))
+            os.replace(newest.path, _path(mailbox, new_id or newest.scene_id, agent, expires))
 
 
 def _refuse_other_holders(mailbox: Mailbox, scene_id: str, agent: str) -> list[Lease]:

@@ -33,7 +33,8 @@ class Outcomes:
             if ended is not None and answer.focus is not None:
                 host, sender, sent_at = ended
                 records.set_focus(db, sender, host, answer.focus)
-                leases.renew(channel.mailbox, answer.scene_id, sender.agent, sent_at)
+                after = answer.focus.scene_id
+                leases.renew(channel.mailbox, answer.scene_id, sender.agent, sent_at, after)
 
         # A lost write keeps its files: if the host only seemed dead, its answer can still come.
         lost = answer.state is State.UNKNOWN

@@ -134,6 +134,14 @@ def test_a_holders_write_renews_its_lease(studio):
     assert expiry() > granted
 
 
+def test_a_lease_follows_its_scene_through_the_holders_save_as(studio):
+    app, broker, scene_id = ready(studio, Resident)
+    broker.ok("lease_scene", scene_id=scene_id, agent="holder", ttl_s=600)
+    saved = broker.ok("cavalry_save_scene", path=str(studio.root / "shot.cv"), agent="holder")
+    assert saved.data["scene_id"] != scene_id
+    assert app.start_edit(broker, 1, agent="rival").result().error["code"] == "SCENE_LEASED"
+
+
 def test_a_lease_covers_one_tab(studio):
     app, broker = Cascadeur(studio, "--scenes", 2), studio.broker("--app", "cascadeur")
     leased, free = (s["scene_id"] for s in broker.ok("list_hosts").data["hosts"][0]["scenes"])
