@@ -27,6 +27,10 @@ _LONE_WRITE_SILENCE_S = 600.0
 _STALLION_PATIENCE_S = 2.5
 _PLACE_TOOLS_EVERY_S = 0.25
 _JUST_NOW_S = 0.05
+_OUTDATED = (
+    "Cavalry's motion-broker window runs the code of another version. Close it; if you open it "
+    "from the Scripts menu, run `motion-broker install-host cavalry --apply` and open it again."
+)
 
 
 class CavalryLink(Link):
@@ -50,7 +54,8 @@ class CavalryLink(Link):
         if announced is not None and is_resident:
             if _age_s(announced.beat_ms) < scripts.SILENCE_S:
                 self._seen_beating_at = time.monotonic()
-                return Presence(announced, launch=announced.launch)
+                notice = None if announced.build in (None, scripts.resident_build()) else _OUTDATED
+                return Presence(announced, launch=announced.launch, notice=notice)
             if not port_is_open and self._may_be_busy_alone(announced):
                 return Presence(announced, stalled=True)
         if not port_is_open or self._doorbell.failure:

@@ -28,6 +28,12 @@ def build() -> str:
 
 
 @cache
+def resident_build() -> str:
+    """Names the code that an open window keeps running; the tools are not part of it."""
+    return digest_sources(SOURCES / f"{name}.js" for name in (*_DRAIN, "resident"))
+
+
+@cache
 def tools_script() -> str:
     """A function body that returns the toolbox."""
     return f"{_join(_tool_files())}\nreturn toolbox;\n"
@@ -43,6 +49,12 @@ def doorbell_script(home: Home, host: str) -> str:
 
 
 def _program(entry: str, home: Home, host: str, **options: bool) -> str:
-    config = {"home": home.root.as_posix(), "host": host, "silenceMs": SILENCE_S * 1000, **options}
+    config = {
+        "home": home.root.as_posix(),
+        "host": host,
+        "build": resident_build(),
+        "silenceMs": SILENCE_S * 1000,
+        **options,
+    }
     source = _join([SOURCES / f"{name}.js" for name in (*_DRAIN, entry)])
     return f"(function (config) {{\n{source}\nmain(config);\n}})({json.dumps(config)});\n"

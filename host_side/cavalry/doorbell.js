@@ -6,6 +6,7 @@
 
 const DOORBELL_BUDGET_MS = 500;
 const RESIDENT_START_MS = 500;
+const LONGEST_UNSEEN_DRAIN_MS = 600000;
 
 function main(config) {
   const remembered = (globalThis.motionBrokerDoorbells ??= {});
@@ -49,8 +50,28 @@ function answerDoorbell(config, mailbox, remembered, key) {
   }
   const drain = (remembered[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null));
   if (announced?.launch === null && announced.notes.epoch) drain.identity.epoch = announced.notes.epoch;
+  if (!hasMemory && isInsideAnotherDoorbell(announced, drain)) {
+    delete remembered[key];
+    return;
+  }
   drain.notes.keeps_globals = drain.survivesTheTurn = hasMemory;
   drain.isInCharge = true;
+  drain.notes.draining = !hasMemory;
   drain.announce();
-  drain.run(DOORBELL_BUDGET_MS);
+  try {
+    drain.run(DOORBELL_BUDGET_MS);
+  } finally {
+    drain.notes.draining = false;
+    if (!hasMemory) drain.announce();
+  }
+}
+
+// A render runs posts in the middle of a request. With no memory, only the descriptor shows that,
+// and a crash leaves the same mark; but after a crash the scene is almost always another.
+function isInsideAnotherDoorbell(announced, drain) {
+  return (
+    announced?.notes.draining === true &&
+    Math.abs(Date.now() - announced.beat_ms) < LONGEST_UNSEEN_DRAIN_MS &&
+    announced.scenes[0]?.scene_id === drain.identity.current().scene_id
+  );
 }

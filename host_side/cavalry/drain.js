@@ -26,6 +26,7 @@ class Drain {
   constructor(config, route, adopted) {
     this.mailbox = new Mailbox(config);
     this.route = route;
+    this.build = config.build;
     this.launch = adopted?.launch ?? newLaunchId();
     this.identity = new SceneIdentity(adopted?.notes.epoch ?? this.launch);
     this.turns = new Turns(this.mailbox);
@@ -47,9 +48,9 @@ class Drain {
     // While a request runs, the scene may be half-way through a change.
     if (!this.busy || !this.announcedScene) this.announcedScene = this.identity.current();
     const notes = { ...this.notes, epoch: this.identity.epoch };
-    const { launch, route, simulated } = this;
+    const { launch, route, build, simulated } = this;
     const scenes = [this.announcedScene];
-    return this.mailbox.announce({ launch, route, simulated, scenes, beat_ms: Date.now(), notes });
+    return this.mailbox.announce({ launch, route, build, simulated, scenes, beat_ms: Date.now(), notes });
   }
 
   // `api.render` and `api.processEvents` fire timers and posts in the middle of a request.

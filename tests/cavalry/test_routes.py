@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from adapters.cavalry.scripts import resident_script
+from adapters.cavalry.scripts import resident_build, resident_script
 from bench.harness.studio import until
 from broker.home import Home
 
@@ -93,14 +93,23 @@ def test_a_second_copy_notices_the_first(studio, broker, menu_script):
     assert broker.ok(SCRIPT, code="2").data["session"] == session
 
 
-@pytest.mark.parametrize("options", [(), ("--no-resident",)])
+@pytest.mark.parametrize(
+    "options", [(), ("--no-resident",), ("--no-resident", "--switch", "exec_keeps_globals=false")]
+)
 def test_a_script_that_re_enters_the_event_loop_is_not_overtaken(studio, broker, options):
     studio.cavalry(*options)
-    broker.ok(SCRIPT, code="globalThis.order = []")
-    slow = "for (const end = Date.now() + 300; Date.now() < end; ) api.processEvents();"
-    first = broker.start(SCRIPT, code=f"{slow} order.push('first')")
-    second = broker.start(SCRIPT, code="order.push('second'); order.join()", timeout_s=60)
-    assert (first.result().state, second.result().text) == ("completed", "first,second")
+    # Long enough for the broker to ring again.
+    slow = "for (const end = Date.now() + 4000; Date.now() < end; ) api.processEvents();"
+    first = broker.start(SCRIPT, code=f"{slow} api.create('group')", timeout_s=100)
+    second = broker.start(SCRIPT, code="api.getCompLayers(false).length", timeout_s=100)
+    assert (first.result().state, second.result().text) == ("completed", "1")
+
+
+def test_a_window_with_old_code_is_named(studio, broker, menu_script):
+    source = menu_script.read_text(encoding="utf-8")
+    menu_script.write_text(source.replace(resident_build(), "older"), encoding="utf-8")
+    studio.cavalry("--script", menu_script)
+    until(lambda: "another version" in broker.ok("list_hosts").text)
 
 
 def test_reopening_the_same_file_is_another_scene(studio, broker):
