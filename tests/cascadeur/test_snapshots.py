@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import random
 
 import psutil
 import pytest
 
-from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor
+from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
 
 
 @pytest.fixture
@@ -45,6 +46,34 @@ def test_snapshots_restore_in_any_order_and_a_restore_can_be_taken_back(actor, s
     assert actor.pose(13)["right_hand"]["center"] == pytest.approx(raised, abs=1e-3)
     shot.ok("restore_pose_snapshot", snapshot_id=back["recovery_snapshot_id"])
     assert actor.pose(13)["right_hand"]["center"] == pytest.approx(last, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_earlier_state_comes_back_after_random_edits(cascadeur, seed):
+    actor, pick = Actor(shot := cascadeur.shot(frames=41)), random.Random(seed)
+    shot.artist("set_interpolation", pick.choice(["Leg_l", "Hand_r", "Torso"]), "FIXED", [10])
+    roles = ["pelvis", "head", "right_hand", "right_elbow", "left_foot", "left_knee"]
+    snapshots = []
+    for number in range(8):
+        cascadeur.artist(f"state{number} = sim.checkpoint()")
+        frames = pick.sample([0, 9, 10, 11, 12, 15, 20, 33, 39, 40], 2)
+        mode = {"interpolation": pick.choice([None, None, "LINEAR", "STEP"])}
+        if number == 5:
+            keys = sorted(set().union(*actor.sections().values()))
+            pairs = zip(
+                keys, [0, *sorted(pick.sample(range(1, 40), len(keys) - 2)), 40], strict=True
+            )
+            edit = actor.ok("retime_character_motion", keys=retimed(*pairs, mode="BEZIER"))
+        elif number % 4 == 2:
+            poses = [{"frame": frame, "hands": {"left": {"ring1": CURLED}}} for frame in frames]
+            edit = actor.ok("set_hand_pose_sequence", poses=poses, **mode)
+        else:
+            offsets = {pick.choice(roles): [pick.uniform(-1, 1) for _ in range(3)]}
+            edit = actor.ok(OFFSET, frames=frames, offsets=offsets, **mode)
+        snapshots.append((number, edit))
+    for number, edit in pick.sample(snapshots, 5):
+        actor.restore(edit)
+        assert cascadeur.artist(f"sim.changes_since(state{number}, tolerance=0.01)") == {}
 
 
 def test_restores_work_across_our_other_kinds_of_edit(actor, shot):
