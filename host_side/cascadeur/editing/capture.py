@@ -33,6 +33,17 @@ class Capture:
     def at(self, frames: Iterable[int]) -> Values:
         return self.values[self.frames.searchsorted(list(frames))]
 
+    def within(self, spans: Spans) -> "Capture":
+        shared = joined((f, f) for f in frames_in(spans) & frames_in(self.spans))
+        rows = np.array([covers(shared, frame) for frame in self.frames.tolist()], bool)
+        sections = {
+            key: {frame: section for frame, section in own.items() if covers(shared, frame)}
+            for key, own in self.sections.items()
+        }
+        return Capture(
+            self.key, self.layout, shared, self.frames[rows], self.values[rows], sections
+        )
+
     def dump(self) -> dict[str, Any]:
         packed = zlib.compress(self.values.astype("<f4").tobytes(), 1)
         return {
@@ -68,6 +79,10 @@ def joined(spans: Iterable[tuple[int, int]]) -> Spans:
     return result
 
 
+def frames_in(spans: Iterable[tuple[int, int]]) -> set[int]:
+    return set().union(*(range(first, last + 1) for first, last in joined(spans)))
+
+
 def covers(spans: Spans, frame: int) -> bool:
     index = bisect_right(spans, frame, key=lambda span: span[0])
     return index > 0 and frame <= spans[index - 1][1]
@@ -93,7 +108,7 @@ def capture(
     extra = {frame for frame in also if frame < count}
     held = {key: _held(track, stored) | extra for key, track in tracks.items()}
     anywhere = extra.union(*held.values())
-    every = {frame for first, last in stored for frame in range(first, last + 1)}
+    every = frames_in(span for span in stored if span[0] <= span[1])
     groups: dict[tuple[bool, str | None], list[int]] = defaultdict(list)
     for index, channel in enumerate(subject.channels):
         dense = channel.every_frame and in_betweens

@@ -20,6 +20,7 @@ from .capture import (
     capture,
     covers,
     difference,
+    frames_in,
     joined,
 )
 from .gate import Gate, lift_gate
@@ -39,7 +40,7 @@ class _Collage:
         self._sections: dict[str, dict[int, Section]] = {key: {} for key in subject.track_ids}
 
     def lay_over(self, new: Capture) -> None:
-        hidden = _frames_in(new.spans)
+        hidden = frames_in(new.spans)
         tables: list[dict[int, Any]] = [self._rows, *self._sections.values()]
         for table in tables:
             for frame in table.keys() & hidden:
@@ -50,7 +51,7 @@ class _Collage:
         self._lay(new, self.spans)
 
     def part(self, spans: Spans) -> Capture:
-        shown = _frames_in(spans)
+        shown = frames_in(spans)
         frames = sorted(self._rows.keys() & shown)
         width = len(self._subject.tolerances)
         values = np.array([self._rows[f] for f in frames], np.float32).reshape(len(frames), width)
@@ -141,7 +142,7 @@ def restore_snapshot(call: Call, snapshot_id: str) -> Result:
 def restore_behind_gate(call: Call, gate: Gate) -> Result:
     """From the recovery record, which outlasts the journal."""
     targets = [(find_subject(call.tab, c.key, c.layout), c) for c in gate.before]
-    frames = _frames_in(span for earlier in gate.before for span in earlier.spans)
+    frames = frames_in(span for earlier in gate.before for span in earlier.spans)
     result = _restore(call, targets, frames, gate.about, count=gate.count)
     lift_gate(call)
     return result | {"snapshot_id": gate.snapshot_id, "transactions_undone": 1}
@@ -177,19 +178,20 @@ def _restore(
         _forget_reshaped(subject, goal, before, left.part(before.spans))
     if frames:
         _require_restorable(edit, [goal for _, goal in targets])
+        reached = [(subject, goal.within(edit.spans)) for subject, goal in targets]
 
         def apply(model: Any, updater: Any) -> None:
-            rewrite(edit.scene, model, updater, targets, count or edit.count, is_repair)
+            rewrite(edit.scene, model, updater, reached, count or edit.count, is_repair)
 
         def verify() -> None:
-            for (subject, goal), after in zip(targets, edit.after, strict=True):
+            for (subject, goal), after in zip(reached, edit.after, strict=True):
                 if where := difference(subject, goal, after):
                     raise Refusal(
                         "SNAPSHOT_STATE_MISMATCH", f"Cascadeur did not bring back {where}."
                     )
 
         edit.commit(apply, verify)
-    covered = _frames_in(span for _, goal in targets for span in goal.spans)
+    covered = frames_in(span for _, goal in targets for span in goal.spans)
     return {
         **about,
         "scene_name": call.tab.name,
@@ -231,7 +233,3 @@ def _require_restorable(edit: Edit, goals: list[Capture]) -> None:
                 raise Refusal("LOCKED_TRACK", f"Track {track.name} is locked. Unlock it first.")
             for frame in sections.keys() - track.native_sections.keys():
                 refuse_custom_tangents(track, frame, sections[frame])
-
-
-def _frames_in(spans: Iterable[tuple[int, int]]) -> set[int]:
-    return set().union(*(range(first, last + 1) for first, last in joined(spans)))
