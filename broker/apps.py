@@ -18,6 +18,7 @@ from broker.tools import Tool
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
+    from broker.cli.trial import Selfcheck
     from broker.install.maintenance import Maintenance
 
 
@@ -96,6 +97,11 @@ class App(ABC):
     @staticmethod
     def maintenance() -> "type[Maintenance] | None":
         """How the app is set up and diagnosed. Import it in here, as `serve` has no use for it."""
+        return None
+
+    @staticmethod
+    def selfcheck() -> "type[Selfcheck] | None":
+        """This app's part of `motion-broker selfcheck`, also imported in here."""
         return None
 
 

@@ -1,9 +1,9 @@
 """Cascadeur, as the broker sees it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from adapters.cascadeur import tools as tool_package
 from adapters.cascadeur.link import CascadeurLink
@@ -11,10 +11,11 @@ from broker import files
 from broker.apps import App
 from broker.errors import Refusal
 from broker.home import Home
-from broker.tools import declared_in
+from broker.tools import Tool, declared_in
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
+    from broker.cli.trial import Selfcheck
     from broker.install.maintenance import Maintenance
 
 INSTANCE_VARIABLE = "CASCADEUR_MCP_INSTANCE"
@@ -23,7 +24,7 @@ SIMULATED_VARIABLE = "MOTION_BROKER_SIMULATED"
 
 class Cascadeur(App):
     name = "cascadeur"
-    tools = declared_in(tool_package)
+    tools: ClassVar[Sequence[type[Tool]]] = declared_in(tool_package)
     simulator_options = ("--instance", "c01")
 
     def __init__(self, home: Home, environ: Mapping[str, str]) -> None:
@@ -66,3 +67,9 @@ class Cascadeur(App):
         from adapters.cascadeur.maintenance import CascadeurMaintenance
 
         return CascadeurMaintenance
+
+    @staticmethod
+    def selfcheck() -> "type[Selfcheck]":
+        from adapters.cascadeur.selfcheck.scratch import CascadeurSelfcheck
+
+        return CascadeurSelfcheck

@@ -10,6 +10,7 @@ from broker.tools import declared_in
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
+    from broker.cli.trial import Selfcheck
     from broker.install.maintenance import Maintenance
 
 STALLION_PORT = 8080
@@ -46,3 +47,9 @@ class Cavalry(App):
         from adapters.cavalry.maintenance import CavalryMaintenance
 
         return CavalryMaintenance
+
+    @staticmethod
+    def selfcheck() -> "type[Selfcheck]":
+        from adapters.cavalry.selfcheck.scratch import CavalrySelfcheck
+
+        return CavalrySelfcheck

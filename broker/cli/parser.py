@@ -23,6 +23,7 @@ _COMMANDS = {
     "install-host": "Install or update the code that runs inside an app.",
     "uninstall-host": "Take that code out of an app again.",
     "doctor": "Check the installation, and say how to fix what is wrong.",
+    "selfcheck": "Try the tools in a scratch scene of each open app, and write a report.",
     "demo": "Edit and preview simulated apps through a real MCP client.",
     "serve": "Run the MCP server on stdio.",
     "hosts": "Show the apps, their scenes, queues, leases and unsettled writes.",
@@ -37,6 +38,7 @@ _EXAMPLES = {
     "install-host": ["", "--apply"],
     "uninstall-host": ["", "--apply"],
     "doctor": ["", "--live"],
+    "selfcheck": ["", "--out report.json"],
     "demo": ["--out previews"],
     "serve": ["--read-only", "--simulate"],
     "hosts": ["--watch"],
@@ -46,7 +48,7 @@ _EXAMPLES = {
     "bundle": ["--out dist"],
 }
 _WITH_APP_OPTIONS = ("install-host", "uninstall-host", "doctor")
-_WITH_FORMAT = ("setup", *_WITH_APP_OPTIONS, "hosts", "outcomes", "tools", "call")
+_WITH_FORMAT = ("setup", *_WITH_APP_OPTIONS, "selfcheck", "hosts", "outcomes", "tools", "call")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -91,6 +93,11 @@ def _add_options(name: str, command: argparse.ArgumentParser) -> None:
         case "doctor":
             add("--live", action="store_true", help="also read from the apps; changes no scene")
             add("--timeout", type=float, default=5, metavar="SECONDS", help="for each read (5)")
+        case "selfcheck":
+            add("app", nargs="?", metavar="APP", help="default: every app that is open")
+            add("--host", metavar="NAME", help="only this host")
+            add("--sample", metavar="FILE", help="a scene with a character, to check a copy of")
+            add("--out", default="motion-broker-selfcheck.json", metavar="FILE", help="the report")
         case "serve":
             add("--simulate", action="store_true", help="use private simulators")
         case "demo":

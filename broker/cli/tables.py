@@ -12,6 +12,8 @@ from rich.text import Text
 _STYLES = {
     "ready": "green",
     "completed": "green",
+    "passed": "green",
+    "skipped": "yellow",
     "busy": "yellow",
     "outcome_unknown": "yellow",
     "silent": "red",

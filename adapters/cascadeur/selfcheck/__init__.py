@@ -1,0 +1,1 @@
+"""Cascadeur's part of `motion-broker selfcheck`."""

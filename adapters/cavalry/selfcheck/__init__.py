@@ -1,0 +1,1 @@
+"""Cavalry's part of `motion-broker selfcheck`."""

@@ -1,0 +1,126 @@
+import json
+
+import pytest
+
+from adapters.cavalry.selfcheck.facts import FACTS
+
+ROUTES = {"mailbox": (), "stallion": ("--no-resident",)}
+CRASHES = ("--switch", "unknown_attribute=crash", "--switch", "primitive_path_crashes=true")
+# A fact, then its usual answer, the switch that changes it, and the answer then.
+FLIPS = {
+    "exec_keeps_globals": (True, "exec_keeps_globals", False, False),
+    "connection_names": ("id", "connection_names", "out", "out"),
+    "driven_get": (40, "driven_get", "null", None),
+    "disconnect_keeps_value": (True, "disconnect_keeps_value", False, False),
+    "position_channels": (3, "position_channels", 2, 2),
+    "shape_rotation_type": ("double", "shape_rotation_channels", 3, "double3"),
+    "keys_show_as_input": (False, "keys_show_as_input", True, True),
+    "key_data": (True, "key_data", False, False),
+    "key_data_is_writable": (True, "key_data", False, False),
+    "remove_array_index_takes_a_path": (True, "remove_array_index_arguments", 3, False),
+    "reuse_ids": (True, "reuse_ids", False, False),
+    "unknown_type_throws": (False, "unknown_type", "throw", True),
+    "missing_font": ("kept", "missing_font", "replaced", "replaced"),
+    "comps_by_script": (True, "comps_by_script", False, False),
+    "make_existing_folder": (True, "make_existing_folder", False, False),
+    "png_suffix": ("always", "png_suffix", "if_missing", "if_missing"),
+    "sequence_name": ("frame.N.png", "sequence_separator", "_", "frame_N.png"),
+    "open_returns_early": (False, "open_delay_ms", 60, True),
+    "open_rebinds_path": (True, "open_rebinds_path", False, False),
+}
+
+
+class Work:
+    """A Cavalry with the artist's saved scene open."""
+
+    def __init__(self, studio, *options):
+        self.cavalry = studio.cavalry(*CRASHES, *options)
+        self.path = studio.root / "Secret film.cv"
+        self.cavalry.artist(f"api.create('group', 'Mine'); {self.call('saveSceneAs', self.path)}")
+        self.saved = self.state()
+
+    def call(self, function, path):
+        return f"api.{function}({json.dumps(path.as_posix())})"
+
+    def state(self):
+        marks = self.cavalry.artist("[api.getSceneFilePath(), api.sceneHasUnsavedChanges()]")
+        scene, dialogs = (self.cavalry.control(op) for op in ("dump", "dialogs"))
+        return marks, scene, dialogs, self.path.read_bytes(), self.path.stat().st_mtime_ns
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_all_passes_and_the_artist_s_file_is_open_again(studio, selfcheck, route):
+    work = Work(studio, *ROUTES[route])
+    run = selfcheck("cavalry").finish(0)
+
+    assert (run.host["route"], run.host["simulated"]) == (route, True)
+    usual = {name: flip[0] for name, flip in FLIPS.items()} | {"resident": route == "mailbox"}
+    assert usual.keys() == FACTS.keys()
+    if route == "mailbox":
+        del usual["exec_keeps_globals"]
+    assert run.observed == usual
+    assert run.having("skipped").keys() == FACTS.keys() - usual.keys()
+    assert work.state() == work.saved and run.scratch_files() == []
+    kept = json.loads(studio.run("call", "cavalry_list_checkpoints").stdout)["checkpoints"]
+    assert [checkpoint["scene_path"] for checkpoint in kept] == [work.path.as_posix()]
+
+
+def test_each_fact_follows_its_switch(studio, selfcheck):
+    work = Work(studio, "--no-resident")
+    for _, switch, value, _ in FLIPS.values():
+        work.cavalry.control("switch", name=switch, value=value)
+    run = selfcheck("cavalry").finish(1)
+
+    assert run.observed == {name: flip[3] for name, flip in FLIPS.items()} | {"resident": False}
+    unsupported = {"key_data_is_writable", "remove_array_index_takes_a_path", "comps_by_script"}
+    assert run.having("failed").keys() == unsupported
+    assert work.state() == work.saved
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_unsaved_changes_are_left_alone(studio, selfcheck, route):
+    work = Work(studio, *ROUTES[route])
+    work.cavalry.artist("api.create('group', 'Not saved yet')")
+    before = work.state()
+    run = selfcheck("cavalry").finish(1)
+    assert run.host["status"] == "refused" and "UNSAVED_CHANGES" in run.told
+    assert work.state() == before and run.scratch_files() == []
+
+
+def test_a_scene_whose_file_is_gone_counts_as_unsaved(studio, selfcheck):
+    work = Work(studio)
+    work.path.unlink()
+    assert "file is gone" in selfcheck("cavalry").finish(1).host["detail"]
+    assert work.cavalry.control("dump") == work.saved[1]
+
+
+def test_an_app_that_ignores_edits_fails_every_check_of_them(studio, selfcheck):
+    work = Work(studio)
+    work.cavalry.control("fail_native", nth=1, count=1_000_000, mode="ignore", name="set")
+    run = selfcheck("cavalry").finish(1)
+    assert sum(name.startswith("cavalry_") for name in run.having("failed")) >= 8
+    assert work.state() == work.saved
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_ctrl_c_reopens_the_file(studio, selfcheck, route):
+    work = Work(studio, *ROUTES[route], "--switch", "render_frame_ms=1000")
+    run = selfcheck("cavalry").wait_for("scratch.cv").interrupt().finish(130)
+    assert run.report["interrupted"] and "The remaining checks" in run.having("skipped")
+    assert work.state() == work.saved and run.scratch_files() == []
+
+
+def test_work_begun_during_the_checks_is_kept(studio, selfcheck):
+    work = Work(studio, "--switch", "render_frame_ms=1000")
+    run = selfcheck("cavalry").wait_for("scratch.cv")
+    work.cavalry.artist("api.newScene(); api.create('group', 'New idea')")
+    before = work.state()
+    run.finish(1)
+    assert work.state() == before
+    assert work.path.as_posix() in run.told
+
+
+def test_an_untitled_scene_gives_way_to_a_new_one(studio, selfcheck):
+    cavalry = studio.cavalry()
+    selfcheck("cavalry").finish(0)
+    assert cavalry.artist("[api.getSceneFilePath(), api.getCompLayers(false)]") == ["", []]
