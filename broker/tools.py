@@ -24,7 +24,7 @@ Label = Annotated[str, Meta(min_length=1, max_length=200)]
 SceneId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
 
 DEFAULT_TIMEOUT_S = 30.0
-_RETRY_ADVICE = " If the outcome is unknown, call get_outcome; do not redo the edit."
+RETRY_ADVICE = " If the outcome is unknown, call get_outcome; do not redo the edit."
 
 
 class Tool(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -90,7 +90,7 @@ def name_of(tool: type[Tool]) -> str:
 
 def description_of(tool: type[Tool]) -> str:
     text = " ".join(inspect.cleandoc(tool.__doc__ or "").split())
-    return text + _RETRY_ADVICE if issubclass(tool, Write) else text
+    return text + RETRY_ADVICE if issubclass(tool, Write) else text
 
 
 def declared_in(package: ModuleType) -> list[type[Tool]]:
