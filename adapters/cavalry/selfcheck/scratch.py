@@ -18,6 +18,7 @@ class CavalrySelfcheck(Selfcheck):
 
     async def enter(self) -> None:
         trial, users = self.trial, await self._open_scene()
+        await trial.survey()  # It notes who holds leases, whom a refusal may name.
         if users["path"] and not Path(users["path"]).is_file():
             message = "The open scene's file is gone. Save the scene, then run this again."
             raise Refusal("UNSAVED_CHANGES", message)
@@ -67,11 +68,8 @@ class CavalrySelfcheck(Selfcheck):
 
     async def _open_scene(self) -> dict[str, Any]:
         read = await self.trial.call("cavalry_get_scene", scene_id=None, brief=True, limit=1)
-        scenes: list[dict[str, Any]] = (await self.trial.survey())["scenes"]
-        for scene in scenes:
-            if scene["scene_id"] == read["scene_id"]:
-                return scene
-        raise Refusal("SCENE_MISMATCH", "Cavalry's scene changed just now. Leave the app alone.")
+        self.trial.private |= {read["path"], Path(read["path"]).name}
+        return read
 
     async def _drop_checkpoints(self) -> None:
         """Those of the scratch scene would take the place of the user's."""
