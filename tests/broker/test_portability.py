@@ -61,11 +61,11 @@ def test_a_result_that_the_host_still_has_open_goes_with_a_later_one(mailbox):
 
 LOAD_WHILE_READING = """
 import anyio, importlib
-from broker.stdio import read_lines
+from broker.stdio import Input
 
 async def main():
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(anext, read_lines(), None)
+        tasks.start_soon(anext, Input(None, lambda: None), None)
         await anyio.sleep(0.2)
         importlib.import_module("numpy")
         print('{"method": "loaded"}', flush=True)
