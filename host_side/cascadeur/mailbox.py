@@ -77,7 +77,13 @@ class Mailbox:
 
     def announce(self, descriptor: dict[str, Any]) -> None:
         self._write(f"{self.descriptor}.tmp", json.dumps(descriptor))
-        os.replace(f"{self.descriptor}.tmp", self.descriptor)
+        # On Windows this fails for as long as a broker is reading the old one.
+        for _ in range(5):
+            with suppress(PermissionError):
+                os.replace(f"{self.descriptor}.tmp", self.descriptor)
+                return
+            time.sleep(0.001)
+        raise PermissionError(self.descriptor)
 
     def rival_holder(self, scene_id: str, lane: str) -> str | None:
         """Who, other than this lane, holds a lease on the scene."""

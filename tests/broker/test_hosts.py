@@ -12,7 +12,9 @@ from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident
 def time_out(app, broker, number):
     """A write that has started and outlasts its call. Gives its tool, arguments and id."""
     tool, arguments = app.slow_edit(number, 2)
-    while (result := broker.call(tool, **arguments, timeout_s=0.4)).state == "not_started":
+    while (result := broker.call(tool, **arguments, timeout_s=0.4)).error[
+        "code"
+    ] == "BRIDGE_TIMEOUT":
         pass
     assert result.error["code"] == "WRITE_OUTCOME_UNKNOWN"
     return tool, arguments, result.error["request_id"]

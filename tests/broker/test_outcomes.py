@@ -26,7 +26,7 @@ class Gate:
         """Start the script and let its call time out, however slow the machine is."""
         while True:
             result = broker.call(SCRIPT, code=self.code, timeout_s=0.4, **arguments)
-            if result.state != "not_started":
+            if result.error["code"] != "BRIDGE_TIMEOUT":
                 assert result.error["code"] == "WRITE_OUTCOME_UNKNOWN"
                 return result.error["request_id"]
 
