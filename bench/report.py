@@ -42,6 +42,8 @@ class Bench:
     targets: list[Target] = field(default_factory=list)
     curves: dict[str, list[float]] = field(default_factory=dict)
     """Sorted latencies in milliseconds, for the plot."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """Figures that go only into the JSON."""
 
     def __post_init__(self) -> None:
         self.chance = random.Random(self.seed)
@@ -74,6 +76,7 @@ class Bench:
             "targets": targets,
             "tables": self.tables,
             "latencies_ms": self.curves,
+            **self.details,
         }
 
     def as_markdown(self) -> str:
@@ -105,6 +108,8 @@ def _grid(rows: list[Row]) -> tuple[list[str], list[list[str]]]:
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "NO"
+    if isinstance(value, tuple):
+        return " / ".join(map(_cell, value))
     if isinstance(value, float):
         return f"{value:,.{0 if abs(value) >= 100 else 1 if abs(value) >= 10 else 2}f}"
     return f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,184 @@
+"""Cavalry's tools, on 10, 100 and 1,000 animated layers."""
+
+import json
+from collections.abc import Callable
+
+from PIL import Image
+
+from bench.cases.stage import Arguments, Cases, Stage
+from bench.cavalry_scenes import animated_build
+from bench.harness.studio import Studio
+
+
+class CavalryStage(Stage):
+    """Beside its shapes, the scene has a curve and a list that are as long as they are many."""
+
+    app = "cavalry"
+
+    def __init__(self, studio: Studio, scale: int, seed: int) -> None:
+        super().__init__(studio, studio.cavalry(), scale, seed)
+        self.count = 10 * scale
+        self.shapes = [f"Shape {index}" for index in range(self.count)]
+        others = {"Curve": "null", "Group": "group", "Copies": "duplicator", "List": "duplicator"}
+        self.edit(
+            *animated_build(self.count, seed),
+            *({"op": "create", "type": kind, "name": name} for name, kind in others.items()),
+            {"op": "create", "type": "random", "name": "Random"},
+            {"op": "create", "type": "valueArray", "name": "Values"},
+            {"op": "set", "layer": "Values", "values": {"array": self.numbers(self.count)}},
+            *map(self.curve_key, range(self.count)),
+        )
+        self.file = str(self.new_path(".cv"))
+        self.ok("cavalry_save_scene", path=self.file)
+
+    def edit(self, *ops: Arguments) -> None:
+        self.ok("cavalry_edit", ops=ops)
+
+    def numbers(self, count: int) -> list[int]:
+        return [self.chance.randint(1, 99) for _ in range(count)]
+
+    def curve_key(self, frame: int) -> Arguments:
+        values = {"position.x": self.chance.randint(-900, 900)}
+        return {"op": "key", "layer": "Curve", "frame": frame, "values": values}
+
+    def any_shape(self) -> str:
+        return self.chance.choice(self.shapes)
+
+    def reopen_afterwards(self) -> None:
+        self.afterwards.callback(self._reopen)
+
+    def _reopen(self) -> None:
+        self.ok("cavalry_open_scene", path=self.file, discard_unsaved=True)
+        self.ok("cavalry_take_checkpoint")  # Or else the next timed write would take it.
+
+
+CASES = Cases[CavalryStage](
+    {
+        "cavalry_help": lambda stage: {"topic": "gotchas"},
+        "cavalry_api_search": lambda stage: {"pattern": "key|shape"},
+        "cavalry_get_scene": lambda stage: {},
+        "cavalry_get_scene: by name": lambda stage: {"name": stage.shapes[-1]},
+        "cavalry_get_values": lambda stage: {"layer": stage.any_shape(), "frame": 50},
+        "cavalry_get_values: a list": lambda stage: {"layer": "Values", "attrs": ["array"]},
+        "cavalry_describe_layer": lambda stage: {"layer": stage.any_shape()},
+        "cavalry_get_keyframes": lambda stage: {"layer": "Curve", "attr": "position"},
+        "cavalry_lookup_enum": lambda stage: {
+            "layer": stage.any_shape(),
+            "attr": "blendMode",
+            "value": 3,
+        },
+        "cavalry_render_frame": lambda stage: {"frame": 120},
+        "cavalry_contact_sheet": lambda stage: {"count": 4},
+        "cavalry_render": lambda stage: {
+            "path": str(stage.new_path(".mp4")),
+            "start": 120,
+            "end": 121,
+            "scale": 0.25,
+        },
+        "cavalry_take_checkpoint": lambda stage: {},
+        "cavalry_list_checkpoints": lambda stage: {},
+        "cavalry_open_scene": lambda stage: {"path": stage.file, "discard_unsaved": True},
+        "cavalry_save_scene": lambda stage: {},
+    }
+)
+
+
+@CASES.add("cavalry_execute_script")
+def _script(stage: CavalryStage) -> Arguments:
+    ids = f"api.getCompLayers(false).slice(0, {stage.count})"
+    offsets = json.dumps(stage.numbers(stage.count))
+    return {"code": f"const by = {offsets}; {ids}.map((id, i) => api.getInFrame(id) + by[i])"}
+
+
+@CASES.add("cavalry_connect")
+def _connect(stage: CavalryStage) -> Arguments:
+    target = {"to": stage.any_shape(), "toAttr": "rotation.z"}
+    stage.afterwards.callback(stage.edit, {"op": "disconnect", **target})
+    return {"from": "Random", **target}
+
+
+@CASES.add("cavalry_parent")
+def _parent(stage: CavalryStage) -> Arguments:
+    child = stage.any_shape()
+    stage.afterwards.callback(stage.edit, {"op": "parent", "layer": child})
+    return {"child": child, "target": "Group"}
+
+
+@CASES.add("cavalry_set_distribution")
+def _distribution(stage: CavalryStage) -> Arguments:
+    stage.afterwards.callback(stage.edit, {"op": "generator", "layer": "Copies", "type": "grid"})
+    return {"layer": "Copies", "type": "fibonacci"}
+
+
+@CASES.add("cavalry_import")
+def _import(stage: CavalryStage) -> Arguments:
+    size = 256, 16 * stage.scale
+    noise = Image.frombytes("L", size, stage.chance.randbytes(size[0] * size[1]))
+    noise.save(path := stage.new_path(".png"))
+    stage.reopen_afterwards()
+    return {"path": str(path)}
+
+
+@CASES.add("cavalry_new_scene")
+def _new_scene(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    return {"discard_unsaved": True}
+
+
+@CASES.add("cavalry_restore_checkpoint")
+def _restore(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    return {"checkpoint": stage.ok("cavalry_take_checkpoint")["checkpoint"]}
+
+
+@CASES.add("cavalry_edit")
+def _build(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    return {"ops": animated_build(stage.count, stage.chance.getrandbits(32))}
+
+
+Operation = Callable[[CavalryStage, int], Arguments]
+
+
+def _repeated(operation: Operation, first: Operation | None = None) -> Callable[..., Arguments]:
+    """A case that gives one operation for each shape, after an untimed edit of `first`."""
+
+    def case(stage: CavalryStage) -> Arguments:
+        order = stage.chance.sample(range(stage.count), stage.count)
+        if first:
+            stage.edit(*(first(stage, index) for index in range(stage.count)))
+        stage.reopen_afterwards()
+        return {"ops": [operation(stage, index) for index in order]}
+
+    return case
+
+
+def _on_shape(op: str, **fields: object) -> Operation:
+    return lambda stage, index: {"op": op, "layer": stage.shapes[index], **fields}
+
+
+def _with_list(op: str) -> Operation:
+    return lambda stage, i: {"op": op, "from": stage.shapes[i], "to": "List", "toAttr": "shapes"}
+
+
+def _unkey(stage: CavalryStage, frame: int) -> Arguments:
+    return {"op": "unkey", "layer": "Curve", "attr": "position.x", "frame": frame}
+
+
+def _drive(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "connect", "from": "Random", "to": stage.shapes[index], "toAttr": "rotation.z"}
+
+
+CASES |= {
+    "cavalry_edit: set": _repeated(_on_shape("set", values={"fill": "#f80", "scale": 2})),
+    "cavalry_edit: key one curve": _repeated(CavalryStage.curve_key),
+    "cavalry_edit: unkey one curve": _repeated(_unkey),
+    "cavalry_edit: connect one source": _repeated(_drive),
+    "cavalry_edit: connect to one list": _repeated(_with_list("connect")),
+    "cavalry_edit: disconnect from one list": _repeated(
+        _with_list("disconnect"), first=_with_list("connect")
+    ),
+    "cavalry_edit: parent": _repeated(_on_shape("parent", parent="Group")),
+    "cavalry_edit: duplicate": _repeated(_on_shape("duplicate")),
+    "cavalry_edit: delete": _repeated(_on_shape("delete")),
+}

@@ -1,0 +1,29 @@
+"""The benchmark of every tool runs. What it measures is not judged here."""
+
+import json
+import subprocess
+import sys
+
+from bench.cases.stage import tool_of
+from bench.parts.tools import GROUPS, SIZES
+
+LABELS = {label for _, cases in GROUPS.values() for label in cases}
+
+
+def test_every_tool_has_a_case(studio):
+    assert set(map(tool_of, LABELS)) == {tool["name"] for tool in studio.broker().tools()}
+
+
+def test_a_run_reports_every_case_at_every_size(tmp_path):
+    command = [sys.executable, "-m", "bench", "tools", "batches", "--effort", "0.01"]
+    subprocess.run([*command, "--seed", "1", "--out", tmp_path], check=True, timeout=1800)
+    results = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
+
+    assert results["tools"].keys() == LABELS
+    assert all(tuple(sizes) == SIZES for sizes in results["tools"].values())
+    _, usual, large = results["tools"]["cavalry_edit"].values()
+    assert 0 < usual["bytes"] < large["bytes"] and usual["native_calls"] < large["native_calls"]
+    assert list(usual["split_ms"]) == ["broker", "queue", "host", "delivery"]
+    measures = " ".join(target["measure"] for target in results["targets"])
+    for subject in ("worst time", "worst command", "200-layer build", "first page", "offset"):
+        assert subject in measures
