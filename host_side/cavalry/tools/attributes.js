@@ -98,22 +98,61 @@ function pathsFedBy(source, id) {
   return targets.map((target) => inputPath(target.slice(id.length + 1)));
 }
 
-// What drives an attribute, or null. `suspect` spares a search of the scene if it is the one.
-function inputOf(id, path, suspect) {
+// The input that Cavalry names for an attribute, or null. It is undefined for a list's slot that
+// reports none, as such a slot can still have one, which only its source knows.
+function reportedInput(id, path) {
   const reported = api.getInConnection(id, path);
   // Keys can show up as an input from their curve.
   if (reported) return reported.startsWith("animationCurve#") ? null : plugOf(reported);
-  const slot = inputPath(path);
-  if (!/\.\d+$/.test(slot)) return null;
-  // A list's slot can report no input although it has one. Its source still knows.
-  const feeds = (source) => pathsFedBy(source, id).includes(slot);
-  if (suspect && feeds(suspect)) return suspect;
-  if (!api.getInConnectedAttributes(id).map(inputPath).includes(slot)) return null;
-  for (const layer of api.getAllSceneLayers()) {
-    const source = api.getOutConnectedAttributes(layer).map((attr) => plugOf(`${layer}.${attr}`)).find(feeds);
-    if (source) return source;
-  }
-  return null;
+  return /\.\d+$/.test(inputPath(path)) ? undefined : null;
+}
+
+function sameSource(a, b) {
+  return Boolean(a) && a.layer === b.layer && a.attr === b.attr;
+}
+
+function isFedBy(source, id, path) {
+  const input = reportedInput(id, path);
+  return input === undefined ? pathsFedBy(source, id).includes(inputPath(path)) : sameSource(input, source);
+}
+
+function outputsOf(layer) {
+  return api.getOutConnectedAttributes(layer).map((attr) => plugOf(`${layer}.${attr}`));
+}
+
+// The layer that fed each plug when the scene was last searched. These are only hints.
+let lastFeeders = new Map();
+
+function hintedInput(id, slot) {
+  const layer = lastFeeders.get(`${id}.${slot}`);
+  if (!layer || !api.layerExists(layer)) return null;
+  return outputsOf(layer).find((source) => pathsFedBy(source, id).includes(slot)) ?? null;
+}
+
+function searchForInput(id, slot) {
+  const feedsOf = ({ layer, attr }) => api.getOutConnections(layer, attr).map((target) => [inputPath(target), layer]);
+  lastFeeders = new Map(api.getAllSceneLayers().flatMap(outputsOf).flatMap(feedsOf));
+  return hintedInput(id, slot);
+}
+
+// Gives a function that says what drives a path, or null. It holds until the next change.
+// `suspect` spares a search of the scene if it is the one.
+function inputFinder(id) {
+  let connected;
+  return (path, suspect) => {
+    const input = reportedInput(id, path);
+    if (input !== undefined) return input;
+    const slot = inputPath(path);
+    if (suspect && pathsFedBy(suspect, id).includes(slot)) return suspect;
+    const hinted = hintedInput(id, slot);
+    if (hinted) return hinted;
+    connected ??= new Set(api.getInConnectedAttributes(id).map(inputPath));
+    return connected.has(slot) ? searchForInput(id, slot) : null;
+  };
+}
+
+function inputOf(id, path, suspect) {
+  return inputFinder(id)(path, suspect);
 }
 
 // `data` is null where Cavalry does not give a key's data; the value is then read at its frame.
@@ -134,6 +173,8 @@ function keysOf(id, leaf) {
   return api.getKeyframeIdsForAttribute(id, leaf).map((keyId, index) => keyAt(id, leaf, keyId, frames[index]));
 }
 
-function keyIdAt(id, leaf, frame) {
-  return api.getKeyframeIdsForAttribute(id, leaf)[api.getKeyframeTimes(id, leaf).indexOf(frame)];
+function keyIdsByFrame(id, leaf) {
+  const frames = api.getKeyframeTimes(id, leaf);
+  const ids = frames.length > 0 ? api.getKeyframeIdsForAttribute(id, leaf) : [];
+  return new Map(frames.map((frame, index) => [frame, ids[index]]));
 }

@@ -43,12 +43,12 @@ function valueAt(id, path) {
 
 function withListEntries(id, path) {
   const attr = attributeOf(id, path);
-  return attr.isList || attr.type === "compound" ? [path, ...partsOf(id, attr).flatMap((part) => withListEntries(id, part))] : [path];
+  return attr.isList || attr.type === "compound" ? [attr, ...partsOf(id, attr).flatMap((part) => withListEntries(id, part))] : [attr];
 }
 
 // What keys or drives an attribute or its channels.
-function influencesOn(id, attr) {
-  const inputs = attr.isList ? [] : inputsAmong(id, plugsOf(id, attr));
+function influencesOn(id, attr, inputAt) {
+  const inputs = attr.isList ? [] : inputsAmong(id, plugsOf(id, attr), null, inputAt);
   return {
     ...(api.isAnimatedAttribute(id, attr.path) && { animated: true }),
     ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs.map(([path, input]) => [path, plugText(input)])) }),
@@ -57,9 +57,10 @@ function influencesOn(id, attr) {
 
 function readValues({ layer, frame, attrs, offset }) {
   const id = resolveLayer(layer);
-  const paths = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
+  const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
+  const inputAt = inputFinder(id);
   return atFrame(compOf(id), frame, () => {
-    const [rows, rest] = pageFrom(paths, offset, (path) => ({ path, value: valueAt(id, path), ...influencesOn(id, attributeOf(id, path)) }));
+    const [rows, rest] = pageFrom(found, offset, (attr) => ({ path: attr.path, value: valueAt(id, attr.path), ...influencesOn(id, attr, inputAt) }));
     const kept = rows.filter(({ path, value }) => value !== null || attrs?.includes(path));
     return {
       ...layerHeading(id),
@@ -74,9 +75,8 @@ function readValues({ layer, frame, attrs, offset }) {
   });
 }
 
-function describeAttribute(id, path) {
-  const attr = attributeOf(id, path);
-  const { type, min, max, initial } = attr;
+function describeAttribute(id, attr, inputAt) {
+  const { path, type, min, max, initial } = attr;
   const value = valueAt(id, path);
   return {
     path,
@@ -88,16 +88,17 @@ function describeAttribute(id, path) {
     ...(attr.choices.length > 0 && { labels: Object.fromEntries(labelsOf(id, attr)) }),
     ...(attr.isList && { count: api.getArrayCount(id, path) }),
     ...(attr.readOnly && { readOnly: true }),
-    ...influencesOn(id, attr),
+    ...influencesOn(id, attr, inputAt),
   };
 }
 
 function describeAttributes({ layer, match, offset }) {
   const id = resolveLayer(layer);
-  const paths = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
-  const chosen = paths.filter((path) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
+  const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
+  const chosen = found.filter(({ path }) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
   if (match && chosen.length === 0) throw missingAttribute(id, match);
-  const [attributes, rest] = pageFrom(chosen, offset, (path) => describeAttribute(id, path));
+  const inputAt = inputFinder(id);
+  const [attributes, rest] = pageFrom(chosen, offset, (attr) => describeAttribute(id, attr, inputAt));
   const generator = api.getCurrentGeneratorType(id, "generator");
   return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
 }

@@ -2,6 +2,7 @@
 
 const CREATED_CHARACTERS = 12000;
 const DELETED_CHARACTERS = 2000;
+const KEY_OPERATIONS = new Set(["key", "unkey"]);
 
 function faultOf(error) {
   if (error instanceof Failure) return error.answer.error;
@@ -39,6 +40,7 @@ function runEdit(ops, call, label, comp) {
     if (workingComp !== activeComp) returnTo(workingComp);
     const results = steps.map((step, index) => {
       enter(index);
+      if (!KEY_OPERATIONS.has(ops[index].op)) tx.curves.clear();
       return step(tx);
     });
     enter(null);

@@ -46,13 +46,21 @@ function checkMove(id, parent) {
   if (parent && [parent, ...ancestorsOf(parent)].includes(id)) refuse(`${id} cannot go inside itself`);
 }
 
+function keyedOrDriven(id, paths) {
+  const roots = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)].map((path) => path.split(".")[0]);
+  return paths.filter((path) => roots.includes(path));
+}
+
 // A full record takes ten times the calls, and only keys and inputs need one.
 function localRestorer(id, paths, values) {
-  const touched = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)];
-  if (touched.some((path) => paths.includes(path.split(".")[0]))) return attributeRestorer(id, paths);
+  const touched = keyedOrDriven(id, paths);
+  const restoreTouched = attributeRestorer(id, touched);
+  const plain = paths.map((path, index) => [path, values[index]]).filter(([path]) => !touched.includes(path));
+  const moved = () => plain.filter(([path, value]) => !identical(api.get(id, path), value));
   return () => {
-    api.set(id, Object.fromEntries(paths.map((path, index) => [path, values[index]])));
-    return identical(paths.map((path) => api.get(id, path)), values);
+    const changes = moved();
+    if (changes.length > 0) api.set(id, Object.fromEntries(changes));
+    return restoreTouched() && moved().length === 0 && sameValue(keyedOrDriven(id, paths), touched);
   };
 }
 
@@ -64,9 +72,11 @@ function reparent(tx, id, target, keepLocal) {
   if (former === parent) return {};
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));
   const before = paths.map((path) => api.get(id, path));
-  const restoreLocal = keepLocal && localRestorer(id, paths, before);
-  tx.preserve(id, paths);
-  if (!tx.made.has(id)) preserveOrder(tx, former || api.getParentComp(id));
+  const restoreLocal = (keepLocal || !tx.made.has(id)) && localRestorer(id, paths, before);
+  if (!tx.made.has(id)) {
+    tx.record(`the transform of ${id}`, restoreLocal);
+    preserveOrder(tx, former || api.getParentComp(id));
+  }
   tx.record(`the parent of ${id}`, () => api.getParent(id) === former || moveUnder(id, former));
   if (!moveUnder(id, parent)) throw notApplied(`The hierarchy was not updated: the parent of ${id} is ${quoted(api.getParent(id))}.`);
   const after = paths.map((path) => [path, api.get(id, path)]);

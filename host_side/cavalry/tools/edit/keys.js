@@ -70,13 +70,14 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
 
 function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   tx.preserveOnce(id, leaf);
-  const earlierId = !tx.made.has(id) && !tx.readsKeyData && keyIdAt(id, leaf, frame);
+  const earlierId = !tx.made.has(id) && !tx.readsKeyData && tx.curve(id, leaf).get(frame);
   const keyId = api.keyframe(id, frame, { [leaf]: value });
   const key = keyId ? keyAt(id, leaf, keyId, frame) : null;
   if (!key) throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
   if (key.value !== null && !sameValue(key.value, value)) {
     throw notApplied(`The key of ${id}.${leaf} at frame ${frame} reads ${key.value}, not ${value}.`);
   }
+  tx.curves.get(`${id}.${leaf}`)?.set(frame, keyId);
   tx.readsKeyData = Boolean(key.data);
   if (earlierId && !key.data && (easing || key.value === null)) tx.losesKeyData(id, leaf);
   if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
@@ -105,14 +106,21 @@ function planKey(op, plan) {
 // Removes the key at a frame, or else all of them.
 function removeKeys(tx, id, leaf, frame) {
   tx.preserveOnce(id, leaf);
-  if (!api.get(api.getKeyframeIdsForAttribute(id, leaf)[0], "data")) tx.losesKeyData(id, leaf);
+  const curve = tx.curve(id, leaf);
+  const keyId = frame === undefined ? curve.values().next().value : curve.get(frame);
+  if (!api.get(keyId, "data")) tx.losesKeyData(id, leaf);
+  // Where a key is seen to exist as a node, its going is read back without listing the curve.
+  const isNode = frame !== undefined && api.layerExists(keyId);
   if (frame === undefined) api.deleteAnimation(id, leaf);
   else api.deleteKeyframe(id, leaf, frame);
-  if (hasKey(id, leaf, frame)) throw notApplied(`${id}.${leaf} kept a key that was to be removed.`);
+  if (isNode && !api.layerExists(keyId)) curve.delete(frame);
+  else tx.curves.delete(`${id}.${leaf}`);
+  if (hasKey(tx, id, leaf, frame)) throw notApplied(`${id}.${leaf} kept a key that was to be removed.`);
 }
 
-function hasKey(id, leaf, frame) {
-  return api.getKeyframeTimes(id, leaf).some((time) => frame === undefined || time === frame);
+function hasKey(tx, id, leaf, frame) {
+  const curve = tx.curve(id, leaf);
+  return frame === undefined ? curve.size > 0 : curve.has(frame);
 }
 
 function planUnkey(op, plan) {
@@ -122,7 +130,7 @@ function planUnkey(op, plan) {
   return (tx) => {
     const { id } = layer;
     const numbers = numbersUnder(id, op.attr);
-    const keyed = numbers.filter((leaf) => hasKey(id, leaf, op.frame));
+    const keyed = numbers.filter((leaf) => hasKey(tx, id, leaf, op.frame));
     if (keyed.length === 0) {
       const frames = [...new Set(numbers.flatMap((leaf) => api.getKeyframeTimes(id, leaf)))];
       const problem = frames.length ? `no key at frame ${op.frame}, only at ${listed(frames, 40)}` : "no keys";

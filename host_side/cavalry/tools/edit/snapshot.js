@@ -1,8 +1,8 @@
 // Records all there is to some attributes, so that it can be put back and compared.
 
-function captureInto(entries, id, path, isDriven) {
+function captureInto(entries, id, path, isDriven, inputAt) {
   const attr = attributeOf(id, path);
-  const input = attr.isList ? null : inputOf(id, path);
+  const input = attr.isList ? null : inputAt(path);
   const expression = api.hasAttributeExpression(id, path) ? api.getAttributeExpression(id, path) : "";
   const entry = { path, input, expression };
   const parts = partsOf(id, attr);
@@ -12,14 +12,15 @@ function captureInto(entries, id, path, isDriven) {
   // A keyed or driven attribute shows a value that is not its own.
   const isHidden = input || isDriven || entry.keys?.length;
   if (!(isHidden || attr.readOnly || attr.isList || parts.length || attr.type === "nodeId")) entry.value = api.get(id, path);
-  for (const part of parts) captureInto(entries, id, part, Boolean(input && attr.channels));
+  for (const part of parts) captureInto(entries, id, part, Boolean(input && attr.channels), inputAt);
 }
 
 function captureAttributes(id, paths) {
   const entries = [];
+  const inputAt = inputFinder(id);
   for (const path of paths) {
     const vector = vectorAbove(path);
-    captureInto(entries, id, path, Boolean(vector && inputOf(id, vector)));
+    captureInto(entries, id, path, Boolean(vector && inputAt(vector)), inputAt);
   }
   return entries;
 }
@@ -59,13 +60,18 @@ function restoreKeys(id, leaf, keys) {
 // Inputs go first and come back last, because a driven attribute takes neither keys nor a value.
 function restoreAttributes(id, entries) {
   const toReconnect = [];
+  let inputAt = inputFinder(id);
   for (const { path, size, input } of entries) {
     if (size !== undefined) {
       resizeList(id, path, size);
+      inputAt = inputFinder(id);
     } else if (api.hasAttribute(id, path)) {
-      const present = inputOf(id, path, input);
+      const present = inputAt(path, input);
       if (sameValue(present, input)) continue;
-      if (present) api.disconnect(present.layer, present.attr, id, path);
+      if (present) {
+        api.disconnect(present.layer, present.attr, id, path);
+        inputAt = inputFinder(id);
+      }
       if (input) toReconnect.push([input, path]);
     }
   }

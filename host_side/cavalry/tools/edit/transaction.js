@@ -14,6 +14,7 @@ class Transaction {
     this.known = null;
     this.preserved = new Set();
     this.definitions = new Map();
+    this.curves = new Map();
     this.lastNumbers = new Map();
     this.notes = [];
     this.unverifiable = null;
@@ -39,6 +40,13 @@ class Transaction {
     const key = `${id.slice(0, id.lastIndexOf("#"))} ${path}`;
     if (!this.definitions.has(key)) this.definitions.set(key, attributeOf(id, path));
     return this.definitions.get(key);
+  }
+
+  // Key ids by frame. Cavalry lists only whole curves, so a run of key and unkey operations
+  // reads each once, and keeps it up to date.
+  curve(id, leaf) {
+    if (!this.curves.has(`${id}.${leaf}`)) this.curves.set(`${id}.${leaf}`, keyIdsByFrame(id, leaf));
+    return this.curves.get(`${id}.${leaf}`);
   }
 
   preserve(id, paths) {

@@ -2,10 +2,6 @@
 
 const SHORT_LIST = 8;
 
-function sameSource(a, b) {
-  return Boolean(a) && a.layer === b.layer && a.attr === b.attr;
-}
-
 // "out" names the main output even on a layer that lists no such attribute.
 function sourceAttribute(path = "id") {
   return path === "out" ? "id" : path;
@@ -18,22 +14,32 @@ function notConnected(source, id, path, cause) {
 // Without `force`, an incompatible connection opens a dialog that blocks the app.
 function link(source, id, path, slot = path) {
   api.connect(source.layer, source.attr, id, path, true);
-  if (api.hasAttribute(id, slot) && sameSource(inputOf(id, slot, source), source)) return;
+  if (api.hasAttribute(id, slot) && isFedBy(source, id, slot)) return;
   const types = `${api.getLayerType(source.layer)} and ${api.getAttrType(id, path)}`;
   throw notApplied(notConnected(source, id, path, `Cavalry ignores one whose ends do not fit; these are ${types}.`));
 }
 
+// Not disconnectInput, which can delete keys. The source, which may feed thousands, is asked only
+// if the slot did not name it before.
+function unlink(source, id, path) {
+  const wasNamed = Boolean(reportedInput(id, path));
+  api.disconnect(source.layer, source.attr, id, path);
+  if (!api.hasAttribute(id, path)) return;
+  if (wasNamed ? sameSource(reportedInput(id, path), source) : isFedBy(source, id, path)) {
+    throw notApplied(`${id}.${path} is still connected.`);
+  }
+}
+
 // Gives [path, input] for each of `paths` that is connected, to the layer `from` if one is given.
-function inputsAmong(id, paths, from) {
-  const inputs = paths.map((path) => [path, inputOf(id, path, from && { layer: from, attr: "id" })]);
+function inputsAmong(id, paths, from, inputAt = inputFinder(id)) {
+  const inputs = paths.map((path) => [path, inputAt(path, from && { layer: from, attr: "id" })]);
   return inputs.filter(([, input]) => input && (!from || input.layer === from));
 }
 
 // Asks whichever end is cheap: one layer may feed thousands of lists, or one list hold thousands.
 function slotsFedBy(from, id, list) {
   if (api.getArrayCount(id, list.path) <= SHORT_LIST) return inputsAmong(id, partsOf(id, list), from);
-  const sources = api.getOutConnectedAttributes(from).map((attr) => plugOf(`${from}.${attr}`));
-  return sources.flatMap((source) => pathsFedBy(source, id).filter((path) => isUnder(path, list.path)).map((path) => [path, source]));
+  return outputsOf(from).flatMap((source) => pathsFedBy(source, id).filter((path) => isUnder(path, list.path)).map((path) => [path, source]));
 }
 
 function appendTo(tx, source, id, list) {
@@ -119,11 +125,7 @@ function planDisconnect(op, plan) {
     const list = attr.isList ? attr.path : LIST_ENTRY.exec(attr.path)?.[1];
     if (list) tx.preserveOnce(id, list);
     else tx.preserve(id, [attr.path]);
-    // Not disconnectInput, which can delete keys.
-    for (const [path, input] of inputs.reverse()) {
-      api.disconnect(input.layer, input.attr, id, path);
-      if (api.hasAttribute(id, path) && sameSource(inputOf(id, path, input), input)) throw notApplied(`${id}.${path} is still connected.`);
-    }
+    for (const [path, input] of inputs.reverse()) unlink(input, id, path);
   };
 }
 
