@@ -1,6 +1,7 @@
 """The tools of cascadeur-mcp are all there, and both sides agree before a write."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 IDS = "scene_id character_id"
 OFFSET = f"{IDS} frames offsets"
 ONE_JOINT = "scene root object frame position? rotation_wxyz?"
+BROKERS = {"list_hosts", "get_outcome", "lease_scene", "release_scene"}
 READS = {
     "ping_cascadeur": "",
     "get_bridge_capabilities": "",
@@ -68,12 +70,23 @@ def test_all_39_tools_take_their_arguments_and_demand_no_more(listed):
         assert listed[name]["annotations"]["readOnlyHint"] == (name in READS), name
 
 
+def test_every_description_names_the_app_and_breaks_no_word(listed):
+    """Some clients show an agent no titles, and these tools' names do not tell the app."""
+    for name in listed.keys() - BROKERS:
+        assert "Cascadeur" in listed[name]["description"], name
+        assert not re.search(r"\w- ", listed[name]["description"]), name
+
+
+def test_tools_that_can_change_a_curve_are_marked_destructive(listed):
+    for name in ("set_keyframe", "extend_timeline", "edit_keys", "mirror_pose"):
+        assert listed[name]["annotations"]["destructiveHint"], name
+
+
 def test_capabilities_cover_the_listed_tools_and_their_real_limits(cascadeur, shot, listed):
     reply = cascadeur.broker.ok("get_bridge_capabilities")
     told = reply.data
     assert len(reply.text) <= 24_000 and told["write_contract"]["writes_accepted"]
-    brokers = {"list_hosts", "get_outcome", "lease_scene", "release_scene"}
-    assert told["operations"].keys() == listed.keys() - brokers
+    assert told["operations"].keys() == listed.keys() - BROKERS
     assert WRITES.keys() <= told["write_features"].keys()
     assert READS.keys() <= told["read_features"].keys()
     assert told["operations"]["export_glb"]["runtime_preconditions"] == ["export_licence"]

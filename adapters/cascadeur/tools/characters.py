@@ -55,8 +55,8 @@ class ListCharacters(TabRead):
 
 
 class GetCharacterSkeleton(CharacterRead):
-    """Get a character's joints, tracks with their keys, rig objects, bindings and constraints, or
-    only some `parts`. It takes several pages: pass next_offset as `offset`."""
+    """Get a Cascadeur character's joints, tracks with their keys, rig objects, bindings and
+    constraints, or only some `parts`. It takes several pages: pass next_offset as `offset`."""
 
     title = "Get a character's skeleton"
 
@@ -66,7 +66,8 @@ class GetCharacterSkeleton(CharacterRead):
 
 
 class GetCharacterPose(CharacterRead):
-    """Get every joint and Point of a character at a frame, by id. get_semantic_pose is shorter."""
+    """Get every joint and Point of a Cascadeur character at a frame, by id. get_semantic_pose is
+    shorter."""
 
     title = "Get a character's pose"
 
@@ -75,8 +76,8 @@ class GetCharacterPose(CharacterRead):
 
 
 class SetCharacterPose(CharacterWrite):
-    """Key all of a character's Points at a frame. `pose` is as get_character_pose gives it. Works
-    on any rig; keys are made as by set_semantic_pose."""
+    """Key all of a Cascadeur character's Points at a frame. `pose` is as get_character_pose gives
+    it. Works on any rig; keys are made as by set_semantic_pose."""
 
     title = "Set a character's pose"
     idempotent = True
@@ -87,7 +88,7 @@ class SetCharacterPose(CharacterWrite):
 
 
 class GetHandPose(CharacterRead):
-    """Get the local rotations of a character's finger segments at a frame."""
+    """Get the local rotations of a Cascadeur character's finger segments at a frame."""
 
     title = "Get finger rotations"
 
@@ -95,9 +96,9 @@ class GetHandPose(CharacterRead):
 
 
 class SetHandPoseSequence(CharacterWrite):
-    """Key finger rotations and leave the body alone. `hands` maps left or right, then a segment
-    (thumb, index, middle, ring or pinky, plus 1, 2 or 3), to a local unit quaternion [w,x,y,z].
-    Start from get_hand_pose."""
+    """Key a Cascadeur character's finger rotations and leave the body alone. `hands` maps left or
+    right, then a segment (thumb, index, middle, ring or pinky, plus 1, 2 or 3), to a local unit
+    quaternion [w,x,y,z]. Start from get_hand_pose."""
 
     title = "Set finger rotations"
     idempotent = True
@@ -111,8 +112,8 @@ class SetHandPoseSequence(CharacterWrite):
 
 
 class RetimeCharacterMotion(CharacterWrite):
-    """Move a character's keys in time with their poses, and set each one's interpolation and
-    easing (neutral: 0.333). List every keyed frame in order; the first and last stay put.
+    """Move a Cascadeur character's keys in time with their poses, and set each one's interpolation
+    and easing (neutral: 0.333). List every keyed frame in order; the first and last stay put.
     stabilize_contacts bakes a planted left foot and right toes."""
 
     title = "Retime a character"

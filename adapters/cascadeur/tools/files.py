@@ -14,8 +14,8 @@ Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")]
 
 
 class OpenScene(Write):
-    """Open a .casc file in a new background tab and get its scene_id. An open file gives its tab,
-    unless `again`."""
+    """Open a .casc file in a new background tab of Cascadeur and get its scene_id. An open file
+    gives its tab, unless `again`."""
 
     title = "Open a scene"
     destructive = False
@@ -86,7 +86,7 @@ class ExportFbx(_Export, kw_only=True):
 
 
 class ExportGlb(_Export):
-    """As export_fbx, but GLB, in metres."""
+    """Export a Cascadeur scene as export_fbx does, but as GLB, in metres."""
 
     title = "Export GLB"
 

@@ -19,7 +19,7 @@ from adapters.cascadeur.character_arguments import Interpolation
 
 
 class GetPose(TabRead):
-    """Get the transforms of `objects`, or of the joint tree under `root`."""
+    """Get the transforms of Cascadeur `objects`, or of the joint tree under `root`."""
 
     title = "Get a pose"
 
@@ -56,7 +56,8 @@ class GetGlobalTransform(_GetInSpace):
 
 
 class SetPose(TabWrite):
-    """Key and pose joints, by name, under the topmost joint `root`. Not for rigged characters."""
+    """Key and pose Cascadeur joints, by name, under the topmost joint `root`. Not for rigged
+    characters."""
 
     title = "Pose FK joints"
     idempotent = True
@@ -88,12 +89,12 @@ class _SetInSpace(TabWrite):
 
 
 class SetLocalTransform(_SetInSpace):
-    """set_pose for one joint, relative to its parent."""
+    """set_pose for one Cascadeur joint, relative to its parent."""
 
     title = "Set a local transform"
 
 
 class SetGlobalTransform(_SetInSpace):
-    """set_pose for one joint, in world space."""
+    """set_pose for one Cascadeur joint, in world space."""
 
     title = "Set a global transform"

@@ -19,7 +19,8 @@ Weight = Annotated[float, Meta(ge=0.01, le=0.99)]
 
 
 class GetKeys(TabRead):
-    """List keys with their interpolation. `tracks` takes track names, track ids or object names."""
+    """List Cascadeur keys with their interpolation. `tracks` takes track names, track ids or object
+    names."""
 
     title = "List keys"
 
@@ -35,8 +36,8 @@ class GetKeys(TabRead):
 
 
 class EditKeys(TabWrite):
-    """Add, change or delete keys on tracks (see get_keys). A new key keeps the pose and mode.
-    `interpolation` follows each key; neutral weight is 1/3."""
+    """Add, change or delete keys on Cascadeur tracks (see get_keys). A new key keeps the pose and
+    mode. `interpolation` follows each key; neutral weight is 1/3."""
 
     title = "Edit keys"
     idempotent = True
@@ -63,17 +64,17 @@ class EditKeys(TabWrite):
 
 
 class ExtendTimeline(TabWrite):
-    """Lengthen a Cascadeur clip, holding its last pose."""
+    """Lengthen a Cascadeur clip, holding its last pose. That can bend the curves into the old last
+    keys."""
 
     title = "Extend the timeline"
-    destructive = False
     idempotent = True
 
     last_frame: Annotated[int, Meta(ge=0, le=CLIP_FRAMES_LIMIT)]
 
 
 class MirrorPose(TabWrite):
-    """Mirror and key a character's pose, about its root joint or `plane_point`."""
+    """Mirror and key a Cascadeur character's pose, about its root joint or `plane_point`."""
 
     title = "Mirror a pose"
 

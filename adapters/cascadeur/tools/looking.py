@@ -30,7 +30,8 @@ _DIRECTIONS = {
 
 class CaptureViewport(TabRead):
     """See Cascadeur's viewport, from the artist's camera or a preset that fits the characters or
-    `objects`."""
+    `objects`. It briefly moves the playhead, camera and front tab as needed, then puts them back;
+    playhead moves show in the Undo history."""
 
     title = "Capture the viewport"
 
@@ -51,8 +52,8 @@ class CaptureViewport(TabRead):
 
 
 class DrawPoseSheet(TabRead):
-    """See poses of a character or joint tree (default: six frames), with trajectories of roles or
-    joints. Works while minimised."""
+    """See poses of a Cascadeur character or joint tree (default: six frames), with trajectories of
+    roles or joints. Works while minimised."""
 
     title = "Draw a pose sheet"
 
@@ -87,8 +88,8 @@ class DrawPoseSheet(TabRead):
 
 
 class InspectCharacterMotion(TabRead):
-    """Find a character's foot sliding, ground penetration and sudden jumps. `offset` pages the per-
-    frame centre of mass."""
+    """Find a Cascadeur character's foot sliding, ground penetration and sudden jumps. `offset`
+    pages the centre of mass of each frame."""
 
     title = "Inspect a motion"
 

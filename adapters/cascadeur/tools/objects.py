@@ -22,10 +22,10 @@ class GetTransform(TabRead):
 
 
 class SetKeyframe(TabWrite):
-    """Key a Cascadeur prop at a frame, keeping its pose."""
+    """Key a Cascadeur prop at a frame, keeping its pose. `interpolation` replaces the mode after
+    that key."""
 
     title = "Key an object"
-    destructive = False
     idempotent = True
 
     object: Name

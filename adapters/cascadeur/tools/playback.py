@@ -4,7 +4,7 @@ from adapters.cascadeur.arguments import Frame, TabWrite
 
 
 class PlayAnimation(TabWrite):
-    """Play frames once. Returns at once; other writes are refused until it ends (see
+    """Play frames once in Cascadeur. Returns at once; other writes are refused until it ends (see
     get_current_frame)."""
 
     title = "Play frames"
@@ -20,7 +20,7 @@ class PlayAnimation(TabWrite):
 
 
 class StopAnimation(TabWrite):
-    """Stop play_animation's run, and get its report."""
+    """Stop play_animation's run in Cascadeur, and get its report."""
 
     title = "Stop playback"
     destructive = False

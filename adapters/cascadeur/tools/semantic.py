@@ -35,15 +35,15 @@ class FramePose(Struct, forbid_unknown_fields=True):
 
 
 class GetRigSemantics(CharacterRead):
-    """Get which Point each role and slot stands for on a character (Cascy, UE or Mixamo names),
-    and which are unmapped."""
+    """Get which Point each role and slot stands for on a Cascadeur character (Cascy, UE or Mixamo
+    names), and which are unmapped."""
 
     title = "Get a rig's roles"
 
 
 class GetSemanticPose(CharacterRead):
-    """Get a character's pose at a frame, as role → slot → world [x,y,z] in cm, Y up. The roles
-    are pelvis, chest, head, and left_ or right_ plus hand, elbow, foot or knee."""
+    """Get a Cascadeur character's pose at a frame, as role → slot → world [x,y,z] in cm, Y up. The
+    roles are pelvis, chest, head, and left_ or right_ plus hand, elbow, foot or knee."""
 
     title = "Get a pose by role"
 
@@ -57,8 +57,8 @@ class GetSemanticPose(CharacterRead):
 
 
 class GetSemanticPoseSequence(CharacterRead):
-    """As get_semantic_pose, for several frames. Joint states come by default only if they fit.
-    For more poses, pass next_offset as `offset`."""
+    """As get_semantic_pose, for several frames in Cascadeur. Joint states come by default only if
+    they fit. For more poses, pass next_offset as `offset`."""
 
     title = "Get poses by role"
 
@@ -74,10 +74,11 @@ class GetSemanticPoseSequence(CharacterRead):
 
 
 class SetSemanticPose(CharacterWrite):
-    """Move some of a character's Points at a frame: `pose` maps role → slot → world [x,y,z], as
-    in get_semantic_pose. The solver moves the rest; a target out of reach is rolled back. Only
-    written tracks get a key, in the mode of the interval that it splits, or else `interpolation`.
-    Gives the solved pose, and a snapshot_id for restore_pose_snapshot."""
+    """Move some of a Cascadeur character's Points at a frame: `pose` maps role → slot → world
+    [x,y,z], as in get_semantic_pose. To move a hand or foot, give all its slots. The solver moves
+    the rest; a target out of reach is rolled back. Only written tracks get a key, in the mode of
+    the interval that it splits, or else `interpolation`. Gives the solved pose, and a snapshot_id
+    for restore_pose_snapshot."""
 
     title = "Set a pose by role"
     idempotent = True
@@ -92,8 +93,9 @@ class SetSemanticPose(CharacterWrite):
 
 
 class SetPoseSequence(CharacterWrite):
-    """As set_semantic_pose, for many frames in one Undo step. sampled_motion takes complete poses
-    in frame order, checks that limbs do not stretch, and gives hashes in place of poses."""
+    """As set_semantic_pose, for many frames in one Cascadeur Undo step. sampled_motion takes
+    complete poses in frame order, checks that limbs do not stretch, and gives hashes in place of
+    poses."""
 
     title = "Set poses by role"
     idempotent = True
@@ -120,8 +122,9 @@ class _Offset(CharacterWrite, kw_only=True):
 
 
 class OffsetSemanticPoseSequence(_Offset, kw_only=True):
-    """Move whole roles, such as right_hand, by world [dx,dy,dz] at some frames, adding keys as
-    set_semantic_pose does. A repeated call adds the offset again. edit_impact says what moved."""
+    """Move a Cascadeur character's whole roles, such as right_hand, by world [dx,dy,dz] at some
+    frames, adding keys as set_semantic_pose does. A repeated call adds the offset again.
+    edit_impact says what moved."""
 
     title = "Offset roles"
 
@@ -129,15 +132,15 @@ class OffsetSemanticPoseSequence(_Offset, kw_only=True):
 
 
 class OffsetSemanticPoseSequencePreservingCurves(_Offset):
-    """As offset_semantic_pose_sequence, on existing keys only. It verifies that no key, mode,
-    easing weight or baked track changes."""
+    """As offset_semantic_pose_sequence, on existing Cascadeur keys only. It verifies that no key,
+    mode, easing weight or baked track changes."""
 
     title = "Offset roles, keeping curves"
 
 
 class GetCharacterEditReadiness(CharacterRead):
-    """Check whether an edit of these roles and frames would be refused, and why. It changes
-    nothing, and cannot tell whether a target is within reach."""
+    """Check whether a Cascadeur edit of these roles and frames would be refused, and why. It
+    changes nothing, and cannot tell whether a target is within reach."""
 
     title = "Check a character edit"
 

@@ -12,8 +12,9 @@ from broker.home import Home
 
 
 class SavePoseSnapshot(TabWrite):
-    """Keep the whole animation of a character (`character_id`) or a joint tree (`root`) until its
-    tab closes. With `character_id` and `path`, write one frame's pose to a new .json file."""
+    """Keep the whole animation of a Cascadeur character (`character_id`) or a joint tree (`root`)
+    until its tab closes. With `character_id` and `path`, write one frame's pose to a new .json
+    file."""
 
     title = "Save a snapshot"
     destructive = False
@@ -39,9 +40,10 @@ class SavePoseSnapshot(TabWrite):
 
 
 class RestorePoseSnapshot(TabWrite):
-    """Take a character or joint tree back to a `snapshot_id`, from save_pose_snapshot or from an
-    edit (the state before it). It refuses to overwrite an artist's change to a character, and its
-    recovery_snapshot_id undoes it. Or give `character_id` and `path` to key a pose file's frame."""
+    """Take a Cascadeur character or joint tree back to a `snapshot_id`, from save_pose_snapshot or
+    from an edit (the state before it). It refuses to overwrite an artist's change to a character,
+    and its recovery_snapshot_id undoes it. Or give `character_id` and `path` to key a pose file's
+    frame."""
 
     title = "Restore a snapshot"
     idempotent = True
