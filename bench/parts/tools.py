@@ -3,6 +3,7 @@
 import json
 import statistics
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager
@@ -23,8 +24,10 @@ GROUPS: dict[str, tuple[Callable[[Studio, int, int], Any], Cases[Any]]] = {
     "Cascadeur's tools": (cascadeur.CascadeurStage, cascadeur.CASES),
 }
 SIZES = ("small", "usual", "ten times")
-_SECONDS_EACH = 0.25
+_SECONDS_EACH = 0.15
 _FEWEST_CALLS = 3
+_LONGEST_S = 1.5
+"""A case that has taken this long at one size gets no more calls, however few it has had."""
 _CALLS_FOR_P99 = 100
 _MEMORY_FLOOR_MB = 1.0
 """Resident memory moves by this much with no change in the work."""
@@ -67,8 +70,8 @@ class Trial(Generic[S]):
         self.spent_s += time.perf_counter() - began
 
     def is_done(self, effort: float) -> bool:
-        fewest = max(1, round(_FEWEST_CALLS * effort))
-        return len(self.native_calls) >= fewest and self.spent_s >= _SECONDS_EACH * effort
+        has_enough = len(self.native_calls) >= _FEWEST_CALLS * effort
+        return self.spent_s > (_SECONDS_EACH if has_enough else _LONGEST_S) * effort
 
     def figures(self) -> Row:
         subject, calls = self.subject, len(self.subject.results)
@@ -200,7 +203,8 @@ def _time_command_line(sizes: list[cavalry.CavalryStage], bench: Bench) -> None:
 def _run_command(stage: cavalry.CavalryStage, tool: str) -> tuple[float, int]:
     """Milliseconds, and bytes printed."""
     with stage.afterwards:
-        arguments = json.dumps(cavalry.CASES[tool](stage))
+        # A new agent has no record of an earlier scene, which would get its write refused.
+        arguments = json.dumps(cavalry.CASES[tool](stage) | {"agent": uuid.uuid4().hex})
         began = time.perf_counter()
         ran = stage.studio.run("call", tool, "-", stdin=arguments)
         took_ms = (time.perf_counter() - began) * 1000
