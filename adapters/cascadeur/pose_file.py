@@ -72,9 +72,10 @@ def read_pose_file(path: str) -> dict[str, Any]:
         raise Refusal("SNAPSHOT_TOO_LARGE", f"{path} is over 2 MiB, so it is not a pose file.")
     try:
         loaded: dict[str, Any] = json.loads(content, object_pairs_hook=_without_repeats)
-        checksum = msgspec.convert(loaded, _File).sha256
-        text = json.dumps(loaded["payload"], sort_keys=True, separators=(",", ":"), allow_nan=False)
-        if hashlib.sha256(text.encode()).hexdigest() != checksum:
+        typed = msgspec.convert(loaded, _File)
+        # Tools written in JavaScript save 1.0 as 1; the typed payload has the fraction back.
+        spellings = loaded["payload"], msgspec.to_builtins(typed.payload)
+        if typed.sha256 not in map(_checksum, spellings):
             raise ValueError("its checksum does not match, so a value was changed after saving")
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise Refusal(
@@ -83,6 +84,11 @@ def read_pose_file(path: str) -> dict[str, Any]:
             "save_pose_snapshot wrote it, or pass an edited `pose` to set_semantic_pose.",
         ) from error
     return loaded
+
+
+def _checksum(payload: dict[str, Any]) -> str:
+    text = json.dumps(payload, sort_keys=True, separators=(",", ":"), allow_nan=False)
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _without_repeats(fields: list[tuple[str, Any]]) -> dict[str, Any]:

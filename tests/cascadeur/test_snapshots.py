@@ -189,6 +189,27 @@ def test_a_resaved_pose_file_restores_body_and_fingers_in_another_tab(
     assert (result["joints_verified"], shot.changes()) == (66, {})
 
 
+def test_a_pose_file_restores_with_whole_numbers_saved_as_javascript_does(actor, pose_file):
+    def shortest(text):
+        return int(number) if (number := float(text)).is_integer() else number
+
+    resaved = json.dumps(json.loads(pose_file.read_text(), parse_float=shortest))
+    assert resaved != json.dumps(json.loads(pose_file.read_text()))
+    pose_file.write_text(resaved)
+    assert actor.ok("restore_pose_snapshot", path=str(pose_file))["restored"]
+
+
+def test_a_crashed_app_leaves_no_journal(own_cascadeur):
+    app = own_cascadeur()
+    actor = Actor(app.shot())
+    for _ in range(5):
+        actor.ok(OFFSET, frames=[10], offsets={"right_hand": [0, 1, 0]})
+    app.simulator.kill()
+    app.broker.close()
+    files = [path for path in app.studio.home.rglob("*") if path.is_file()]
+    assert files and not [path for path in files if b'"before":[' in path.read_bytes()]
+
+
 def test_a_pose_file_is_never_overwritten_or_trusted_blindly(cascadeur, actor, shot, pose_file):
     path = str(pose_file)
     actor.refused("SNAPSHOT_EXISTS", "save_pose_snapshot", path=path)

@@ -48,6 +48,8 @@ def save_pose_file(call: Call, character: Character, path: str, frame: int | Non
             "quaternion_component": _TOLERANCES["rotation_wxyz"],
         },
     }
+    # Some editors save -0.0 as 0, which would break the checksum.
+    payload = json.loads(json.dumps(payload), parse_float=lambda text: float(text) + 0.0)
     checksum = digest(payload)
     content = json.dumps({"payload": payload, "sha256": checksum}, indent=2).encode()
     _create(path, content)
