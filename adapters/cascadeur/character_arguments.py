@@ -55,8 +55,10 @@ def require_known(field: str, kind: str, names: Collection[str], known: Collecti
         raise ValueError(f"`{field}` is empty. The {kind}s are: {', '.join(known)}")
     for name in names:
         if name not in known:
+            # By spelling, the slot nearest to `position` is `orientation`, which misleads.
+            hint = "" if kind == "slot" else did_you_mean(name, known)
             raise ValueError(
-                f"`{field}` has the unknown {kind} `{name[:50]}`.{did_you_mean(name, known)} "
+                f"`{field}` has the unknown {kind} `{name[:50]}`.{hint} "
                 f"The {kind}s are: {', '.join(known)}"
             )
 

@@ -133,6 +133,29 @@ def test_a_large_report_is_cut_to_fit_and_says_so(cascadeur):
     assert {"poses", "rig_metrics", "solver_adjustments"} <= result["omitted"].keys()
 
 
+def test_a_report_that_fits_is_not_cut(cascadeur):
+    actor = Actor(cascadeur.shot(frames=64))
+    lowered = {"pelvis": shifted(actor.pose(0)["pelvis"], [0, -3, 0])}
+    few = actor.ok("set_pose_sequence", poses=[{"frame": f, "pose": lowered} for f in (0, 10, 20)])
+    assert len(few["solver_adjustments"]) > 64 and "omitted" not in few
+    pose = actor.pose(0)
+    samples = [{"frame": frame, "pose": pose} for frame in range(64)]
+    sampled = actor.ok("set_pose_sequence", poses=samples, sampled_motion=True)
+    assert [each["frame"] for each in sampled["rig_metrics"]] == [*range(64)]
+    assert "omitted" not in sampled
+
+
+def test_a_miss_names_its_slot_and_tells_a_partial_hand_from_a_far_one(actor):
+    hand = actor.pose(10)["right_hand"]
+    partial = {"center": shifted(hand, [5, 14, 0])["center"]}
+    far = shifted(hand, [0, 300, 0])
+    for slots, advice in ((partial, "also give direction, orientation"), (far, "rig's reach")):
+        error = actor.call("set_semantic_pose", frame=10, pose={"right_hand": slots}).error
+        assert "right_hand." in error["message"] and advice in error["message"]
+    wrong = {"right_hand": {"position": [0, 0, 0]}}
+    assert "mean" not in actor.refused("INVALID_PARAMS", "set_semantic_pose", frame=0, pose=wrong)
+
+
 def test_fingers_move_and_the_body_does_not(actor, shot):
     shot.mark()
     poses = [{"frame": f, "hands": {"right": {"index1": CURLED}}} for f in range(3, 27, 3)]

@@ -155,7 +155,8 @@ def test_binary_fbx_of_a_background_tab(cascadeur, shot, tmp_path):
 
 
 def test_glb_is_animated_and_in_metres(shot, tmp_path):
-    shot.ok("export_glb", output_path=str(tmp_path / "a.glb"))
+    call = {"output_path": str(tmp_path / "a.glb"), "character_id": shot.character_id}
+    assert shot.ok("export_glb", **call)["character_id"] == call["character_id"]
     data = (tmp_path / "a.glb").read_bytes()
     gltf = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
     [cube] = (node for node in gltf["nodes"] if node["name"] == "Cube")

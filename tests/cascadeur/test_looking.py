@@ -167,6 +167,13 @@ def test_a_snap_is_a_jump_and_the_same_move_eased_is_not(cascadeur, shot):
     assert (jump["start_frame"], jump["end_frame"]) == (19, 20) and jump["distance"] >= 19.9
 
 
+def test_an_inspection_outlines_the_tracks_and_says_where_the_rest_is(shot):
+    shot.artist("move_to_track", "Cube", "Head")
+    report = shot.ok("inspect_character_motion", character_id=shot.character_id)
+    shared = [t["name"] for t in report["tracks"].values() if t["contains_outside_character"]]
+    assert shared == ["Head"] and "get_character_skeleton" in report["omitted"]["tracks"]
+
+
 def test_the_centre_of_mass_is_paged_over_a_long_clip(cascadeur):
     shot = cascadeur.shot(frames=301)
     character_id, frames, offset = shot.character_id, [], 0

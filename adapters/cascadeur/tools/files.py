@@ -50,6 +50,7 @@ class _Export(TabWrite, kw_only=True):
     output_path: FilePath
     source_copy_path: FilePath | None = None
     expected_sha256: Sha256 | None = None
+    character_id: CharacterId | None = None
 
     def _with_paths(self, arguments: dict[str, Any], suffix: str, home: Home) -> dict[str, Any]:
         checked = {"output_path": output_file("output_path", self.output_path, suffix, home)}
@@ -77,7 +78,6 @@ class ExportFbx(_Export, kw_only=True):
 
     title = "Export FBX"
 
-    character_id: CharacterId | None = None
     options: FbxOptions | None = None
     mode: Literal["ascii", "binary"] = "ascii"
 

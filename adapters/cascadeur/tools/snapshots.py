@@ -56,7 +56,9 @@ class RestorePoseSnapshot(TabWrite):
         super().__post_init__()
         given = [value is not None for value in (self.snapshot_id, self.character_id, self.path)]
         if given not in ([True, False, False], [False, True, True]):
-            raise ValueError("Give either `snapshot_id`, or `character_id` and `path`")
+            raise ValueError(
+                "Give `snapshot_id` without `character_id`, or `character_id` and `path`"
+            )
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         if self.path is None:

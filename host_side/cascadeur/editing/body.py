@@ -23,8 +23,10 @@ Positions = NDArray[np.float64]
 
 _GAP_LIMIT = 0.1
 _ADJUSTMENT_REPORTED = 0.03
-_METRICS_LISTED = 16
+_METRICS_LISTED = 64
 _ADJUSTMENTS_LISTED = 64
+_ADJUSTMENTS_OF_FEW_POSES = 3 * 43
+"""Up to three whole poses leave room in a reply for every Point's adjustment."""
 
 
 class BodyEdit(Edit):
@@ -86,7 +88,8 @@ class BodyEdit(Edit):
         """Once committed, with `gaps` read anew."""
         errors = np.abs(self.positions(self.after[0], self.posed) - wanted).max(axis=2)
         adjusted = np.argwhere(errors > _ADJUSTMENT_REPORTED)
-        largest = adjusted[np.argsort(-errors[tuple(adjusted.T)])[:_ADJUSTMENTS_LISTED]].tolist()
+        most = errors.size if errors.size <= _ADJUSTMENTS_OF_FEW_POSES else _ADJUSTMENTS_LISTED
+        largest = adjusted[np.argsort(-errors[tuple(adjusted.T)])[:most]].tolist()
         result = {
             "character_id": self.character.key,
             "snapshot_id": self.snapshot_id,

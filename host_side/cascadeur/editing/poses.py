@@ -40,7 +40,7 @@ class PoseEdit(BodyEdit):
             require_plain_curves(self, written)
             for key, frames in written.items():
                 require_keys(self.tracks[key], frames)
-        self._keeps_curves = keeps_curves
+        self._keeps_curves, self._anchors = keeps_curves, anchors
         self._keying = Keying(self, targets, written, interpolation)
         self.earlier = self.positions(self.before[0], self.posed)
         self.wanted = self.earlier.copy()
@@ -84,12 +84,28 @@ class PoseEdit(BodyEdit):
         row, index = np.unravel_index(misses.argmax(), misses.shape)
         if not misses[row, index] <= _MISS_LIMIT:
             verb = "stops short of its target" if self._written[row, index] else "is dragged along"
+            name, advice = self._explain_miss(int(row), self.points[index])
             raise Refusal(
                 "RIG_TARGET_MISMATCH",
-                f"At frame {self.posed[row]}, {self.points[index].name} {verb} by "
-                f"{misses[row, index]:.1f} units, and {_MISS_LIMIT:g} are allowed. It ends at "
-                f"{solved[row, index].round(1).tolist()}. Ask for a pose within the rig's reach.",
+                f"At frame {self.posed[row]}, {name} {verb} by {misses[row, index]:.1f} units, and "
+                f"{_MISS_LIMIT:g} are allowed. It ends at {solved[row, index].round(1).tolist()}. "
+                f"{advice}",
             )
+
+    def _explain_miss(self, row: int, point: Node) -> tuple[str, str]:
+        """The Point as the caller knows it, and the next step."""
+        advice = "Ask for a pose within the rig's reach."
+        written = {p for p, is_set in zip(self.points, self._written[row], strict=True) if is_set}
+        for role, slots in roles_of(self.character).points.items() if self._anchors else ():
+            for slot in (slot for slot, own in slots.items() if own == point):
+                left_out = [name for name, own in slots.items() if own not in written]
+                if point in self._anchors and 0 < len(left_out) < len(slots):
+                    advice = (
+                        f"The slots of {role} move as one: also give {', '.join(left_out)}, or "
+                        "use offset_semantic_pose_sequence."
+                    )
+                return f"{role}.{slot} ({point.name})", advice
+        return point.name, advice
 
     def _check_curves(self) -> None:
         drift = np.abs(self.solved - self.earlier).max(axis=2)

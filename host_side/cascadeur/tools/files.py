@@ -84,11 +84,12 @@ def export_fbx(
 
 
 @handler
-def export_glb(call: Call, **target: Any) -> Result:
+def export_glb(call: Call, character_id: str | None = None, **target: Any) -> Result:
     _require_licence()
     if not hasattr(csc, "glb"):
         raise Refusal("EXPORT_UNAVAILABLE", "GLB export needs Cascadeur 2026.2. Use export_fbx.")
     fps = call.tab.view.get_setting_handler().get_float_value("Scene", "Fps")
+    scope = {} if character_id is None else _scope_of(call, character_id)
 
     def write(path: Path) -> bool:
         options = csc.glb.ExportOptions()
@@ -99,7 +100,7 @@ def export_glb(call: Call, **target: Any) -> Result:
         return _opening(path).startswith(struct.pack("<4sII", b"glTF", 2, path.stat().st_size))
 
     settings = {"fps": round(fps), "scale_factor": _METRES_PER_UNIT}
-    return _export(call, write, **target) | {"settings": settings}
+    return _export(call, write, **target) | scope | {"settings": settings}
 
 
 def _export(

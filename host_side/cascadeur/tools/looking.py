@@ -12,7 +12,7 @@ from ..frames import next_turn, stored_frame
 from ..joints import Subtree
 from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
-from ..replies import leading, size
+from ..replies import leading, note_omitted, size
 from ..rig.character import Character, Node, find_character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
@@ -100,7 +100,9 @@ def inspect_character_motion(
         "end_frame": last,
     }
     if offset == 0:
-        result["tracks"] = dict(leading(map(_outline, character.tracks()), 4000))
+        result["tracks"] = dict(leading((_outline(character, t) for t in character.tracks()), 4000))
+        how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
+        note_omitted(result, "tracks", how)
         result["findings"] = yield from _find_faults(call, character, frames, ground_height)
     page = leading(
         (masses.describe(frame) | _gap(character, frame) for frame in frames[offset:]),
@@ -161,10 +163,11 @@ def _gap(character: Character, frame: int) -> Result:
     return gap | {"max_connection_anchor_error": round(gap["max_connection_anchor_error"], 4)}
 
 
-def _outline(track: Any) -> tuple[str, Result]:
+def _outline(character: Character, track: Any) -> tuple[str, Result]:
     outline = {
         "name": track.name,
         "locked": bool(track.layer.is_locked),
+        "contains_outside_character": not set(track.layer.obj_ids) <= character.owned,
         "key_count": len(track.starts),
         "keys": track.starts[:_KEYS_LISTED],
     }
