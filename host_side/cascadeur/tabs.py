@@ -33,7 +33,7 @@ class Tabs:
         """Catch up with the app. True if a tab came, went or moved to the front."""
         manager = csc.app.get_application().get_scene_manager()
         before = (self.open, self.active)
-        self.open = [self._tab_of(view) for view in manager.scenes()]
+        self._keep([self._tab_of(view) for view in manager.scenes()])
         current = manager.current_scene()
         self.active = next((tab for tab in self.open if tab.view == current), None)
         return before != (self.open, self.active)
@@ -41,7 +41,7 @@ class Tabs:
     def forget_reloaded(self) -> None:
         """Opening a file can fill an existing tab, which is then another scene."""
         self.refresh()
-        self.open = [tab for tab in self.open if tab.view.get_path_name() == tab.path]
+        self._keep([tab for tab in self.open if tab.view.get_path_name() == tab.path])
 
     def is_open(self, tab: Tab) -> bool:
         """Ask this first on a later turn: any other use of a closed tab crashes the app."""
@@ -91,6 +91,13 @@ class Tabs:
             filter(None, (name and f"the name {name}", scene_id and "that scene_id"))
         )
         raise Refusal("SCENE_MISMATCH", f"No open tab has {asked}. Use one of: {listed or 'none'}.")
+
+    def _keep(self, tabs: list[Tab]) -> None:
+        """A closed tab lingers until a full garbage collection, so its journal is freed here."""
+        for tab in self.open:
+            if tab not in tabs and (journal := tab.state.pop("journal", None)):
+                journal.close()
+        self.open = tabs
 
     def _tab_of(self, view: Any) -> Tab:
         for tab in self.open:

@@ -3,10 +3,14 @@
 import hashlib
 import json
 import random
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
+from bench.harness.studio import until
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
 
 
@@ -197,6 +201,27 @@ def test_a_pose_file_restores_with_whole_numbers_saved_as_javascript_does(actor,
     assert resaved != json.dumps(json.loads(pose_file.read_text()))
     pose_file.write_text(resaved)
     assert actor.ok("restore_pose_snapshot", path=str(pose_file))["restored"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only /proc shows a file that has no name")
+def test_closing_a_tab_frees_its_journal_at_once(own_cascadeur):
+    app = own_cascadeur()
+
+    def journals():
+        found = []
+        for handle in Path(f"/proc/{app.simulator.process.pid}/fd").iterdir():
+            with suppress(FileNotFoundError):
+                target = handle.readlink()
+                if target.parent == app.studio.home and target.name.endswith("(deleted)"):
+                    found.append(target)
+        return found
+
+    app.artist("import gc; gc.disable()")
+    Actor(shot := app.shot()).ok(OFFSET, frames=[10], offsets=UP)
+    assert len(journals()) == 1
+    app.artist(f"sim.close_tab({shot.name!r})")
+    app.broker.ok("list_characters")
+    until(lambda: not journals(), patience_s=10)
 
 
 def test_a_crashed_app_leaves_no_journal(own_cascadeur):

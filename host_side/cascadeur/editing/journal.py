@@ -37,6 +37,9 @@ class Journal:
         self._file.flush()
         return snapshot_id
 
+    def close(self) -> None:
+        self._file.close()
+
     def since(self, snapshot_id: str) -> Iterator[Record]:
         """That snapshot's record and all later ones, or nothing if the id is not ours."""
         offset = self._file.seek(int(snapshot_id[_RANDOM_DIGITS:], 16))
