@@ -1,5 +1,6 @@
 """What `doctor` finds out about running Cascadeurs. It only ever reads."""
 
+from contextlib import suppress
 from typing import Any
 
 import psutil
@@ -35,6 +36,15 @@ def _blank(link: Link, session: str) -> dict[str, Any]:
     }
 
 
+def _has_process() -> bool:
+    for pid in psutil.pids():
+        # psutil passes on the system's error for a process that it cannot make sense of.
+        with suppress(psutil.Error, OSError):
+            if psutil.Process(pid).name().lower() in ("cascadeur", "cascadeur.exe"):
+                return True
+    return False
+
+
 def _examine_absent(link: Link, checkup: Checkup, *, may_look: bool) -> dict[str, Any]:
     checkup.host(link.name, "down")
     fields = _blank(link, "NO_DESCRIPTOR")
@@ -42,8 +52,7 @@ def _examine_absent(link: Link, checkup: Checkup, *, may_look: bool) -> dict[str
     if not may_look:
         checkup.error("NO_DESCRIPTOR", f"{link.name} has not announced itself.", start)
         return fields
-    names = {(process.info["name"] or "").lower() for process in psutil.process_iter(["name"])}
-    if names.isdisjoint({"cascadeur", "cascadeur.exe"}):
+    if not _has_process():
         fields["application"]["status"] = "NOT_RUNNING"
         checkup.error("CASCADEUR_NOT_RUNNING", "Cascadeur is not running.", start)
     else:

@@ -93,6 +93,8 @@ class CavalryMaintenance(Maintenance):
                 row["state"] = "found"
                 if checkup.is_live:
                     await _connect(checkup, row, next_step, install)
+                if notice := self.app.link(name).presence().notice:
+                    checkup.warning("WINDOW_OUTDATED", f"{name} needs its window reopened.", notice)
 
     def _scripts(self) -> Path:
         if given := self.given.get("cavalry-scripts"):

@@ -154,13 +154,15 @@ async def _examine(app: Maintenance, checkup: Checkup) -> None:
 
 def _excuse_unused(checkups: dict[Maintenance, Checkup]) -> None:
     """Most people use one of the apps at a time, and the others must not fail their check."""
-    if any(checkup.is_running for checkup in checkups.values()):
-        for app, checkup in checkups.items():
-            if not checkup.is_running:
-                if not app.is_on_this_machine():
-                    checkup.diagnostics.clear()
-                for diagnostic in checkup.diagnostics:
-                    diagnostic.severity = "warning"
+    closed = {app: checkup for app, checkup in checkups.items() if not checkup.is_running}
+    absent = [checkup for app, checkup in closed.items() if not app.is_on_this_machine()]
+    if len(absent) < len(checkups):
+        for checkup in absent:
+            checkup.diagnostics.clear()
+    if len(closed) < len(checkups):
+        for checkup in closed.values():
+            for diagnostic in checkup.diagnostics:
+                diagnostic.severity = "warning"
 
 
 def _report(checkups: dict[Maintenance, Checkup], *, live: bool) -> dict[str, Any]:

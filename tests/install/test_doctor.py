@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from adapters.cavalry.scripts import resident_build
+
 
 def problems(report):
     assert all(problem["message"] and problem["next_step"] for problem in report["diagnostics"])
@@ -53,6 +55,38 @@ def test_an_app_that_is_here_but_closed_is_only_a_warning_beside_a_running_one(m
     assert {"SLOW_ROUTE", "HOOK_NOT_INSTALLED"} <= set(problems(report))
     assert report["hosts"][1]["route"] == "stallion"
     assert machine.run("doctor", "cascadeur", "--live")["status"] == "ACTION_REQUIRED"
+
+
+def test_someone_who_has_one_app_is_not_told_to_start_the_other(machine):
+    machine.write(machine.script.parents[1] / "preferences.json", "{}")
+    assert problems(machine.run("doctor")) == {"CAVALRY_NOT_RUNNING": "error"}
+
+
+def test_an_open_window_with_old_code_is_named_though_the_installed_script_is_new(machine):
+    machine.add_apps()
+    machine.run("install-host", "cavalry", "--apply")
+    source = machine.script.read_text(encoding="utf-8").replace(resident_build(), "older")
+    machine.studio.cavalry("--script", machine.write(machine.user / "old.js", source))
+    report = machine.run("doctor", "cavalry", "--live", "--timeout", 20)
+    assert problems(report) == {"WINDOW_OUTDATED": "warning"}
+    assert "another version" in report["diagnostics"][0]["next_step"]
+
+
+UNREADABLE_PROCESS = """
+import os, psutil
+def name(process):
+    if process.pid != os.getpid():
+        raise OSError(22, "The parameter is incorrect")
+    return "Cascadeur.exe"
+psutil.Process.name = name
+"""
+
+
+def test_a_process_that_cannot_be_looked_up_does_not_hide_the_others(machine):
+    machine.add_apps()
+    patch = machine.write(machine.user / "patch/sitecustomize.py", UNREADABLE_PROCESS)
+    report = machine.run("doctor", "cascadeur", "--live", PYTHONPATH=str(patch.parent))
+    assert "BRIDGE_NOT_DISCOVERED" in problems(report)
 
 
 def test_a_frozen_app_is_a_timeout(machine):
