@@ -90,6 +90,8 @@ def _problem_with(op: dict[str, Any]) -> str | None:
         return f"takes no `{min(stray)}`"
     if missing := [name for name in required if op.get(name, {}) == {}]:
         return f"needs `{missing[0]}`"
-    if op["op"] == "comp" and ("comp" in op) == ("name" in op):
-        return "needs either `comp`, for one that exists, or `name`, for a new one"
+    if op["op"] == "comp" and "comp" in op and "name" in op:
+        return "takes either `comp`, for one that exists, or `name`, for a new one"
+    if op["op"] == "comp" and not op.keys() & {"comp", "name"} and not op.get("values"):
+        return "needs `comp`, `name` or `values`"
     return None

@@ -275,6 +275,16 @@ def test_a_delete_says_what_else_it_touched(desk):
         (put("Box", {"scale.z": 1}), '"scale.x"'),
         (put("Box", {"fill.color": "#fff"}), '"material.materialColor"'),
         (put("Box", {"color": "#ffffff"}), '"material.materialColor"'),
+        (put("Box", {"color": "red"}), '"material.materialColor"'),
+        (put("Box", {"width": 9}), 'Did you mean "generator.dimensions"?'),
+        (put("Title", {"size": 9}), 'Did you mean "fontSize"?'),
+        (put("Title", {"visible": False}), 'Did you mean "hidden"?'),
+        (put("compNode#1", {"duration": 9}), 'Did you mean "endFrame"?'),
+        (put("Title", {"fill": [1, 1, 1]}), "from 0 to 1"),
+        (put("Title", {"fill": {"r": 255, "g": 0, "b": 0, "a": 1}}), "from 0 to 1"),
+        (put("Title", {"fill": "rgb(300, 0, 0)"}), "hex colour"),
+        (put("Title", {"font": "Zzz"}), "Installed are"),
+        ({"op": "comp"}, "needs `comp`, `name` or `values`"),
         (put("Box", {"__proto__": 1}), "attribute not found"),
         (put("Title", {"opacity": 150}), "The nearest is 100"),
         (put("Title", {"fill": [1, 0.5, 0]}), "whole number"),
@@ -386,3 +396,49 @@ def test_a_large_build_costs_the_same_for_each_layer_and_fits_a_reply(desk):
     assert len(result.text) < 24_000
     assert result.data["created_total"] == 400
     assert len(desk.keys("Shape 399")["position.y"]) == 2
+
+
+def values_of(desk, layer, *attrs, **arguments):
+    return desk.broker.ok("cavalry_get_values", layer=layer, attrs=attrs, **arguments).data
+
+
+@pytest.mark.parametrize(
+    ("written", "channels"),
+    [
+        ("Navy", (0, 0, 128, 255)),
+        ("rgba(10, 20, 30, 1)", (10, 20, 30, 255)),
+        ("rgb(10 20 30 / 20%)", (10, 20, 30, 51)),
+        ("hsla(120, 100%, 50%, .4)", (0, 255, 0, 102)),
+        ("transparent", (0, 0, 0, 0)),
+        ([1, 1, 1, 255], (1, 1, 1, 255)),
+    ],
+)
+def test_a_colour_means_what_it_does_in_css_and_a_text_stays_text(desk, written, channels):
+    desk.edit(put("Title", {"fill": written, "text": "navy"}))
+    values = values_of(desk, "Title", "material.materialColor", "text")["values"]
+    assert values["material.materialColor"] == dict(zip("rgba", channels, strict=True))
+    assert "navy" in str(values["text"])
+
+
+def test_first_guesses_at_comps_generators_easings_and_types_work(desk):
+    desk.edit(
+        {"op": "comp", "values": {"endFrame": 59}},
+        create("duplicator", "Dots"),
+        {"op": "generator", "layer": "Dots", "type": "circle", "values": {"count": 7, "scale": 2}},
+        create("star", "Star"),
+        key("Star", 0, {"opacity": 0}, easing="ease-out"),
+        key("Star", 10, {"opacity": 100}),
+    )
+    assert values_of(desk, "Composition 1", "endFrame")["values"] == {"endFrame": 59}
+    dots = values_of(desk, "Dots", "generator.count", "scale.x")["values"]
+    assert dots == {"generator.count": 7, "scale.x": 2}
+    assert values_of(desk, "Star", "opacity", frame=5)["values"]["opacity"] > 60
+    for kind, name in (("rectangle", "Box"), ("text", "Title")):
+        layers = desk.broker.ok("cavalry_get_scene", type=kind).data["layers"]
+        assert [layer["name"] for layer in layers] == [name]
+
+
+def test_a_text_is_not_said_to_have_no_size_after_its_last_frame(desk):
+    desk.edit(put("Title", {"text": "Hi", "outFrame": 9}))
+    assert values_of(desk, "Title", "opacity", frame=9)["bounds"]["width"] > 0
+    assert values_of(desk, "Title", "opacity", frame=10)["bounds"] is None

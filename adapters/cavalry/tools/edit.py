@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, field
 
+from adapters.cavalry.colours import with_hex_colours
 from adapters.cavalry.operations import FIELDS, Operation, check_fields
 from broker.home import Home
 from broker.tools import Write
@@ -13,17 +14,19 @@ _FORMS = " ".join(f"{name}({fields})" for name, fields in FIELDS.items())
 
 
 class CavalryEdit(Write):
-    """Build, animate and wire a Cavalry scene in one call. The ops run in order and are read
-    back; if one fails, all are undone. Give a layer's id, its unique name, or a name from an
-    earlier op. create's type is a primitive (rectangle, ellipse, star...) or a layer type
-    (textShape, group, duplicator, random...). values maps attribute paths to plain values:
-    {"position": [0, 90], "scale": 2, "rotation": 45, "fill": "#ff8800", "stroke.width": 3,
-    "blendMode": "Screen", "generator.radius": 40, "font": "Lato Bold", "inFrame": 10}. The origin
-    is the comp's centre, +y is up, opacity is 0-100. easing shapes the move that starts at that
-    key: SlowIn, SlowOut, SlowInSlowOut, SpringOut, OvershootOut, BounceOut, Step, Linear...
-    Connecting to a list (shapes, deformers, filters, masks) appends. expression is ExprTk on a
-    connected attribute. generator swaps a primitive or distribution. The comp op makes (name) or
-    picks (comp) a comp and leaves it active. Deletes happen last, after a checkpoint."""
+    """Build, animate and wire a Cavalry scene in one call. The ops run in order and are read back;
+    if one fails, all are undone. Give a layer's id, its unique name, or a name from an earlier op.
+    create's type is a primitive (rectangle, ellipse, star...) or a layer type (textShape, group,
+    duplicator, random...). values maps attribute paths to plain values: {"position": [0, 90],
+    "scale": 2, "rotation": 45, "fill": "#ff8800", "stroke.width": 3, "blendMode": "Screen",
+    "generator.radius": 40, "generator.dimensions": [600, 90], "text": "Hi", "fontSize": 48, "font":
+    "Lato Bold", "inFrame": 10}. The origin is the comp's centre, +y is up, opacity is 0-100. easing
+    shapes the move that starts at that key: SlowIn, SlowOut, SlowInSlowOut, SpringOut,
+    OvershootOut, BounceOut, Step, Linear... Connecting to a list (shapes, deformers, filters,
+    masks) appends. expression is ExprTk on a connected attribute. generator swaps a primitive or
+    distribution. The comp op makes (name) or picks (comp) a comp and leaves it active; with only
+    values (resolution, fps, endFrame) it sets the active one. Deletes happen last, after a
+    checkpoint."""
 
     title = "Edit the Cavalry scene"
 
@@ -37,7 +40,11 @@ class CavalryEdit(Write):
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         for index, op in enumerate(arguments["ops"]):
             check_fields(index, op)
-        return arguments
+        ops = [
+            op | {"values": with_hex_colours(op["values"])} if "values" in op else op
+            for op in arguments["ops"]
+        ]
+        return arguments | {"ops": ops}
 
 
 class CavalryConnect(Write, kw_only=True):

@@ -12,7 +12,15 @@ const LIST_ENTRY = /^(.+?)\.(\d+)(?=\.|$)/;
 // A mask's mode is a plain int, for which Cavalry has no labels.
 const MASK_MODE = /^masks\.\d+\.mode$/;
 const MASK_MODES = ["Union", "Subtract", "Intersect"];
-const COLOUR_GUESS = /^(fill\.?|font|text|material\.)?colou?r$/i;
+// Names from other programs, which look nothing like Cavalry's, and the paths that they may mean.
+const COMMON_GUESSES = [
+  [/^(fill\.?|font|text|material\.)?colou?r$/i, ["material.materialColor", "backgroundColor"]],
+  [/^(generator\.)?(size|width|height)$/i, ["generator.dimensions", "generator.size", "generator.radius", "fontSize", "resolution"]],
+  [/^[xy]$/i, ["position"]],
+  [/^(visible|visibility)$/i, ["hidden"]],
+  [/^(duration|length)$/i, ["endFrame"]],
+  [/^frame_?rate$/i, ["fps"]],
+];
 
 function isUnder(path, prefix) {
   return path === prefix || path.startsWith(`${prefix}.`);
@@ -22,8 +30,8 @@ function missingAttribute(id, path, lead = "attribute not found") {
   const known = api.getAttributes(id);
   const parent = path.slice(0, Math.max(path.lastIndexOf("."), 0));
   if (parent && api.hasAttribute(id, parent)) known.push(...partsOf(id, attributeOf(id, parent)));
-  const likely = COLOUR_GUESS.test(path) && known.includes("material.materialColor") ? "material.materialColor" : path;
-  const close = nearest(likely, known);
+  const meant = COMMON_GUESSES.find(([guess]) => guess.test(path))?.[1].filter((other) => known.includes(other));
+  const close = meant?.length ? meant : nearest(path, known);
   const hint = close.length ? ` Did you mean ${close.map(quoted).join(" or ")}?` : "";
   const message = `${lead}: ${id}.${shorten(path, 200)}.${hint} cavalry_describe_layer lists them all.`;
   return new Refusal("ATTRIBUTE_NOT_FOUND", message, { candidates: close });

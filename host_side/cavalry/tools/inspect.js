@@ -1,5 +1,12 @@
 // Reads one layer closely: its values, its attributes and its keys.
 
+// Outside its in and out frames a text measures zero, which is not its size.
+function boundsOf(id) {
+  const frame = api.getFrame();
+  const isUnmeasured = id.startsWith("textShape#") && (frame < api.getInFrame(id) || frame >= api.getOutFrame(id));
+  return isUnmeasured ? null : api.getBoundingBox(id, true);
+}
+
 const LONGEST_TEXT = 16000;
 // The replaced bridge reported a missing layer as a missing attribute.
 const OWNER_ROLE = "attribute not found: layer";
@@ -66,7 +73,7 @@ function readValues({ layer, frame, attrs, offset }) {
       ...layerHeading(id),
       frame: api.getFrame(),
       ...(api.getParentComp(id) && { inFrame: api.getInFrame(id), outFrame: LIFETIME.get("outFrame").read(id) }),
-      ...(api.isShape(id) && { bounds: api.getBoundingBox(id, true) }),
+      ...(api.isShape(id) && { bounds: boundsOf(id) }),
       values: Object.fromEntries(kept.map(({ path, value }) => [path, value])),
       animated: rows.filter((row) => row.animated).map((row) => row.path),
       inputs: Object.assign({}, ...rows.map((row) => row.inputs)),

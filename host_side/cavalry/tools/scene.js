@@ -79,6 +79,12 @@ function layersOfType(ids, type) {
   if (matching.length > 0) return matching;
   const known = [...api.getAllLayerTypes(true).map((entry) => entry.type), ...api.getAllSceneLayers().map(typeOf)];
   if ([...known, "asset", "renderQueueItem"].some((other) => other.toLowerCase() === type.toLowerCase())) return [];
+  // The names that `create` takes, such as "text" and "rectangle".
+  const created = creatableTypes().get(plainWord(type));
+  if (created) {
+    const isOfKind = (id) => !created.kind || partType(id, "generator") === primitiveGenerator(created.kind);
+    return ids.filter((id) => typeOf(id) === created.type && isOfKind(id));
+  }
   throw unknownName("UNKNOWN_TYPE", "No such layer type", type, known, "cavalry_api_search lists the types.");
 }
 

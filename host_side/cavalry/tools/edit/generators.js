@@ -36,6 +36,12 @@ function holdsWork(id, slot) {
   return paths.some((path) => path.startsWith(`${slot}.`));
 }
 
+// cavalry_set_distribution names a generator's settings without their prefix, so they are taken so too.
+function withGeneratorPrefix(id, values = {}) {
+  const isOwn = (path) => PAINTS.has(path) || LIFETIME.has(path) || api.hasAttribute(id, path.split(".")[0]);
+  return Object.fromEntries(Object.entries(values).map(([path, value]) => [isOwn(path) ? path : `generator.${path}`, value]));
+}
+
 function planGenerator(op, plan) {
   const layer = plan.layer(op.layer);
   const type = generatorNamed(layer.type, op.type);
@@ -44,7 +50,7 @@ function planGenerator(op, plan) {
   }
   plan.changesPart(layer, "generator");
   plan.discards ||= Boolean(layer.id) && holdsWork(layer.id, "generator");
-  checkValues(plan, layer, op.values ?? {});
+  if (layer.id) checkValues(plan, layer, withGeneratorPrefix(layer.id, op.values));
   return (tx) => {
     const { id } = layer;
     const before = partType(id, "generator");
@@ -52,7 +58,7 @@ function planGenerator(op, plan) {
     if (!changePart(tx, id, "generator", type)) {
       throw notApplied(`${quoted(type)} was not applied: the generator of ${id} is still ${quoted(before)}. Check the type's name.`);
     }
-    setValues(tx, id, op.values);
+    setValues(tx, id, withGeneratorPrefix(id, op.values));
     return { before, after: type };
   };
 }

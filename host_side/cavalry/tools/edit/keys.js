@@ -8,6 +8,7 @@ const MAGIC_EASINGS = [
 ];
 // In the order of Cavalry's numbers for them.
 const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
+const EASING_SYNONYMS = new Map([["easein", "SlowIn"], ["easeout", "SlowOut"], ["easeinout", "SlowInSlowOut"], ["hold", "Step"]]);
 
 function interpolationOf(data) {
   return INTERPOLATIONS[data.interpolation ?? 1];
@@ -17,7 +18,7 @@ function easingNamed({ easing, expression }) {
   const names = [...INTERPOLATIONS, ...MAGIC_EASINGS];
   const given = easing ?? (expression === undefined ? undefined : "Custom");
   if (given === undefined) return null;
-  const name = names.find((known) => known.toLowerCase() === plainWord(given));
+  const name = EASING_SYNONYMS.get(plainWord(given)) ?? names.find((known) => known.toLowerCase() === plainWord(given));
   if (!name) throw unknownName("INVALID_VALUE", "easing not found", given, names, `The easings are ${names.join(", ")}.`);
   if ((name === "Custom") !== Boolean(expression)) {
     throw new Refusal("INVALID_VALUE", "Custom easing, and no other, takes `expression`: a formula in x from 0 to 1.");

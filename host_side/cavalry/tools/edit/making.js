@@ -117,6 +117,7 @@ function activateComp(id) {
 }
 
 function planComp(op, plan) {
+  if (op.comp === undefined && op.name === undefined) return (tx) => setValues(tx, api.getActiveComp(), op.values);
   const comp = op.comp === undefined ? plan.future("compNode", op.name) : plan.comp(op.comp);
   checkValues(plan, comp, op.values ?? {});
   plan.lastComp = comp;

@@ -57,7 +57,7 @@ function toFont(id, path, value) {
   }
   // A missing font reads back as set, and another is drawn.
   if (cavalry.fontExists(font, style)) return { font, style };
-  if (!families().includes(font)) throw unknownName("FONT_NOT_FOUND", "font not installed", font, families());
+  if (!families().includes(font)) throw unknownName("FONT_NOT_FOUND", "font not installed", font, families(), `Installed are ${listed(families(), 20)}.`);
   const styles = cavalry.getFontStyles(font);
   throw unknownName("FONT_NOT_FOUND", `${font} has no such style`, style, styles, `It has ${listed(styles, 40)}.`);
 }
@@ -77,12 +77,23 @@ function channelValues({ path, type, channels }, value) {
   return fits ? numbers.map((number, index) => [channels[index], number]) : null;
 }
 
+// Many programs count colours, and CSS counts alpha, from 0 to 1. Here that is black, or invisible.
+function seemsOutOfOne(channels) {
+  const { r, g, b, a } = Object.fromEntries(channels);
+  const isFraction = (number) => typeof number === "number" && number > 0 && number <= 1;
+  const isWhole = [r, g, b].every((number) => number !== undefined);
+  return isWhole && (isFraction(a) || (!(a > 1) && isFraction(Math.max(r, g, b))));
+}
+
 function toChannels(id, attr, value) {
   const { path, type, channels } = attr;
   const given = channelValues(attr, value);
   if (!given?.every(([channel]) => channels.includes(channel))) {
-    const first = type === "color" ? 'a hex colour such as "#ff8800"' : "one number";
+    const first = type === "color" ? 'a CSS or hex colour such as "#ff8800"' : "one number";
     throw badValue(id, path, value, `${first}, [${channels.join(", ")}] or {${channels.join(", ")}}`);
+  }
+  if (type === "color" && seemsOutOfOne(given)) {
+    throw badValue(id, path, value, 'whole numbers from 0 to 255, alpha too, and these seem to run from 0 to 1. A hex colour such as "#ff880080" is never in doubt');
   }
   const limits = type === "color" ? { whole: true, min: 0, max: 255 } : { whole: type === "int2", min: attr.min, max: attr.max };
   return given.map(([channel, number]) => [`${path}.${channel}`, toNumber(id, `${path}.${channel}`, number, limits)]);
@@ -108,7 +119,8 @@ function toSingle(id, attr, value) {
 
 // Gives [path, value] for each single value that `value` stands for.
 function toLeaves(id, attr, value) {
-  if (attr.path === "color" && attr.type === "string" && !(typeof value === "string" && /^[a-z ]+$/i.test(value))) {
+  // On a shape, "red" would tint only the label, and the caller would take the shape for red.
+  if (attr.path === "color" && attr.type === "string" && (api.isShape(id) || !(typeof value === "string" && /^[a-z ]+$/i.test(value)))) {
     throw missingAttribute(id, "color", "color is only the layer's label in the Scene Window; attribute not found");
   }
   return attr.channels ? toChannels(id, attr, value) : [[attr.path, toSingle(id, attr, value)]];
