@@ -12,7 +12,7 @@ from broker.errors import Refusal
 from broker.install.doctor import diagnose
 
 _VERDICTS = {
-    "CONNECTED": "Everything answered.",
+    "CONNECTED": "Every app that is open answered.",
     "CONNECTED_WITH_WARNINGS": "Connected; see the warnings.",
     "STATIC_CHECK_ONLY": "No app was asked anything. Add --live to test the connection.",
 }

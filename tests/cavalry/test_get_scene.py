@@ -67,7 +67,7 @@ def test_unknown_and_shared_names_come_with_candidates(desk):
     desk.artist(STAGE + "api.create('group', 'Cast')")
     assert desk.refused(SCENE, subtree="Cast")["candidates"] == ["group#1", "group#2"]
     assert desk.refused(SCENE, comp="Credit")["candidates"] == ["Credits"]
-    assert "textShape" in desk.refused(SCENE, type="text")["candidates"]
+    assert "textShape" in desk.refused(SCENE, type="txtShape")["candidates"]
 
 
 @pytest.mark.parametrize("brief", [False, True])
