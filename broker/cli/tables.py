@@ -47,12 +47,15 @@ def hosts_table(hosts: list[dict[str, Any]]) -> Group:
     rows = (
         (
             host["name"] + ("\n(simulated)" if host["simulated"] else ""),
-            *(host[column] for column in ("state", "route", "queued", "unsettled")),
+            host["state"],
+            "" if host["state"] == "down" else host["route"],
+            # One column, so that a scene_id can be copied whole from an 80-column terminal.
+            f"{host['queued']} queued\n{host['unsettled']} unsettled",
             scenes(host),
         )
         for host in hosts
     )
-    grid = table(("Host", "State", "Route", "Queued", "Unsettled", "Scenes"), rows)
+    grid = table(("Host", "State", "Route", "Calls", "Scenes"), rows)
     return Group(grid, *(Text(host["next_step"]) for host in hosts if "next_step" in host))
 
 

@@ -39,6 +39,8 @@ def test_call_hosts_and_outcomes_reach_the_same_tools(studio):
 
     hosts = {host["name"]: host for host in json.loads(studio.run("hosts").stdout)["hosts"]}
     assert hosts[cavalry.host]["simulated"] is True
+    table = studio.run("hosts", "--format", "text", COLUMNS="80").stdout
+    assert hosts[cavalry.host]["scenes"][0]["scene_id"] in table
     [listed] = json.loads(studio.run("outcomes", "--agent", "shell").stdout)["outcomes"]
     assert (listed["request_id"], listed["execution_state"]) == ("greeting", "completed")
     assert json.loads(studio.run("outcomes", "greeting").stdout)["result"]["value"] == "привет"
@@ -95,7 +97,7 @@ def test_the_quick_commands_load_nothing_that_they_do_not_need(studio, arguments
 
 
 def test_tables_on_request_and_json_in_a_pipe(studio):
-    assert "Unsettled" in studio.run("hosts", "--format", "text").stdout
+    assert "0 unsettled" in studio.run("hosts", "--format", "text").stdout
     assert "List apps and scenes" in studio.run("tools", "--format", "text").stdout
     assert "wait_s" in studio.run("tools", "get_outcome", "--format", "text").stdout
     assert json.loads(studio.run("tools", "get_outcome").stdout)["annotations"]["readOnlyHint"]
