@@ -3,12 +3,14 @@
 import json
 import math
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
 
 from broker.errors import Refusal, did_you_mean
+from broker.replies import shorten, to_json
 from broker.schema import Schema, schema_of
 from broker.tools import Tool
 
@@ -16,18 +18,27 @@ T = TypeVar("T", bound=Tool)
 
 SIZE_LIMIT = 8 * 1024 * 1024
 _DEPTH_LIMIT = 64
-_SENT_AS_TEXT = frozenset({"array", "object", "number", "integer", "boolean"})
 _OPEN: Schema = {}
+_PYTHON_TYPES = {
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "array": (list,),
+    "object": (dict,),
+}
 
 
 def parse(tool: type[T], arguments: dict[str, Any]) -> T:
     _refuse_oversize(arguments)
-    cleaned = _clean(arguments, schema_of(tool), ())
+    schema = schema_of(tool)
+    cleaned = _clean(arguments, schema, ())
     try:
         return msgspec.convert(cleaned, tool)
     except msgspec.ValidationError as error:
-        problem = re.sub(r" - at `\$\.?", " for `", str(error)).replace(" | null", "")
-        raise _invalid(f"{problem[:500]}.") from error
+        problem, _, place = str(error).replace(" | null", "").partition(" - at `$")
+        where = f"In `{place.removeprefix('.')}: " if place else ""
+        raise _invalid(_first_misfit(cleaned, schema, ()) or f"{where}{problem[:500]}.") from error
 
 
 def _invalid(problem: str) -> Refusal:
@@ -50,7 +61,7 @@ def _refuse_oversize(arguments: dict[str, Any]) -> None:
 
 def _clean(value: Any, schema: Schema, path: tuple[str | int, ...]) -> Any:
     """Decode what was sent as JSON text, drop null options, and find what msgspec lets by."""
-    if isinstance(value, str) and schema.get("type") in _SENT_AS_TEXT:
+    if isinstance(value, str) and schema.get("type", "string") != "string":
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     if isinstance(value, float):
@@ -78,6 +89,32 @@ def _clean_object(value: dict[str, Any], schema: Schema, path: tuple[str | int, 
         if item is not None or name not in fields or name in schema.get("required", ()):
             cleaned[name] = item
     return cleaned
+
+
+def _first_misfit(value: Any, schema: Schema, path: tuple[str | int, ...]) -> str | None:
+    """What msgspec's own message leaves out: the valid choices, and the keys on the way."""
+
+    def misfit(advice: str) -> str:
+        return f"`{_spell(path)}` is {shorten(to_json(value), 60)}; {advice}."
+
+    if type(value) not in _PYTHON_TYPES.get(schema.get("type", ""), (type(value),)):
+        return misfit(f"expected {schema['type']}")
+    if "enum" in schema and value not in schema["enum"]:
+        return misfit(f"use one of: {', '.join(map(str, schema['enum']))}")
+    if "pattern" in schema and not re.search(schema["pattern"], value):
+        return misfit(f"expected {schema.get('description') or schema['pattern']}")
+    children: Iterable[tuple[Any, Any, Schema]] = ()
+    if isinstance(value, list):
+        if not schema.get("minItems", 0) <= len(value) <= schema.get("maxItems", len(value)):
+            bound = "minItems" if len(value) < schema.get("minItems", 0) else "maxItems"
+            limit = f"at {'least' if bound == 'minItems' else 'most'} {schema[bound]}"
+            return f"`{_spell(path)}` has {len(value)} items; expected {limit}."
+        children = ((i, item, schema.get("items", _OPEN)) for i, item in enumerate(value))
+    elif isinstance(value, dict):
+        fields, others = schema.get("properties", _OPEN), schema.get("additionalProperties", _OPEN)
+        children = ((key, item, fields.get(key, others)) for key, item in value.items())
+    misfits = (_first_misfit(item, inner, (*path, step)) for step, item, inner in children if inner)
+    return next(filter(None, misfits), None)
 
 
 def _spell(path: tuple[str | int, ...]) -> str:

@@ -11,7 +11,13 @@ from broker.errors import did_you_mean
 
 POSES_LIMIT = 1000
 
-CharacterId = Annotated[str, Meta(pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
+CharacterId = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$",
+        description="an id from list_characters",
+    ),
+]
 Frames = Annotated[list[Frame], Meta(min_length=1, max_length=POSES_LIMIT)]
 Roles = Annotated[list[str], Meta(min_length=1)]
 Offset = Annotated[int, Meta(ge=0)]

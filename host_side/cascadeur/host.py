@@ -124,7 +124,9 @@ class Host:
                 "FILESYSTEM_ERROR", f"Cannot check leases: {error}. Call again."
             ) from error
         if holder is not None:
-            message = f"The scene is leased to {holder}. Wait for it to be released or to expire."
+            message = (
+                f"The scene is leased to {holder}. If that is you, pass it as agent; if not, wait."
+            )
             raise Refusal("SCENE_LEASED", message, holder=holder)
         return tab
 

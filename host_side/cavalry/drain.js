@@ -188,7 +188,7 @@ class Drain {
       return mismatch("Another comp is active than the one you last used.");
     }
     const holder = this.mailbox.rivalHolder(sceneId, entry.lane);
-    const leased = `The scene is leased to ${holder}. Wait for it to be released or to expire.`;
+    const leased = `The scene is leased to ${holder}. If that is you, pass it as agent; if not, wait.`;
     return holder === null ? null : refusal("SCENE_LEASED", leased, { holder });
   }
 

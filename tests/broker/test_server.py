@@ -114,6 +114,13 @@ def test_hosts_that_are_not_running_are_down(broker):
         ("set_keyframe", {**CUBE, "frame": True}, "`frame`"),
         ("set_keyframe", {**CUBE, "frame": None}, "`frame`"),
         ("set_keyframe", {**CUBE, "object": " "}, "`object`"),
+        ("set_keyframe", {**CUBE, "interpolation": "linear"}, "use one of: BEZIER, LINEAR"),
+        ("get_rig_semantics", {"character_id": "Cascy"}, "list_characters"),
+        (
+            "set_pose",
+            {"root": "Arm", "frame": 0, "pose_data": {"Elbow": {"position": [1, "up", 3]}}},
+            "`pose_data.Elbow.position[1]`",
+        ),
         ("set_transform", CUBE, "`position`"),
         ("set_transform", {**CUBE, "position": [0, float("inf"), 0]}, "`position[1]`"),
         ("set_transform", {**CUBE, "position": "[0, 1"}, "`position`"),
