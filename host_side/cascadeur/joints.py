@@ -46,14 +46,18 @@ class Subtree:
         model, behaviours = scene.model_viewer(), scene.behaviour_viewer()
         root_id = find_object(model, root, "ROOT_NOT_UNIQUE")
         children = defaultdict(list)
-        for object_id in model.get_objects():
-            children[parent_of(behaviours, object_id)].append(object_id)
+        for basic in behaviours.get_behaviours("Basic"):
+            children[behaviours.get_behaviour_object(basic, "parent")].append(basic)
+        places = {object_id: place for place, object_id in enumerate(model.get_objects())}
         found = [(root_id, parent_of(behaviours, root_id), 0)]
         for object_id, parent_id, depth in found:
             if depth and object_id == root_id:
                 raise Refusal("INVALID_HIERARCHY", f"{root} is its own ancestor. Fix its parent.")
             self._add(object_id, parent_id, depth)
-            found += [(child, object_id, depth + 1) for child in children[object_id]]
+            own = sorted(
+                map(behaviours.get_behaviour_owner, children[object_id]), key=places.__getitem__
+            )
+            found += [(child, object_id, depth + 1) for child in own]
 
     def joint(self, name: str) -> Joint:
         if name not in self.joints:

@@ -9,9 +9,11 @@ T = TypeVar("T")
 RESULT_CHARACTERS = 22_700
 """The broker's limit, less room for a note on what was left out."""
 
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
 
 def size(value: object) -> int:
-    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
+    return len(_encode(value))
 
 
 def room_in(result: object) -> int:

@@ -119,18 +119,22 @@ def write_sections(
         return
     track = Track(scene, track_id)
     kept = {frame: section for frame, section in wanted.items() if section is not None}
-    for frame, section in kept.items():
-        if section.key is not None and not track.is_key(frame):
-            editor.set_fixed_interpolation_or_key_if_need(track_id, frame, True)
-    for frame in (wanted.keys() - kept.keys()) & track.native_sections.keys():
+    new_keys = [f for f, section in kept.items() if section.key is not None and not track.is_key(f)]
+    removed = (wanted.keys() - kept.keys()) & track.native_sections.keys()
+    for frame in new_keys:
+        editor.set_fixed_interpolation_or_key_if_need(track_id, frame, True)
+    for frame in removed:
         editor.unset_section(frame, track_id)
+    is_outdated = bool(new_keys or removed)
     for change in (_change, _replace):
-        track = Track(scene, track_id)
+        if is_outdated:
+            track, is_outdated = Track(scene, track_id), False
         for frame, section in kept.items():
             if frame == track.starts[-1]:  # Changing its mode is said to crash the app.
                 section = section._replace(interpolation=track.section(frame).interpolation)
             if not same_section(track.section(frame), section):
                 change(editor, track, frame, section)
+                is_outdated = True
 
 
 def same_section(one: Section, other: Section) -> bool:

@@ -5,16 +5,20 @@ from typing import Any
 
 from .faults import Refusal
 
+_SCALARS = (float, int, str, type(None))
+_SEQUENCES = (list, tuple, set)
+
 
 def plain(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         raise Refusal(
             "NONFINITE_HOST_DATA", "The scene holds a value that is not finite. Undo or reopen it."
         )
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, _SCALARS):
         return value
-    if isinstance(value, list | tuple | set):
-        return [plain(item) for item in value]
+    if isinstance(value, _SEQUENCES):
+        # Nearly every item is a finite float, for which a call would double a pose's cost.
+        return [v if type(v) is float and math.isfinite(v) else plain(v) for v in value]
     if hasattr(value, "tolist"):
         return plain(value.tolist())
     if hasattr(value, "to_quaternion"):

@@ -62,7 +62,7 @@ class BodyEdit(Edit):
         ]
         starts = [subject.column_of(p.channel("global_position")).start for p in self.points]
         self._columns = np.array(starts)[:, None] + np.arange(3)
-        self.gaps = connection_gaps(self.character, posed)
+        self.gaps = list(connection_gaps(self.character, posed))
         # A gap that the artist's own pose has is not this edit's doing.
         self._gap_limit = _GAP_LIMIT + worst_gap(self.gaps)
 
@@ -74,7 +74,7 @@ class BodyEdit(Edit):
         return frames
 
     def check_connections(self, frames: Iterable[int]) -> list[dict[str, Any]]:
-        gaps = connection_gaps(self.character, frames)
+        gaps = list(connection_gaps(self.character, frames))
         for gap in gaps:
             if (width := gap["max_connection_anchor_error"]) > self._gap_limit:
                 raise Refusal(

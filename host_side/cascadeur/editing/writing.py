@@ -6,7 +6,7 @@ from typing import Any
 import csc
 import numpy as np
 
-from ..tracks import Section, write_sections
+from ..tracks import Section, Track, write_sections
 from ..values import plain
 from .capture import Capture, Values, beyond_tolerance, capture, starts_within, tracks_of
 from .native import interpolate
@@ -79,14 +79,15 @@ def rewrite(
     if scene.data_viewer().get_animation_size() != count:
         _fit_length(model, updater)
     for subject, target in targets:
-        frames, cells = _stale_cells(scene, subject, target)
+        tracks = tracks_of(scene, subject)
+        frames, cells = _stale_cells(scene, subject, target, tracks)
         stale = (frames if every_key else frames[cells.any(axis=1)]).tolist()
         rows = zip(stale, target.at(stale), strict=True)
         writes = {frame: values for frame, row in rows if (values := source_values(subject, row))}
         write_values(scene, model, updater, subject, writes)
         if writes and subject.character:
             # Where only some tracks have a key, the solver may have moved a keyed Point.
-            frames, cells = _stale_cells(scene, subject, target)
+            frames, cells = _stale_cells(scene, subject, target, tracks)
             for frame in frames[(cells & subject.is_source).any(axis=1)].tolist():
                 for data_id, value in writes.get(frame, {}).items():
                     model.data_editor().set_data_value(data_id, frame, value)
@@ -94,9 +95,11 @@ def rewrite(
     interpolate(updater)
 
 
-def _stale_cells(scene: Any, subject: Subject, target: Capture) -> tuple[Any, Any]:
+def _stale_cells(
+    scene: Any, subject: Subject, target: Capture, tracks: dict[str, Track]
+) -> tuple[Any, Any]:
     """The keys and baked frames, and which of their values are not those of `target`."""
-    now = capture(scene, subject, target.spans, in_betweens=False)
+    now = capture(scene, subject, target.spans, tracks=tracks, in_betweens=False)
     frames = np.intersect1d(now.frames, target.frames, assume_unique=True)
     return frames, beyond_tolerance(subject, now.at(frames), target.at(frames), NOTICEABLE)
 

@@ -1,6 +1,6 @@
 """How far a rig's rigid bodies have come apart at their connections."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..values import is_animated
 from .character import Character, Node
 
 
-def connection_gaps(character: Character, frames: Iterable[int]) -> list[dict[str, Any]]:
+def connection_gaps(character: Character, frames: Iterable[int]) -> Iterator[dict[str, Any]]:
     """For each frame: `frame`, `connection_count` and `max_connection_anchor_error`."""
     if "anchors" not in character.derived:
         character.derived["anchors"] = _anchors(character)
@@ -22,7 +22,6 @@ def connection_gaps(character: Character, frames: Iterable[int]) -> list[dict[st
     rotation_ids = [body.channel("global_rotation") for body in bodies]
     offsets = np.array([(0, 0, 0) if moves else read(data) for _, data, moves in anchors], float)
     moving = [(index, data) for index, (_, data, moves) in enumerate(anchors) if moves]
-    gaps = []
     for frame in frames:
         worst = 0.0
         if anchors:
@@ -37,10 +36,7 @@ def connection_gaps(character: Character, frames: Iterable[int]) -> list[dict[st
         if not np.isfinite(worst):
             raise Refusal("NONFINITE_RIG", f"The rig has no finite pose at frame {frame}.")
         count = len(anchors) // 2
-        gaps.append(
-            {"frame": frame, "connection_count": count, "max_connection_anchor_error": worst}
-        )
-    return gaps
+        yield {"frame": frame, "connection_count": count, "max_connection_anchor_error": worst}
 
 
 def _anchors(character: Character) -> list[tuple[Node, Any, bool]]:

@@ -104,10 +104,8 @@ def inspect_character_motion(
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
         result["findings"] = yield from _find_faults(call, character, frames, ground_height)
-    page = leading(
-        (masses.describe(frame) | _gap(character, frame) for frame in frames[offset:]),
-        ROOM - size(result),
-    )
+    gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
+    page = leading((masses.describe(gap["frame"]) | gap for gap in gaps), ROOM - size(result))
     return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
 
@@ -158,8 +156,7 @@ def _positions(scene: Any, nodes: Sequence[Node], frames: Sequence[int]) -> Any:
     return places
 
 
-def _gap(character: Character, frame: int) -> Result:
-    [gap] = connection_gaps(character, [frame])
+def _rounded_gap(gap: Result) -> Result:
     return gap | {"max_connection_anchor_error": round(gap["max_connection_anchor_error"], 4)}
 
 
