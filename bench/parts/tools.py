@@ -42,11 +42,12 @@ class Trial(Generic[S]):
     case: Callable[[S], Arguments]
     subject: Subject
     native_calls: list[int] = field(default_factory=list)
-    growth_mb: float = 0
+    before_mb: float = 0
+    peak_mb: float = 0
     spent_s: float = 0
 
     def watch_memory(self) -> None:
-        """On a first call, which is not timed: a later one would reuse what this one freed."""
+        """On a first call, which is not timed. Reuse of what earlier cases freed does not show."""
         members = (self.stage.broker, self.stage.simulator)
         processes = [psutil.Process(member.process.pid) for member in members]
 
@@ -54,11 +55,11 @@ class Trial(Generic[S]):
             return float(sum(process.memory_info().rss for process in processes)) / 1e6
 
         with self._prepared():
-            before, pending = resident_mb(), self.subject.start()
-            answered = False
+            self.before_mb = self.peak_mb = resident_mb()
+            pending, answered = self.subject.start(), False
             while not answered:
                 answered = bool(wait([pending.future], 0.001).done)
-                self.growth_mb = max(self.growth_mb, resident_mb() - before)
+                self.peak_mb = max(self.peak_mb, resident_mb())
             assert not pending.result().is_error, pending.result().text
 
     def sample(self) -> None:
@@ -84,7 +85,8 @@ class Trial(Generic[S]):
             "calls_per_s": 1000 / statistics.mean(subject.times_ms),
             "bytes": statistics.median_low(result.size for result in subject.results),
             "native_calls": statistics.median_low(self.native_calls),
-            "growth_mb": self.growth_mb,
+            "growth_mb": self.peak_mb - self.before_mb,
+            "peak_mb": self.peak_mb,
             "split_ms": subject.split_ms(),
         }
 
@@ -140,7 +142,9 @@ def run(studio: Studio, bench: Bench) -> None:
     memory = {label: ratio for label in found if (ratio := _memory_ratio(found[label]))}
     if memory:
         largest = max(memory, key=memory.__getitem__)
-        bench.targets.append(Target(measure_of("memory", largest), memory[largest], at_most=12))
+        is_bound = found[largest][1]["growth_mb"] < _MEMORY_FLOOR_MB
+        what = f"memory (against the {_MEMORY_FLOOR_MB:g} MB floor)" if is_bound else "memory"
+        bench.targets.append(Target(measure_of(what, largest), memory[largest], at_most=12))
 
 
 def _time_ratio(figures: list[Row]) -> float:
