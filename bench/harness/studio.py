@@ -27,8 +27,11 @@ class Studio:
         self.ports = [self._reserve_port() for _ in range(cavalry_ports)]
         for folder in ("user", "tmp"):
             (root / folder).mkdir(parents=True, exist_ok=True)
-        own = ("CASCADEUR_MCP_INSTANCE", "CAVALRY_HOST")
-        self.environ = {name: value for name, value in os.environ.items() if name not in own} | {
+        # Without cached bytecode, which users have, every start would take twice as long.
+        dropped = ("CASCADEUR_MCP_INSTANCE", "CAVALRY_HOST", "PYTHONDONTWRITEBYTECODE")
+        self.environ = {
+            name: value for name, value in os.environ.items() if name not in dropped
+        } | {
             "MOTION_BROKER_HOME": str(self.home),
             "CAVALRY_PORT": ",".join(map(str, self.ports)),
             **dict.fromkeys(("HOME", "USERPROFILE"), str(root / "user")),
