@@ -112,7 +112,7 @@ class Channel:
 
     def follow(self, attempt: Attempt) -> None:
         """Take up a write that another broker posted."""
-        attempt.disturbed = True
+        attempt.disturbed, attempt.posted_at = True, time.monotonic()
         self._await_answer(attempt)
         self._collect(attempt)
 
@@ -211,6 +211,7 @@ class Channel:
             self._lanes.pop(agent, None)
 
     def _post(self, attempt: Attempt, request: bytes) -> Fault | None:
+        attempt.posted_at = time.monotonic()
         try:
             self.mailbox.post(attempt.id, request, writes=attempt.writes)
         except Refusal as refusal:
@@ -225,7 +226,6 @@ class Channel:
 
     def _await_answer(self, attempt: Attempt) -> None:
         attempt.phase = advance(attempt.phase, Event.POSTED)
-        attempt.posted_at = time.monotonic()
         self.attempts[attempt.id] = attempt
         self._collector.expect(attempt.id, partial(self._collect, attempt))
         self._work.set()

@@ -103,6 +103,8 @@ class Agent:
             self._note(edit, _reply(self._start(tool, **arguments, timeout_s=self._patience())))
             if edit.told[-1] == "completed":
                 return
+            if edit.told[-1] == NO_REPLY and "request_id" not in arguments:
+                edit.request_id = None  # That retry may have gone out under an id never heard.
         while edit.request_id is not None and edit.looked_up is None:
             result = _reply(self._start("get_outcome", request_id=edit.request_id, wait_s=60))
             if result is None:

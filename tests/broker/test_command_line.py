@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -118,8 +119,9 @@ def test_the_demo_says_so_when_its_server_dies(studio):
     with subprocess.Popen([*studio.command, "demo"], env=studio.environ, **pipes) as demo:
         assert any("(simulated)" in line for line in demo.stdout)
         for process in psutil.Process(demo.pid).children(recursive=True):
-            if "serve" in process.cmdline():
-                process.kill()
+            with suppress(psutil.NoSuchProcess):  # On Windows it goes with its launcher.
+                if "serve" in process.cmdline():
+                    process.kill()
         _, errors = demo.communicate()
     assert demo.returncode == 1
     assert "DEMO_FAILED: " in errors and "Traceback" not in errors
