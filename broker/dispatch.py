@@ -91,7 +91,7 @@ class Dispatch:
     def _remember(self, focus: Focus) -> None:
         ledger, host = self._broker.ledger, self._channel.name
         known = ledger.peek(partial(records.own_focus, agent=self._sender.agent))
-        if known is not None and known.get(host) != focus:
+        if known is None or known.get(host) != focus:
             ledger.write_soon(lambda db: records.set_focus(db, self._sender, host, focus))
             ledger.catch_up()
 

@@ -39,7 +39,7 @@ _SCHEMA = (
     """CREATE TABLE focus (
         agent TEXT NOT NULL, host TEXT NOT NULL, client TEXT, broker TEXT NOT NULL,
         scene_id TEXT NOT NULL, part TEXT, used_at REAL NOT NULL, PRIMARY KEY (agent, host))""",
-    "CREATE INDEX focus_by_client ON focus (client, used_at)",
+    "CREATE INDEX focus_by_client ON focus (client)",
     f"PRAGMA user_version = {FORMAT}",
 )
 _RETRY_S = (0.001, 0.05)

@@ -166,7 +166,7 @@ def set_caller(db: Connection, attempt: str, caller: Caller) -> None:
 def own_focus(db: Connection, agent: str) -> dict[str, Focus]:
     """The agent's last scene on each host, least recently used first."""
     rows = db.execute(
-        "SELECT host, scene_id, part FROM focus WHERE agent = ? ORDER BY used_at", (agent,)
+        "SELECT host, scene_id, part FROM focus WHERE agent = ? ORDER BY rowid", (agent,)
     )
     return {host: Focus(scene_id, part) for host, scene_id, part in rows}
 
@@ -175,17 +175,18 @@ def client_focus(db: Connection, client: str) -> list[tuple[str, str, Focus]]:
     """Broker, host and scene for this client's unnamed agents, most recently used first."""
     rows = db.execute(
         "SELECT broker, host, scene_id, part FROM focus WHERE client = ? "
-        "ORDER BY used_at DESC LIMIT 64",
+        "ORDER BY rowid DESC LIMIT 64",
         (client,),
     )
     return [(broker, host, Focus(scene_id, part)) for broker, host, scene_id, part in rows]
 
 
 def set_focus(db: Connection, sender: Sender, host: str, focus: Focus) -> None:
+    """A change makes a new row, so that rowid orders the records whatever the clock does."""
     db.execute(
-        "INSERT INTO focus VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE "
-        "SET scene_id = ?5, part = ?6, used_at = ?7 "
-        "WHERE scene_id != ?5 OR part IS NOT ?6 OR used_at < ?7 - 60",
+        "INSERT OR REPLACE INTO focus SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE NOT EXISTS ("
+        "SELECT 1 FROM focus WHERE agent = ?1 AND host = ?2 AND scene_id = ?5 AND part IS ?6 "
+        "AND abs(used_at - ?7) < 60)",
         (sender.agent, host, sender.client, sender.broker, focus.scene_id, focus.part, time.time()),
     )
 

@@ -184,8 +184,10 @@ class Drain {
     if (expect && expect.scene_id !== sceneId && !request.scene_id) {
       return mismatch("Cavalry has another scene open than the one you last used.");
     }
-    if (expect?.scene_id === sceneId && request.args.comp === undefined && expect.part !== api.getActiveComp()) {
-      return mismatch("Another comp is active than the one you last used.");
+    if (expect && request.args.comp === undefined) {
+      // A scene_id names no comp, so in a scene that the agent has not read, only one will do.
+      const isMeant = expect.scene_id === sceneId ? expect.part === api.getActiveComp() : api.getComps().length === 1;
+      if (!isMeant) return mismatch("The active comp is not the one you last used.");
     }
     const holder = this.mailbox.rivalHolder(sceneId, entry.lane);
     const leased = `The scene is leased to ${holder}. If that is you, pass it as agent; if not, wait.`;

@@ -55,6 +55,11 @@ class Mailbox {
     return `${this.folder}/marks/${attempt}.${kind}`;
   }
 
+  hasStartMarkBy(launch) {
+    const started = api.listDirectoryPaths(`${this.folder}/marks`).filter((path) => path.endsWith(".started"));
+    return started.some((path) => [launch, ""].includes(api.readFromFile(path)));
+  }
+
   deliver(attempt, kind, text) {
     this.write(`${this.results}/${attempt}.${kind}`, text, true);
   }

@@ -6,12 +6,14 @@ const STAY_FAST_MS = 60000;
 const SLICE_MS = 8;
 const BEAT_MS = 500;
 const STATUS_MS = 250;
+const HANDOVER_MS = 5000;
 
 class Resident {
   constructor(config) {
     this.drain = new Drain(config, "mailbox");
     this.drain.notes.via_stallion = config.viaStallion;
     this.silenceMs = config.silenceMs;
+    this.openedMs = Date.now();
     this.serving = false;
     this.rivalBeatMs = null;
     this.beatMs = this.statusMs = this.callMs = 0;
@@ -84,6 +86,7 @@ class Resident {
       if (Math.abs(now - other.beat_ms) < this.silenceMs) return false;
     }
     if (!this.serving) {
+      if (Math.abs(now - this.openedMs) < HANDOVER_MS && this.doorbellMayOweAnswers(other)) return false;
       this.status.setText("Ready");
       // A doorbell of this very app got in first, and agents may hold the id that it gave.
       if (this.drain.notes.via_stallion && other?.route === "stallion" && other.notes.epoch) {
@@ -93,6 +96,13 @@ class Resident {
     this.rivalBeatMs = null;
     this.serving = true;
     return true;
+  }
+
+  // A damaged answer can be recalled only from the doorbell's memory, while it is in charge.
+  doorbellMayOweAnswers(descriptor) {
+    const { mailbox } = this.drain;
+    if (!descriptor) return api.filePathExists(mailbox.descriptorPath);
+    return descriptor.route === "stallion" && descriptor.launch && mailbox.hasStartMarkBy(descriptor.launch);
   }
 
   // Hands over to the doorbell, with the scene's id unchanged.

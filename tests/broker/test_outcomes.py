@@ -239,6 +239,17 @@ def test_a_write_is_refused_after_the_artist_moves_until_the_agent_reads(cavalry
     assert names(cavalry) == ["Here"]
 
 
+def test_a_scene_id_alone_does_not_choose_among_comps_the_agent_has_not_seen(cavalry, broker):
+    cavalry.artist("api.newScene()")
+    scene_id = broker.ok("cavalry_get_scene", agent="another").data["scene_id"]
+    cavalry.artist("api.setActiveComp(api.createComp('B'))")
+    assert broker.call(SCRIPT, code="1", scene_id=scene_id).error["code"] == "SCENE_MISMATCH"
+
+    cavalry.artist("api.newScene()")
+    scene_id = broker.ok("cavalry_get_scene", agent="another").data["scene_id"]
+    broker.ok(SCRIPT, code="1", scene_id=scene_id)
+
+
 def test_the_scene_record_outlives_its_broker(studio, cavalry, broker):
     broker.kill()
     cavalry.artist("api.newScene()")
