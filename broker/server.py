@@ -6,11 +6,11 @@ import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import anyio
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
+from mcp.server.context import CallNext, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
@@ -38,6 +38,9 @@ TIMING_KEY = "motion-broker/timing"
 """A call with this key in its `_meta` gets, under the same key, where its time went."""
 FASTEST_LOOP = {"use_uvloop": sys.platform != "win32"}
 _SIMULATED = "The apps are SIMULATED: nothing here touches a real scene.\n"
+_COMPLETE = {"resultType": "complete"}
+_PLAIN_VERSIONS = ("2025-06-18", "2025-11-25")
+"""The revisions whose result is exactly what `_to_result` gives; the SDK adapts it for others."""
 _LAST_REPLIES_S = 0.5
 
 Context = ServerRequestContext[Any, Any]
@@ -68,9 +71,21 @@ def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[
         return types.ListToolsResult.model_validate({"tools": broker.catalogue.listing()})
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> Any:
+        return await answer(context, params.name, params.arguments or {}) | _COMPLETE
+
+    async def shortcut(context: Context, call_next: CallNext) -> Any:
+        """Spares an ordinary call three passes of validation that our own makes needless."""
+        if context.method == "tools/call" and context.protocol_version in _PLAIN_VERSIONS:
+            match {"arguments": {}, **(context.params or {})}:
+                case {"name": str(name), "arguments": dict(arguments)}:
+                    if context.session.client_params is not None:
+                        return await answer(context, name, arguments)
+        return await call_next(context)
+
+    async def answer(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
         hello = context.session.client_params
         call = Call(hello.client_info.name[:100] if hello else "", context.session.report_progress)
-        reply = await broker.call(params.name, params.arguments or {}, call)
+        reply = await broker.call(name, arguments, call)
         if reply.on_delivery is not None and anyio.current_effective_deadline() == -math.inf:
             reply.on_delivery(False)  # Cancelled as the answer came: the SDK will drop the reply.
         elif reply.on_delivery is not None:
@@ -106,7 +121,7 @@ def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[
         on_list_resources=list_resources,
         on_read_resource=read_resource,
     )
-    server.middleware.clear()  # It holds only tracing, which nothing here collects.
+    server.middleware[:] = [cast(Any, shortcut)]  # In place of tracing, which nothing collects.
     return server
 
 
@@ -127,11 +142,9 @@ def _mark_simulated(reply: Reply) -> Reply:
 
 
 def _to_result(reply: Reply) -> dict[str, Any]:
-    """In wire form: the SDK validates it either way, so building its models would be wasted."""
     result: dict[str, Any] = {
         "content": [_to_content(block) for block in reply.blocks],
         "isError": reply.is_error,
-        "resultType": "complete",
     }
     if reply.structured is not None:
         result["structuredContent"] = reply.structured
