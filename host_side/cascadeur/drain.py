@@ -50,7 +50,9 @@ class Drain:
         blocked_lanes: set[str] = set()
         if self._job is not None:
             self._advance(self._job)
-        while self._job is None and time.perf_counter() < until:
+        took_s = 0.0
+        # The next request is likely to take as long as the last.
+        while self._job is None and (began := time.perf_counter()) + took_s < until:
             entry = self._turns.next(blocked_lanes)
             if entry is None:
                 return bool(blocked_lanes)
@@ -59,6 +61,7 @@ class Drain:
                     blocked_lanes.add(entry.lane)
             except OSError:
                 blocked_lanes.add(entry.lane)
+            took_s = time.perf_counter() - began
         return True
 
     def _serve(self, entry: Entry) -> bool:

@@ -31,6 +31,7 @@ class Pump:
         self._host = Host(self._mailbox)
         self._drain = Drain(self._host)
         self._busy = False
+        self._work_is_left = False
         self._watcher_works = False
         self._subscription: int | None = None
         self._file_was_opened = False
@@ -51,7 +52,9 @@ class Pump:
 
     def _on_inbox_change(self, _path: str) -> None:
         self._watcher_works = True
-        self._turn(with_upkeep=False)
+        # With work left, the timer goes on with it; answering here too would deny the app its turn.
+        if not self._work_is_left:
+            self._turn(with_upkeep=False)
 
     def _on_timer(self) -> None:
         # Subscribing from the idle callback that made this pump is reported to break the app.
@@ -68,7 +71,7 @@ class Pump:
         if self._busy:
             return
         self._busy = True
-        work_is_left = False
+        self._work_is_left = False
         try:
             if self._file_was_opened:
                 self._file_was_opened = False
@@ -76,22 +79,22 @@ class Pump:
             if with_upkeep and time.monotonic() - self._upkeep_at >= _UPKEEP_S:
                 with suppress(OSError):
                     self._keep_up()
-            work_is_left = self._drain.run(_SLICE_S)
+            self._work_is_left = self._drain.run(_SLICE_S)
         except OSError:
             self._upkeep_at = float("-inf")
-            work_is_left = True
+            self._work_is_left = True
         except BaseException as error:  # noqa: BLE001 - nothing may stop the pump or the app
             if repr(error) != self._last_error:
                 self._last_error = repr(error)
                 traceback.print_exc()
         finally:
             self._busy = False
-        interval_ms = self._interval_ms(work_is_left)
-        if interval_ms != self._timer.interval():
+        interval_ms = self._interval_ms()
+        if self._work_is_left or interval_ms != self._timer.interval():
             self._timer.start(interval_ms)
 
-    def _interval_ms(self, work_is_left: bool) -> int:
-        if work_is_left:
+    def _interval_ms(self) -> int:
+        if self._work_is_left:
             return _FAST_MS
         if self._watcher_works:
             return _SAFETY_NET_MS
