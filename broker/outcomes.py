@@ -82,13 +82,11 @@ class Outcomes:
             attempt.ended.set()
         return attempt
 
-    def adopt_orphans(self) -> list[WriteRecord]:
-        """Follow each unsettled write that nobody waits for. Gives all that were unsettled."""
-        unsettled = self._ledger.peek(records.unsettled) or []
-        for write in unsettled:
+    def adopt_orphans(self) -> None:
+        """Follow each unsettled write that nobody waits for."""
+        for write in self._ledger.peek(records.unsettled) or ():
             if write.ended_at is not None or self._is_orphan(write):
                 self.follow(write)
-        return unsettled
 
     def _is_orphan(self, write: WriteRecord) -> bool:
         return not is_awaited(self._identity, write, time.time())
