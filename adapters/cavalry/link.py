@@ -52,7 +52,7 @@ class CavalryLink(Link):
         port_is_open = self._stallion.may_be_listening()
         self._note_port(announced, port_is_open)
         if announced is not None and is_resident:
-            if _age_s(announced.beat_ms) < scripts.SILENCE_S:
+            if _is_fresh(announced):
                 self._seen_beating_at = time.monotonic()
                 notice = None if announced.build in (None, scripts.resident_build()) else _OUTDATED
                 return Presence(announced, launch=announced.launch, notice=notice)
@@ -60,10 +60,9 @@ class CavalryLink(Link):
                 return Presence(announced, stalled=True)
         if not port_is_open or self._doorbell.failure:
             return self._down(announced)
-        is_fresh = announced is not None and _age_s(announced.beat_ms) < scripts.SILENCE_S
         return Presence(
             announced,
-            launch=announced.launch if announced and is_fresh else None,
+            launch=announced.launch if announced and _is_fresh(announced) else None,
             stalled=self._doorbell.is_unanswered or self._write_is_running(announced),
             patience_s=_STALLION_PATIENCE_S,
         )
@@ -74,7 +73,7 @@ class CavalryLink(Link):
         announced = self._announced()
         self._place_tools()
         if announced is not None and announced.route == "mailbox":
-            if _age_s(announced.beat_ms) < scripts.SILENCE_S:
+            if _is_fresh(announced):
                 return
             if (doubted_ms := announced.notes.get("doubted_ms")) is not None:
                 if _age_s(doubted_ms) < _DOUBT_S:
@@ -150,6 +149,10 @@ class CavalryLink(Link):
                     if mark.name.endswith(".started"):
                         times.append(mark.stat().st_mtime)
         return times
+
+
+def _is_fresh(announced: Descriptor) -> bool:
+    return _age_s(announced.beat_ms) < scripts.SILENCE_S
 
 
 def _age_s(stamp_ms: float) -> float:
