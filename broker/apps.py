@@ -18,8 +18,8 @@ from broker.tools import Tool
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
-    from broker.cli.trial import Selfcheck
     from broker.install.maintenance import Maintenance
+    from broker.selfcheck.trial import Selfcheck
 
 
 class Presence(Struct):

@@ -15,8 +15,8 @@ from broker.tools import Tool, declared_in
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
-    from broker.cli.trial import Selfcheck
     from broker.install.maintenance import Maintenance
+    from broker.selfcheck.trial import Selfcheck
 
 INSTANCE_VARIABLE = "CASCADEUR_MCP_INSTANCE"
 SIMULATED_VARIABLE = "MOTION_BROKER_SIMULATED"

@@ -10,8 +10,8 @@ from broker.tools import declared_in
 
 if TYPE_CHECKING:
     from broker.cli.demo import Demo
-    from broker.cli.trial import Selfcheck
     from broker.install.maintenance import Maintenance
+    from broker.selfcheck.trial import Selfcheck
 
 STALLION_PORT = 8080
 

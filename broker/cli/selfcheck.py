@@ -12,14 +12,14 @@ from typing import Any, Self
 import anyio
 
 from broker.apps import App, open_apps
-from broker.cli import selfcheck_report
-from broker.cli.privacy import own_names
 from broker.cli.reports import Report, print_json
 from broker.cli.terminal import status_line, wants_json
-from broker.cli.trial import SCRATCH_PREFIX, Selfcheck, Stopped, Trial
 from broker.core import Broker, open_broker
 from broker.errors import Refusal
 from broker.install.places import typed_path
+from broker.selfcheck import report as selfcheck_report
+from broker.selfcheck.privacy import own_names
+from broker.selfcheck.trial import SCRATCH_PREFIX, Selfcheck, Stopped, Trial
 
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, n)]
 _PRESSES_TO_QUIT = 3

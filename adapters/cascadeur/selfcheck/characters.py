@@ -7,8 +7,8 @@ from typing import Any
 
 import anyio
 
-from broker.cli.trial import Skipped, Trial, expect
 from broker.errors import Refusal
+from broker.selfcheck.trial import Skipped, Trial, expect
 
 _ADDED_FRAMES = 20
 _GAP_LIMIT = 0.1

@@ -2,7 +2,7 @@
 
 from adapters.cascadeur.app import Cascadeur
 from adapters.cascadeur.arguments import TabWrite
-from broker.cli.trial import Fact
+from broker.selfcheck.trial import Fact
 from broker.tools import Write
 
 APP_FACTS = {

@@ -16,8 +16,8 @@ from adapters.cascadeur.selfcheck.facts import (
 )
 from adapters.cascadeur.selfcheck.tools import check_exports, check_scene
 from broker.apps import App
-from broker.cli.trial import Selfcheck, Skipped, expect
 from broker.errors import Refusal
+from broker.selfcheck.trial import Selfcheck, Skipped, expect
 
 _NO_SAMPLE = "Cascadeur's samples/Cascy.casc was not found. Name a scene with --sample."
 

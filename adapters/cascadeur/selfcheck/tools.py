@@ -1,6 +1,6 @@
 """The Cascadeur tools that need no character."""
 
-from broker.cli.trial import Skipped, Trial, expect
+from broker.selfcheck.trial import Skipped, Trial, expect
 
 
 async def check_scene(trial: Trial, obstacle: str | None) -> None:

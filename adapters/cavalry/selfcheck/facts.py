@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from adapters.cavalry.scripts import SOURCES
-from broker.cli.trial import Fact, Skipped, Trial
+from broker.selfcheck.trial import Fact, Skipped, Trial
 
 FACTS = {
     "resident": Fact("Does a resident script serve the calls?"),

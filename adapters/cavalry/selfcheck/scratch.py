@@ -5,8 +5,8 @@ from typing import Any
 
 from adapters.cavalry.selfcheck.facts import FACTS, NEVER_PROBED, probe
 from adapters.cavalry.selfcheck.tools import check_tools
-from broker.cli.trial import Selfcheck
 from broker.errors import Refusal
+from broker.selfcheck.trial import Selfcheck
 
 
 class CavalrySelfcheck(Selfcheck):

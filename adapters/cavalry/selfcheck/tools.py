@@ -5,7 +5,7 @@ from typing import Any
 
 import PIL.Image
 
-from broker.cli.trial import Trial, expect
+from broker.selfcheck.trial import Trial, expect
 
 _ORANGE = (255, 136, 0)
 _BUILD: list[dict[str, Any]] = [

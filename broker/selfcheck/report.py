@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from broker import __version__
-from broker.cli.privacy import own_names, redact
 from broker.cli.reports import Report
-from broker.cli.trial import Selfcheck
 from broker.errors import Refusal
 from broker.replies import shorten
+from broker.selfcheck.privacy import own_names, redact
+from broker.selfcheck.trial import Selfcheck
 
 _FORMAT = "motion-broker.selfcheck"
 _DETAIL_LIMIT = 1000

@@ -1,0 +1,1 @@
+"""Tries the tools in a scratch scene of a running app, and reports without private names."""
