@@ -32,6 +32,9 @@ log = logging.getLogger(__name__)
 _PROGRESS_S = 0.5
 _LAST_FLUSH_S = 1.0
 
+Progress = Callable[[float, float, str], Awaitable[None]]
+"""Tells a caller the seconds waited, the seconds allowed, and what is waited for."""
+
 
 @dataclass(frozen=True)
 class Timing:
@@ -48,7 +51,7 @@ class Call:
     """The caller's side of one tool call."""
 
     client: str
-    progress: Callable[[float, float, str], Awaitable[None]] | None = None
+    progress: Progress | None = None
     attempt: Attempt | None = None
     """The request that the call sent, once it has."""
     _waited_s: float = 0.0

@@ -5,17 +5,19 @@ import gc
 import math
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import anyio
 import mcp_types as types
-from mcp.server.context import CallNext, ServerRequestContext
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from broker import __version__
 from broker.apps import App
+from broker.connection import Answering, ToolCall, run_connection
 from broker.core import Broker, Call, open_broker
 from broker.replies import Image, Reply, to_json
 from broker.stdio import Input, Output
@@ -38,9 +40,6 @@ TIMING_KEY = "motion-broker/timing"
 """A call with this key in its `_meta` gets, under the same key, where its time went."""
 FASTEST_LOOP = {"use_uvloop": sys.platform != "win32"}
 _SIMULATED = "The apps are SIMULATED: nothing here touches a real scene.\n"
-_COMPLETE = {"resultType": "complete"}
-_PLAIN_VERSIONS = ("2025-06-18", "2025-11-25")
-"""The revisions whose result is exactly what `_to_result` gives; the SDK adapts it for others."""
 _LAST_REPLIES_S = 0.5
 
 Context = ServerRequestContext[Any, Any]
@@ -56,13 +55,30 @@ async def serve(apps: Sequence[App], *, read_only: bool = False, simulated: bool
                 connection.deadline = anyio.current_time() + _LAST_REPLIES_S
 
             output = Output(on_broken_pipe=connection.cancel)
-            server = _build_server(broker, output, simulated=simulated)
+            answer = partial(_answer, broker, output, simulated)
+            instructions = _SIMULATED + INSTRUCTIONS if simulated else INSTRUCTIONS
+            server = _build_server(broker, answer, instructions)
             # What has been loaded stays, and a full collection over it would stall a call.
             gc.freeze()
-            await server.run(Input(output, hurry), output, server.create_initialization_options())
+            await run_connection(server, Input(output, hurry), output, answer)
 
 
-def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[Any]:
+async def _answer(
+    broker: Broker, output: Output, simulated: bool, asked: ToolCall
+) -> dict[str, Any]:
+    call = Call(asked.hello.client_info.name[:100] if asked.hello else "", asked.progress)
+    reply = await broker.call(asked.name, asked.arguments, call)
+    if reply.on_delivery is not None and anyio.current_effective_deadline() == -math.inf:
+        reply.on_delivery(False)  # Cancelled as the answer came: the SDK will drop the reply.
+    elif reply.on_delivery is not None:
+        output.report_delivery(asked.request_id, reply.on_delivery)
+    result = _to_result(_mark_simulated(reply) if simulated else reply)
+    if call.attempt is not None and TIMING_KEY in asked.meta:
+        result["_meta"] = {TIMING_KEY: call.attempt.timing()}
+    return result
+
+
+def _build_server(broker: Broker, answer: Answering, instructions: str) -> Server[Any]:
     resources: dict[str, Path] = {}
     for app in broker.router.apps.values():
         resources |= app.resources
@@ -71,29 +87,15 @@ def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[
         return types.ListToolsResult.model_validate({"tools": broker.catalogue.listing()})
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> Any:
-        return await answer(context, params.name, params.arguments or {}) | _COMPLETE
-
-    async def shortcut(context: Context, call_next: CallNext) -> Any:
-        """Spares an ordinary call three passes of validation that our own makes needless."""
-        if context.method == "tools/call" and context.protocol_version in _PLAIN_VERSIONS:
-            match {"arguments": {}, **(context.params or {})}:
-                case {"name": str(name), "arguments": dict(arguments)}:
-                    if context.session.client_params is not None:
-                        return await answer(context, name, arguments)
-        return await call_next(context)
-
-    async def answer(context: Context, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        hello = context.session.client_params
-        call = Call(hello.client_info.name[:100] if hello else "", context.session.report_progress)
-        reply = await broker.call(name, arguments, call)
-        if reply.on_delivery is not None and anyio.current_effective_deadline() == -math.inf:
-            reply.on_delivery(False)  # Cancelled as the answer came: the SDK will drop the reply.
-        elif reply.on_delivery is not None:
-            output.report_delivery(context.request_id, reply.on_delivery)
-        result = _to_result(_mark_simulated(reply) if simulated else reply)
-        if call.attempt is not None and context.meta and TIMING_KEY in context.meta:
-            result["_meta"] = {TIMING_KEY: call.attempt.timing()}
-        return result
+        asked = ToolCall(
+            context.request_id,
+            params.name,
+            params.arguments or {},
+            context.meta or {},
+            context.session.client_params,
+            context.session.report_progress,
+        )
+        return await answer(asked) | {"resultType": "complete"}
 
     async def list_resources(context: Context, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(
@@ -115,13 +117,13 @@ def _build_server(broker: Broker, output: Output, *, simulated: bool) -> Server[
     server: Server[Any] = Server(
         "motion-broker",
         version=__version__,
-        instructions=_SIMULATED + INSTRUCTIONS if simulated else INSTRUCTIONS,
+        instructions=instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,
         on_read_resource=read_resource,
     )
-    server.middleware[:] = [cast(Any, shortcut)]  # In place of tracing, which nothing collects.
+    server.middleware.clear()  # It traces, and nothing collects that.
     return server
 
 

@@ -10,8 +10,10 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 
 import anyio
+import anyio.lowlevel
 import anyio.to_thread
 import mcp_types as types
 from anyio.abc import ObjectReceiveStream, ObjectSendStream
@@ -93,10 +95,22 @@ class Input(ObjectReceiveStream[SessionMessage | Exception]):
         self._lines: deque[bytes] = deque()
         self._pieces: list[bytes] = []
 
+    async def first_method(self) -> str | None:
+        """What the first message asks for. The message itself is still to be received."""
+        with suppress(anyio.EndOfStream, ValidationError):
+            while not self._lines:
+                await self._read()
+            return types.JSONRPCRequest.model_validate_json(self._lines[0]).method
+        return None
+
     async def receive(self) -> SessionMessage | Exception:
         while not self._lines:
             await self._read()
         line = self._lines.popleft().decode(errors="replace")
+        with suppress(
+            ValidationError
+        ):  # Nearly all are requests; the union below tries every kind.
+            return SessionMessage(types.JSONRPCRequest.model_validate_json(line, by_name=False))
         try:
             message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)
             check_request_id(message, line)
@@ -110,6 +124,7 @@ class Input(ObjectReceiveStream[SessionMessage | Exception]):
         """Stdin stays open until the process ends."""
 
     async def _read(self) -> None:
+        await anyio.lowlevel.checkpoint()  # The call that has just been read goes first.
         if self._can_poll:
             await anyio.wait_readable(self._fd)
             chunk = os.read(self._fd, _CHUNK)
