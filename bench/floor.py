@@ -1,14 +1,21 @@
 """The least that a call can cost: an empty SDK call plus a bare file round trip.
 
 No validation, ledger, fence or scene. The server has the broker's stdio ends and loop, and the
-host is woken by Qt's file watcher, which are the quickest ways that we know. Run the two ends as
-`python -m bench.floor server FOLDER` and `python -m bench.floor host FOLDER`.
+host is woken by Qt's file watcher. Run the two ends as `python -m bench.floor server FOLDER` and
+`python -m bench.floor host FOLDER`.
+
+A write to Cavalry cannot come down to that. It must be in a ledger before it is sent, be marked as
+started, and wait for a timer, as Cavalry has no watcher. `recording_server` and `cavalry_script`
+add those three and nothing else.
 """
 
 import itertools
+import json
 import os
+import sqlite3
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 
@@ -30,7 +37,35 @@ def host(folder: str) -> None:
     app.exec()
 
 
-def server(folder: str) -> None:
+def cavalry_script(folder: str) -> str:
+    return f"""
+        const folder = {json.dumps(folder)};
+        globalThis.callbacks = {{
+          onTimeout() {{
+            for (const path of api.listDirectoryPaths(folder + "/inbox")) {{
+              const name = path.replace("/inbox/", "/"), text = api.readFromFile(path);
+              api.writeToFile(name + ".started", "", false);
+              api.deleteFilePath(path);
+              api.writeToFile(name + ".result", text, true);
+            }}
+          }},
+        }};
+        globalThis.timer = new api.Timer(callbacks);
+        timer.setInterval(1);
+        timer.start();
+        ui.show();
+    """
+
+
+def recording_server(folder: str) -> None:
+    ledger = sqlite3.connect(f"{folder}/ledger.sqlite3", isolation_level=None)
+    ledger.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; CREATE TABLE writes (name)"
+    )
+    server(folder, lambda name: ledger.execute("INSERT INTO writes VALUES (?)", (name,)))
+
+
+def server(folder: str, record: Callable[[str], object] = lambda name: None) -> None:
     import anyio
     from mcp.server.lowlevel import Server
 
@@ -41,6 +76,7 @@ def server(folder: str) -> None:
 
     async def call(context: object, params: object) -> Any:
         name = f"{folder}/{next(numbers)}"
+        record(name)
         with open(name, "wb", buffering=0) as request:
             request.write(b"{}")
         os.replace(name, f"{folder}/inbox/{os.path.basename(name)}")
@@ -61,4 +97,9 @@ def server(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    {"host": host, "server": server}[sys.argv[1]](sys.argv[2])
+    ends: dict[str, Callable[[str], None]] = {
+        "host": host,
+        "server": server,
+        "recording_server": recording_server,
+    }
+    ends[sys.argv[1]](sys.argv[2])

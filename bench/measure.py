@@ -1,9 +1,8 @@
-"""Timed calls, and the baselines that they are compared with."""
+"""Timed calls."""
 
 import math
 import random
 import statistics
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -11,8 +10,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bench.harness.client import Client, Pending, Result
-from bench.harness.studio import Studio
-from bench.peers import MODELS
 from broker.server import TIMING_KEY
 
 
@@ -26,6 +23,8 @@ class Subject:
     arguments: dict[str, Any] | Callable[[], dict[str, Any]] = field(default_factory=dict)
     every: int = 1
     """A slow baseline takes part only in every so many rounds."""
+    period_s: float = 0
+    """Its own cycle. Rounds take nearly equal times, so a further pause spreads calls over it."""
     results: list[Result] = field(default_factory=list)
 
     def start(self) -> Pending:
@@ -74,21 +73,6 @@ def _succeeded(pending: Pending) -> Result:
     return result
 
 
-def peer(studio: Studio, name: str, every: int = 1) -> Subject:
-    client = studio.server(sys.executable, "-m", "bench.peers", name)
-    client.initialize()
-    return Subject(MODELS[name].label, client, every=every)
-
-
-def floor(studio: Studio) -> Subject:
-    folder = studio.root / "floor"
-    (folder / "inbox").mkdir(parents=True)
-    studio.server(sys.executable, "-m", "bench.floor", "host", str(folder))
-    client = studio.server(sys.executable, "-m", "bench.floor", "server", str(folder))
-    client.initialize()
-    return Subject("floor: empty SDK call and a file round trip", client)
-
-
 def interleave(
     subjects: Sequence[Subject],
     rounds: Iterable[int],
@@ -99,7 +83,7 @@ def interleave(
     for number in rounds:
         for subject in chance.sample(subjects, len(subjects)):
             if number % subject.every == 0:
-                time.sleep(chance.uniform(*pause_s))
+                time.sleep(chance.uniform(*pause_s) + chance.uniform(0, subject.period_s))
                 subject.sample()
 
 

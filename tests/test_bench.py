@@ -27,3 +27,12 @@ def test_a_run_reports_every_case_at_every_size(tmp_path):
     measures = " ".join(target["measure"] for target in results["targets"])
     for subject in ("worst time", "worst command", "200-layer build", "first page", "offset"):
         assert subject in measures
+
+
+def test_small_calls_are_timed_beside_every_baseline(tmp_path):
+    command = [sys.executable, "-m", "bench", "latency", "--effort", "0.01", "--out", tmp_path]
+    subprocess.run(command, check=True, timeout=600)
+    timed = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))["latencies_ms"]
+    assert sum("(model)" in label for label in timed) == 4
+    assert sum(label.startswith("floor") for label in timed) == 2
+    assert all(timed.values()) and (tmp_path / "latency.png").stat().st_size

@@ -24,7 +24,7 @@ class Studio:
         self.home = root / "home"
         self.command: tuple[str, ...] = MOTION_BROKER
         self._cleanup = ExitStack()
-        self.ports = [self._reserve_port() for _ in range(cavalry_ports)]
+        self.ports = [self.reserve_port() for _ in range(cavalry_ports)]
         for folder in ("user", "tmp"):
             (root / folder).mkdir(parents=True, exist_ok=True)
         # Without cached bytecode, which users have, every start would take twice as long.
@@ -82,7 +82,7 @@ class Studio:
         self._cleanup.callback(simulator.kill)
         return simulator
 
-    def _reserve_port(self) -> int:
+    def reserve_port(self) -> int:
         probe = socket.socket()
         probe.bind(("127.0.0.1", 0))
         port: int = probe.getsockname()[1]

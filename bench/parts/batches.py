@@ -3,9 +3,10 @@
 import statistics
 
 from bench import cascadeur_cost
+from bench.baselines import peer
 from bench.cavalry_scenes import animated_build
 from bench.harness.studio import Studio
-from bench.measure import Subject, peer, warm_up
+from bench.measure import Subject, warm_up
 from bench.report import Bench, Target
 
 _BUILD_LAYERS = 200

@@ -1,7 +1,8 @@
 """Small calls at random moments, against the baselines."""
 
+from bench.baselines import cavalry_write_floor, floor, peer
 from bench.harness.studio import Studio
-from bench.measure import Subject, floor, interleave, peer, warm_up
+from bench.measure import Subject, interleave, warm_up
 from bench.report import Bench, Row, Target
 
 
@@ -34,7 +35,7 @@ def run(studio: Studio, bench: Bench) -> None:
         "set_transform",
         lambda: cube | {"position": [bench.chance.uniform(-99, 99) for _ in range(3)]},
     )
-    least = floor(studio)
+    least, least_write = floor(studio), cavalry_write_floor(studio)
     rivals = {
         "Cavalry": (
             cavalry,
@@ -49,7 +50,7 @@ def run(studio: Studio, bench: Bench) -> None:
             20,
         ),
     }
-    subjects = [cavalry, cascadeur, read, write, least]
+    subjects = [cavalry, cascadeur, read, write, least, least_write]
     subjects += [baseline for _, *baselines, _ in rivals.values() for baseline in baselines]
     warm_up(subjects)
     interleave(subjects, bench.rounds(300, "Small calls at random moments"), bench.chance)

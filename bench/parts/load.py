@@ -6,9 +6,10 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from bench.baselines import peer
 from bench.harness.simulator import Simulator
 from bench.harness.studio import Studio
-from bench.measure import Subject, calls_per_second, peer, warm_up
+from bench.measure import Subject, calls_per_second, warm_up
 from bench.report import Bench, Target
 
 _IN_FLIGHT = 16

@@ -2,8 +2,9 @@
 
 import time
 
+from bench.baselines import peer
 from bench.harness.studio import Studio
-from bench.measure import interleave, peer, warm_up
+from bench.measure import interleave, warm_up
 from bench.parts.latency import latency_row, small_calls
 from bench.report import Bench, Target
 

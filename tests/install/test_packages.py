@@ -68,7 +68,7 @@ def test_the_bundle_validates_and_runs_with_its_settings(machine):
     port = studio.ports[0]
     cavalry = studio.cavalry()
     # With this port in the environment, only the setting can lead to the simulator.
-    studio.environ["CAVALRY_PORT"] = str(studio._reserve_port())
+    studio.environ["CAVALRY_PORT"] = str(studio.reserve_port())
     studio.environ.pop("VIRTUAL_ENV", None)
 
     def start(**settings):
