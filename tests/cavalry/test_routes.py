@@ -141,3 +141,23 @@ def test_a_doorbell_that_outruns_the_resident_script_changes_no_scene_id(studio,
     scene_id = broker.ok("cavalry_get_scene").data["scene_id"]
     until(lambda: route(broker) == "mailbox")
     assert broker.ok(SCRIPT, code="1").data["scene_id"] == scene_id
+
+
+def test_a_window_opened_mid_call_waits_for_the_doorbell_to_repeat_a_damaged_answer(
+    studio, broker, menu_script
+):
+    cavalry = studio.cavalry("--no-resident")
+    broker.ok(SCRIPT, code="1")
+    until(lambda: not list(studio.home.glob("mailbox/hosts/*/marks/*")))
+    go = studio.root / "go"
+    call = broker.start(SCRIPT, code=f"while (!api.filePathExists({go.as_posix()!r})); 6 * 7")
+    until(lambda: list(studio.home.glob("mailbox/hosts/*/marks/*.started")))
+    broker.freeze()
+    go.touch()
+    cavalry.control("open_script", path=str(menu_script))
+    [answer] = studio.home.glob("mailbox/results/*.json")
+    answer.write_text('{"state": "comp')
+    cavalry.artist("api.getFrame()")  # A turn of the app's loop, in which the window may take over.
+    broker.thaw()
+    assert call.result().text == "42"
+    until(lambda: route(broker) == "mailbox")
