@@ -51,14 +51,13 @@ def advance(phase: Phase, event: Event) -> Phase:
     return TRANSITIONS[phase, event]
 
 
-def judge_fence(*, marked_withdrawn: bool, found_start: bool, found_request: bool) -> Event:
-    """What a withdrawal achieved, from three observations made in this order.
+def judge_fence(*, found_start: bool, found_request: bool) -> Event:
+    """What a withdrawal achieved, from two looks made in this order once its mark was written.
 
     A missing start mark alone proves nothing: clean-up after a finished write removes it too.
     Clean-up removes the request first, so a request found afterwards rules that out.
     """
-    held = marked_withdrawn and not found_start and found_request
-    return Event.FENCE_HELD if held else Event.FENCE_MISSED
+    return Event.FENCE_HELD if found_request and not found_start else Event.FENCE_MISSED
 
 
 def state_when_dropped(*, writes: bool, timed_out: bool) -> State:

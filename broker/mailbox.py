@@ -17,7 +17,7 @@ from broker.messages import Answer, Descriptor
 
 _decode_answer = msgspec.json.Decoder(Answer).decode
 _decode_descriptor = msgspec.json.Decoder(Descriptor).decode
-_REWRITE_S = 0.002
+_REWRITE_PAUSES_S = (0.002, 0.002)
 """Long enough for a host that cannot rename to finish rewriting its descriptor."""
 
 
@@ -68,19 +68,23 @@ class Mailbox:
 
     def announced(self) -> Descriptor | None:
         """The host's descriptor. One caught half-written reads as the last whole one."""
-        for _ in range(1 if self._descriptor_is_torn else 3):
-            try:
-                self._last_descriptor = _decode_descriptor(files.read(self.descriptor) or b"")
-            except (ValueError, RecursionError):
-                if os.path.exists(self.descriptor):
-                    time.sleep(0 if self._descriptor_is_torn else _REWRITE_S)
-                    continue
-                self._last_descriptor = None
-            self._descriptor_is_torn = False
-            break
-        else:
-            self._descriptor_is_torn = True
+        # One that stayed torn last time is damaged, and not worth another wait.
+        for pause_s in () if self._descriptor_is_torn else _REWRITE_PAUSES_S:
+            if self._read_descriptor():
+                return self._last_descriptor
+            time.sleep(pause_s)
+        self._descriptor_is_torn = not self._read_descriptor()
         return self._last_descriptor
+
+    def _read_descriptor(self) -> bool:
+        """False if it is there, but not whole."""
+        try:
+            self._last_descriptor = _decode_descriptor(files.read(self.descriptor) or b"")
+        except (ValueError, RecursionError):
+            if os.path.exists(self.descriptor):
+                return False
+            self._last_descriptor = None
+        return True
 
     def post(self, attempt: str, request: bytes, *, writes: bool) -> None:
         self.put(self._request(attempt, writes), request)
@@ -95,12 +99,11 @@ class Mailbox:
         try:
             self.put(f"{self._marks}{attempt}.withdrawn")
             return judge_fence(
-                marked_withdrawn=True,
                 found_start=files.exists(f"{self._marks}{attempt}.started"),
                 found_request=files.exists(self._request(attempt, True)),
             )
         except (OSError, Refusal):
-            return judge_fence(marked_withdrawn=False, found_start=False, found_request=False)
+            return Event.FENCE_MISSED
 
     def recall(self, attempt: str, launch: str | None) -> None:
         """Ask the host what became of a request that has left no usable answer."""
