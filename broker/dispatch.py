@@ -1,7 +1,7 @@
 """One call's way to a host and back. That is all of a read; `writing.py` adds the ledger."""
 
+import secrets
 import time
-import uuid
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -46,7 +46,7 @@ class Dispatch:
         assert attempt.answer is not None
         if attempt.answer.focus is not None:
             self._remember(attempt.answer.focus)
-        return await self._reply(attempt.answer, uuid.uuid4().hex)
+        return await self._reply(attempt.answer, secrets.token_hex(16))
 
     def _reserve(self) -> Attempt:
         agent, presence = self._sender.agent, self._route.presence

@@ -1,8 +1,8 @@
 """A write's way: into the ledger, then to the host, unless it repeats an earlier write."""
 
 import hashlib
+import secrets
 import time
-import uuid
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +49,7 @@ class WriteDispatch(Dispatch):
         arguments = _encode_sorted(self._arguments)
         write = WriteRecord(
             attempt=attempt.id,
-            request_id=self._tool.request_id or uuid.uuid4().hex,
+            request_id=self._tool.request_id or secrets.token_hex(16),
             host=self._channel.name,
             tool=self._name,
             arguments=arguments[:200].decode(errors="ignore"),
@@ -69,13 +69,14 @@ class WriteDispatch(Dispatch):
             named_scene=self._tool.names_scene(),
             host_is_up=self._route.presence.down_because is None,
         )
-
-        def decide(db: "Connection") -> Admission:
-            admission = admit(db, self._broker.identity, write, intent)
-            leases.renew(self._channel.mailbox, write.scene_id, write.agent, write.sent_at)
-            return admission
-
-        return await self._broker.ledger.write(decide, self._ends)
+        ledger, identity = self._broker.ledger, self._broker.identity
+        admission = await ledger.write(lambda db: admit(db, identity, write, intent), self._ends)
+        ledger.write_soon(
+            lambda _: leases.renew(
+                self._channel.mailbox, write.scene_id, write.agent, write.sent_at
+            )
+        )
+        return admission
 
     async def _send_anew(self, attempt: Attempt, admission: Admission) -> Reply:
         try:

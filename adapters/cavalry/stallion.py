@@ -10,10 +10,18 @@ class NotStallion(Exception):
     """Nothing took the post, or something that is not Stallion did."""
 
 
+def _unbound_socket() -> socket.socket:
+    probe = socket.socket()
+    if sys.platform != "win32":
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    return probe
+
+
 class Stallion:
     def __init__(self, address: str, port: int) -> None:
         self.address = "127.0.0.1" if address == "localhost" else address
         self.port = port
+        self._probe = _unbound_socket()
 
     def __str__(self) -> str:
         return f"{self.address}:{self.port}"
@@ -24,13 +32,12 @@ class Stallion:
         Connecting would not do: a refusal takes seconds on Windows, and repeated tries fill
         the backlog of an app that is frozen.
         """
-        with socket.socket() as probe:
-            if sys.platform != "win32":
-                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                probe.bind((self.address, self.port))
-            except OSError:
-                return True  # It is in use, or only a post can tell.
+        try:
+            self._probe.bind((self.address, self.port))
+        except OSError:
+            return True  # It is in use, or only a post can tell. The probe serves again.
+        self._probe.close()
+        self._probe = _unbound_socket()
         return False
 
     async def post(self, body: dict[str, str]) -> None:

@@ -17,6 +17,7 @@ from .turns import Turns
 
 Answer = dict[str, Any]
 
+_to_json = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
 _UNREADABLE_FOR_S = 1.0
 _WITHDRAWN = Refusal("BRIDGE_TIMEOUT", "Timeout: it was withdrawn before it began.")
 _VANISHED = Refusal("INVALID_REQUEST", "Its mailbox file vanished before it was taken. Call again.")
@@ -140,4 +141,4 @@ class Drain:
 
     def _encode(self, answer: Answer) -> str:
         stamp = {"launch": self._host.launch, "simulated": self._host.simulated}
-        return json.dumps(answer | stamp, allow_nan=False, separators=(",", ":"))
+        return _to_json(answer | stamp)
