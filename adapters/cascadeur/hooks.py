@@ -45,7 +45,7 @@ class Hook:
 
     def __init__(self, path: Path, root: Path, files: Mapping[str, bytes], source: Path) -> None:
         self.path = path
-        self._source = source
+        self._fields: dict[str, Any] = {"source": str(source)}
         code = source / "host_side" / "cascadeur"
         host = {
             f"{_HOST}/{each.relative_to(code).as_posix()}": each.read_bytes()
@@ -59,17 +59,19 @@ class Hook:
     def installation(self) -> Plan:
         if strays := self._strays():
             raise copies.conflict(strays[0])
-        changes = self._copy.installation()
-        fields = self._fields() | {"replaces_old_code": self._copy.status() == copies.OUTDATED}
-        return Plan(self.path, changes, False, "Start Cascadeur, or restart it.", fields=fields)
+        fields = self._fields | {"replaces_old_code": self._copy.status() == copies.OUTDATED}
+        next_step = "Start Cascadeur, or restart it."
+        return Plan(self.path, self._copy.installation(), next_step, fields=fields)
 
     def removal(self) -> Plan:
-        changes, folders = self._copy.removal(), self._copy.made_folders()
-        next_step = "Restart Cascadeur, if it is open."
-        return Plan(self.path, changes, True, next_step, folders, self._fields())
-
-    def _fields(self) -> dict[str, Any]:
-        return {"source": str(self._source)}
+        return Plan(
+            self.path,
+            self._copy.removal(),
+            "Restart Cascadeur, if it is open.",
+            removes=True,
+            spare_folders=self._copy.made_folders(),
+            fields=self._fields,
+        )
 
     def _strays(self) -> list[Path]:
         """The host names its version by all its .py files, so one more would stop every write."""
@@ -83,7 +85,7 @@ class StartupHook(Hook):
     def __init__(self, folder: Path, home: Home, environ: Mapping[str, str], source: Path) -> None:
         if folder.suffix == ".app":
             folder = folder / "Contents" / "MacOS"
-        if not is_program_folder(folder):
+        if not _is_program_folder(folder):
             raise Refusal(
                 "INVALID_CASCADEUR_LAYOUT",
                 f"{folder} is not Cascadeur's program folder. Pass the one that holds the "
@@ -120,10 +122,12 @@ class UserHook(Hook):
 
     def status(self) -> str:
         values, status = self._settings.values(), super().status()
-        if values == self._settings.values(_unregister) and status != copies.FOREIGN:
+        if status == copies.FOREIGN:
+            return status
+        if values == self._settings.values(_unregister):
             return copies.ABSENT
-        is_whole = values == self._settings.values(self._register) and status != copies.ABSENT
-        return status if is_whole or status == copies.FOREIGN else copies.OUTDATED
+        is_registered = values == self._settings.values(self._register)
+        return copies.MATCH if is_registered and status == copies.MATCH else copies.OUTDATED
 
     def installation(self) -> Plan:
         if self._settings.content is None:
@@ -195,7 +199,7 @@ def _starter(home: Home, environ: Mapping[str, str]) -> bytes:
     return _STARTER.format(home=chosen, host=_HOST).encode()
 
 
-def is_program_folder(folder: Path) -> bool:
+def _is_program_folder(folder: Path) -> bool:
     programs = (folder / name for name in ("cascadeur.exe", "cascadeur", "Cascadeur"))
     return any(map(Path.is_file, programs)) and (folder / _SCRIPTS / _STARTUP).parent.is_dir()
 
@@ -210,4 +214,4 @@ def usual_program_folders(environ: Mapping[str, str]) -> list[Path]:
     folders = [Path(parent, "Cascadeur") for parent in parents]
     if sys.platform == "darwin":
         folders = [Path("/Applications/Cascadeur.app/Contents/MacOS")]
-    return list(filter(is_program_folder, folders))
+    return list(filter(_is_program_folder, folders))

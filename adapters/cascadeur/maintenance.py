@@ -42,14 +42,14 @@ class CascadeurMaintenance(Maintenance):
         return self._hook(self._absolute("cascadeur-home")).removal()
 
     async def examine(self, checkup: "Checkup") -> None:
-        from adapters.cascadeur.checks import examine_hosts
+        from adapters.cascadeur.doctor import examine_hosts
 
         app = self.app
         if "instance" in self.given:
             app = Cascadeur(app.home, {INSTANCE_VARIABLE: self.given["instance"]})
         checkup.fields["source"] = str(self._source())
         is_installed = self._examine_hooks(checkup)
-        await examine_hosts(app, checkup, is_on_this_machine=self.is_on_this_machine())
+        await examine_hosts(app, checkup)
         # A host that runs was started somehow, if only from a folder that we do not know.
         if not is_installed and (not checkup.is_running or "cascadeur-home" in self.given):
             checkup.error(

@@ -59,21 +59,24 @@ class CavalryMaintenance(Maintenance):
             )
         copy = self._copy()
         outdated = copy.status() == copies.OUTDATED
-        next_step = (
-            f"Now {_REOPEN}."
-            if outdated
-            else "After each start of Cavalry, open Scripts > "
-            "motion-broker and keep its window open."
+        first_use = "After each start of Cavalry, open Scripts > motion-broker and keep it open."
+        return Plan(
+            copy.root / _SCRIPT,
+            copy.installation(),
+            f"Now {_REOPEN}." if outdated else first_use,
+            fields={"replaces_old_code": outdated},
+            prepare=self.app.home.prepare,  # The script announces itself only once that is there.
         )
-        fields = {"replaces_old_code": outdated}
-        plan = Plan(copy.root / _SCRIPT, copy.installation(), False, next_step, fields=fields)
-        plan.prepare = self.app.home.prepare  # The script announces itself only once that is there.
-        return plan
 
     def plan_removal(self) -> Plan:
         copy = self._copy()
-        next_step = "Close the motion-broker window in Cavalry, if it is open."
-        return Plan(copy.root / _SCRIPT, copy.removal(), True, next_step, copy.made_folders())
+        return Plan(
+            copy.root / _SCRIPT,
+            copy.removal(),
+            "Close the motion-broker window in Cavalry, if it is open.",
+            removes=True,
+            spare_folders=copy.made_folders(),
+        )
 
     async def examine(self, checkup: "Checkup") -> None:
         status, path = self._copy().status(), self._scripts() / _SCRIPT
@@ -89,12 +92,12 @@ class CavalryMaintenance(Maintenance):
             if self.app.link(name).presence().down_because is not None:
                 message = f"Neither Stallion nor motion-broker's script is open for {name}."
                 checkup.error("CAVALRY_NOT_RUNNING", message, next_step)
-            else:
-                row["state"] = "found"
-                if checkup.is_live:
-                    await _connect(checkup, row, next_step, install)
-                if notice := self.app.link(name).presence().notice:
-                    checkup.warning("WINDOW_OUTDATED", f"{name} needs its window reopened.", notice)
+                continue
+            row["state"] = "found"
+            if checkup.is_live:
+                await _connect(checkup, row, next_step, install)
+            if notice := self.app.link(name).presence().notice:
+                checkup.warning("WINDOW_OUTDATED", f"{name} needs its window reopened.", notice)
 
     def _scripts(self) -> Path:
         if given := self.given.get("cavalry-scripts"):

@@ -1,1 +1,1 @@
-"""The `motion-broker` command."""
+"""The `motion-broker` command. `parser.py` lists the commands, and names the file of each."""

@@ -15,10 +15,11 @@ import anyio
 import mcp_types as types
 from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client
 
-from broker.apps import installed_apps
-from broker.cli.terminal import status_line
+from broker.apps import App
+from broker.cli.output import status_line
 from broker.errors import Refusal
-from broker.simulation import require_simulators
+from broker.install.places import typed_path
+from broker.simulation import apps_with_simulators, temporary_folder
 
 _TIMED_CALLS = 100
 
@@ -33,7 +34,7 @@ class Shown:
 class Demo:
     """What an app's part of the demo works with."""
 
-    def __init__(self, session: ClientSession, out: Path) -> None:
+    def __init__(self, session: ClientSession, out: Path | None) -> None:
         self._session = session
         self._out = out
 
@@ -63,6 +64,8 @@ class Demo:
         self.say(f"Latency of {tool}: median {median:.1f} ms over {_TIMED_CALLS} calls.")
 
     def save_picture(self, shown: Shown, name: str) -> None:
+        # Made only now, so that a demo that stops early leaves no empty folder.
+        self._out = self._out or Path(tempfile.mkdtemp(prefix="motion-broker-demo-"))
         (self._out / name).write_bytes(shown.picture)
         self.say(f"Saved a preview to {self._out / name}")
 
@@ -74,32 +77,36 @@ class Demo:
         return Shown(texts[0], result.structured_content or {}, base64.b64decode("".join(images)))
 
 
-def run(options: Namespace) -> int:
-    require_simulators()
+def demo(options: Namespace) -> int:
+    apps = apps_with_simulators()
+    out = typed_path(options.out) if options.out else None
     try:
-        out = options.out or Path(tempfile.mkdtemp(prefix="motion-broker-demo-"))
-        out.mkdir(parents=True, exist_ok=True)
+        if out is not None:
+            out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal("FILESYSTEM_ERROR", f"{error}. Choose another folder for --out.") from None
     print("The apps in this demo are SIMULATED. The MCP client, server and mailbox are real.")
-    anyio.run(_demonstrate, out.absolute())
+    # A server that is killed cannot remove its own temporary files.
+    with temporary_folder() as scratch:
+        anyio.run(_demonstrate, apps, out, scratch)
     return 0
 
 
-async def _demonstrate(out: Path) -> None:
+async def _demonstrate(apps: list[type[App]], out: Path | None, scratch: str) -> None:
     server = StdioServerParameters(
         command=sys.executable,
         args=["-P", "-m", "broker", "serve", "--simulate"],
-        env=dict(os.environ),
+        env={**os.environ, "TMPDIR": scratch},
     )
     async with stdio_client(server) as streams, ClientSession(*streams) as session:
         try:
             with status_line() as say:
                 say("Starting the server and the simulators")
                 await session.initialize()
-            for app in installed_apps():
+            shared = Demo(session, out)
+            for app in apps:
                 print(f"\n{app.name.title()} (simulated)", flush=True)
-                await app.demonstrate(Demo(session, out))
+                await app.demonstrate(shared)
         except MCPError as error:
             raise Refusal(
                 "DEMO_FAILED",

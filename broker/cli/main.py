@@ -1,13 +1,12 @@
-"""Runs one command. Each is a module with `run`, loaded only when it is used."""
+"""Runs one command, and turns whatever ends it into an exit code."""
 
 import errno
-import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
 
-from broker.cli.parser import parse
+from broker.cli.parser import COMMANDS, parse
 from broker.errors import Refusal
 
 _FAILED = 1
@@ -31,11 +30,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(argv: Sequence[str]) -> int:
     options = parse(argv)
 
-    import logging
+    import logging  # Only now, as --help has no use for it.
+    import pkgutil
 
     logging.basicConfig(level=logging.WARNING, format="motion-broker: %(message)s")
-    command = importlib.import_module(f"broker.cli.{options.command.replace('-', '_')}")
-    exit_code: int = command.run(options)
+    exit_code: int = pkgutil.resolve_name(COMMANDS[options.command].function)(options)
     return exit_code
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
+from typing import NamedTuple
 
 from broker import __version__
 from broker.errors import did_you_mean
@@ -18,34 +18,68 @@ to get started:
 Results are for reading in a terminal, and JSON in a pipe or with --json.
 Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted, 141 output closed."""
 
-_COMMANDS = {
-    "setup": "Add the server to an MCP client's config.",
-    "install-host": "Install or update the code that runs inside an app.",
-    "uninstall-host": "Take that code out of an app again.",
-    "doctor": "Check the installation, and say how to fix what is wrong.",
-    "selfcheck": "Try the tools in a scratch scene of each open app, and write a report.",
-    "demo": "Edit and preview simulated apps through a real MCP client.",
-    "serve": "Run the MCP server on stdio.",
-    "hosts": "Show the apps, their scenes, queues, leases and unsettled writes.",
-    "outcomes": "Show who changed what, or how one write ended.",
-    "tools": "List the tools, or describe one.",
-    "call": "Call one tool.",
-    "sim": "Run a simulated app; `sim APP --help` lists its options.",
-    "bundle": "Build the .mcpb bundle for Claude Desktop.",
-}
-_EXAMPLES = {
-    "setup": ["cursor", "cursor --apply", "claude-code --config .mcp.json --read-only --apply"],
-    "install-host": ["", "--apply"],
-    "uninstall-host": ["", "--apply"],
-    "doctor": ["", "--live"],
-    "selfcheck": ["", "--out report.json"],
-    "demo": ["--out previews"],
-    "serve": ["--read-only", "--simulate"],
-    "hosts": ["--watch"],
-    "outcomes": ["--agent layout --limit 5", "my-edit-1 --wait 60"],
-    "tools": [""],
-    "call": ["list_hosts", "get_outcome - < arguments.json"],
-    "bundle": ["--out dist"],
+
+class Command(NamedTuple):
+    function: str
+    """Loaded only when it is used. It takes the parsed options, and returns the exit code."""
+    summary: str
+    examples: Sequence[str]
+
+
+COMMANDS = {
+    "setup": Command(
+        "broker.cli.install:setup",
+        "Add the server to an MCP client's config.",
+        ["cursor", "cursor --apply", "claude-code --config .mcp.json --read-only --apply"],
+    ),
+    "install-host": Command(
+        "broker.cli.install:install_or_uninstall_host",
+        "Install or update the code that runs inside an app.",
+        ["", "--apply"],
+    ),
+    "uninstall-host": Command(
+        "broker.cli.install:install_or_uninstall_host",
+        "Take that code out of an app again.",
+        ["", "--apply"],
+    ),
+    "doctor": Command(
+        "broker.cli.doctor:doctor",
+        "Check the installation, and say how to fix what is wrong.",
+        ["", "--live"],
+    ),
+    "selfcheck": Command(
+        "broker.cli.selfcheck:selfcheck",
+        "Try the tools in a scratch scene of each open app, and write a report.",
+        ["", "--out report.json"],
+    ),
+    "demo": Command(
+        "broker.cli.demo:demo",
+        "Edit and preview simulated apps through a real MCP client.",
+        ["--out previews"],
+    ),
+    "serve": Command(
+        "broker.cli.serve:serve", "Run the MCP server on stdio.", ["--read-only", "--simulate"]
+    ),
+    "hosts": Command(
+        "broker.cli.hosts_and_outcomes:hosts",
+        "Show the apps, their scenes, queues, leases and unsettled writes.",
+        ["--watch"],
+    ),
+    "outcomes": Command(
+        "broker.cli.hosts_and_outcomes:outcomes",
+        "Show who changed what, or how one write ended.",
+        ["--agent layout --limit 5", "my-edit-1 --wait 60"],
+    ),
+    "tools": Command("broker.cli.tool_listing:tools", "List the tools, or describe one.", [""]),
+    "call": Command(
+        "broker.cli.call:call", "Call one tool.", ["list_hosts", "get_outcome - < arguments.json"]
+    ),
+    "sim": Command(
+        "broker.simulation:sim", "Run a simulated app; `sim APP --help` lists its options.", []
+    ),
+    "bundle": Command(
+        "broker.cli.install:bundle", "Build the .mcpb bundle for Claude Desktop.", ["--out dist"]
+    ),
 }
 _WITH_APP_OPTIONS = ("install-host", "uninstall-host", "doctor")
 _WITH_FORMAT = ("setup", *_WITH_APP_OPTIONS, "selfcheck", "hosts", "outcomes", "tools", "call")
@@ -60,7 +94,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    for name, (_, summary, _) in COMMANDS.items():
         command = commands.add_parser(
             name, help=summary, description=summary, formatter_class=parser.formatter_class
         )
@@ -70,8 +104,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
                 command.epilog = _examples(name)
     if not argv:
         parser.exit(2, parser.format_help())
-    if argv[0] not in _COMMANDS and not argv[0].startswith("-"):
-        hint = did_you_mean(argv[0], _COMMANDS) or " `motion-broker --help` lists them."
+    if argv[0] not in COMMANDS and not argv[0].startswith("-"):
+        hint = did_you_mean(argv[0], COMMANDS) or " `motion-broker --help` lists them."
         parser.error(f"there is no command `{argv[0]}`.{hint}")
     return parser.parse_args(argv)
 
@@ -101,7 +135,7 @@ def _add_options(name: str, command: argparse.ArgumentParser) -> None:
         case "serve":
             add("--simulate", action="store_true", help="use private simulators")
         case "demo":
-            add("--out", type=Path, metavar="DIR", help="where to save the picture")
+            add("--out", metavar="DIR", help="where to save the picture (a new temporary folder)")
         case "bundle":
             add("--out", default="dist", metavar="DIR", help="where to save it (dist)")
         case "sim":
@@ -148,5 +182,5 @@ def _examples(name: str) -> str:
     from broker.install.maintenance import maintained_apps
 
     of_apps = (line for _, kind in maintained_apps() for line in kind.examples.get(name, ()))
-    lines = (f"  motion-broker {name} {line}" for line in (*_EXAMPLES.get(name, ()), *of_apps))
+    lines = (f"  motion-broker {name} {line}" for line in (*COMMANDS[name].examples, *of_apps))
     return "\n".join(["examples:", *map(str.rstrip, lines)]).replace("%", "%%")

@@ -1,19 +1,28 @@
 """`motion-broker selfcheck`: runs each open app's checks, and puts the app back."""
 
+import json
 import shutil
 import signal
 import sys
 import tempfile
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import anyio
 
 from broker.apps import App, open_apps
-from broker.cli.reports import Report, print_json
-from broker.cli.terminal import status_line, wants_json
+from broker.cli.output import (
+    Report,
+    host_label,
+    plain_console,
+    print_json,
+    status_line,
+    table,
+    wants_json,
+)
 from broker.core import Broker, open_broker
 from broker.errors import Refusal
 from broker.install.places import typed_path
@@ -45,7 +54,7 @@ class _Interruptions:
             _tell("\nPutting your scene back. Two more Ctrl+C quit without doing so.")
 
 
-def run(options: Namespace) -> int:
+def selfcheck(options: Namespace) -> int:
     kinds = {kind.equip(app): kind for app in open_apps(options.app) if (kind := app.selfcheck())}
     if not kinds:
         raise Refusal("INVALID_PARAMS", f"{options.app} has no checks. Leave the name out.")
@@ -58,7 +67,7 @@ def run(options: Namespace) -> int:
     if wants_json(options):
         print_json(report)
     else:
-        selfcheck_report.print_for_people(report)
+        _print_for_people(report)
     _tell(f"The report is in {out}.")
     if interruptions.count:
         raise KeyboardInterrupt
@@ -111,28 +120,28 @@ def _new_trial(
     return trial
 
 
-async def _check_host(selfcheck: Selfcheck) -> Report:
-    trial = selfcheck.trial
+async def _check_host(checks: Selfcheck) -> Report:
+    trial = checks.trial
     refusal: Refusal | None = None
     try:
-        await selfcheck.enter()
-        host: dict[str, Any] = await trial.survey()
+        await checks.enter()
+        host = await trial.survey()
         trial.about |= {key: host[key] for key in ("route", "simulated")}
-        await selfcheck.examine()
+        await checks.examine()
     except Refusal as raised:
         refusal = raised
         _tell(f"{trial.host}: {refusal}")
     except Stopped as reason:
         trial.record("The remaining checks", "skipped", str(reason))
     finally:
-        await _put_back(selfcheck)
-    return selfcheck_report.of_host(selfcheck, refusal)
+        await _put_back(checks)
+    return selfcheck_report.of_host(checks, refusal)
 
 
-async def _put_back(selfcheck: Selfcheck) -> None:
-    trial, name = selfcheck.trial, "The app is put back as it was"
+async def _put_back(checks: Selfcheck) -> None:
+    trial, name = checks.trial, "The app is put back as it was"
     try:
-        await selfcheck.leave()
+        await checks.leave()
     except Refusal as refusal:
         trial.record(name, "failed", str(refusal))
         # The scratch scene may still be open, so its files stay.
@@ -141,6 +150,28 @@ async def _put_back(selfcheck: Selfcheck) -> None:
         trial.record(name, "passed")
         shutil.rmtree(trial.folder, ignore_errors=True)
     await trial.release()
+
+
+def _print_for_people(report: Report) -> None:
+    console = plain_console()
+    for host in report["hosts"]:
+        name = host_label(host)
+        if "facts" not in host:
+            console.print(f"{name}: {host['status']}. {host['detail']}", soft_wrap=True)
+            continue
+        entries = [*host["checks"], *host["facts"]]
+        console.print(table((name, "Result", "Details"), map(_row, entries)))
+        counts = Counter(entry["status"] for entry in entries)
+        tally = (f"{counts[status]} {status}" for status in ("passed", "failed", "skipped"))
+        console.print(f"{name}: {', '.join(tally)}.")
+    if all(host["status"] == "skipped" for host in report["hosts"]):
+        console.print("Nothing was checked. Open an app, then run this again.", style="red")
+
+
+def _row(entry: Report) -> tuple[str, str, str]:
+    observed = json.dumps(entry["observed"]) if "observed" in entry else ""
+    details = f"{observed} {entry.get('detail', '')}".strip()
+    return entry.get("question") or entry["name"], entry["status"], details
 
 
 def _tell(text: str) -> None:

@@ -18,7 +18,7 @@ _LEFT_OUT = {"__pycache__", "simulators"}
 _ENTRY_POINT = "server.py"
 
 
-def build(folder: Path) -> Path:
+def build_bundle(folder: Path) -> Path:
     installed = distribution("motion-broker")
     contents = {
         "manifest.json": json.dumps(_manifest(installed), indent=2).encode(),

@@ -13,7 +13,7 @@ import tomlkit
 from broker.errors import Refusal
 from broker.install.places import config_folder, data_folder
 from broker.install.plan import Plan
-from broker.install.settings import SettingsFile, Table, table_in
+from broker.install.settings import Edit, SettingsFile, Table, table_in
 
 ENTRY = "motion-broker"
 
@@ -57,21 +57,16 @@ CLIENTS = {
 
 
 def plan_entry(
-    client: Client, path: Path, serve_options: Sequence[str], variables: Mapping[str, str]
+    client: Client, path: Path, variables: Mapping[str, str], *, app: str | None, read_only: bool
 ) -> Plan:
     """Add our entry or bring it up to date. What the user has added to it stays."""
     command, *arguments = _own_command()
     entry: dict[str, Any] = {"type": "stdio"} if client.names_transport else {}
-    entry |= {"command": command, "args": [*arguments, "serve", *serve_options]}
-    whole = {client.section: {ENTRY: entry | ({"env": dict(variables)} if variables else {})}}
-    snippet = (
-        tomlkit.dumps(whole) if client.is_toml else json.dumps(whole, indent=2, ensure_ascii=False)
-    )
+    entry |= {"command": command, "args": [*arguments, "serve", *_merged([], app, read_only)]}
 
     def add(config: Table) -> None:
         ours = table_in(table_in(config, client.section), ENTRY)
-        kept = [] if serve_options else _serve_options_in(ours)
-        for key, value in (entry | {"args": entry["args"] + kept}).items():
+        for key, value in entry.items():
             if ours.get(key) != value:
                 ours[key] = value
         for name, value in variables.items():
@@ -79,10 +74,11 @@ def plan_entry(
 
     file = SettingsFile(path, "Add this to it by hand.", is_toml=client.is_toml)
     try:
-        _refuse_another_server(file, client)
+        earlier = _serve_options_in(_our_entry(file, client))
+        entry["args"] = [*arguments, "serve", *_merged(earlier, app, read_only)]
         changes = file.changes(add)
     except Refusal as refusal:
-        refusal.details["snippet"] = snippet
+        refusal.details["snippet"] = _snippet(client, add)
         raise
     next_step = f"Restart {client.title}, then run `motion-broker doctor --live`."
     if any((folder / "CACHEDIR.TAG").exists() for folder in Path(sys.prefix).parents):
@@ -90,7 +86,7 @@ def plan_entry(
             " This motion-broker runs from a cache, as under uvx, and the entry stops working "
             "when that is cleaned: install it with `uv tool install`, and run setup again."
         )
-    return Plan(path, changes, False, next_step, fields={"snippet": snippet})
+    return Plan(path, changes, next_step, fields={"snippet": _snippet(client, add)})
 
 
 def plan_entry_removal(client: Client, path: Path) -> Plan:
@@ -101,9 +97,8 @@ def plan_entry_removal(client: Client, path: Path) -> Plan:
                 del config[client.section]  # TOML spells no header for a table of tables.
 
     file = SettingsFile(path, f"Delete its `{ENTRY}` entry by hand.", is_toml=client.is_toml)
-    _refuse_another_server(file, client)
-    changes = file.changes(remove) if _entry_in(file, client) is not None else []
-    return Plan(path, changes, True, f"Restart {client.title}.")
+    changes = file.changes(remove) if _our_entry(file, client) is not None else []
+    return Plan(path, changes, f"Restart {client.title}.", removes=True)
 
 
 def _own_command() -> list[str]:
@@ -112,13 +107,18 @@ def _own_command() -> list[str]:
     return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "broker"]
 
 
-def _entry_in(file: SettingsFile, client: Client) -> object:
+def _snippet(client: Client, add: Edit) -> str:
+    """A config that holds our entry alone, since the real one may hold secrets."""
+    config: dict[str, Any] = {}
+    add(config)
+    if client.is_toml:
+        return tomlkit.dumps(config)
+    return json.dumps(config, indent=2, ensure_ascii=False)
+
+
+def _our_entry(file: SettingsFile, client: Client) -> object:
     servers = file.values().get(client.section)
-    return servers.get(ENTRY) if isinstance(servers, dict) else None
-
-
-def _refuse_another_server(file: SettingsFile, client: Client) -> None:
-    entry = _entry_in(file, client)
+    entry = servers.get(ENTRY) if isinstance(servers, dict) else None
     if entry and not (isinstance(entry, dict) and "broker" in f"{entry.values()}".lower()):
         raise Refusal(
             "ENTRY_CONFLICT",
@@ -126,11 +126,22 @@ def _refuse_another_server(file: SettingsFile, client: Client) -> None:
             "Rename or delete that entry, then try again.",
             path=str(file.path),
         )
+    return entry
 
 
-def _serve_options_in(entry: Table) -> list[str]:
-    """Setting up again must not quietly drop a `--read-only`."""
-    arguments = entry.get("args")
+def _serve_options_in(entry: object) -> list[str]:
+    arguments = entry.get("args") if isinstance(entry, dict) else None
     if not isinstance(arguments, list) or "serve" not in arguments:
         return []
     return [str(argument) for argument in arguments[arguments.index("serve") + 1 :]]
+
+
+def _merged(earlier: Sequence[str], app: str | None, read_only: bool) -> list[str]:
+    """Setting up again never drops an option, least of all `--read-only`."""
+    options = list(earlier)
+    if app is not None:
+        at = options.index("--app") if "--app" in options else len(options)
+        options[at : at + 2] = ["--app", app]
+    if read_only and "--read-only" not in options:
+        options.append("--read-only")
+    return options

@@ -4,7 +4,7 @@ import platform
 import statistics
 import time
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
@@ -35,6 +35,7 @@ class Diagnostic:
 class Checkup:
     """What one app's part of `doctor` works with, and what it has found."""
 
+    maintenance: Maintenance
     broker: Broker | None
     """Only with --live. It refuses writes."""
     timeout_s: float
@@ -44,6 +45,8 @@ class Checkup:
     diagnostics: list[Diagnostic] = field(default_factory=list)
     refusal: Refusal | None = None
     """Why the app could not be examined at all."""
+    is_absent: bool = False
+    """The app is not running, has no folder here, and was not asked for by name."""
 
     @property
     def is_live(self) -> bool:
@@ -119,7 +122,7 @@ class Checkup:
 
 async def diagnose(
     apps: Sequence[Maintenance], *, chosen: bool, live: bool, timeout_s: float
-) -> dict[str, Any]:
+) -> list[Checkup]:
     """`chosen` says that the user named these apps, so each of them has to be there."""
     if not 0 < timeout_s <= _LONGEST_TIMEOUT_S:
         message = f"Give --timeout in seconds, above 0 and at most {_LONGEST_TIMEOUT_S}."
@@ -127,48 +130,50 @@ async def diagnose(
     home = apps[0].app.home
     if live or home.root.exists():
         home.prepare()
-    async with AsyncExitStack() as stack:
-        broker = None
-        if live:
-            served = [each.app for each in apps]
-            broker = await stack.enter_async_context(open_broker(served, read_only=True))
-        checkups = {each: Checkup(broker, timeout_s) for each in apps}
-        async with anyio.create_task_group() as tasks:
-            for app, checkup in checkups.items():
-                tasks.start_soon(_examine, app, checkup)
-    for checkup in checkups.values():
+    served = [each.app for each in apps]
+    async with (
+        open_broker(served, read_only=True) if live else nullcontext() as broker,
+        anyio.create_task_group() as tasks,
+    ):
+        checkups = [Checkup(each, broker, timeout_s) for each in apps]
+        for checkup in checkups:
+            tasks.start_soon(_examine, checkup)
+    for checkup in checkups:
         if checkup.refusal is not None:
             raise checkup.refusal
     if not chosen:
         _excuse_unused(checkups)
-    return _report(checkups, live=live) | {"home": str(home.root)}
+    return checkups
 
 
-async def _examine(app: Maintenance, checkup: Checkup) -> None:
+async def _examine(checkup: Checkup) -> None:
     try:
         with file_errors():
-            await app.examine(checkup)
+            await checkup.maintenance.examine(checkup)
     except Refusal as refusal:
         checkup.refusal = refusal  # Raised here, it would come out inside an exception group.
 
 
-def _excuse_unused(checkups: dict[Maintenance, Checkup]) -> None:
+def _excuse_unused(checkups: list[Checkup]) -> None:
     """Most people use one of the apps at a time, and the others must not fail their check."""
-    closed = {app: checkup for app, checkup in checkups.items() if not checkup.is_running}
-    absent = [checkup for app, checkup in closed.items() if not app.is_on_this_machine()]
-    if len(absent) < len(checkups):
-        for checkup in absent:
+    closed = [checkup for checkup in checkups if not checkup.is_running]
+    for checkup in closed:
+        checkup.is_absent = not checkup.maintenance.is_on_this_machine()
+    is_any_here = not all(checkup.is_absent for checkup in checkups)
+    is_any_running = len(closed) < len(checkups)
+    for checkup in closed:
+        if checkup.is_absent and is_any_here:
             checkup.diagnostics.clear()
-    if len(closed) < len(checkups):
-        for checkup in closed.values():
+        elif is_any_running:
             for diagnostic in checkup.diagnostics:
                 diagnostic.severity = "warning"
 
 
-def _report(checkups: dict[Maintenance, Checkup], *, live: bool) -> dict[str, Any]:
+def summarise(checkups: list[Checkup]) -> dict[str, Any]:
+    live = checkups[0].is_live
     diagnostics = [
-        {"app": app.app.name, **asdict(diagnostic)}
-        for app, checkup in checkups.items()
+        {"app": checkup.maintenance.app.name, **asdict(diagnostic)}
+        for checkup in checkups
         for diagnostic in checkup.diagnostics
     ]
     try:
@@ -191,7 +196,8 @@ def _report(checkups: dict[Maintenance, Checkup], *, live: bool) -> dict[str, An
         "client_version": __version__,
         "mcp_sdk_version": sdk,
         "cross_machine_validation": "NOT_VERIFIED",
-        "hosts": [host for checkup in checkups.values() for host in checkup.hosts],
-        **{name: value for each in checkups.values() for name, value in each.fields.items()},
+        "hosts": [host for checkup in checkups for host in checkup.hosts],
+        **{name: value for each in checkups for name, value in each.fields.items()},
         "diagnostics": diagnostics,
+        "home": str(checkups[0].maintenance.app.home.root),
     }

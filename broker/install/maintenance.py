@@ -1,11 +1,14 @@
 """What an adapter gives `install-host`, `uninstall-host`, `doctor`, `setup` and `bundle`."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from broker.apps import App, installed_apps
+from broker.errors import Refusal
+from broker.home import Home
 from broker.install.plan import Plan
 
 if TYPE_CHECKING:
@@ -60,3 +63,19 @@ class Maintenance(ABC):
 
 def maintained_apps(only: str | None = None) -> list[tuple[type[App], type[Maintenance]]]:
     return [(app, kind) for app in installed_apps(only) if (kind := app.maintenance())]
+
+
+def select_apps(named: str | None, options: Mapping[str, Any]) -> tuple[list[Maintenance], bool]:
+    """The apps, and whether the user chose them, by name or by giving one of their options."""
+    every, chosen = [], []
+    for app, kind in maintained_apps():
+        names = (option.name for option in kind.options)
+        given = {name: options[name] for name in names if options.get(name) is not None}
+        if given and named not in (None, app.name):
+            message = f"--{min(given)} is for {app.name}, not {named}. Leave one of them out."
+            raise Refusal("INVALID_PARAMS", message)
+        every.append((app, kind, given))
+        if given or app.name == named:
+            chosen.append((app, kind, given))
+    opened = [kind(app(Home(), os.environ), given) for app, kind, given in chosen or every]
+    return opened, bool(chosen)

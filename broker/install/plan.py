@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +36,14 @@ class Plan:
     path: Path
     """The file that matters most."""
     changes: list[Change]
-    removes: bool
     next_step: str
     """What is left for the user to do once the changes are made."""
+    _: KW_ONLY
+    removes: bool = False
     spare_folders: list[Path] = field(default_factory=list)
     """To be removed afterwards, if they are empty."""
     fields: dict[str, Any] = field(default_factory=dict)
+    """These join the report."""
     prepare: Callable[[], None] = lambda: None
     """Runs before the first change, and never for a preview."""
 

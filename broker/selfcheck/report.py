@@ -2,17 +2,16 @@
 
 import json
 import platform
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from broker import __version__
-from broker.cli.reports import Report
 from broker.errors import Refusal
 from broker.replies import shorten
 from broker.selfcheck.privacy import own_names, redact
 from broker.selfcheck.trial import Selfcheck
+
+Report = dict[str, Any]
 
 _FORMAT = "motion-broker.selfcheck"
 _DETAIL_LIMIT = 1000
@@ -80,32 +79,3 @@ def compose(hosts: list[Report], *, interrupted: bool) -> Report:
         "system": f"{platform.system()} {platform.machine()}",
         "hosts": hosts,
     }
-
-
-def print_for_people(report: Report) -> None:
-    from rich.console import Console
-
-    from broker.cli.tables import table
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    for host in report["hosts"]:
-        name = host["name"] + (" (simulated)" if host.get("simulated") else "")
-        if "facts" not in host:
-            console.print(f"{name}: {host['status']}. {host['detail']}", soft_wrap=True)
-            continue
-        entries = [*host["checks"], *host["facts"]]
-        console.print(table((name, "Result", "Details"), map(_row, entries)))
-        console.print(f"{name}: {_tally(entries)}.")
-    if all(host["status"] == "skipped" for host in report["hosts"]):
-        console.print("Nothing was checked. Open an app, then run this again.", style="red")
-
-
-def _row(entry: dict[str, Any]) -> tuple[str, str, str]:
-    observed = json.dumps(entry["observed"]) if "observed" in entry else ""
-    details = f"{observed} {entry.get('detail', '')}".strip()
-    return entry.get("question", entry["name"]), entry["status"], details
-
-
-def _tally(entries: Iterable[Report]) -> str:
-    counts = Counter(entry["status"] for entry in entries)
-    return ", ".join(f"{counts[status]} {status}" for status in ("passed", "failed", "skipped"))

@@ -6,20 +6,26 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
 import pytest
 from PIL import Image
 
+from bench.harness.client import PATIENCE_S
 from broker.apps import open_apps
 from broker.arguments import parse as parse_arguments
 from broker.catalogue import Catalogue
 from broker.cli.parser import parse
 
 
+def temporary_files(studio):
+    return list((studio.root / "tmp").iterdir())
+
+
 def test_the_demo_shows_both_apps_a_picture_and_a_late_write(studio):
-    shown = studio.run("demo", "--out", str(studio.root / "out"))
+    shown = studio.run("demo", "--out", "~/out")
     assert shown.returncode == 0, shown.stderr
     for part in (
         "SIMULATED",
@@ -29,8 +35,9 @@ def test_the_demo_shows_both_apps_a_picture_and_a_late_write(studio):
     ):
         assert part in shown.stdout
     assert shown.stdout.count("Latency of") == 2
-    with Image.open(studio.root / "out" / "cavalry.png") as picture:
+    with Image.open(studio.root / "user/out/cavalry.png") as picture:
         assert picture.convert("RGB").getpixel((480, 270)) == (0xFF, 0x7A, 0x45)
+    assert temporary_files(studio) == []
 
 
 def test_call_hosts_and_outcomes_reach_the_same_tools(studio):
@@ -72,6 +79,7 @@ def test_a_failure_is_one_message_and_exit_code_1(studio, arguments, code):
 def test_help_has_examples_that_parse_and_wrong_usage_exits_with_2(studio, capsys):
     listed = re.findall(r"^    ([a-z-]+)\s", studio.run("--help").stdout, re.MULTILINE)
     assert {"serve", "setup", "doctor", "uninstall-host"} <= set(listed)
+    catalogue = Catalogue(open_apps(None, studio.environ), read_only=False)
     for command in listed:
         with pytest.raises(SystemExit):
             parse([command, "--help"])
@@ -80,9 +88,7 @@ def test_help_has_examples_that_parse_and_wrong_usage_exits_with_2(studio, capsy
         for example in examples:
             options = parse(shlex.split(example.partition("<")[0])[1:])
             if command == "call" and options.arguments != "-":
-                tool = Catalogue(open_apps(None, studio.environ), read_only=False).find(
-                    options.tool
-                )[1]
+                _, tool = catalogue.find(options.tool)
                 parse_arguments(tool, json.loads(options.arguments))
     mistyped = studio.run("docter")
     assert mistyped.returncode == 2 and "Did you mean `doctor`?" in mistyped.stderr
@@ -114,7 +120,7 @@ def test_a_closed_pipe_ends_a_command_quietly(studio, arguments):
     assert (ended.returncode, ended.stderr) == (141, b"")
 
 
-def test_the_demo_says_so_when_its_server_dies(studio):
+def test_the_demo_says_so_when_its_server_dies_and_leaves_only_what_it_named(studio):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([*studio.command, "demo"], env=studio.environ, **pipes) as demo:
         assert any("(simulated)" in line for line in demo.stdout)
@@ -122,9 +128,19 @@ def test_the_demo_says_so_when_its_server_dies(studio):
             with suppress(psutil.NoSuchProcess):  # On Windows it goes with its launcher.
                 if "serve" in process.cmdline():
                     process.kill()
-        _, errors = demo.communicate()
+        printed, errors = demo.stdout.read(), demo.stderr.read()
     assert demo.returncode == 1
     assert "DEMO_FAILED: " in errors and "Traceback" not in errors
+    assert all(str(path) in printed for path in temporary_files(studio))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_a_simulating_server_that_is_terminated_removes_its_home(studio):
+    server = studio.broker("--simulate").process
+    assert temporary_files(studio)
+    server.terminate()
+    server.wait(PATIENCE_S)
+    assert temporary_files(studio) == []
 
 
 def test_simulate_marks_every_result(studio):

@@ -60,6 +60,11 @@ def test_an_app_that_is_here_but_closed_is_only_a_warning_beside_a_running_one(m
 def test_someone_who_has_one_app_is_not_told_to_start_the_other(machine):
     machine.write(machine.script.parents[1] / "preferences.json", "{}")
     assert problems(machine.run("doctor")) == {"CAVALRY_NOT_RUNNING": "error"}
+    text = machine.studio.run("doctor", "--format", "text").stdout
+    about_cascadeur = [line for line in text.splitlines() if "cascadeur" in line.lower()]
+    assert about_cascadeur == ["  Cascadeur was not found on this machine."]
+    assert "cavalry_script" in text and "NO_DESCRIPTOR" not in text
+    assert "NO_DESCRIPTOR" in machine.studio.run("doctor", "cascadeur", "--format", "text").stdout
 
 
 def test_an_open_window_with_old_code_is_named_though_the_installed_script_is_new(machine):

@@ -62,6 +62,20 @@ def test_it_previews_merges_backs_up_and_the_entry_starts_the_server(machine):
     assert read(path) == OTHERS
 
 
+def test_setting_up_again_keeps_the_options_that_it_does_not_name(machine):
+    def serve_options(*options):
+        snippet = machine.run("setup", "cursor", *options, "--apply")["snippet"]
+        configs = (json.loads(snippet), read(machine.user / ".cursor/mcp.json"))
+        shown, written = (config["mcpServers"]["motion-broker"]["args"] for config in configs)
+        assert shown == written
+        return " ".join(written).partition("serve ")[2]
+
+    assert serve_options("--read-only") == "--read-only"
+    assert serve_options("--app", "cavalry") == "--read-only --app cavalry"
+    assert serve_options("--app", "cascadeur") == "--read-only --app cascadeur"
+    assert serve_options("--read-only") == serve_options() == "--read-only --app cascadeur"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_read_only_file_with_a_bom_crlf_and_tabs_keeps_its_style(machine, encoding):
     others = OTHERS | {"cut short": "\ud83d"}

@@ -36,6 +36,18 @@ def test_its_writes_get_the_broker_s_promises(studio):
     assert (host["name"], host["scenes"][0]["name"]) == ("sketch:1", "Words")
 
 
+def test_without_a_simulator_it_is_left_out_of_simulated_runs(studio):
+    [entry_points] = studio.root.glob("site/*/entry_points.txt")
+    entry_points.write_text(ENTRY_POINTS.partition("[motion_broker.simulators]")[0])
+    shown = studio.run("demo")
+    assert shown.returncode == 0, shown.stderr
+    assert shown.stdout.count("(simulated)") == 2 and "Sketch" not in shown.stdout
+    broker = studio.broker("--simulate")
+    assert "sketch_add_word" not in {tool["name"] for tool in broker.tools()}
+    broker.close()
+    assert "No simulator is called" in studio.run("serve", "--simulate", "--app", "sketch").stderr
+
+
 def test_it_stands_beside_the_other_apps_without_the_optional_parts(studio):
     names = {tool["name"] for tool in json.loads(studio.run("tools").stdout)["tools"]}
     assert {"sketch_add_word", "cavalry_edit", "set_pose"} <= names

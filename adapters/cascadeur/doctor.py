@@ -13,16 +13,13 @@ from broker.install.doctor import Checkup
 _RESTART = "Restart Cascadeur, and look in its event log if that does not help."
 
 
-async def examine_hosts(app: App, checkup: Checkup, *, is_on_this_machine: bool) -> None:
+async def examine_hosts(app: App, checkup: Checkup) -> None:
     """The report's own fields describe the first instance; `hosts` and `diagnostics` cover all."""
     default = app.default_host()
     links = [app.link(name) for name in ([default] if default else app.host_names())]
     running = [link for link in links if link.presence().down_because is None]
     described = [await _examine_running(link, checkup) for link in running]
-    if not running:
-        may_look = checkup.is_live and is_on_this_machine
-        described.append(_examine_absent(links[0], checkup, may_look=may_look))
-    checkup.fields |= described[0]
+    checkup.fields |= described[0] if running else _examine_closed(links[0], checkup)
 
 
 def _blank(link: Link, session: str) -> dict[str, Any]:
@@ -45,14 +42,13 @@ def _has_process() -> bool:
     return False
 
 
-def _examine_absent(link: Link, checkup: Checkup, *, may_look: bool) -> dict[str, Any]:
+def _examine_closed(link: Link, checkup: Checkup) -> dict[str, Any]:
     checkup.host(link.name, "down")
     fields = _blank(link, "NO_DESCRIPTOR")
     start = "Start Cascadeur and open a scene. It connects about 15 seconds later."
-    if not may_look:
+    if not (checkup.is_live and checkup.maintenance.is_on_this_machine()):
         checkup.error("NO_DESCRIPTOR", f"{link.name} has not announced itself.", start)
-        return fields
-    if not _has_process():
+    elif not _has_process():
         fields["application"]["status"] = "NOT_RUNNING"
         checkup.error("CASCADEUR_NOT_RUNNING", "Cascadeur is not running.", start)
     else:
