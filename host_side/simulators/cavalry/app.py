@@ -7,7 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Literal, NoReturn, TypeVar
 
 from .loop import Alarm, Loop
 from .model.scene import Scene
@@ -63,7 +63,6 @@ class App:
         self.fault: Fault | None = None
         self.longest_turn_s = 0.0
         self.trusted: set[str] = set()
-        self.preferences: dict[str, Any] = {}
         self.renders: list[Alarm] = []
         self.renders_broken = False
         self.after_turn: deque[Callable[[], object]] = deque()
@@ -106,8 +105,7 @@ class App:
 
     def _deliver(self, event: str, args: tuple[str, ...]) -> None:
         for script, handle in tuple(self.listeners):
-            if script.callbacks_active:
-                script.fire(handle, event, *args)
+            script.fire(handle, event, *args)
 
     def log(self, text: str, level: str = "error") -> None:
         self.lines.append({"level": level, "text": text})

@@ -39,7 +39,6 @@ class Script:
         self.window = Window(Path(path).stem)
         self.objects: dict[int, Any] = {}
         self.on_end: list[Callable[[], object]] = []
-        self.callbacks_active = True
         self.ended = False
         self._context = quickjs.Context()
         self._context.add_callable("call", self._call)

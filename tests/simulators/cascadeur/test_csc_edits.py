@@ -23,7 +23,7 @@ def test_the_character_is_shaped_like_cascy(run):
                 for b in bv.get_behaviours("RigAdditionalInfo")
                 for kind in ("main", "direction", "additional")]
         bound = {bv.get_behaviour_owner(ref) for ref in refs if not ref.is_null()}
-        len(joints), len(of_type("Point")), len(lv.layer_ids_by_obj_ids(owned + joints))
+        len(joints), len(of_type("Point")), len({*map(lv.layer_id_by_obj_id, owned + joints)})
     """)
     assert counts == [66, 43, 13]
     unbound = run("[mv.get_object_name(p) for p in of_type('Point') if p not in bound]")
@@ -235,7 +235,7 @@ def test_replacing_sections_retimes_and_undoes(run):
         points = [data(mv.get_object_name(p)) for p in of_type("Point")]
         pose, hand = [dv.get_data_value(p, 20) for p in points], at("hand_l", 20)
         def retime(model, _, updater):
-            for layer in lv.layer_ids_by_obj_ids(of_type("Point")):
+            for layer in {*map(lv.layer_id_by_obj_id, of_type("Point"))}:
                 moved = {24 if f == 20 else f: s for f, s in lv.layer(layer).sections.items()}
                 model.layers_editor().set_sections(moved, layer)
             for point, value in zip(points, pose):

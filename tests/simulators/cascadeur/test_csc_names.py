@@ -20,7 +20,7 @@ WALK = """
 
 def test_every_offered_name_is_real_and_of_the_same_kind(run, oracle):
     symbols, offered = oracle("csc-api.json")["symbols"], run(WALK)
-    assert len(offered) > 300
+    assert len(offered) > 250
     assert sorted(offered.keys() - symbols.keys()) == []
     for name, kind in offered.items():
         real = symbols[name]

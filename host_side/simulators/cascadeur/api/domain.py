@@ -13,7 +13,7 @@ from .editors import InTransaction, ModelEditor, Update
 from .ids import DataId, ObjectId, find
 from .layers import FramesIndices, LayersSelector, LayersViewer, Manager
 from .model import BehaviourViewer, DataViewer, ModelViewer, node_of, stored_frame
-from .native import OfTab, Struct, enumeration, expect, field, function, integer
+from .native import OfTab, enumeration, expect, function, integer
 
 Callback = Callable[..., object]
 # The members are documented but their numbers are not.
@@ -52,21 +52,9 @@ class SceneUpdater(InTransaction, module="csc.domain"):
             not_simulated("run_update after a resize with no generate_update")
         self._transaction.run_update(channels, [stored_frame(self._tab, f) for f in frames])
 
-    def scene(self) -> "Scene":
-        return Scene._of(self._tab)
-
-
-class Selection(Struct, module="csc.domain"):
-    __slots__ = ()
-    ids = field("ids", give=lambda keys: {ObjectId._of(key) for key in keys})
-    ordered_ids = field("ids", give=lambda keys: [ObjectId._of(key) for key in keys])
-
 
 class Selector(OfTab, module="csc.domain"):
     __slots__ = ()
-
-    def selected(self) -> Selection:
-        return Selection._over({"ids": self._tab.alive.selection})
 
     def select(self, ids: set[ObjectId], id: ObjectId | None = None) -> None:
         if self._tab.just_loaded:

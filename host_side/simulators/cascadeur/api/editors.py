@@ -13,12 +13,12 @@ from ..process import crash, not_simulated
 from ..switches import switches
 from ..tab import Tab
 from . import sections
-from .ids import DataId, Guid, ObjectId, SettingId, find
+from .ids import DataId, Guid, find
 from .layers import track_of
 from .math import Rotation
-from .model import ModelViewer, check_mode, node_of, stored_frame
+from .model import check_mode, stored_frame
 from .native import OfTab, expect, integer, offered, single, vector
-from .sections import Section, section_at
+from .sections import Section
 
 
 class InTransaction(OfTab):
@@ -56,7 +56,8 @@ def _encode(channel: Channel, value: object) -> Array:
 class DataEditor(InTransaction, module="csc.model"):
     __slots__ = ()
 
-    def _write(self, channel: Channel, arguments: tuple[Any, ...]) -> None:
+    def set_data_value(self, id: DataId, *arguments: Any) -> None:
+        channel = find(self._tab.document.data, id, DataId)
         if len(arguments) not in (1, 2):
             raise TypeError("incompatible function arguments: give a value, or a frame and a value")
         frames = arguments[0] if len(arguments) == 2 else None
@@ -65,12 +66,6 @@ class DataEditor(InTransaction, module="csc.model"):
         for frame in frames if isinstance(frames, set) else [frames]:
             index = None if frame is None else stored_frame(self._tab, frame)
             self._transaction.write(channel, index, value)
-
-    def set_data_value(self, id: DataId, *arguments: Any) -> None:
-        self._write(find(self._tab.document.data, id, DataId), arguments)
-
-    def set_setting_value(self, id: SettingId, *arguments: Any) -> None:
-        self._write(find(self._tab.document.settings, id, SettingId), arguments)
 
 
 def _position(frame: object) -> int:
@@ -92,7 +87,9 @@ class LayersEditor(InTransaction, module="csc.layers", name="Editor"):
 
     def change_section(self, frame: int, id: Guid, change: Callable[[Section], object], /) -> None:
         transaction, track = self._transaction, track_of(self._tab, id)
-        before = section_at(track, integer(frame))
+        before = track.sections.get(integer(frame))
+        if before is None:
+            raise IndexError("invalid map<K, T> key")
         change(section := sections.offer(before))
         after = sections.record(section)
         if (after.interval_ik_fk, after.key_ik_fk) != (before.interval_ik_fk, before.key_ik_fk):
@@ -131,12 +128,6 @@ class LayersEditor(InTransaction, module="csc.layers", name="Editor"):
         expect(scene, offered["csc.domain.Scene"])
         self._transaction.finish_sections()
 
-    def set_locked_for_layer(self, is_l: bool, id: Guid) -> None:
-        self._transaction.assign(track_of(self._tab, id), "locked", expect(is_l, bool))
-
-    def set_name(self, name: str, id: Guid) -> None:
-        self._transaction.assign(track_of(self._tab, id), "name", expect(name, str))
-
 
 class ModelEditor(InTransaction, module="csc.model"):
     __slots__ = ()
@@ -147,15 +138,9 @@ class ModelEditor(InTransaction, module="csc.model"):
     def layers_editor(self) -> LayersEditor:
         return LayersEditor._within(self._tab, self._transaction)
 
-    def get_viewer(self) -> ModelViewer:
-        return ModelViewer._of(self._tab)
-
     def fit_animation_size_by_layers(self) -> None:
         every = self._tab.document.tracks.values()
         self._transaction.resize(max((max(track.sections) for track in every), default=0) + 1)
-
-    def set_object_name(self, id: ObjectId, name: str) -> None:
-        self._transaction.assign(node_of(self._tab, id), "name", expect(name, str))
 
 
 class Update(InTransaction, module="csc.update"):

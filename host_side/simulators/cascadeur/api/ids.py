@@ -21,10 +21,6 @@ class Id(Native):
         made._text = text or NULL
         return made
 
-    @classmethod
-    def null(cls) -> Self:
-        return cls._of(None)
-
     def is_null(self) -> bool:
         return self._text == NULL
 

@@ -1,9 +1,7 @@
 """`csc.layers`: reading tracks, which the API calls layers."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NoReturn, Self
-
-import numpy as np
+from typing import NoReturn, Self
 
 from ..model.tracks import Track
 from ..process import crash
@@ -13,7 +11,7 @@ from . import sections
 from .ids import Guid, ObjectId, find
 from .model import node_of
 from .native import Native, OfTab, Struct, expect, field, integer
-from .sections import Interval, Key, Section, section_at
+from .sections import Section
 
 
 def track_of(tab: Tab, key: object) -> Track:
@@ -21,13 +19,11 @@ def track_of(tab: Tab, key: object) -> Track:
 
 
 class FramesIndices(Native, module="csc.layers.index"):
-    """Built with `from_range`: no constructor is documented."""
-
     __slots__ = ("_frames",)
     _frames: list[int]
 
     def __init__(self) -> None:
-        raise TypeError("constructing FramesIndices is not simulated; from_range is")
+        raise TypeError("constructing FramesIndices is not simulated")
 
     @classmethod
     def _of(cls, frames: Iterable[int]) -> Self:
@@ -35,31 +31,8 @@ class FramesIndices(Native, module="csc.layers.index"):
         made._frames = list(frames)
         return made
 
-    @classmethod
-    def from_range(cls, min: int, max: int) -> Self:
-        return cls._of(range(integer(min), integer(max) + 1))
-
-    def add(self, more: Any, /) -> None:
-        several = isinstance(more, set | list | FramesIndices)
-        self._frames = sorted({*self._frames, *map(integer, more if several else [more])})
-
-    def empty(self) -> bool:
-        return not self._frames
-
-    def size(self) -> int:
-        return len(self._frames)
-
-    def first(self) -> int:
-        return self._frames[0]
-
-    def last(self) -> int:
-        return self._frames[-1]
-
     def __iter__(self) -> Iterator[int]:
         return iter(self._frames)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, FramesIndices) and other._frames == self._frames
 
 
 class Header(Struct, module="csc.layers"):
@@ -83,9 +56,6 @@ class Layer(OfTab, module="csc.layers"):
     def _track(self) -> Track:
         return self._tab.document.tracks[self._id]
 
-    def _section_before(self, pos: int) -> Section:
-        return sections.offer(self._track.sections[self._track.key_before(integer(pos))])
-
     @property
     def header(self) -> Header:
         parent = self._tab.document.root_folder
@@ -96,48 +66,14 @@ class Layer(OfTab, module="csc.layers"):
         return self._track.locked
 
     @property
-    def is_visible(self) -> bool:
-        return True
-
-    @property
     def obj_ids(self) -> set[ObjectId]:
         return {ObjectId._of(node.id) for node in self._tab.document.members(self._track)}
 
     def is_key(self, pos: int) -> bool:
         return integer(pos) in self._track.sections
 
-    def is_key_or_fixed(self, pos: int) -> bool:
-        return bool(self._track.curve.held(np.array(integer(pos))))
-
     def key_frame_indices(self) -> FramesIndices:
         return FramesIndices._of(self._track.curve.key_list)
-
-    def last_key_pos(self) -> int:
-        return max(self._track.sections)
-
-    def actual_key_pos(self, pos: int) -> int:
-        return self._track.key_before(integer(pos))
-
-    actual_section_pos = actual_key_pos
-
-    def actual_section(self, pos: int) -> Section:
-        return self._section_before(pos)
-
-    def actual_key(self, pos: int) -> Key:
-        return Key._over(self._section_before(pos)._values)
-
-    def interval(self, pos: int) -> Interval:
-        return Interval._over(self._section_before(pos)._values)
-
-    def section(self, pos: int) -> Section:
-        return sections.offer(section_at(self._track, integer(pos)))
-
-    def key(self, pos: int) -> Key:
-        return Key._over(section_at(self._track, integer(pos))._asdict())
-
-    def find_section(self, pos: int) -> Section | None:
-        found = self._track.sections.get(integer(pos))
-        return sections.offer(found) if found else None
 
     @property
     def sections(self) -> dict[int, Section]:
@@ -148,22 +84,12 @@ class Layer(OfTab, module="csc.layers"):
 class LayersViewer(OfTab, module="csc.layers", name="Viewer"):
     __slots__ = ()
 
-    def root_id(self) -> Guid:
-        return Guid._of(self._tab.document.root_folder)
-
-    def all_layer_ids(self) -> list[Guid]:
-        return [Guid._of(key) for key in self._tab.document.tracks]
-
     def layers_map(self) -> dict[Guid, Layer]:
         tracks = self._tab.document.tracks.values()
         return {Guid._of(track.id): Layer._for(self._tab, track) for track in tracks}
 
     def layer(self, id: Guid) -> Layer:
         return Layer._for(self._tab, track_of(self._tab, id))
-
-    def find_layer(self, id: Guid) -> Layer | None:
-        track = self._tab.document.tracks.get(expect(id, Guid)._text)
-        return Layer._for(self._tab, track) if track else None
 
     def layer_id_by_obj_id(self, id: ObjectId) -> Guid:
         track = node_of(self._tab, id).track
@@ -174,10 +100,6 @@ class LayersViewer(OfTab, module="csc.layers", name="Viewer"):
     def layer_id_by_obj_id_or_null(self, id: ObjectId) -> Guid:
         track = node_of(self._tab, id).track
         return Guid._of(track.id if track else None)
-
-    def layer_ids_by_obj_ids(self, ids: list[ObjectId]) -> set[Guid]:
-        nodes = [node_of(self._tab, key) for key in expect(ids, list)]
-        return {Guid._of(node.track.id) for node in nodes if node.track}
 
 
 class LayersSelector(OfTab, module="csc.layers", name="Selector"):

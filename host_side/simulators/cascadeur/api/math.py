@@ -27,10 +27,6 @@ class Quaternion(_Turn, module="csc.math"):
     def __init__(self, w: float, x: float, y: float, z: float) -> None:
         self._wxyz = np.array([single(part) for part in (w, x, y, z)], np.float32)
 
-    @staticmethod
-    def identity() -> "Quaternion":
-        return Quaternion._of(geometry.IDENTITY)
-
     def w(self) -> float:
         return float(self._wxyz[0])
 
@@ -43,14 +39,6 @@ class Quaternion(_Turn, module="csc.math"):
     def z(self) -> float:
         return float(self._wxyz[3])
 
-    def inverse(self) -> "Quaternion":
-        return Quaternion._of(geometry.inverse(self._wxyz) / (self._wxyz @ self._wxyz))
-
-    def __mul__(self, other: object) -> "Quaternion | Array":
-        if isinstance(other, Quaternion):
-            return Quaternion._of(geometry.multiply(self._wxyz, other._wxyz))
-        return geometry.rotate(self._wxyz, vector(other))
-
 
 class Rotation(_Turn, module="csc.math"):
     __slots__ = ()
@@ -62,14 +50,6 @@ class Rotation(_Turn, module="csc.math"):
     def from_quaternion(*parts: Any, **named: Any) -> "Rotation":
         given = expect(parts[0], Quaternion) if len(parts) == 1 else Quaternion(*parts, **named)
         return Rotation._of(geometry.unit(given._wxyz.astype(float)))
-
-    @staticmethod
-    def from_angle_axis(radians: float, axis: object, /) -> "Rotation":
-        return Rotation._of(geometry.about(vector(axis), single(radians)))
-
-    @staticmethod
-    def from_rotation_matrix(matrix: Array, /) -> "Rotation":
-        return Rotation._of(geometry.from_matrices(np.array(matrix, float).reshape(3, 3)))
 
     def to_quaternion(self) -> Quaternion:
         flip = (self._wxyz[0] < 0) == (switches["quaternion_sign"] == "positive")

@@ -124,9 +124,6 @@ class DataViewer(OfTab, module="csc.model"):
     def get_data(self, id: DataId) -> Any:
         return Data._describe(find(self._tab.document.data, id, DataId), id, DataMode)
 
-    def get_data_name(self, id: DataId, /) -> str:
-        return find(self._tab.document.data, id, DataId).name
-
     def get_data_id(self, id: ObjectId, name: str) -> DataId:
         channel = node_of(self._tab, id).data.get(expect(name, str))
         return DataId._of(channel.id if channel else None)
@@ -174,11 +171,6 @@ class BehaviourViewer(OfTab, module="csc.model"):
     def get_behaviour_by_name(self, object_id: ObjectId, behaviour_name: str) -> BehaviourId:
         behaviour = node_of(self._tab, object_id).behaviours.get(_behaviour_type(behaviour_name))
         return BehaviourId._of(behaviour.id if behaviour else None)
-
-    behaviour_id = get_behaviour_by_name
-
-    def is_valid_behaviour_type(self, behaviour_name: str) -> bool:
-        return expect(behaviour_name, str) in BEHAVIOUR_TYPES
 
     def get_behaviour_name(self, behaviour_id: BehaviourId) -> str:
         return behaviour_of(self._tab, behaviour_id).name

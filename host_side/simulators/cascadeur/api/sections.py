@@ -106,9 +106,3 @@ def offer(record: tracks.Section) -> Section:
 
 def record(section: object) -> tracks.Section:
     return tracks.Section(**expect(section, Section)._values)
-
-
-def section_at(track: tracks.Track, frame: int) -> tracks.Section:
-    if frame not in track.sections:
-        raise IndexError("invalid map<K, T> key")
-    return track.sections[frame]

@@ -60,9 +60,6 @@ class SphericalCameraStruct(Struct, module="csc.view"):
 class Camera(OfTab, module="csc.view"):
     __slots__ = ()
 
-    def set_target(self, target: object, /) -> None:
-        self._tab.alive.camera.target = vector(target)
-
     def zoom_to_points(self, points: list[object], /) -> None:
         if expect(points, list):
             self._tab.alive.camera.zoom_to(np.array([vector(point) for point in points]))
@@ -128,9 +125,6 @@ class View(OfTab, module="csc.view", name="Scene"):
 
     def active_viewport(self) -> Viewport:
         return Viewport._of(self._tab.alive)
-
-    def viewports(self) -> list[Viewport]:
-        return [Viewport._of(self._tab.alive)]
 
     def get_setting_handler(self) -> SettingsHandler:
         return SettingsHandler._of(self._tab.alive)

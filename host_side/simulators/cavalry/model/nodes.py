@@ -46,7 +46,6 @@ class Node(msgspec.Struct, omit_defaults=True, eq=False):
     keys: dict[str, list[Key]] = {}  # in frame order
     inputs: dict[str, tuple[str, str]] = {}
     expressions: dict[str, str] = {}
-    attribute_names: dict[str, str] = {}
     user_data: dict[str, Any] = {}
     in_frame: int = 0
     out_frame: int = 0  # the last visible frame

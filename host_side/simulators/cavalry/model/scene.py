@@ -125,7 +125,7 @@ class Scene:
                 self.unlink(self.nodes[target], path)
         for leaf in [leaf for leaf in node.keys if under(leaf, prefix)]:
             self.drop_keys(node, leaf)
-        for table in (node.values, node.slots, node.expressions, node.attribute_names):
+        for table in (node.values, node.slots, node.expressions):
             for path in [path for path in table if under(path, prefix)]:
                 del table[path]
 

@@ -7,7 +7,6 @@ from ..model import edits
 from ..model.nodes import Node
 from ..model.scene import Scene
 from ..registry import edit, native
-from .files import read_from_file
 
 _SUFFIXES = {
     "audio": ".aac .aif .aiff .caf .mp3 .wav",
@@ -52,18 +51,8 @@ def get_asset_file_path(scene: Scene, asset: str) -> str:
 
 
 @native
-def is_file_asset(scene: Scene, asset: str) -> bool:
-    return _asset(scene, asset) is not None
-
-
-@native
 def get_asset_type(scene: Scene, asset: str) -> str:
     return _TYPES.get(Path(get_asset_file_path(scene, asset)).suffix.lower(), "unknown")
-
-
-@native
-def text_from_asset(scene: Scene, asset: str) -> str:
-    return read_from_file(scene.app, get_asset_file_path(scene, asset))
 
 
 @native

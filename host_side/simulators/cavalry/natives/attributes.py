@@ -6,7 +6,7 @@ from ..model import schema
 from ..model.nodes import Node
 from ..model.scene import Scene
 from ..model.schema import Attr
-from ..registry import edit, native
+from ..registry import native
 from .slots import get_array_count
 
 _UNLISTED = {*schema.attributes("element"), "motionBlurFilter", "on", "out", "polyMesh"}
@@ -58,11 +58,6 @@ def get_attr_children(scene: Scene, layer: str, path: str) -> list[str]:
     return [f"{path}.{name}" for name in attr.children] if attr else []
 
 
-@native
-def get_attr_parent(scene: Scene, layer: str, path: str) -> str:
-    return path.rpartition(".")[0] if _attr(scene, layer, path) else ""
-
-
 def _definition(name: str, attr: Attr) -> dict[str, Any]:
     limits = {"hardMin": attr.low, "hardMax": attr.high}
     limits = {limit: value for limit, value in limits.items() if value is not None}
@@ -91,34 +86,6 @@ def get_attribute_definition(scene: Scene, layer: str, path: str) -> Any:
 
 
 @native
-def get_effective_attribute_definition(scene: Scene, layer: str, path: str) -> Any:
-    return get_attribute_definition(scene, layer, path)
-
-
-@native
 def get_dropdown_nice_name(scene: Scene, layer: str, path: str, value: float) -> str:
     attr = _attr(scene, layer, path)
     return attr.labels.get(int(value), "") if attr else ""
-
-
-@native
-def get_custom_attribute_name(scene: Scene, layer: str, path: str) -> str:
-    found = scene.locate(layer, path)
-    return found[0].attribute_names.get(found[1], "") if found else ""
-
-
-@native
-def has_custom_attribute_name(scene: Scene, layer: str, path: str) -> bool:
-    return bool(get_custom_attribute_name(scene, layer, path))
-
-
-@native
-def get_attribute_nice_name(scene: Scene, layer: str, path: str) -> str:
-    standard = schema.label(path.rpartition(".")[2]) if _attr(scene, layer, path) else ""
-    return get_custom_attribute_name(scene, layer, path) or standard
-
-
-@edit
-def rename_attribute(scene: Scene, layer: str, path: str, name: str) -> None:
-    if found := scene.locate(layer, path):
-        found[0].attribute_names[found[1]] = name

@@ -119,26 +119,6 @@ def get_file_size(path: str) -> float:
 
 
 @native
-def get_file_name_from_path(path: str, with_extension: bool = False) -> str:
-    return Path(path).name if with_extension else Path(path).stem
-
-
-@native
-def get_extension_from_path(path: str) -> str:
-    return Path(path).suffix
-
-
-@native
-def get_folder_from_path(path: str) -> str:
-    return Path(path).parent.as_posix()
-
-
-@native
-def to_native_file_path(path: str) -> str:
-    return path.replace("/", os.sep)
-
-
-@native
 def get_home_folder() -> str:
     return Path.home().as_posix()
 
@@ -146,11 +126,6 @@ def get_home_folder() -> str:
 @native
 def get_desktop_folder() -> str:
     return f"{get_home_folder()}/Desktop"
-
-
-@native
-def get_downloads_folder() -> str:
-    return f"{get_home_folder()}/Downloads"
 
 
 @native
@@ -166,9 +141,4 @@ def get_app_data_folder() -> str:
 
 @native
 def get_preferences_path() -> str:
-    return get_app_data_folder()
-
-
-@native
-def get_preferences_folder() -> str:
     return get_app_data_folder()

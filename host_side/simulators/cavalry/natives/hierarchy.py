@@ -13,11 +13,6 @@ def get_comp_layers(scene: Scene, top_level: bool) -> list[str]:
 
 
 @native
-def get_comp_layers_of_type(scene: Scene, top_level: bool, kind: str) -> list[str]:
-    return [layer for layer in get_comp_layers(scene, top_level) if scene.nodes[layer].type == kind]
-
-
-@native
 def get_children(scene: Scene, layer: str) -> list[str]:
     return scene.nodes[layer].children[::-1] if layer in scene.nodes else []
 
@@ -59,35 +54,3 @@ def reorder(scene: Scene, layer: str, under: str) -> None:
         node, target = scene.nodes[layer], scene.nodes[under]
         edits.reparent(scene, node, target.parent)
         scene.move(node, target.parent, scene.siblings(target).index(under))
-
-
-def _restack(scene: Scene, steps: int) -> None:
-    for node in (scene.nodes[layer] for layer in scene.selection):
-        if node.comp:
-            scene.move(node, node.parent, max(0, scene.siblings(node).index(node.id) + steps))
-
-
-@edit
-def bring_forward(scene: Scene) -> None:
-    _restack(scene, 1)
-
-
-@edit
-def move_backward(scene: Scene) -> None:
-    _restack(scene, -1)
-
-
-@edit
-def bring_to_front(scene: Scene) -> None:
-    _restack(scene, len(scene.nodes))
-
-
-@edit
-def move_to_back(scene: Scene) -> None:
-    _restack(scene, -len(scene.nodes))
-
-
-@native
-def sort_layer_ids_by_hierarchy(scene: Scene, layers: list[str]) -> list[str]:
-    order = {layer: index for index, layer in enumerate(get_comp_layers(scene, False))}
-    return sorted(layers, key=lambda layer: order.get(layer, len(order)))

@@ -190,12 +190,6 @@ def get_keyframe_ids_for_attribute(scene: Scene, layer: str, path: str) -> list[
 
 
 @native
-def get_attribute_from_keyframe_id(scene: Scene, key_id: str) -> str:
-    entry = scene.keys.get(key_id)
-    return f"{entry[0].id}.{entry[1]}" if entry else ""
-
-
-@native
 def get_animated_attributes(scene: Scene, layer: str) -> list[str]:
     return list(scene.nodes[layer].keys) if layer in scene.nodes else []
 

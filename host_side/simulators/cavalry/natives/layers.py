@@ -5,10 +5,8 @@ from typing import Any
 from ..errors import NativeError
 from ..facts import LAYER_TYPES, NOT_CREATABLE, PRIMITIVES
 from ..model import edits, schema
-from ..model.moment import Moment
 from ..model.scene import Scene
 from ..registry import edit, native
-from .hierarchy import sort_layer_ids_by_hierarchy
 
 
 @edit
@@ -77,11 +75,6 @@ def is_shape(scene: Scene, layer: str) -> bool:
 
 
 @native
-def is_transform(scene: Scene, layer: str) -> bool:
-    return "transform" in get_super_types(scene, layer)
-
-
-@native
 def get_all_layer_types(experimental: bool) -> list[dict[str, str]]:
     return [{"name": schema.label(kind), "type": kind} for kind in LAYER_TYPES]
 
@@ -107,7 +100,9 @@ def select(scene: Scene, layers: list[str]) -> None:
 
 @native
 def get_selection(scene: Scene, by_hierarchy: bool = False) -> list[str]:
-    return sort_layer_ids_by_hierarchy(scene, scene.selection) if by_hierarchy else scene.selection
+    layers = [node.id for node in scene.descendants(scene.comp)] if by_hierarchy else []
+    places = {layer: place for place, layer in enumerate(layers)}
+    return sorted(scene.selection, key=lambda layer: places.get(layer, len(places)))
 
 
 @native
@@ -140,15 +135,6 @@ def get_in_frame(scene: Scene, layer: str) -> int:
 @native
 def get_out_frame(scene: Scene, layer: str) -> int:
     return scene.nodes[layer].out_frame + 1 if layer in scene.nodes else 0
-
-
-@native
-def is_visible(scene: Scene, layer: str, with_ancestors: bool) -> bool:
-    node = scene.nodes.get(layer)
-    if node is None:
-        return False
-    chain = [node, *(scene.ancestors(node) if with_ancestors else ())]
-    return all(Moment.now(scene, node).shows(link) for link in chain)
 
 
 @native

@@ -34,25 +34,7 @@ class Path(Pen):
         super().__init__()
 
     def new(self) -> None:
-        self.clear()
-
-    def clear(self) -> None:
-        self.contours, self.at = [], (0, 0)
-
-    def empty(self) -> bool:
-        return not self.contours
-
-    def add_rect(self, left: float, top: float, right: float, bottom: float) -> None:
-        self.contours += outlines.editable([outlines.box(left, bottom, right, top)])
-
-    def add_ellipse(self, x: float, y: float, radius_x: float, radius_y: float) -> None:
-        self.contours += outlines.editable([outlines.oval((radius_x, radius_y), centre=(x, y))])
-
-    def translate(self, x: float, y: float) -> None:
-        self.contours = outlines.map_knots(self.contours, Matrix(x=x, y=y).point)
-
-    def scale(self, x: float, y: float) -> None:
-        self.contours = outlines.map_knots(self.contours, Matrix(a=x, d=y).point)
+        """A path starts empty."""
 
 
 @edit

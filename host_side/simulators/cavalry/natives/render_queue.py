@@ -28,11 +28,6 @@ def get_render_queue_items(scene: Scene) -> list[str]:
     return [node.id for node in scene.roots.values() if node.type == "renderQueueItem"]
 
 
-def _enabled(scene: Scene) -> list[str]:
-    items = get_render_queue_items(scene)
-    return [item for item in items if scene.stored(scene.nodes[item], "selected")]
-
-
 def _start(app: App, items: list[str]) -> Alarm:
     """The alarm stands for the render until it ends or is cancelled."""
     from ..drawing.render import Render
@@ -76,17 +71,14 @@ def render(app: App, item: str) -> None:
 
 @native
 def render_all(app: App) -> None:
-    _render_now(app, _enabled(app.scene))
+    scene = app.scene
+    items = get_render_queue_items(scene)
+    _render_now(app, [item for item in items if scene.stored(scene.nodes[item], "selected")])
 
 
 @native
 def background_render(app: App, item: str) -> None:
     app.loop.start(_start(app, [item]))
-
-
-@native
-def background_render_all(app: App) -> None:
-    app.loop.start(_start(app, _enabled(app.scene)))
 
 
 @native

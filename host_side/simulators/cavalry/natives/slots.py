@@ -117,7 +117,7 @@ def remove_array_index(scene: Scene, layer: str, path: str, index: int | None = 
 
     for old, (source, _) in node.inputs.items():
         del scene.outputs[source][node.id, old]
-    for field in ("values", "keys", "inputs", "expressions", "attribute_names"):
+    for field in ("values", "keys", "inputs", "expressions"):
         setattr(node, field, {moved(old): held for old, held in getattr(node, field).items()})
     scene.index(node)
     for (target, target_path), old in scene.outputs.get(node.id, {}).items():

@@ -2,7 +2,6 @@
 
 import sys
 import uuid as uuids
-from typing import Any
 
 from ..app import App
 from ..loop import Alarm
@@ -88,26 +87,6 @@ def version_less_than(app: App, version: str) -> bool:
 @native
 def get_platform() -> str:
     return "Windows" if sys.platform == "win32" else "macOS"
-
-
-@native
-def is_gui_session() -> bool:
-    return True
-
-
-@native
-def set_preference_object(app: App, key: str, value: Any) -> None:
-    app.preferences[key] = value
-
-
-@native
-def has_preference_object(app: App, key: str) -> bool:
-    return key in app.preferences
-
-
-@native
-def get_preference_object(app: App, key: str) -> Any:
-    return app.preferences.get(key)
 
 
 @native

@@ -32,12 +32,6 @@ class Layout:
     def add(self, *handles: int) -> None:
         self.widgets += [self.script.objects[handle] for handle in handles]
 
-    def clear(self) -> None:
-        self.widgets.clear()
-
-    def item_count(self) -> int:
-        return len(self.widgets)
-
 
 def texts(widgets: list[Any]) -> list[str]:
     found: list[str] = []
@@ -64,11 +58,6 @@ def set_title(script: Script, title: str) -> None:
 @ui
 def add_callback_object(script: Script, callbacks: int) -> None:
     script.app.listeners.append((script, callbacks))
-
-
-@ui
-def set_callbacks_active(script: Script, active: bool) -> None:
-    script.callbacks_active = active
 
 
 @ui
