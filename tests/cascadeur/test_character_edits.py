@@ -68,6 +68,36 @@ def test_a_new_key_takes_the_mode_that_it_splits_and_nothing_else_changes(actor,
     assert len(result["poses"][0]["joint_state"]) == 11
 
 
+@pytest.mark.parametrize("is_baked", [False, True])
+def test_a_posed_frame_counts_as_a_key_of_the_whole_character(actor, shot, is_baked):
+    if is_baked:
+        shot.artist("set_interpolation", "Head", "FIXED")
+    head = shifted(actor.pose(15)["head"], [0, 0, 0.5])
+    actor.ok("set_semantic_pose", frame=15, pose={"head": head})
+    before, hand = actor.sections(), actor.pose(15)["right_hand"]
+    asked = {"frames": [10, 15], "operation": PRESERVING, "roles": ["right_hand"]}
+    assert actor.ok("get_character_edit_readiness", **asked)["status"] == "PREFLIGHT_PASSED"
+
+    first, second = (actor.ok(PRESERVING, frames=[10, 15], offsets=UP) for _ in range(2))
+    reports = first["curve_preservation"], second["curve_preservation"]
+    assert [(own["keys_added"], own["key_layout_and_track_metadata"]) for own in reports] == [
+        (1, "exact but for keys_added"),
+        (0, "exact"),
+    ]
+    after = actor.sections()
+    assert after["Hand_r"].pop(15)["interpolation"] == BEZIER and after == before
+    raised = shifted(hand, [0, 6, 0])["center"]
+    assert actor.pose(15)["right_hand"]["center"] == pytest.approx(raised, abs=1e-3)
+
+
+def test_an_artist_s_lone_key_or_a_pose_taken_back_is_no_key_of_other_tracks(actor, shot):
+    shot.artist("edit", "hand_MainPoint_l", 5)
+    actor.ok(PRESERVING, frames=[5], offsets={"left_hand": [0, 1, 0]})
+    actor.restore(actor.ok(OFFSET, frames=[15], offsets={"head": [0, 0, 0.5]}))
+    for frame in (5, 15):
+        actor.refused("CURVE_KEY_REQUIRED", PRESERVING, frames=[frame], offsets=UP)
+
+
 def test_a_track_without_motion_becomes_linear(actor, cascadeur):
     cascadeur.artist("""
 scene = app.current_scene().domain_scene()

@@ -133,7 +133,8 @@ class OffsetSemanticPoseSequence(_Offset, kw_only=True):
 
 class OffsetSemanticPoseSequencePreservingCurves(_Offset):
     """As offset_semantic_pose_sequence, on existing Cascadeur keys only. It verifies that no key,
-    mode, easing weight or baked track changes."""
+    mode, easing weight or baked track changes. A frame that you have posed counts as a key of
+    every track; a track that lacks it gains it (keys_added)."""
 
     title = "Offset roles, keeping curves"
 

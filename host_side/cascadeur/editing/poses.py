@@ -36,10 +36,13 @@ class PoseEdit(BodyEdit):
         subject = character_subject(character)
         written = frames_by_track(subject, targets, "UNSAFE_TRACK")
         super().__init__(call, label, subject, list(targets), keyed=written)
+        self._cells = {(key, frame) for key, frames in written.items() for frame in frames}
+        self._posed_earlier: set[tuple[str, int]] = call.tab.state.setdefault("posed", set())
+        """The tracks and frames that ordinary pose edits have written in this tab."""
         if keeps_curves:
             require_plain_curves(self, written)
             for key, frames in written.items():
-                require_keys(self.tracks[key], frames)
+                require_keys(self.tracks[key], [f for f in frames if not self._is_key_pose(f)])
         self._keeps_curves, self._anchors = keeps_curves, anchors
         self._keying = Keying(self, targets, written, interpolation)
         self.earlier = self.positions(self.before[0], self.posed)
@@ -70,7 +73,19 @@ class PoseEdit(BodyEdit):
             verify_more()
 
         self.commit(apply, verify)
+        if not self._keeps_curves:
+            self._posed_earlier |= self._cells
         return self.receipt(self.wanted, int(self._written.sum()))
+
+    def _is_key_pose(self, frame: int) -> bool:
+        """Callers take a frame that they have posed for a key of the whole character.
+
+        Keying all its tracks at once would bend their curves, so each waits until it is written.
+        """
+        return any(
+            (key, frame) in self._posed_earlier and track.holds(frame)
+            for key, track in self.tracks.items()
+        )
 
     def _read_binding_points(self) -> Positions:
         read, solved = self.scene.data_viewer().get_data_value, self.wanted.copy()
@@ -124,10 +139,13 @@ class PoseEdit(BodyEdit):
     def curve_report(self) -> Result:
         sections = self.before[0].sections.values()
         baked = [any(s.interpolation == FIXED for s in own.values()) for own in sections]
+        added = sum(not self.tracks[key].is_key(frame) for key, frame in self._cells)
+        kept = "exact but for keys_added" if added else "exact"
         return {
             "verified": True,
-            "key_layout_and_track_metadata": "exact",
-            "interpolation_easing_tangent_mode": "exact",
+            "key_layout_and_track_metadata": kept,
+            "interpolation_easing_tangent_mode": kept,
+            "keys_added": added,
             "fixed_tracks_protected": sum(baked),
             "protected_animated_channels": sum(c.is_source for c in self.subject.channels),
             "frames_verified": len(self.frames_in_reach()),
