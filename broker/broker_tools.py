@@ -9,10 +9,10 @@ from msgspec import Meta
 
 from broker import leases, records
 from broker.errors import Refusal
+from broker.host_survey import survey_hosts
 from broker.ledger import Job, T
+from broker.outcome_summaries import describe_outcome, summarise_outcome
 from broker.replies import RESULT_LIMIT, Reply, json_reply, to_json
-from broker.summaries import describe_outcome, summarise_outcome
-from broker.survey import survey_hosts
 from broker.tools import DEFAULT_TIMEOUT_S, Label, LocalTool, SceneId
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from broker.outcomes import Outcomes
 from broker.replies import Reply, failure_reply, refused
 from broker.router import Router
 from broker.tools import HostTool, LocalTool, Write
-from broker.writing import WriteDispatch
+from broker.write_dispatch import WriteDispatch
 
 log = logging.getLogger(__name__)
 

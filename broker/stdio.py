@@ -107,9 +107,8 @@ class Input(ObjectReceiveStream[SessionMessage | Exception]):
         while not self._lines:
             await self._read()
         line = self._lines.popleft().decode(errors="replace")
-        with suppress(
-            ValidationError
-        ):  # Nearly all are requests; the union below tries every kind.
+        # Nearly every line is a request, and the union below would try it as each other kind too.
+        with suppress(ValidationError):
             return SessionMessage(types.JSONRPCRequest.model_validate_json(line, by_name=False))
         try:
             message = types.jsonrpc_message_adapter.validate_json(line, by_name=False)

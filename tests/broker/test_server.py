@@ -38,6 +38,17 @@ def test_a_client_of_the_revision_without_a_handshake_is_served(studio):
     assert called.data["outcomes"] == []
 
 
+@pytest.mark.parametrize("params", [{}, {"name": 5}, {"name": "list_hosts", "arguments": [1]}])
+def test_a_call_of_the_wrong_shape_is_a_protocol_error(broker, params):
+    assert broker.request("tools/call", params).result().message["error"]["code"] == -32602
+
+
+@pytest.mark.parametrize("extra", [{}, {"arguments": None}, {"_meta": None}])
+def test_a_call_may_leave_out_its_arguments(broker, extra):
+    called = broker.request("tools/call", {"name": "list_hosts", **extra}).result()
+    assert len(called.data["hosts"]) == 2
+
+
 def check_schema(schema, where):
     assert not {"$ref", "$defs", "anyOf", "oneOf", "allOf", "prefixItems"} & set(schema), where
     assert isinstance(schema.get("type"), str) and schema["type"] != "null", where

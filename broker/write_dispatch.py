@@ -15,9 +15,9 @@ from broker.channel import Attempt
 from broker.dispatch import CANCELLED, Dispatch
 from broker.errors import Refusal
 from broker.messages import Answer, Fault, State
+from broker.outcome_summaries import describe_outcome
 from broker.records import WriteRecord
 from broker.replies import Reply
-from broker.summaries import describe_outcome
 from broker.tools import Write
 
 if TYPE_CHECKING:
