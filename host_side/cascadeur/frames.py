@@ -11,11 +11,15 @@ STILL_S = 0.3
 """A playhead that stays put for this long is not playing. The app has no query for that."""
 
 
+def frame_count(scene: Any) -> int:
+    return int(scene.data_viewer().get_animation_size())
+
+
 def stored_frame(scene: Any, frame: int | None) -> int:
     """A frame that holds data, the playhead by default. Keying any other aborts the app."""
     if frame is None:
         return int(scene.get_current_frame())
-    count = scene.data_viewer().get_animation_size()
+    count = frame_count(scene)
     if frame >= count:
         raise Refusal(
             "FRAME_OUT_OF_RANGE",

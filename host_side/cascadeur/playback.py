@@ -6,10 +6,10 @@ from collections.abc import Generator
 from inspect import GEN_RUNNING, getgeneratorstate
 from typing import TYPE_CHECKING, Any
 
-import csc
 from PySide6.QtCore import QCoreApplication, QTimer
 
 from .bounds import read_bounds, write_bounds
+from .editing.native import run_action
 from .faults import Failure, Refusal
 from .frames import STILL_S, is_playing, move_playhead, next_turn, playhead
 from .tabs import Tab, Tabs
@@ -157,7 +157,7 @@ class Playback:
 
     def _toggle(self, status: str, stamp: str) -> None:
         self._require_front()
-        csc.app.get_application().get_action_manager().call_action("Timeline.Play")
+        run_action("Timeline.Play")
         self._facts["native_play_calls"] += 1
         self._facts.update({"status": status, stamp: self._elapsed()})
 

@@ -11,7 +11,7 @@ import csc
 import numpy as np
 from PySide6.QtCore import QFileSystemWatcher
 
-from .editing.native import in_front, interpolate, modify, run_action
+from .editing.native import in_front, interpolate, modify, run_action, set_values
 from .frames import move_playhead, next_turn, playhead
 from .rig.character import Character
 from .tabs import Tab, Tabs
@@ -161,8 +161,7 @@ class PointProbes:
 
     def _nudge(self, model: Any, updater: Any, frame: int) -> None:
         data_id = self._point.channel("global_position")
-        model.data_editor().set_data_value(data_id, frame, self._position(frame) + _NUDGE)
-        updater.run_update({data_id}, frame)
+        set_values(model, updater, frame, {data_id: self._position(frame) + _NUDGE})
         interpolate(updater)
 
     def _position(self, frame: int) -> Any:

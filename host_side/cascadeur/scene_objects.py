@@ -1,4 +1,4 @@
-"""One object's transform channels and track."""
+"""An object that a caller names: finding it, and reading, writing and checking its pose."""
 
 import math
 from difflib import get_close_matches
@@ -8,48 +8,36 @@ import csc
 import numpy as np
 
 from .faults import Refusal
+from .nodes import POSE_CHANNELS, Node
+from .tracks import Track, track_holding
 
 Pose = dict[str, Any]
 """`position`, `rotation_wxyz` or both. A Point has no rotation, which reads as None."""
 
-_CHANNELS = {"position": "position", "rotation_wxyz": "rotation"}
 
+class SceneObject(Node):
+    """For one call only, since it holds its track as first read."""
 
-class SceneObject:
-    def __init__(self, scene: Any, name: str, object_id: Any = None) -> None:
-        self.scene = scene
-        self.name = name
-        self.id = find_object(scene.model_viewer(), name) if object_id is None else object_id
-        self._behaviours = scene.behaviour_viewer()
-        self._data = scene.data_viewer()
-        self._transform = self._behaviours.get_behaviour_by_name(self.id, "Transform")
-        if self._transform.is_null():
-            raise Refusal("NO_TRANSFORM", f"{name} has no transform. Choose another object.")
-        self.track_id = scene.layers_viewer().layer_id_by_obj_id_or_null(self.id)
-        self._channels: dict[str, tuple[Any, bool]] = {}
+    def __init__(self, scene: Any, object_id: Any) -> None:
+        super().__init__(scene, object_id)
+        if self._holder("Transform") is None:
+            raise Refusal("NO_TRANSFORM", f"{self.name} has no transform. Choose another object.")
+        self.track = track_holding(scene, object_id)
 
-    @property
-    def track(self) -> Any:
-        return self.scene.layers_viewer().layer(self.track_id)
-
-    def channel(self, name: str) -> tuple[Any, bool]:
-        """The data id of a Transform property, or None, and whether it is animated."""
-        if name not in self._channels:
-            data_id = self._behaviours.get_behaviour_data(self._transform, name)
-            animated = not data_id.is_null() and int(self._data.get_data(data_id).mode) == 1
-            self._channels[name] = (None if data_id.is_null() else data_id), animated
-        return self._channels[name]
-
-    def read(self, channel: str, frame: int) -> list[float] | None:
-        data_id, animated = self.channel(channel)
-        if data_id is None:
-            return None
-        # Reading static data with a frame raises.
-        value = self._data.get_data_value(data_id, *((frame,) if animated else ()))
-        if channel.endswith("rotation"):
+    def numbers(self, name: str, frame: int) -> list[float] | None:
+        """As `read`, but also of a static property, and with the app's own sign on a rotation."""
+        if (data_id := self.channel(name)) is not None:
+            value = self._data.get_data_value(data_id, frame)
+        else:
+            data_id = self._behaviours.get_behaviour_data(self._holder("Transform"), name)
+            if data_id.is_null():
+                return None
+            value = self._data.get_data_value(data_id)  # With a frame, this raises.
+        if name.endswith("rotation"):
             parts = value.to_quaternion()
-            value = parts.w(), parts.x(), parts.y(), parts.z()
-        numbers = [float(part) for part in value]
+            numbers = [float(parts.w()), float(parts.x()), float(parts.y()), float(parts.z())]
+        else:
+            numbers = value.tolist()
         if not all(map(math.isfinite, numbers)):
             raise Refusal(
                 "NONFINITE_HOST_DATA", f"{self.name} has no finite pose at frame {frame}."
@@ -57,62 +45,77 @@ class SceneObject:
         return numbers
 
     def pose(self, frame: int, space: str = "global") -> Pose:
-        return {part: self.read(f"{space}_{name}", frame) for part, name in _CHANNELS.items()}
+        return {part: self.numbers(f"{space}_{end}", frame) for part, end in POSE_CHANNELS.items()}
 
     def transform(self, frame: int) -> dict[str, Any]:
-        tracked = not self.track_id.is_null()
         return {
             "object": self.name,
-            "object_id": self.id.to_string(),
+            "object_id": self.key,
             "frame": frame,
             "space": "world",
             **self.pose(frame),
-            "layer_id": self.track_id.to_string() if tracked else None,
-            "is_key": tracked and bool(self.track.is_key(frame)),
+            "layer_id": self.track and self.track.key,
+            "is_key": self.track is not None and bool(self.track.layer.is_key(frame)),
         }
 
     def native_values(self, pose: Pose, space: str = "global") -> dict[Any, Any]:
         """A pose as the data editor takes it, by data id."""
         values = {}
         for part, numbers in pose.items():
-            data_id, animated = self.channel(f"{space}_{_CHANNELS[part]}")
-            if not animated:
+            if (data_id := self.channel(f"{space}_{POSE_CHANNELS[part]}")) is None:
                 raise Refusal(
                     "UNSUPPORTED_TRANSFORM",
-                    f"{self.name} has no animated {space} {_CHANNELS[part]}. Leave `{part}` out.",
+                    f"{self.name} has no animated {space} {POSE_CHANNELS[part]}. "
+                    f"Leave `{part}` out.",
                 )
-            if part == "position":
-                values[data_id] = np.array(numbers, dtype=np.float32)
-            else:
-                values[data_id] = csc.math.Rotation.from_quaternion(*_unit(numbers))
+            values[data_id] = native_value(numbers)
         return values
 
-    def require_pose(self, frame: int, wanted: Pose, space: str = "global") -> None:
+    def verified_pose(self, frame: int, wanted: Pose, space: str = "global") -> Pose:
         if not pose_matches(actual := self.pose(frame, space), wanted):
             raise Refusal(
                 "READBACK_MISMATCH",
                 f"Cascadeur did not keep the pose of {self.name}, but gave {actual}. A rig or "
                 "constraint may drive it.",
             )
+        return actual
 
-    def require_track(self, members: set[Any] | None = None) -> None:
+    def keyable_track(self, members: set[Any] | None = None) -> Track:
         """Keys belong to a track, so it may hold only `members`: by default, this object."""
-        if self.track_id.is_null():
+        if self.track is None:
             raise Refusal("NO_TRACK", f"{self.name} is on no track. Add it to one in Cascadeur.")
-        track = self.track
-        if track.is_locked:  # The API itself ignores the lock.
-            raise Refusal("LOCKED_TRACK", f"The track of {self.name} is locked. Unlock it first.")
-        if not set(track.obj_ids) <= (members or {self.id}):
+        self.track.require_unlocked()
+        if not set(self.track.layer.obj_ids) <= (members or {self.id}):
             raise Refusal(
                 "SHARED_TRACK",
                 f"{self.name} shares its track with other objects. Give it a track of its own; "
                 "for a character, use set_semantic_pose or set_hand_pose_sequence.",
             )
+        return self.track
 
 
-def given_pose(position: list[float] | None, rotation_wxyz: list[float] | None) -> Pose:
-    parts = zip(_CHANNELS, (position, rotation_wxyz), strict=True)
-    return {part: numbers for part, numbers in parts if numbers is not None}
+def object_named(scene: Any, name: str) -> SceneObject:
+    return SceneObject(scene, find_id(scene.model_viewer(), name))
+
+
+def find_id(model: Any, name: str, code: str = "OBJECT_NOT_UNIQUE") -> Any:
+    found = model.get_objects(name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        problem = f"{len(found)} objects are called {name}. Rename all but one in Cascadeur."
+    else:
+        nearest = get_close_matches(name, {model.get_object_name(o) for o in model.get_objects()})
+        hint = f"The nearest names are {', '.join(nearest)}." if nearest else "See get_objects."
+        problem = f"No object is called {name}. {hint}"
+    raise Refusal(code, problem)
+
+
+def native_value(numbers: list[float]) -> Any:
+    """A position, or a quaternion with w first, as the data editor takes it."""
+    if len(numbers) == 3:
+        return np.array(numbers, np.float32)
+    return csc.math.Rotation.from_quaternion(*_unit(numbers))
 
 
 def pose_matches(actual: Pose, wanted: Pose) -> bool:
@@ -127,28 +130,6 @@ def pose_matches(actual: Pose, wanted: Pose) -> bool:
     rotation = _unit(wanted["rotation_wxyz"])
     either_sign = (rotation, [-part for part in rotation])
     return min(math.dist(actual["rotation_wxyz"], q) for q in either_sign) ** 2 <= 1e-7
-
-
-def parent_of(behaviours: Any, object_id: Any) -> Any:
-    """The parent's id, or None."""
-    basic = behaviours.get_behaviour_by_name(object_id, "Basic")
-    if basic.is_null():
-        return None
-    parent = behaviours.get_behaviour_object(basic, "parent")
-    return None if parent.is_null() else parent
-
-
-def find_object(model: Any, name: str, code: str = "OBJECT_NOT_UNIQUE") -> Any:
-    found = model.get_objects(name)
-    if len(found) == 1:
-        return found[0]
-    if found:
-        problem = f"{len(found)} objects are called {name}. Rename all but one in Cascadeur."
-    else:
-        nearest = get_close_matches(name, {model.get_object_name(o) for o in model.get_objects()})
-        hint = f"The nearest names are {', '.join(nearest)}." if nearest else "See get_objects."
-        problem = f"No object is called {name}. {hint}"
-    raise Refusal(code, problem)
 
 
 def _unit(rotation: list[float]) -> list[float]:

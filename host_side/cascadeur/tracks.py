@@ -1,12 +1,13 @@
 """Timeline tracks, which the API calls layers: their sections as plain data, and changing them."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import csc
 
+from .faults import Refusal
 from .values import plain
 
 MODES = (
@@ -14,7 +15,7 @@ MODES = (
     *("FIXED", "NONE", "CLAMPED_BEZIER", "AI"),
 )
 BEZIER, LOW_AMPLITUDE_BEZIER, LINEAR, STEP, FIXED, NONE, CLAMPED_BEZIER, AI = range(len(MODES))
-IK = 0
+IK, FK = 0, 1
 CONTINUOUS_TANGENTS = 0
 
 
@@ -44,8 +45,17 @@ class Track:
 
     def __init__(self, scene: Any, track_id: Any) -> None:
         self.id = track_id
-        self.layer = scene.layers_viewer().layer(track_id)
+        self._scene = scene
         self._sections: dict[int, Section] = {}
+
+    @cached_property
+    def key(self) -> str:
+        """Its id as text."""
+        return str(self.id.to_string())
+
+    @cached_property
+    def layer(self) -> Any:
+        return self._scene.layers_viewer().layer(self.id)
 
     @cached_property
     def name(self) -> str:
@@ -64,6 +74,9 @@ class Track:
         if start not in self._sections:
             self._sections[start] = _read(self.native_sections[start])
         return self._sections[start]
+
+    def starts_within(self, first: int, last: int) -> list[int]:
+        return self.starts[bisect_left(self.starts, first) : bisect_right(self.starts, last)]
 
     def start_of(self, frame: int) -> int:
         return self.starts[max(bisect_right(self.starts, frame) - 1, 0)]
@@ -92,11 +105,28 @@ class Track:
     def describe_sections(self, starts: Iterable[int]) -> dict[str, Any]:
         return {str(start): self.section(start).describe() for start in starts}
 
+    def require_unlocked(self, code: str = "LOCKED_TRACK") -> None:
+        if self.layer.is_locked:  # The API itself ignores the lock.
+            raise Refusal(code, f"Track {self.name} is locked. Unlock it in Cascadeur.")
 
-def plan_keys(track: Track, frames: Iterable[int], mode: int | None = None) -> dict[int, Section]:
-    """The sections that key `frames` and keep the track's motion. `mode` overrides theirs."""
+
+def track_holding(scene: Any, object_id: Any) -> Track | None:
+    track_id = scene.layers_viewer().layer_id_by_obj_id_or_null(object_id)
+    return None if track_id.is_null() else Track(scene, track_id)
+
+
+def nearest_keys(tracks: Iterable[Track], frame: int) -> list[int]:
+    keys = {start for track in tracks for start in track.starts}
+    return sorted(sorted(keys, key=lambda key: abs(key - frame))[:4])
+
+
+def plan_keys(
+    track: Track, frames: Iterable[int], interpolation: str | None = None
+) -> dict[int, Section]:
+    """The sections that key `frames` and keep the track's motion, unless `interpolation` is set."""
     plan = {}
     last = track.starts[-1]
+    mode = None if interpolation is None else MODES.index(interpolation)
     for frame in frames:
         split = track.section_over(frame)
         if frame > last:

@@ -67,15 +67,16 @@ def test_a_background_tab_ends_the_same_under_each_switch(
 )
 def test_whichever_native_call_fails_the_outcome_is_true(cascadeur, tool, switch):
     cascadeur.switch(*switch.split("="))
-    shot = cascadeur.shot()
+    trial, shot, states = cascadeur.shot(), cascadeur.shot(), set()
+    for tab in (trial, shot):  # Only a tab's first edit reads its rig, which would skew the count.
+        tab.ok("save_pose_snapshot", character_id=tab.character_id)
     arguments, calls = edits(shot)[tool], cascadeur.simulator.native_calls()
-    shot.ok(tool, **arguments)
+    trial.ok(tool, **arguments)
     calls = cascadeur.simulator.native_calls() - calls
-    shot, states = cascadeur.shot(), set()
     shot.artist("edit", "Cone", 3)
     shot.mark()
-    # The first calls find the tab, and are not this tool's.
-    for nth in range(calls // 3, calls, max(calls // 24, 1)):
+    # The first calls find the tab and the last ones announce it. Those are not this tool's.
+    for nth in range(calls // 3, calls - 30, max(calls // 24, 1)):
         cascadeur.artist(f"sim.fail_native_call({nth})")
         result = shot.call(tool, **arguments)
         state = result.state
@@ -86,6 +87,20 @@ def test_whichever_native_call_fails_the_outcome_is_true(cascadeur, tool, switch
         states.add(state)
         assert shot.changes() == {}
     assert "rolled_back" in states
+
+
+@pytest.mark.parametrize("tool", ["set_keyframe", "set_transform"])
+@pytest.mark.parametrize(
+    ("nth", "name", "state"), [(2, "to_quaternion", "rolled_back"), (1, "Scene.name", "completed")]
+)
+def test_a_fault_in_the_last_check_rolls_back_and_one_in_the_report_does_not(
+    cascadeur, shot, tool, nth, name, state
+):
+    shot.mark()
+    arguments = edits(shot)[tool]
+    cascadeur.artist(f"sim.fail_native_call({nth}, {name!r})")
+    assert shot.call(tool, **arguments).state == state
+    assert bool(shot.changes()) == (state == "completed")
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,22 @@ def test_after_a_thousand_edits_memory_is_flat_and_the_first_snapshot_restores(o
     assert shot.changes() == {}
 
 
+def test_the_journal_grows_by_what_changed_and_keeps_every_snapshot(cascadeur):
+    actor, edits = Actor(shot := cascadeur.shot(frames=61)), []
+    for number in range(50):  # More than one chapter of the journal holds.
+        cascadeur.artist(f"state{number} = sim.checkpoint()")
+        edits.append(actor.ok(OFFSET, frames=[30], offsets={"right_hand": [0.02, 0.05, 0]}))
+    # A snapshot_id ends in the offset of its chapter.
+    offsets = [int(edit["snapshot_id"][-12:], 16) for edit in edits]
+    assert 0 < offsets[-1] / offsets.index(offsets[-1]) < 12_000
+    for number in (49, 20, offsets.index(offsets[-1]), 0):
+        actor.restore(edits[number])
+        assert cascadeur.artist(f"sim.changes_since(state{number})") == {}
+    real = edits[20]["snapshot_id"]
+    for made_up in (real[:8] + "0" * 24, real[:-1] + "1", real[:20] + "f" * 12):
+        shot.refused("SNAPSHOT_NOT_FOUND", "restore_pose_snapshot", snapshot_id=made_up)
+
+
 def test_snapshots_restore_in_any_order_and_a_restore_can_be_taken_back(actor, shot):
     shot.mark()
     first = actor.ok(OFFSET, frames=[11], offsets=UP)
@@ -227,12 +243,11 @@ def test_closing_a_tab_frees_its_journal_at_once(own_cascadeur):
 def test_a_crashed_app_leaves_no_journal(own_cascadeur):
     app = own_cascadeur()
     actor = Actor(app.shot())
-    for _ in range(5):
-        actor.ok(OFFSET, frames=[10], offsets={"right_hand": [0, 1, 0]})
+    opening = actor.ok(OFFSET, frames=[10], offsets=UP)["snapshot_id"].encode()
     app.simulator.kill()
     app.broker.close()
     files = [path for path in app.studio.home.rglob("*") if path.is_file()]
-    assert files and not [path for path in files if b'"before":[' in path.read_bytes()]
+    assert files and not [path for path in files if path.read_bytes().startswith(opening)]
 
 
 def test_a_pose_file_is_never_overwritten_or_trusted_blindly(cascadeur, actor, shot, pose_file):

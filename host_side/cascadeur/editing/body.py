@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from ..faults import Refusal
 from ..frames import stored_frame
+from ..nodes import Node
 from ..registry import Call, Result
 from ..replies import note_omitted, rounded
-from ..rig.character import Character, Node
+from ..rig.character import Character
 from ..rig.connections import connection_gaps
 from .capture import Capture
 from .policy import refuse_clamped, require_body_tracks
@@ -60,7 +61,8 @@ class BodyEdit(Edit):
         self.points: list[Node] = [
             p for p in self.character.points.values() if p in subject.track_of
         ]
-        starts = [subject.column_of(p.channel("global_position")).start for p in self.points]
+        start_of = {channel.data_id: own.start for channel, own in subject.placed_channels()}
+        starts = [start_of[point.channel("global_position")] for point in self.points]
         self._columns = np.array(starts)[:, None] + np.arange(3)
         self.gaps = list(connection_gaps(self.character, posed))
         # A gap that the artist's own pose has is not this edit's doing.

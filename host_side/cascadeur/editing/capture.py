@@ -1,22 +1,20 @@
 """A copy of one subject's values and sections over some frames, and how two copies differ."""
 
-import base64
-import zlib
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..faults import Refusal
+from ..frames import frame_count
 from ..tracks import FIXED, Key, Section, Track, same_section
+from .spans import Spans, covers, frames_in, spans_of
 from .subjects import ROTATION, Channel, Subject
 
-Spans = list[tuple[int, int]]
-"""First and last frames, ascending and apart."""
 Values = NDArray[np.float32]
 
 
@@ -34,62 +32,35 @@ class Capture:
         return self.values[self.frames.searchsorted(list(frames))]
 
     def within(self, spans: Spans) -> "Capture":
-        shared = joined((f, f) for f in frames_in(spans) & frames_in(self.spans))
-        rows = np.array([covers(shared, frame) for frame in self.frames.tolist()], bool)
+        shared = frames_in(spans) & frames_in(self.spans)
+        rows = np.array([frame in shared for frame in self.frames.tolist()], bool)
         sections = {
-            key: {frame: section for frame, section in own.items() if covers(shared, frame)}
+            key: {frame: section for frame, section in own.items() if frame in shared}
             for key, own in self.sections.items()
         }
-        return Capture(
-            self.key, self.layout, shared, self.frames[rows], self.values[rows], sections
-        )
+        frames, values = self.frames[rows], self.values[rows]
+        return Capture(self.key, self.layout, spans_of(shared), frames, values, sections)
 
-    def dump(self) -> dict[str, Any]:
-        packed = zlib.compress(self.values.astype("<f4").tobytes(), 1)
+    def outline(self) -> dict[str, Any]:
+        """All but the values, for JSON."""
         return {
             "key": self.key,
             "layout": self.layout,
             "spans": self.spans,
             "frames": self.frames.tolist(),
             "shape": self.values.shape,
-            "values": base64.b64encode(packed).decode(),
             "sections": {key: list(own.items()) for key, own in self.sections.items()},
         }
 
     @classmethod
-    def load(cls, dumped: dict[str, Any]) -> "Capture":
-        values = np.frombuffer(zlib.decompress(base64.b64decode(dumped["values"])), "<f4")
+    def outlined(cls, outline: dict[str, Any], values: Values) -> "Capture":
         sections = {
             track: {frame: Section(a, b, c, key and Key(*key)) for frame, (a, b, c, key) in own}
-            for track, own in dumped["sections"].items()
+            for track, own in outline["sections"].items()
         }
-        spans = [(first, last) for first, last in dumped["spans"]]
-        frames = np.array(dumped["frames"], np.intp)
-        shaped = values.reshape(dumped["shape"])
-        return cls(dumped["key"], dumped["layout"], spans, frames, shaped, sections)
-
-
-def joined(spans: Iterable[tuple[int, int]]) -> Spans:
-    result: Spans = []
-    for first, last in sorted(spans):
-        if result and first <= result[-1][1] + 1:
-            result[-1] = result[-1][0], max(last, result[-1][1])
-        else:
-            result.append((first, last))
-    return result
-
-
-def frames_in(spans: Iterable[tuple[int, int]]) -> set[int]:
-    return set().union(*(range(first, last + 1) for first, last in joined(spans)))
-
-
-def covers(spans: Spans, frame: int) -> bool:
-    index = bisect_right(spans, frame, key=lambda span: span[0])
-    return index > 0 and frame <= spans[index - 1][1]
-
-
-def tracks_of(scene: Any, subject: Subject) -> dict[str, Track]:
-    return {key: Track(scene, track_id) for key, track_id in subject.track_ids.items()}
+        spans = [(first, last) for first, last in outline["spans"]]
+        frames = np.array(outline["frames"], np.intp)
+        return cls(outline["key"], outline["layout"], spans, frames, values, sections)
 
 
 def capture(
@@ -100,32 +71,43 @@ def capture(
     tracks: dict[str, Track] | None = None,
     in_betweens: bool = True,
 ) -> Capture:
-    """Read the keys and baked frames in `spans`, the frames in `also`, and watched in-betweens."""
-    tracks = tracks_of(scene, subject) if tracks is None else tracks
-    viewer = scene.data_viewer()
-    count = viewer.get_animation_size()
-    stored = [(first, min(last, count - 1)) for first, last in spans]
+    """Read the keys and baked frames in `spans`, the frames in `also`, and watched in-betweens.
+
+    `tracks` are the subject's as they are now, if the caller has them. Others may be among them.
+    """
+    known = tracks or subject.read_tracks(scene)
+    tracks = {key: known[key] for key in subject.track_ids}
+    count = frame_count(scene)
+    stored = [(first, min(last, count - 1)) for first, last in spans if first < count]
     extra = {frame for frame in also if frame < count}
-    held = {key: _held(track, stored) | extra for key, track in tracks.items()}
-    anywhere = extra.union(*held.values())
-    every = frames_in(span for span in stored if span[0] <= span[1])
-    groups: dict[tuple[bool, str | None], list[int]] = defaultdict(list)
-    for index, channel in enumerate(subject.channels):
-        dense = channel.every_frame and in_betweens
-        groups[dense, None if dense else subject.track_of[channel.node]].append(index)
-    wanted = {group: every if group[0] else held.get(group[1] or "", anywhere) for group in groups}
-    frames = np.array(sorted(anywhere.union(*wanted.values())), np.intp)
-    values = np.full((len(frames), len(subject.tolerances)), np.nan, np.float32)
-    for group, indices in groups.items():
-        if own := sorted(wanted[group]):
-            rows = frames.searchsorted(own)
-            for index in indices:
-                values[rows, subject.columns[index]] = _read(viewer, subject.channels[index], own)
+    held: dict[str | None, list[int]] = {
+        key: sorted(_held(track, stored) | extra) for key, track in tracks.items()
+    }
+    held[None] = sorted(extra.union(*held.values()))  # For an object on no track.
+    watches = in_betweens and any(channel.every_frame for channel in subject.channels)
+    frames = sorted(frames_in(stored) | extra) if watches else held[None]
+    frame_array = np.array(frames, np.intp)
+    rows_of = {
+        key: slice(None) if own == frames else frame_array.searchsorted(own)
+        for key, own in held.items()
+    }
+    values = np.full((len(frames), subject.width), np.nan, np.float32)
+    read = scene.data_viewer().get_data_value
+    for channel, columns in subject.placed_channels():
+        if watches and channel.every_frame:
+            values[:, columns] = _read(read, channel, frames)
+        else:
+            key = subject.track_of[channel.node]
+            values[rows_of[key], columns] = _read(read, channel, held[key])
     sections = {
-        key: {start: track.section(start) for start in starts_within(track, spans)}
+        key: {start: track.section(start) for span in spans for start in track.starts_within(*span)}
         for key, track in tracks.items()
     }
-    return Capture(subject.key, subject.layout, spans, frames, values, sections)
+    return Capture(subject.key, subject.layout, spans, frame_array, values, sections)
+
+
+def shared_frames(one: Capture, other: Capture) -> list[int]:
+    return sorted(set(one.frames.tolist()).intersection(other.frames.tolist()))
 
 
 def beyond_tolerance(
@@ -157,7 +139,7 @@ def difference(subject: Subject, one: Capture, other: Capture) -> str | None:
                 differs = covers(one.spans, frame) and covers(other.spans, frame)
             if differs:
                 return f"the key at frame {frame} of {track_label(subject, key)}"
-    frames = np.intersect1d(one.frames, other.frames, assume_unique=True)
+    frames = shared_frames(one, other)
     return name_cell(subject, frames, beyond_tolerance(subject, one.at(frames), other.at(frames)))
 
 
@@ -166,16 +148,10 @@ def track_label(subject: Subject, key: str) -> str:
     return f"the track of {min(names)}" if names else f"track {key}"
 
 
-def starts_within(track: Track, spans: Spans) -> list[int]:
-    starts = track.starts
-    return [s for a, b in spans for s in starts[bisect_left(starts, a) : bisect_right(starts, b)]]
-
-
 def _held(track: Track, spans: Spans) -> set[int]:
     held: set[int] = set()
     for first, last in spans:
-        edges = sorted({first, *starts_within(track, [(first, last)]), last + 1})
-        for start, end in zip(edges, edges[1:] if first <= last else (), strict=False):
+        for start, end in pairwise(sorted({first, *track.starts_within(first, last), last + 1})):
             if track.section_over(start).interpolation == FIXED:
                 held.update(range(start, end))
             elif track.is_key(start):
@@ -183,17 +159,17 @@ def _held(track: Track, spans: Spans) -> set[int]:
     return held
 
 
-def _read(viewer: Any, channel: Channel, frames: list[int]) -> Values:
-    read, data_id = viewer.get_data_value, channel.data_id
+def _read(read: Any, channel: Channel, frames: list[int]) -> Values:
+    data_id = channel.data_id
     if channel.kind == ROTATION:
         listed = [read(data_id, frame).to_rotation_matrix() for frame in frames]
     else:
         listed = [read(data_id, frame) for frame in frames]
     values = np.array(listed, np.float32).reshape(len(frames), channel.kind)
-    if not (finite := np.isfinite(values).all(axis=1)).all():
+    if np.count_nonzero(finite := np.isfinite(values)) < values.size:
         raise Refusal(
             "NONFINITE_HOST_DATA",
-            f"{channel.node.name} has no finite pose at frame {frames[int(finite.argmin())]}. "
-            "Repair that frame in Cascadeur.",
+            f"{channel.node.name} has no finite pose at frame "
+            f"{frames[int(finite.all(axis=1).argmin())]}. Repair that frame in Cascadeur.",
         )
     return values

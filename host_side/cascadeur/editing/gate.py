@@ -1,18 +1,23 @@
 """The recovery gate: a scene whose rollback could not be verified takes no further edits."""
 
+import base64
 import hashlib
 import json
 import os
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..faults import Failure, Refusal
+from ..frames import frame_count
 from ..registry import Call, write_guard
 from .capture import Capture, capture, difference
-from .subjects import find_subject
+from .subjects import find_subjects
 
 _FORMAT = {"format": "motion-broker.recovery", "version": 1}
 OPEN = ("NO_PERSISTENT_RECOVERY_LOCK", "VERIFIED_CHECKPOINT_READY")
@@ -51,7 +56,7 @@ def persist_gate(call: Call) -> None:
     if gate is None or (file := _file(call)) is None or file in gate.files:
         return
     stored = _FORMAT | {"snapshot_id": gate.snapshot_id, "about": gate.about, "count": gate.count}
-    stored["before"] = [earlier.dump() for earlier in gate.before]
+    stored["before"] = [_dump_capture(earlier) for earlier in gate.before]
     with suppress(OSError):  # The gate still holds for this launch, and `status` tries again.
         file.parent.mkdir(mode=0o700, exist_ok=True)
         with file.open("w", encoding="utf-8") as stream:
@@ -75,9 +80,9 @@ def status(call: Call) -> str:
     if gate.snapshot_id is None:
         return "INVALID_RECOVERY_RECORD"
     try:
-        subjects = [find_subject(call.tab, c.key, c.layout) for c in gate.before]
+        subjects = find_subjects(call.tab, gate.before)
         scene = call.tab.scene
-        differs = scene.data_viewer().get_animation_size() != gate.count or any(
+        differs = frame_count(scene) != gate.count or any(
             difference(subject, earlier, capture(scene, subject, earlier.spans))
             for subject, earlier in zip(subjects, gate.before, strict=True)
         )
@@ -123,16 +128,30 @@ def pass_gate(call: Call) -> None:
 
 
 def _file(call: Call) -> Path | None:
-    if not (path := call.tab.view.get_path_name()):
-        return None
-    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.normpath(path)))).hexdigest()
-    return call.host.mailbox.home / "recovery" / f"{name[:32]}.json"
+    path = call.tab.view.get_path_name()
+    return _file_for(call.host.mailbox.home, path) if path else None
+
+
+@lru_cache  # Every write looks for this file.
+def _file_for(home: Path, scene_path: str) -> Path:
+    name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.normpath(scene_path)))).hexdigest()
+    return home / "recovery" / f"{name[:32]}.json"
 
 
 def _load(file: Path) -> Gate:
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, zlib.error):
         stored = json.loads(file.read_bytes())
         if _FORMAT.items() <= stored.items():
-            before = [Capture.load(dumped) for dumped in stored["before"]]
+            before = [_load_capture(dumped) for dumped in stored["before"]]
             return Gate(stored["snapshot_id"], stored["about"], stored["count"], before, {file})
     return Gate(None, files={file})
+
+
+def _dump_capture(earlier: Capture) -> dict[str, Any]:
+    packed = zlib.compress(earlier.values.astype("<f4").tobytes(), 1)
+    return earlier.outline() | {"values": base64.b64encode(packed).decode()}
+
+
+def _load_capture(dumped: dict[str, Any]) -> Capture:
+    values = np.frombuffer(zlib.decompress(base64.b64decode(dumped["values"])), "<f4")
+    return Capture.outlined(dumped, values.reshape(dumped["shape"]))

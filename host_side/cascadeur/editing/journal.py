@@ -1,40 +1,104 @@
 """What each of our edits found and left, in a file that goes with the tab.
 
-A snapshot_id names its record by offset, so nothing grows in memory.
+A record is its id, its length and its deflated content. An edit alters few of the values that it
+reads, so each row is stored as its XOR with the same frame's row as last recorded. That memory
+begins anew with each chapter of records, and a snapshot_id ends in its chapter's offset. So nothing
+grows in memory, and a restore reads at most one chapter too many.
 """
 
 import json
 import os
 import tempfile
-import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from io import BytesIO
+from itertools import chain, groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..faults import Refusal
-from ..registry import Call
+from ..registry import Call, Result
 from .capture import Capture
 
-Record = dict[str, Any]
-"""`id`, `about`, `before` and, for an edit, `after`. The last two list dumped captures."""
+_TAB_DIGITS, _RANDOM_DIGITS, _NUMBER_DIGITS = 8, 12, 12
+_ID_DIGITS = _TAB_DIGITS + _RANDOM_DIGITS + _NUMBER_DIGITS
+_CHAPTER_RECORDS = 64
+_CHAPTER_BYTES = 8 << 20
 
-_RANDOM_DIGITS = 20
+
+class Record(NamedTuple):
+    about: Result
+    before: list[Capture]
+    after: list[Capture]
+    """Empty for a saved snapshot, and for an edit that failed."""
+
+
+class _Chapter:
+    def __init__(self, offset_digits: str) -> None:
+        self.offset_digits = offset_digits
+        self._rows: dict[tuple[str, int], bytes] = {}
+        self._records = self._bytes = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._records >= _CHAPTER_RECORDS or self._bytes >= _CHAPTER_BYTES
+
+    def pack(self, record: Record) -> bytes:
+        outlines = [[each.outline() for each in side] for side in (record.before, record.after)]
+        deflate = zlib.compressobj(1)
+        packed = [deflate.compress(json.dumps([record.about, *outlines]).encode() + b"\n")]
+        for each, outline in zip(record.before + record.after, chain(*outlines), strict=True):
+            changes = self._recall(outline) ^ each.values.view(np.uint8).reshape(-1, 4)
+            # A float's leading bytes seldom change, and deflate best among their like.
+            packed.append(deflate.compress(changes.T.tobytes()))
+            self._remember(each)
+        self._records += 1
+        return b"".join([*packed, deflate.flush()])
+
+    def unpack(self, packed: bytes) -> Record:
+        content = BytesIO(zlib.decompress(packed))
+
+        def next_capture(outline: Result) -> Capture:
+            earlier = self._recall(outline)
+            changes = np.frombuffer(content.read(earlier.size), np.uint8).reshape(4, -1).T
+            values = (earlier ^ changes).ravel().view(np.float32).reshape(outline["shape"])
+            self._remember(capture := Capture.outlined(outline, values))
+            return capture
+
+        about, before, after = json.loads(content.readline())
+        return Record(about, [*map(next_capture, before)], [*map(next_capture, after)])
+
+    def _recall(self, outline: Result) -> NDArray[np.uint8]:
+        """The four bytes of each value as last recorded, or zeros."""
+        blank = bytes(4 * outline["shape"][1])
+        rows = (self._rows.get((outline["layout"], frame), blank) for frame in outline["frames"])
+        return np.frombuffer(b"".join(rows), np.uint8).reshape(-1, 4)
+
+    def _remember(self, capture: Capture) -> None:
+        for frame, row in zip(capture.frames.tolist(), capture.values, strict=True):
+            self._rows[capture.layout, frame] = row.tobytes()
+        self._bytes += capture.values.nbytes
 
 
 class Journal:
     def __init__(self, call: Call) -> None:
-        self.prefix = call.tab.scene_id[:8]
+        self._prefix = call.tab.scene_id[:_TAB_DIGITS]
         # The system deletes it when it is closed, also after a crash.
         self._file = tempfile.TemporaryFile(dir=call.host.mailbox.home)  # noqa: SIM115
+        self._chapter = _Chapter(_digits(0))
 
-    def append(self, about: Record, before: list[Capture], after: list[Capture] | None) -> str:
-        offset = self._file.seek(0, os.SEEK_END)
-        snapshot_id = f"{(self.prefix + uuid.uuid4().hex)[:_RANDOM_DIGITS]}{offset:012x}"
-        record = {"id": snapshot_id, "about": about, "before": [c.dump() for c in before]}
-        if after is not None:
-            record["after"] = [capture.dump() for capture in after]
-        self._file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+    def append(self, record: Record) -> str:
+        random = os.urandom(_RANDOM_DIGITS // 2).hex()
+        snapshot_id = self._prefix + random + self._chapter.offset_digits
+        packed = self._chapter.pack(record)
+        self._file.seek(0, os.SEEK_END)
+        self._file.write((snapshot_id + _digits(len(packed))).encode() + packed)
         self._file.flush()
+        if self._chapter.is_full:
+            self._chapter = _Chapter(_digits(self._file.tell()))
         return snapshot_id
 
     def close(self) -> None:
@@ -42,20 +106,29 @@ class Journal:
 
     def since(self, snapshot_id: str) -> Iterator[Record]:
         """That snapshot's record and all later ones, or nothing if the id is not ours."""
-        offset = self._file.seek(int(snapshot_id[_RANDOM_DIGITS:], 16))
-        opening = f'{{"id":"{snapshot_id}"'.encode()
-        if self._file.read(len(opening)) == opening:
-            self._file.seek(offset)
-            yield from map(json.loads, self._file)
+        start = snapshot_id[-_NUMBER_DIGITS:]
+        self._file.seek(int(start, 16))
+        is_found = False
+        for digits, entries in groupby(self._entries(), lambda e: e[0][-_NUMBER_DIGITS:]):
+            if not is_found and digits != start:
+                return
+            chapter = _Chapter(digits)
+            for own_id, packed in entries:
+                record = chapter.unpack(packed)
+                if is_found := is_found or own_id == snapshot_id:
+                    yield record
+
+    def _entries(self) -> Iterator[tuple[str, bytes]]:
+        """Ids and contents from the present offset on, if a record starts there."""
+        while (own_id := self._file.read(_ID_DIGITS)).startswith(self._prefix.encode()):
+            yield own_id.decode(), self._file.read(int(self._file.read(_NUMBER_DIGITS), 16))
 
 
-def record(
-    call: Call, about: Record, before: list[Capture], after: list[Capture] | None = None
-) -> str | None:
+def add_record(call: Call, record: Record) -> str | None:
     """The snapshot_id of `before`. None if the disk failed, which also ends earlier snapshots."""
     with suppress(OSError):
         journal = call.tab.state.pop("journal", None) or Journal(call)
-        snapshot_id: str = journal.append(about, before, after)
+        snapshot_id: str = journal.append(record)
         call.tab.state["journal"] = journal
         return snapshot_id
     return None
@@ -67,7 +140,7 @@ def records_since(call: Call, snapshot_id: str) -> tuple[Record, Iterator[Record
         if journal and (first := next(records := journal.since(snapshot_id), None)):
             return first, records
     for tab in call.host.tabs.open:
-        if tab is not call.tab and snapshot_id.startswith(tab.scene_id[:8]):
+        if tab is not call.tab and snapshot_id.startswith(tab.scene_id[:_TAB_DIGITS]):
             raise Refusal(
                 "SNAPSHOT_SCENE_MISMATCH",
                 f"That snapshot belongs to {tab.name}. Pass scene_id {tab.scene_id}.",
@@ -77,3 +150,7 @@ def records_since(call: Call, snapshot_id: str) -> tuple[Record, Iterator[Record
         f"{call.tab.name} has no such snapshot. One lasts until its tab closes; to keep a pose "
         "for longer, pass `path` to save_pose_snapshot.",
     )
+
+
+def _digits(number: int) -> str:
+    return f"{number:0{_NUMBER_DIGITS}x}"

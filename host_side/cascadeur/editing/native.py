@@ -1,6 +1,6 @@
 """The app's transactions and Undo, made safe to call."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,6 +8,7 @@ import csc
 
 from ..bounds import read_bounds, write_bounds
 from ..faults import Refusal
+from ..frames import frame_count
 from ..tabs import Tab
 
 Apply = Callable[[Any, Any], None]
@@ -34,6 +35,14 @@ def modify(scene: Any, label: str, apply: Apply) -> None:
         raise errors[0]
     if not committed:
         raise RuntimeError("Cascadeur turned the edit down, and gave no reason.")
+
+
+def set_values(model: Any, updater: Any, frame: int, values: Mapping[Any, Any]) -> None:
+    """By data id. The app then works out the rest of that frame."""
+    editor = model.data_editor()
+    for data_id, value in values.items():
+        editor.set_data_value(data_id, frame, value)
+    updater.run_update(set(values), frame)
 
 
 def interpolate(updater: Any) -> None:
@@ -71,7 +80,7 @@ def in_front(tab: Tab) -> Iterator[None]:
 def whole_clip_visible(tab: Tab) -> Iterator[None]:
     """Undo leaves a character stale on frames outside the timeline's bounds."""
     earlier = read_bounds(tab.view)
-    last = tab.scene.data_viewer().get_animation_size() - 1
+    last = frame_count(tab.scene) - 1
     wide = {name: min(at, 0) if "first" in name else max(at, last) for name, at in earlier.items()}
     if wide == earlier:
         yield

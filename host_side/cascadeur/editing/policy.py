@@ -7,7 +7,18 @@ import csc
 
 from ..faults import Refusal
 from ..rig.character import Character
-from ..tracks import AI, CLAMPED_BEZIER, CONTINUOUS_TANGENTS, FIXED, IK, MODES, NONE, Section, Track
+from ..tracks import (
+    AI,
+    CLAMPED_BEZIER,
+    CONTINUOUS_TANGENTS,
+    FIXED,
+    IK,
+    MODES,
+    NONE,
+    Section,
+    Track,
+    nearest_keys,
+)
 from .transaction import Edit
 
 
@@ -24,8 +35,7 @@ def refuse_clamped(scene: Any) -> None:
 
 
 def require_own_unlocked(character: Character, track: Track, code: str = "UNSAFE_TRACK") -> None:
-    if track.layer.is_locked:  # The API itself ignores the lock.
-        raise Refusal(code, f"Track {track.name} is locked. Unlock it in Cascadeur.")
+    track.require_unlocked(code)
     if strangers := set(track.layer.obj_ids) - character.owned:
         name = min(map(character.scene.model_viewer().get_object_name, strangers))
         raise Refusal(
@@ -87,7 +97,7 @@ def require_plain_curves(edit: Edit, written: Collection[str]) -> None:
 def require_keys(track: Track, frames: Collection[int]) -> None:
     for frame in frames:
         if not track.is_key(frame):
-            nearest = sorted(sorted(track.starts, key=lambda start: abs(start - frame))[:4])
+            nearest = nearest_keys([track], frame)
             raise Refusal(
                 "CURVE_KEY_REQUIRED",
                 f"Track {track.name} has no key at frame {frame}; the nearest are {nearest}. Use "

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from ..faults import Refusal
-from ..frames import stored_frame
+from ..frames import frame_count, stored_frame
 from ..registry import Call, Result
 from ..rig.character import Character
 from ..rig.roles import roles_of
@@ -39,7 +39,7 @@ def save_pose_file(call: Call, character: Character, path: str, frame: int | Non
         "version": 1,
         "profile": roles.profile,
         **shared,
-        "frame_count": scene.data_viewer().get_animation_size(),
+        "frame_count": frame_count(scene),
         **scene_digests(scene),
         "pose": roles.pose(frame, roles.points),
         "reference_joints": character.joint_states(frame),
@@ -60,11 +60,7 @@ def save_pose_file(call: Call, character: Character, path: str, frame: int | Non
 def restore_pose_file(call: Call, character: Character, payload: Result) -> Result:
     _require_same_scene(call, character, payload)
     roles, frame, references = roles_of(character), payload["frame"], payload["reference_joints"]
-    targets = {
-        roles.point(role, slot): position
-        for role, slots in payload["pose"].items()
-        for slot, position in slots.items()
-    }
+    targets = roles.by_point(payload["pose"])
     for joint in (c.node for c in character_subject(character).channels if c.kind == ROTATION):
         saved = references[joint.key]["local"]["rotation_wxyz"]
         if _is_off("rotation_wxyz", joint.read("local_rotation", frame), saved, share=0.1):
@@ -103,7 +99,7 @@ def _require_same_scene(call: Call, character: Character, payload: Result) -> No
         raise Refusal(
             "SNAPSHOT_JOINT_SET_MISMATCH", "The file lists other joints than the rig has."
         )
-    is_shorter = scene.data_viewer().get_animation_size() < payload["frame_count"]
+    is_shorter = frame_count(scene) < payload["frame_count"]
     if is_shorter or not scene_digests(scene).items() <= payload.items():
         raise Refusal(
             "SNAPSHOT_STRUCTURE_MISMATCH",

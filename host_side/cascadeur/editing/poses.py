@@ -7,8 +7,9 @@ import numpy as np
 
 from ..faults import Refusal
 from ..frames import stored_frame
+from ..nodes import Node
 from ..registry import Call, Result
-from ..rig.character import Character, Node
+from ..rig.character import Character
 from ..rig.roles import roles_of
 from ..tracks import FIXED
 from .body import BodyEdit, Positions, worst_gap
@@ -54,7 +55,7 @@ class PoseEdit(BodyEdit):
                 self.wanted[row, columns[point]] = own[point]
                 self._written[row, columns[point]] = True
         self._binding = self._written | np.array([point in anchors for point in self.points])
-        self.solved = self.wanted
+        self.solved, self._widest_gap = self.wanted, 0.0
 
     def write(self, verify_more: Callable[[], None] = lambda: None) -> Result:
         def apply(model: Any, updater: Any) -> None:
@@ -134,7 +135,7 @@ class PoseEdit(BodyEdit):
                     "offset, or offset_semantic_pose_sequence.",
                 )
         in_betweens = [frame for frame in self.frames_in_reach() if frame not in self.frames]
-        self.widest_gap = worst_gap(self.gaps + self.check_connections(in_betweens))
+        self._widest_gap = worst_gap(self.gaps + self.check_connections(in_betweens))
 
     def curve_report(self) -> Result:
         sections = self.before[0].sections.values()
@@ -149,7 +150,7 @@ class PoseEdit(BodyEdit):
             "fixed_tracks_protected": sum(baked),
             "protected_animated_channels": sum(c.is_source for c in self.subject.channels),
             "frames_verified": len(self.frames_in_reach()),
-            "max_connection_anchor_error": self.widest_gap,
+            "max_connection_anchor_error": self._widest_gap,
             "additive_stacks": 0,
             "cycles": False,
             "custom_tangents": False,

@@ -2,25 +2,39 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import csc
 import numpy as np
 from numpy.typing import NDArray
 
 from ..faults import Refusal
-from ..rig.character import Character, Node, find_character, members, rig_infos
+from ..nodes import Node
+from ..rig.character import Character, character_of, memberships, once_per_rig, rig_infos
 from ..rig.names import FINGERS, part_named
+from ..scene_objects import SceneObject
 from ..tabs import Tab
+from ..tracks import Track, track_holding
+
+if TYPE_CHECKING:
+    from .capture import Capture
 
 VECTOR, ROTATION, WHOLE = 3, 9, 1
 """A channel's kind is also its width. A rotation is kept as a matrix: one call, and no sign."""
 
 _TOLERANCES = {VECTOR: 0.01, ROTATION: 4e-4, WHOLE: 0.0}
 _PLAIN_TOLERANCE = 1e-4
+_PLAIN_CHANNELS = {
+    "local_position": VECTOR,
+    "local_rotation": ROTATION,
+    "local_scale": VECTOR,
+    "global_position": VECTOR,
+    "global_rotation": ROTATION,
+}
 _FINGER = re.compile("|".join(FINGERS))
 
 
@@ -44,8 +58,12 @@ class Subject:
 
     @cached_property
     def columns(self) -> list[slice]:
-        ends = np.cumsum([channel.kind for channel in self.channels]).tolist()
-        return [slice(end - c.kind, end) for c, end in zip(self.channels, ends, strict=True)]
+        edges = accumulate((channel.kind for channel in self.channels), initial=0)
+        return [slice(start, end) for start, end in pairwise(edges)]
+
+    @cached_property
+    def width(self) -> int:
+        return sum(channel.kind for channel in self.channels)
 
     @cached_property
     def tolerances(self) -> NDArray[np.float64]:
@@ -66,64 +84,61 @@ class Subject:
         parts = [f"{c.data_id.to_string()} {self.track_of[c.node]}" for c in self.channels]
         return hashlib.sha256(" ".join([*parts, *sorted(self.track_ids)]).encode()).hexdigest()[:16]
 
-    def column_of(self, data_id: Any) -> slice:
-        return self._columns_by_id[data_id]
+    def placed_channels(self) -> Iterable[tuple[Channel, slice]]:
+        return zip(self.channels, self.columns, strict=True)
 
-    @cached_property
-    def _columns_by_id(self) -> dict[Any, slice]:
-        return {c.data_id: columns for c, columns in zip(self.channels, self.columns, strict=True)}
+    def read_tracks(self, scene: Any) -> dict[str, Track]:
+        return {key: Track(scene, track_id) for key, track_id in self.track_ids.items()}
 
 
 def character_subject(character: Character) -> Subject:
-    if "channels" not in character.derived:
-        character.derived["channels"] = _character_channels(character)
-    channels: list[Channel] = character.derived["channels"]
-    track_ids, homes = {}, {}
-    for track_id, layer in character.scene.layers_viewer().layers_map().items():
-        if own := character.owned.intersection(layer.obj_ids):
-            track_ids[key := track_id.to_string()] = track_id
-            homes.update(dict.fromkeys(own, key))
-    track_of = {channel.node: homes.get(channel.node.id) for channel in channels}
+    channels = _character_channels(character)
+    home_of = character.scene.layers_viewer().layer_id_by_obj_id_or_null
+    homes = {object_id: home_of(object_id) for object_id in character.owned}
+    keys = {home: home.to_string() for home in set(homes.values()) if not home.is_null()}
+    track_ids = dict(sorted((key, home) for home, key in keys.items()))
+    track_of = {channel.node: keys.get(homes[channel.node.id]) for channel in channels}
     return Subject(character.key, channels, track_ids, track_of, character)
 
 
-def object_subject(scene: Any, object_id: Any) -> Subject:
+def object_subject(node: Node, track: Track | None) -> Subject:
     """For an object that no character owns; `subjects_of` finds that out."""
-    node = Node(scene, object_id)
     channels = [
-        Channel(node, data_id, ROTATION if "rotation" in name else VECTOR, "local" in name, False)
-        for name in (
-            *("local_position", "local_rotation", "local_scale"),
-            *("global_position", "global_rotation"),
-        )
+        Channel(node, data_id, kind, name.startswith("local"), False)
+        for name, kind in _PLAIN_CHANNELS.items()
         if (data_id := node.channel(name)) is not None
     ]
-    track_id = scene.layers_viewer().layer_id_by_obj_id_or_null(object_id)
-    track_ids = {} if track_id.is_null() else {track_id.to_string(): track_id}
-    return Subject(node.key, channels, track_ids, {node: next(iter(track_ids), None)})
+    track_ids = {track.key: track.id} if track else {}
+    return Subject(node.key, channels, track_ids, {node: track.key if track else None})
 
 
 def subjects_of(tab: Tab, object_ids: Iterable[Any]) -> list[Subject]:
     """The characters that own any of these objects, and then the other objects, in order."""
-    loose = list(dict.fromkeys(object_ids))
-    subjects = []
-    for key, info in rig_infos(tab.scene).items():
-        if not (owned := members(tab.scene, info)[1]).isdisjoint(loose):
-            subjects.append(character_subject(find_character(tab, key)))
-            loose = [object_id for object_id in loose if object_id not in owned]
-    return subjects + [object_subject(tab.scene, object_id) for object_id in loose]
+    characters, loose = _split_by_owner(tab, object_ids)
+    return characters + [_subject_by_id(tab.scene, object_id) for object_id in loose]
 
 
-def find_subject(tab: Tab, key: str, layout: str) -> Subject:
-    """A subject of an earlier capture, if it is still built the same way."""
-    subject = None
-    if key in rig_infos(tab.scene):
-        subject = character_subject(find_character(tab, key))
-    elif (object_id := csc.model.ObjectId(key)) in tab.scene.model_viewer().get_objects():
-        subject = object_subject(tab.scene, object_id)
-    if subject is None or subject.layout != layout:
+def subjects_of_objects(tab: Tab, objects: Iterable[SceneObject]) -> list[Subject]:
+    """As `subjects_of`, without looking up again what these objects know."""
+    by_id = {each.id: each for each in objects}
+    characters, loose = _split_by_owner(tab, by_id)
+    return characters + [object_subject(by_id[each], by_id[each].track) for each in loose]
+
+
+def find_subjects(tab: Tab, captures: Collection["Capture"]) -> list[Subject]:
+    """The subjects of earlier captures, if they are still built the same way."""
+    scene, keys = tab.scene, {each.key for each in captures}
+    infos = {key: info for key, info in rig_infos(scene).items() if key in keys}
+    found = {
+        key: character_subject(character_of(tab, key, members))
+        for key, members in memberships(scene, infos).items()
+    }
+    if loose := {csc.model.ObjectId(key) for key in keys - found.keys()}:
+        for object_id in loose.intersection(scene.model_viewer().get_objects()):
+            found[object_id.to_string()] = _subject_by_id(scene, object_id)
+    if any(each.key not in found or found[each.key].layout != each.layout for each in captures):
         raise structure_changed()
-    return subject
+    return [found[each.key] for each in captures]
 
 
 def structure_changed() -> Refusal:
@@ -134,6 +149,21 @@ def structure_changed() -> Refusal:
     )
 
 
+def _split_by_owner(tab: Tab, object_ids: Iterable[Any]) -> tuple[list[Subject], list[Any]]:
+    loose, characters = dict.fromkeys(object_ids), []
+    for key, members in memberships(tab.scene, rig_infos(tab.scene)).items():
+        if owned := loose.keys() & members.owned:
+            characters.append(character_subject(character_of(tab, key, members)))
+            for object_id in owned:
+                del loose[object_id]
+    return characters, list(loose)
+
+
+def _subject_by_id(scene: Any, object_id: Any) -> Subject:
+    return object_subject(Node(scene, object_id), track_holding(scene, object_id))
+
+
+@once_per_rig
 def _character_channels(character: Character) -> list[Channel]:
     # The rig leaves alone the rotation of a joint that has no Point, such as a finger.
     boxed = {binding["joint"]: binding["main_point"] for binding in character.bindings}
@@ -143,9 +173,8 @@ def _character_channels(character: Character) -> list[Channel]:
         if not boxed.get(key) and (key in boxed or _FINGER.match(part_named(joint.name) or ""))
     ]
     points, joints = character.points.values(), character.joints.values()
-    owner_of = character.scene.behaviour_viewer().get_behaviour_owner
-    bodies = [Node(character.scene, owner_of(body)) for body in character.behaviours("RigidBody")]
-    bodies.sort(key=lambda body: body.key)
+    owners = map(character.owner_of, character.behaviours("RigidBody"))
+    bodies = sorted((Node(character.scene, owner) for owner in owners), key=lambda body: body.key)
     channels = [
         *(Channel(p, p.channel("global_position"), VECTOR, True, True) for p in points),
         *(Channel(j, j.channel("global_position"), VECTOR, False, True) for j in joints),

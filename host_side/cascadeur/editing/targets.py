@@ -3,13 +3,11 @@
 from collections import defaultdict
 from typing import Any
 
-import csc
-import numpy as np
-
 from ..faults import Refusal
-from ..keying import apply_plan, mode_number, verify_plan
-from ..rig.character import Node
+from ..nodes import Node
+from ..scene_objects import native_value
 from ..tracks import Section, plan_keys
+from .key_plans import apply_plan, verify_plan
 from .native import interpolate
 from .subjects import Subject
 from .transaction import Edit
@@ -40,12 +38,12 @@ class Keying:
             track = edit.tracks[key]
             if mode is None:  # A baked interval keeps a value without a key.
                 own = [frame for frame in own if not track.holds(frame)]
-            self._plans[key] = plan_keys(track, own, mode_number(mode))
+            self._plans[key] = plan_keys(track, own, mode)
 
     def apply(self, model: Any, updater: Any) -> None:
         apply_plan(self._edit, model, self._plans)
         writes = {
-            frame: dict(_native(node, numbers) for node, numbers in own.items())
+            frame: {_channel(node, numbers): native_value(numbers) for node, numbers in own.items()}
             for frame, own in self._targets.items()
         }
         write_values(self._edit.scene, model, updater, self._edit.subjects[0], writes)
@@ -63,8 +61,5 @@ def verify_sections(edit: Edit, key: str, planned: dict[int, Section]) -> None:
     verify_plan(edit, {key: unplanned | planned})
 
 
-def _native(node: Node, numbers: list[float]) -> tuple[Any, Any]:
-    if len(numbers) == 3:
-        return node.channel("global_position"), np.array(numbers, np.float32)
-    unit = (np.array(numbers) / np.linalg.norm(numbers)).tolist()
-    return node.channel("local_rotation"), csc.math.Rotation.from_quaternion(*unit)
+def _channel(node: Node, numbers: list[float]) -> Any:
+    return node.channel("global_position" if len(numbers) == 3 else "local_rotation")

@@ -22,22 +22,22 @@ from typing import Any
 import numpy as np
 
 from ..faults import Failure, Refusal
+from ..frames import frame_count
 from ..registry import Call, Result, handler
 from ..tracks import Track, same_section
-from . import journal
 from .capture import (
     Capture,
-    Spans,
     beyond_tolerance,
     capture,
     difference,
-    joined,
     name_cell,
+    shared_frames,
     track_label,
-    tracks_of,
 )
 from .gate import Gate, close_gate
+from .journal import Record, add_record
 from .native import Apply, in_front, modify, run_action, whole_clip_visible
+from .spans import Spans, joined
 from .subjects import Subject
 from .writing import rewrite
 
@@ -71,21 +71,23 @@ class Edit:
         frames: Iterable[int],
         *,
         keyed: Collection[str] | None = None,
+        spans: Spans | None = None,
         code: str | None = None,
         about: Result | None = None,
         resizes: bool = False,
     ) -> None:
         """Capture all that changes at `frames` can reach. They may lie past the clip's end.
 
-        `keyed` names the only tracks that may gain keys, which narrows the reach. A failure gets
-        `code`, or else that of its cause. `about` is given back when the snapshot is restored.
+        `keyed` names the only tracks that may gain keys, which narrows the reach; `spans` gives the
+        reach outright. A failure gets `code`, or else that of its cause. `about` is given back
+        when the snapshot is restored.
         """
         self.call, self.scene, self.label = call, call.tab.scene, label
         self.subjects, self.frames = subjects, set(frames)
-        self.count: int = self.scene.data_viewer().get_animation_size()
-        self.tracks = {k: t for s in subjects for k, t in tracks_of(self.scene, s).items()}
+        self.count = frame_count(self.scene)
+        self.tracks = {k: t for s in subjects for k, t in s.read_tracks(self.scene).items()}
         """By id, as they were before the edit."""
-        self.spans = self._reach(keyed)
+        self.spans = spans or self._reach(keyed)
         self.before = self._capture(self.tracks)
         self.after: list[Capture] = []
         """Like `before`, one for each subject. It is there by the time that `verify` runs."""
@@ -109,7 +111,9 @@ class Edit:
                 failure = self._failure(cause, self._roll_back(in_history))
             else:
                 self.call.tab.state["edit"] = "verified"
-                self.snapshot_id = journal.record(self.call, self._about, self.before, self.after)
+                self.snapshot_id = add_record(
+                    self.call, Record(self._about, self.before, self.after)
+                )
                 return
         raise failure
 
@@ -122,16 +126,7 @@ class Edit:
         return joined(reached)
 
     def _capture(self, tracks: dict[str, Track] | None = None) -> list[Capture]:
-        return [
-            capture(
-                self.scene,
-                s,
-                self.spans,
-                self.frames,
-                tracks and {k: tracks[k] for k in s.track_ids},
-            )
-            for s in self.subjects
-        ]
+        return [capture(self.scene, s, self.spans, self.frames, tracks) for s in self.subjects]
 
     def _bounds_widened(self) -> AbstractContextManager[None]:
         has_rig = any(subject.character for subject in self.subjects)
@@ -150,23 +145,24 @@ class Edit:
         for key, old in before.sections.items():
             new = after.sections[key]
             for frame in (old.keys() | new.keys()) - self.frames:
-                if frame in old and frame in new:
-                    section = new[frame]
-                    # A key that comes or goes can give its neighbour an interval, or take it.
-                    if self.tracks[key].has_interval(frame) != self.tracks_after[key].has_interval(
-                        frame
-                    ):
-                        section = section._replace(interpolation=old[frame].interpolation)
-                    if same_section(old[frame], section):
-                        continue
-                raise Refusal(
-                    "CURVE_METADATA_CHANGED",
-                    f"The key at frame {frame} of {track_label(subject, key)} changed as well.",
-                )
+                if not (frame in old and frame in new and self._is_section_kept(key, frame)):
+                    raise Refusal(
+                        "CURVE_METADATA_CHANGED",
+                        f"The key at frame {frame} of {track_label(subject, key)} changed as well.",
+                    )
+
+    def _is_section_kept(self, key: str, frame: int) -> bool:
+        old, new = self.tracks[key], self.tracks_after[key]
+        section = new.section(frame)
+        # A key that comes or goes can give its neighbour an interval, or take it.
+        if old.has_interval(frame) != new.has_interval(frame):
+            section = section._replace(interpolation=old.section(frame).interpolation)
+        return same_section(old.section(frame), section)
 
     def _check_other_values(self, subject: Subject, before: Capture, after: Capture) -> None:
-        common = np.intersect1d(before.frames, after.frames, assume_unique=True).tolist()
-        frames = [frame for frame in common if frame not in self.frames]
+        frames = [frame for frame in shared_frames(before, after) if frame not in self.frames]
+        if not frames:
+            return
         moved = beyond_tolerance(subject, before.at(frames), after.at(frames)) & subject.is_source
         if not moved.any():
             return
@@ -174,13 +170,13 @@ class Edit:
         for key in subject.track_ids:
             old, new = self.tracks[key], self.tracks_after[key]
             held[key] = np.array([old.holds(frame) and new.holds(frame) for frame in frames])
-        for channel, columns in zip(subject.channels, subject.columns, strict=True):
+        for channel, columns in subject.placed_channels():
             moved[:, columns] &= held[subject.track_of[channel.node]][:, None]
         if where := name_cell(subject, frames, moved):
             raise Refusal("UNEDITED_KEY_CHANGED", f"The keyed or baked {where} moved as well.")
 
     def _is_resized(self) -> bool:
-        return bool(self.scene.data_viewer().get_animation_size() != self.count)
+        return frame_count(self.scene) != self.count
 
     def _differs(self, captures: list[Capture]) -> bool:
         return any(map(difference, self.subjects, captures, self._capture()))
@@ -191,9 +187,10 @@ class Edit:
     def _roll_back(self, in_history: bool) -> bool:
         """Undo only a step that we have just seen change the scene; else it is the artist's."""
         ways = [self._undo, self._rewrite] if in_history else [self._rewrite]
-        for way in (lambda: None, *ways):
+        for way in (None, *ways):  # An aborted edit has usually left nothing to take back.
             try:
-                way()
+                if way:
+                    way()
                 if self._is_as_before():
                     return True
             except Exception:  # noqa: BLE001 - the next way may still work
@@ -201,14 +198,14 @@ class Edit:
         return False
 
     def _undo(self) -> None:
-        count, found = self.scene.data_viewer().get_animation_size(), []
+        count, found = frame_count(self.scene), []
         with suppress(Refusal):  # Values that are not finite are a change too.
             found = self._capture()
             if count == self.count and not any(map(difference, self.subjects, self.before, found)):
                 return
         with in_front(self.call.tab):
             run_action("Scene.Undo")
-            same_length = self.scene.data_viewer().get_animation_size() == count
+            same_length = frame_count(self.scene) == count
             if found and same_length and not self._differs(found):
                 # The app had dropped our step. If Undo took another instead, this returns it.
                 run_action("Scene.Redo")
@@ -229,7 +226,7 @@ class Edit:
             inner, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
         if self._code:
             message = f"{inner}: {message}"
-        snapshot_id = journal.record(self.call, self._about, self.before)
+        snapshot_id = add_record(self.call, Record(self._about, self.before, []))
         if not is_verified:
             gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.count, self.before)
             snapshot_id = (gate := close_gate(self.call, gate)).snapshot_id

@@ -6,10 +6,11 @@ from typing import Any
 import csc
 import numpy as np
 
+from ..frames import frame_count
 from ..tracks import Section, Track, write_sections
 from ..values import plain
-from .capture import Capture, Values, beyond_tolerance, capture, starts_within, tracks_of
-from .native import interpolate
+from .capture import Capture, Values, beyond_tolerance, capture, shared_frames
+from .native import interpolate, set_values
 from .subjects import ROTATION, VECTOR, Channel, Subject
 
 Writes = Mapping[int, Mapping[Any, Any]]
@@ -19,7 +20,7 @@ NOTICEABLE = 0.05
 """The share of the tolerance past which a value is written back: just above Undo's roundoff."""
 
 
-def native_value(channel: Channel, numbers: Values) -> Any:
+def _native_value(channel: Channel, numbers: Values) -> Any:
     if channel.kind == VECTOR:
         return np.array(numbers, np.float32)
     if channel.kind == ROTATION:
@@ -30,16 +31,15 @@ def native_value(channel: Channel, numbers: Values) -> Any:
 def source_values(subject: Subject, row: Values) -> dict[Any, Any]:
     """The authored part of a captured row."""
     return {
-        channel.data_id: native_value(channel, row[columns])
-        for channel, columns in zip(subject.channels, subject.columns, strict=True)
+        channel.data_id: _native_value(channel, row[columns])
+        for channel, columns in subject.placed_channels()
         if channel.is_source and not np.isnan(row[columns.start])
     }
 
 
 def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
     """Set values and let the app work out the rest of those frames. Then `interpolate`."""
-    editor, viewer = model.data_editor(), scene.data_viewer()
-    last = viewer.get_animation_size() - 1
+    viewer, last = scene.data_viewer(), frame_count(scene) - 1
     moves_last = subject.character and any(
         not np.allclose(plain(viewer.get_data_value(data_id, last)), plain(value), 0, 1e-3)
         for data_id, value in writes.get(last, {}).items()
@@ -47,9 +47,7 @@ def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes:
     derived = [c.data_id for c in subject.channels if not c.is_source] if moves_last else []
     unsolved = [viewer.get_data_value(data_id, last) for data_id in derived]
     for frame, values in writes.items():
-        for data_id, value in values.items():
-            editor.set_data_value(data_id, frame, value)
-        updater.run_update(set(values), frame)
+        set_values(model, updater, frame, values)
     if derived and np.array_equal(unsolved, [viewer.get_data_value(d, last) for d in derived]):
         # By one report the solver needs a stored frame after the one that it solves.
         layers, track_id = model.layers_editor(), next(iter(subject.track_ids.values()))
@@ -73,13 +71,14 @@ def rewrite(
     `every_key` also writes the keys that are right, so that stale in-betweens are made anew.
     """
     for subject, target in targets:
-        for key, track in tracks_of(scene, subject).items():
-            wanted: dict[int, Section | None] = dict.fromkeys(starts_within(track, target.spans))
+        for key, track in subject.read_tracks(scene).items():
+            present = (start for span in target.spans for start in track.starts_within(*span))
+            wanted: dict[int, Section | None] = dict.fromkeys(present)
             write_sections(scene, model.layers_editor(), track.id, wanted | target.sections[key])
-    if scene.data_viewer().get_animation_size() != count:
+    if frame_count(scene) != count:
         _fit_length(model, updater)
     for subject, target in targets:
-        tracks = tracks_of(scene, subject)
+        tracks = subject.read_tracks(scene)
         frames, cells = _stale_cells(scene, subject, target, tracks)
         stale = (frames if every_key else frames[cells.any(axis=1)]).tolist()
         rows = zip(stale, target.at(stale), strict=True)
@@ -100,7 +99,7 @@ def _stale_cells(
 ) -> tuple[Any, Any]:
     """The keys and baked frames, and which of their values are not those of `target`."""
     now = capture(scene, subject, target.spans, tracks=tracks, in_betweens=False)
-    frames = np.intersect1d(now.frames, target.frames, assume_unique=True)
+    frames = np.array(shared_frames(now, target), np.intp)
     return frames, beyond_tolerance(subject, now.at(frames), target.at(frames), NOTICEABLE)
 
 

@@ -1,13 +1,15 @@
 """One character: the objects that a RigInfo behaviour owns."""
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from functools import cache, cached_property, wraps
+from typing import Any, NamedTuple, TypeVar
 
 from ..faults import Refusal
-from ..scene_objects import parent_of
+from ..nodes import Node
 from ..tabs import Tab
 from ..tracks import Track
-from ..values import is_animated, plain
+
+T = TypeVar("T")
 
 _REFERENCES = (
     *("joint", "main_point", "direction_point", "additional_point"),
@@ -15,58 +17,28 @@ _REFERENCES = (
 )
 
 
-class Node:
-    """A joint, a Point or another of a character's objects. `key` is its id as text."""
+class Members(NamedTuple):
+    """Object ids. `owned` has the joints too."""
 
-    def __init__(self, scene: Any, object_id: Any) -> None:
-        self.id = object_id
-        self.key: str = object_id.to_string()
-        self.name: str = scene.model_viewer().get_object_name(object_id)
-        self._behaviours, self._data = scene.behaviour_viewer(), scene.data_viewer()
-        self._channels: dict[tuple[str, str], Any] = {}
-
-    @cached_property
-    def parent_key(self) -> str | None:
-        key: str | None = plain(parent_of(self._behaviours, self.id))
-        return key
-
-    def channel(self, name: str, behaviour: str = "Transform") -> Any:
-        """The id of an animated property, or None."""
-        if (behaviour, name) not in self._channels:
-            holder = self._behaviours.get_behaviour_by_name(self.id, behaviour)
-            found = None if holder.is_null() else self._behaviours.get_behaviour_data(holder, name)
-            animated = found is not None and is_animated(self._data, found)
-            self._channels[behaviour, name] = found if animated else None
-        return self._channels[behaviour, name]
-
-    def read(self, name: str, frame: int) -> Any:
-        data_id = self.channel(name)
-        return None if data_id is None else plain(self._data.get_data_value(data_id, frame))
-
-    def transform(self, frame: int) -> dict[str, Any]:
-        """`local` and `global`, each with what it has of `position` and `rotation_wxyz`."""
-        spaces: dict[str, Any] = {}
-        for space in ("local", "global"):
-            for part, name in (("position", "position"), ("rotation_wxyz", "rotation")):
-                if (value := self.read(f"{space}_{name}", frame)) is not None:
-                    spaces.setdefault(space, {})[part] = value
-        return spaces
-
-    def state(self, frame: int) -> dict[str, Any]:
-        return {"name": self.name, **self.transform(frame)}
+    joints: set[Any]
+    owned: set[Any]
 
 
 class Character:
     """`joints` and `points` are by id, sorted. Get one with `find_character`."""
 
-    def __init__(self, scene: Any, key: str, joints: set[Any], owned: set[Any]) -> None:
-        self.scene, self.key = scene, key
-        self.joint_ids, self.owned = joints, owned
-        model = scene.model_viewer()
-        self.joints = _nodes(scene, joints)
-        self.points = _nodes(scene, {o for o in owned if model.get_object_type_name(o) == "Point"})
-        self.derived: dict[str, Any] = {}
-        """What other modules work out from the rig; it goes when the rig changes."""
+    def __init__(self, tab: Tab, key: str, members: Members) -> None:
+        self.scene = scene = tab.scene
+        self.key = key
+        self.joint_ids, self.owned = members
+        type_of = scene.model_viewer().get_object_type_name
+        self.joints = _nodes(scene, self.joint_ids)
+        self.points = _nodes(scene, {each for each in self.owned if type_of(each) == "Point"})
+        self.derived: dict[object, Any] = {}
+        """What `once_per_rig` keeps; it goes when the rig changes."""
+        # Each character sifts the whole scene's behaviours, whose owners never change.
+        owner_of = cache(scene.behaviour_viewer().get_behaviour_owner)
+        self.owner_of: Callable[[Any], Any] = tab.state.setdefault("owner_of", owner_of)
         if not self.joints or not self.points:
             raise Refusal(
                 "UNSUPPORTED_RIG",
@@ -75,9 +47,8 @@ class Character:
             )
 
     def behaviours(self, kind: str) -> list[Any]:
-        viewer = self.scene.behaviour_viewer()
-        every = viewer.get_behaviours(kind)
-        return [found for found in every if viewer.get_behaviour_owner(found) in self.owned]
+        every = self.scene.behaviour_viewer().get_behaviours(kind)
+        return [found for found in every if self.owner_of(found) in self.owned]
 
     @cached_property
     def bindings(self) -> list[dict[str, str | None]]:
@@ -85,11 +56,10 @@ class Character:
         viewer = self.scene.behaviour_viewer()
         bindings = []
         for info in self.behaviours("RigAdditionalInfo"):
-            binding = {"box_id": viewer.get_behaviour_owner(info).to_string()}
+            binding = {"box_id": self.owner_of(info).to_string()}
             for name in _REFERENCES:
                 other = viewer.get_behaviour_reference(info, name)
-                owner = None if other.is_null() else viewer.get_behaviour_owner(other)
-                binding[name] = plain(owner)
+                binding[name] = None if other.is_null() else self.owner_of(other).to_string()
             bindings.append(binding)
         return sorted(bindings, key=lambda binding: binding["box_id"])
 
@@ -107,12 +77,29 @@ class Character:
     def joint_states(self, frame: int) -> dict[str, Any]:
         return {key: joint.state(frame) for key, joint in self.joints.items()}
 
-    def is_current(self, joints: set[Any], owned: set[Any]) -> bool:
+    def ancestors(self, joint: Node) -> list[Node]:
+        found: list[Node] = []
+        while (parent := self.joints.get(joint.parent_key or "")) and parent not in found:
+            found.append(joint := parent)
+        return found
+
+    def is_current(self, members: Members) -> bool:
         """Regenerating a rig changes its ids, and a new name can change a role."""
         name_of = self.scene.model_viewer().get_object_name
         nodes = (*self.joints.values(), *self.points.values())
-        same_objects = joints == self.joint_ids and owned == self.owned
+        same_objects = members == (self.joint_ids, self.owned)
         return same_objects and all(name_of(node.id) == node.name for node in nodes)
+
+
+def once_per_rig(work_out: Callable[[Character], T]) -> Callable[[Character], T]:
+    @wraps(work_out)
+    def kept(character: Character) -> T:
+        if work_out not in character.derived:
+            character.derived[work_out] = work_out(character)
+        value: T = character.derived[work_out]
+        return value
+
+    return kept
 
 
 def rig_infos(scene: Any) -> dict[str, Any]:
@@ -142,27 +129,38 @@ def find_character(tab: Tab, character_id: str) -> Character:
             f"{tab.name} has no character with that character_id. Its characters are: "
             f"{', '.join(known) or 'none'}.",
         )
-    joints, owned = members(tab.scene, infos[character_id])
-    known_rigs: dict[str, Character] = tab.state.setdefault("characters", {})
+    known_rigs = tab.state.setdefault("characters", {})
     for gone in known_rigs.keys() - infos.keys():
         del known_rigs[gone]
-    if character_id not in known_rigs or not known_rigs[character_id].is_current(joints, owned):
-        known_rigs[character_id] = Character(tab.scene, character_id, joints, owned)
-    return known_rigs[character_id]
+    members = memberships(tab.scene, {character_id: infos[character_id]})[character_id]
+    return character_of(tab, character_id, members)
 
 
-def members(scene: Any, info: Any) -> tuple[set[Any], set[Any]]:
-    """A rig's joints, and all that it owns."""
+def character_of(tab: Tab, key: str, members: Members) -> Character:
+    known_rigs: dict[str, Character] = tab.state.setdefault("characters", {})
+    if key not in known_rigs or not known_rigs[key].is_current(members):
+        known_rigs[key] = Character(tab, key, members)
+    return known_rigs[key]
+
+
+def memberships(scene: Any, infos: dict[str, Any]) -> dict[str, Members]:
+    """For some or all of `rig_infos`."""
     viewer = scene.behaviour_viewer()
     listed = viewer.get_behaviour_objects_range
-    joints = set(listed(info, "related_joints"))
-    owned = {viewer.get_behaviour_owner(info), *joints}
-    owned.update(listed(info, "rig_objects"), listed(info, "related_objects"))
     # Cascy's mesh shares a track with the rig, but only its skin ties it to the character.
-    for mesh in viewer.get_behaviours("MeshObject"):
-        if (skin := set(listed(mesh, "linked_objects"))) and skin <= joints:
-            owned.add(viewer.get_behaviour_owner(mesh))
-    return joints, owned
+    skins = {
+        viewer.get_behaviour_owner(mesh): skin
+        for mesh in (viewer.get_behaviours("MeshObject") if infos else ())
+        if (skin := set(listed(mesh, "linked_objects")))
+    }
+    found = {}
+    for key, info in infos.items():
+        joints = set(listed(info, "related_joints"))
+        owned = joints | {viewer.get_behaviour_owner(info)}
+        owned.update(listed(info, "rig_objects"), listed(info, "related_objects"))
+        owned.update(mesh for mesh, skin in skins.items() if skin <= joints)
+        found[key] = Members(joints, owned)
+    return found
 
 
 def _nodes(scene: Any, object_ids: set[Any]) -> dict[str, Node]:

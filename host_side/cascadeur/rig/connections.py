@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..faults import Refusal
+from ..nodes import Node
 from ..values import is_animated
-from .character import Character, Node
+from .character import Character, once_per_rig
 
 
 def connection_gaps(character: Character, frames: Iterable[int]) -> Iterator[dict[str, Any]]:
     """For each frame: `frame`, `connection_count` and `max_connection_anchor_error`."""
-    if "anchors" not in character.derived:
-        character.derived["anchors"] = _anchors(character)
-    anchors: list[tuple[Node, Any, bool]] = character.derived["anchors"]
+    anchors = _anchors(character)
     read = character.scene.data_viewer().get_data_value
     bodies = list(dict.fromkeys(body for body, _, _ in anchors))
     owners = [bodies.index(body) for body, _, _ in anchors]
@@ -39,6 +38,7 @@ def connection_gaps(character: Character, frames: Iterable[int]) -> Iterator[dic
         yield {"frame": frame, "connection_count": count, "max_connection_anchor_error": worst}
 
 
+@once_per_rig
 def _anchors(character: Character) -> list[tuple[Node, Any, bool]]:
     """Both ends of each connection: the body, its offset's data id, and whether that moves."""
     scene = character.scene
@@ -49,7 +49,7 @@ def _anchors(character: Character) -> list[tuple[Node, Any, bool]]:
         for end in ("first", "second"):
             body = viewer.get_behaviour_reference(connection, f"rigid_body_{end}")
             if body not in bodies:
-                bodies[body] = Node(scene, viewer.get_behaviour_owner(body))
+                bodies[body] = Node(scene, character.owner_of(body))
             offset = viewer.get_behaviour_data(connection, f"pos_local_{end}")
             anchors.append((bodies[body], offset, is_animated(data, offset)))
     return anchors

@@ -3,19 +3,12 @@
 from collections import defaultdict
 
 from ..faults import Refusal
-from .character import Character, Node
+from ..nodes import Node
+from .character import Character, once_per_rig
 from .names import FINGERS, SIDES, part_named
-from .roles import ancestors
 
 Hands = dict[str, dict[str, Node]]
 """Side, then segment, such as `index2`. A rig may lack some."""
-
-
-def hands_of(character: Character) -> Hands:
-    if "hands" not in character.derived:
-        character.derived["hands"] = _find(character)
-    hands: Hands = character.derived["hands"]
-    return hands
 
 
 def segment_of(character: Character, side: str, segment: str) -> Node:
@@ -28,7 +21,8 @@ def segment_of(character: Character, side: str, segment: str) -> Node:
     return own[segment]
 
 
-def _find(character: Character) -> Hands:
+@once_per_rig
+def hands_of(character: Character) -> Hands:
     named = defaultdict(list)
     for joint in character.joints.values():
         named[part_named(joint.name)].append(joint)
@@ -50,7 +44,7 @@ def _checked(character: Character, found: list[Node], above: list[Node]) -> Node
     if len(found) > 1:
         names = " and ".join(sorted(other.name for other in found))
         raise Refusal("UNSUPPORTED_HAND_RIG", f"{names} name one segment. Rename one in Cascadeur.")
-    if set(above).isdisjoint(ancestors(character, joint)):
+    if set(above).isdisjoint(character.ancestors(joint)):
         raise Refusal(
             "HAND_HIERARCHY_MISMATCH",
             f"{joint.name} is not beneath its hand or the segment before it. Check its name.",

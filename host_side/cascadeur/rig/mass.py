@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..faults import Refusal
+from ..nodes import Node
 from ..values import is_animated, plain
-from .character import Character, Node
+from .character import Character
 
 
 class Masses:
@@ -16,7 +17,7 @@ class Masses:
 
         def parts(kind: str, name: str) -> list[tuple[Node, Any]]:
             return [
-                (Node(scene, viewer.get_behaviour_owner(b)), viewer.get_behaviour_data(b, name))
+                (Node(scene, character.owner_of(b)), viewer.get_behaviour_data(b, name))
                 for b in character.behaviours(kind)
             ]
 

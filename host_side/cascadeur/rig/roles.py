@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..faults import Refusal
-from .character import Character, Node
+from ..nodes import Node
+from .character import Character, once_per_rig
 from .names import own_name, part_named
 from .slots import ABOVE, HEEL, MAIN, SLOTS
 
@@ -21,21 +22,21 @@ class Roles:
 
     def __init__(self, character: Character) -> None:
         bindings = _point_bindings(character)
-        self.parts = _parts(character, [character.joints[key] for key in bindings])
+        parts = _parts(character, [character.joints[key] for key in bindings])
         self.points: dict[str, dict[str, Node]] = {}
         self.joints: dict[str, Node] = {}
         self.unmapped_slots: dict[str, list[str]] = {}
         for role, slots in SLOTS.items():
+            centre = parts.get(slots["center"][0])
             for slot, (part, kind) in slots.items():
-                point = None
-                if (joint := self.parts.get(part)) and slots["center"][0] in self.parts:
+                key = None
+                if centre and (joint := parts.get(part)):
                     key = _heel(character, joint) if kind == HEEL else bindings[joint.key][kind]
-                    point = character.points.get(key or "")
-                if point is None:
-                    self.unmapped_slots.setdefault(role, []).append(slot)
+                if centre and key in character.points:
+                    self.points.setdefault(role, {})[slot] = character.points[key]
+                    self.joints[role] = centre
                 else:
-                    self.points.setdefault(role, {})[slot] = point
-                    self.joints[role] = self.parts[slots["center"][0]]
+                    self.unmapped_slots.setdefault(role, []).append(slot)
         mapped = [point for slots in self.points.values() for point in slots.values()]
         if not mapped:
             raise Refusal(
@@ -45,7 +46,7 @@ class Roles:
             )
         _refuse_tie("Points", [p.name for p in set(mapped) if mapped.count(p) > 1], "two slots", 0)
         self.unmapped_points = [p for p in character.points.values() if p not in mapped]
-        is_cascy = all(own_name(joint.name) == part for part, joint in self.parts.items())
+        is_cascy = all(own_name(joint.name) == part for part, joint in parts.items())
         is_whole = not self.unmapped_slots and not self.unmapped_points
         self.profile = CASCY_PROFILE if is_cascy and is_whole else _OTHER_PROFILE
         identity = {
@@ -93,6 +94,13 @@ class Roles:
             raise _unmapped(f"`{role}.{slot}`", self.points[role])
         return self.points[role][slot]
 
+    def by_point(self, pose: dict[str, dict[str, list[float]]]) -> dict[Node, list[float]]:
+        return {
+            self.point(role, slot): position
+            for role, slots in pose.items()
+            for slot, position in slots.items()
+        }
+
     def ends(self) -> set[Node]:
         """The Points of hands and feet. The rest of the body gives way to let them stay."""
         ends = (slots for role, slots in self.points.items() if role.endswith(("hand", "foot")))
@@ -105,18 +113,9 @@ class Roles:
         }
 
 
+@once_per_rig
 def roles_of(character: Character) -> Roles:
-    if "roles" not in character.derived:
-        character.derived["roles"] = Roles(character)
-    roles: Roles = character.derived["roles"]
-    return roles
-
-
-def ancestors(character: Character, joint: Node) -> list[Node]:
-    found: list[Node] = []
-    while (parent := character.joints.get(joint.parent_key or "")) and parent not in found:
-        found.append(joint := parent)
-    return found
+    return Roles(character)
 
 
 def _point_bindings(character: Character) -> dict[str, dict[str, str | None]]:
@@ -133,7 +132,7 @@ def _parts(character: Character, bound: list[Node]) -> dict[str, Node]:
     for joint in bound:
         named[part_named(joint.name)].append(joint)
     # Of numbered spine joints with a Point, the highest is the chest and the lowest the waist.
-    depths = {joint: len(ancestors(character, joint)) for joint in named["spine"]}
+    depths = {joint: len(character.ancestors(joint)) for joint in named["spine"]}
     for part, pick in (("chest", max), ("stomach", min)):
         if not named[part] and depths:
             depth = pick(depths.values())
@@ -145,7 +144,7 @@ def _parts(character: Character, bound: list[Node]) -> dict[str, Node]:
         if named[part]:
             parts[part] = named[part][0]
     for part, above in ABOVE.items():
-        if {part, above} <= parts.keys() and parts[above] not in ancestors(character, parts[part]):
+        if {part, above} <= parts.keys() and parts[above] not in character.ancestors(parts[part]):
             raise Refusal(
                 "SEMANTIC_HIERARCHY_MISMATCH",
                 f"{parts[part].name} is not beneath {parts[above].name}, so their names mislead. "

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ..nodes import parent_of
 from ..replies import leading, note_omitted
-from ..scene_objects import parent_of
 from ..tracks import Track
 from ..values import plain
 from .character import Character
@@ -53,7 +53,7 @@ def _makers(character: Character, part: str, with_sections: bool) -> list[Callab
         step = _SECTIONS_AN_ITEM if with_sections else _KEYS_AN_ITEM
         return [
             partial(_track, character, track, track.starts[first : first + step], with_sections)
-            for track in sorted(character.tracks(), key=lambda track: plain(track.id))
+            for track in sorted(character.tracks(), key=lambda track: track.key)
             for first in range(0, len(track.starts), step)
         ]
     object_ids = character.joint_ids if part == "joints" else character.owned - character.joint_ids
@@ -75,7 +75,7 @@ def _track(character: Character, track: Track, starts: list[int], with_sections:
     """A stretch of a track. A long one goes on over several pages."""
     members = set(track.layer.obj_ids)
     item = {
-        "id": track.id.to_string(),
+        "id": track.key,
         "name": track.name,
         "objects": sorted(plain(members)),
         "locked": bool(track.layer.is_locked),

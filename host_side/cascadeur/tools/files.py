@@ -7,11 +7,13 @@ from typing import Any
 
 import csc
 
-from ..editing.capture import capture, difference, joined
+from ..editing.capture import capture, difference
 from ..editing.gate import persist_gate
+from ..editing.spans import spans_of
 from ..editing.subjects import subjects_of
 from ..faults import Failure, Refusal
 from ..files import describe_file, publish, require_replaceable, save_copy, staging_file
+from ..frames import frame_count
 from ..registry import Call, Result, handler
 from ..replies import leading
 from ..rig.character import find_character, rig_infos
@@ -51,7 +53,7 @@ def export_fbx(
     call: Call, mode: str, character_id: str | None = None, options: Any = None, **target: Any
 ) -> Result:
     _require_licence()
-    last = call.tab.scene.data_viewer().get_animation_size() - 1
+    last = frame_count(call.tab.scene) - 1
     whole = {"start_frame": 0, "end_frame": last}
     if any((options or {}).get(name) not in (None, frame) for name, frame in whole.items()):
         raise Refusal(
@@ -127,7 +129,7 @@ def _export(
         "exported": True,
         **describe_file(output_path),
         "saved_scene": saved,
-        "stored_frame_count": call.tab.scene.data_viewer().get_animation_size(),
+        "stored_frame_count": frame_count(call.tab.scene),
         "scope": "Every joint and mesh of the scene, over the whole clip.",
         "scene_state_preserved": True,
         "scene_state_checked": "Objects, clip length, and the first, middle and last frame.",
@@ -155,10 +157,10 @@ def _watch_scene(call: Call) -> Callable[[], str | None]:
     scene = call.tab.scene
 
     def outline() -> tuple[int, set[Any]]:
-        return scene.data_viewer().get_animation_size(), set(scene.model_viewer().get_objects())
+        return frame_count(scene), set(scene.model_viewer().get_objects())
 
     count, objects = earlier = outline()
-    spans = joined((frame, frame) for frame in (0, count // 2, count - 1))
+    spans = spans_of([0, count // 2, count - 1])
     before = {s: capture(scene, s, spans) for s in subjects_of(call.tab, objects)}
 
     def find_change() -> str | None:

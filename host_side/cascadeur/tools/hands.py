@@ -11,7 +11,6 @@ from ..registry import Call, Result, handler
 from ..replies import leading, note_omitted, room_in, rounded
 from ..rig.character import Character, find_character
 from ..rig.hands import hands_of, segment_of
-from ..rig.roles import ancestors
 from ..scene_objects import pose_matches
 
 
@@ -104,9 +103,9 @@ def _verify_body(edit: Edit, character: Character, targets: Targets) -> None:
     bent = set().union(*targets.values())
     finger_tracks = {subject.track_of[joint] for joint in bent}
     moved = beyond_tolerance(subject, before.values, after.at(before.frames))
-    for channel, columns in zip(subject.channels, subject.columns, strict=True):
+    for channel, columns in subject.placed_channels():
         node = channel.node
-        hangs_from_one = node.key in character.joints and bent & {*ancestors(character, node)}
+        hangs_from_one = node.key in character.joints and bent & {*character.ancestors(node)}
         if hangs_from_one or subject.track_of[node] in finger_tracks:
             moved[:, columns] = False
     if where := name_cell(subject, before.frames, moved):

@@ -5,19 +5,23 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Any
 
+from ..editing.key_plans import apply_plan, verify_plan
 from ..editing.native import interpolate
-from ..editing.subjects import subjects_of
+from ..editing.subjects import subjects_of_objects
 from ..editing.transaction import Edit, edit_handler
 from ..frames import stored_frame
-from ..joints import Joint, Subtree
-from ..keying import apply_plan, mode_number, verify_plan
+from ..joint_trees import Joint, Subtree
+from ..nodes import parent_of
 from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
 from ..replies import leading
-from ..scene_objects import Pose, SceneObject, parent_of
+from ..scene_objects import Pose, object_named
 from ..tracks import Track, plan_keys
+from ..values import plain
 
 _SECTIONS_EACH_WAY = 5
+_ROOM_EACH_SIDE = ROOM // 2 - 1000
+"""For each of `before` and `after`."""
 
 
 @handler
@@ -28,9 +32,9 @@ def get_pose(
     stored_frame(scene, frame)
     if objects is None:
         tree = Subtree(scene, root)
-        listed = _describe_tree(call, tree, frame, list(tree.joints)[offset:], ROOM)
+        listed = _describe_tree(call, tree, frame, list(tree.joints)[offset:], ROOM, {})
         return listed | page_marks(offset, len(listed["joints"]), len(tree.joints))
-    page = leading((SceneObject(scene, n).transform(frame) for n in objects[offset:]), ROOM)
+    page = leading((object_named(scene, n).transform(frame) for n in objects[offset:]), ROOM)
     return {
         "scene_name": call.tab.name,
         "frame": frame,
@@ -60,27 +64,71 @@ def set_pose(
     space: str,
     interpolation: str | None = None,
 ) -> Result:
-    return _write_pose(call, root, frame, pose_data, space, interpolation)
+    started = time.perf_counter()
+    tree = Subtree(call.tab.scene, root)
+    stored_frame(tree.scene, frame)
+    for name, pose in pose_data.items():
+        tree.joint(name).native_values(pose, space)
+    tree.require_writable([frame])
+    keyed = {track.key for name in pose_data if (track := tree.joints[name].track)}
+    subjects = subjects_of_objects(call.tab, tree.joints.values())
+    edit = Edit(call, "Pose joints", subjects, [frame], keyed=keyed, about={"root": root})
+    plan = {key: plan_keys(edit.tracks[key], [frame], interpolation) for key in keyed}
+    # In a large tree, the joints that were written come first.
+    before = _describe_tree(
+        call, tree, frame, pose_data | tree.joints, _ROOM_EACH_SIDE, edit.tracks
+    )
+
+    def apply(model: Any, updater: Any) -> None:
+        apply_plan(edit, model, plan)
+        tree.write(model, updater, frame, pose_data, space)
+        interpolate(updater)
+
+    def verify() -> None:
+        verify_plan(edit, plan)
+        for name, pose in pose_data.items():
+            tree.joints[name].verified_pose(frame, pose, space)
+
+    edit.commit(apply, verify)
+    after = _describe_tree(call, tree, frame, before["joints"], _ROOM_EACH_SIDE, edit.tracks_after)
+    result: Result = {
+        "scene_name": call.tab.name,
+        "root": root,
+        "frame": frame,
+        "space": space,
+        "joints_changed": leading(pose_data, 2000),
+        "joints_changed_count": len(pose_data),
+        "snapshot_id": edit.snapshot_id,
+        "before": before,
+        "after": after,
+        "mcp_calls_for_write": 1,
+        "transaction_count": 1,
+        "interpolation": interpolation or "kept",
+        "host_elapsed_ms": (time.perf_counter() - started) * 1000,
+    }
+    if len(after["joints"]) < len(tree.joints):
+        result["note"] = "Not all joints fit in `before` and `after`. get_pose pages through them."
+    return result
 
 
 @edit_handler
 def set_local_transform(call: Call, root: str, object: str, frame: int, **parts: Any) -> Result:
-    return _write_pose(call, root, frame, {object: parts}, "local")
+    return set_pose(call, root=root, frame=frame, pose_data={object: parts}, space="local")
 
 
 @edit_handler
 def set_global_transform(call: Call, root: str, object: str, frame: int, **parts: Any) -> Result:
-    return _write_pose(call, root, frame, {object: parts}, "global")
+    return set_pose(call, root=root, frame=frame, pose_data={object: parts}, space="global")
 
 
 def _transform_in(call: Call, space: str, name: str, frame: int | None) -> Result:
     scene = call.tab.scene
-    target, frame = SceneObject(scene, name), stored_frame(scene, frame)
+    target, frame = object_named(scene, name), stored_frame(scene, frame)
     parent = parent_of(scene.behaviour_viewer(), target.id)
     return {
         "scene_name": call.tab.name,
         "object": name,
-        "object_id": target.id.to_string(),
+        "object_id": target.key,
         "parent": None if parent is None else scene.model_viewer().get_object_name(parent),
         "space": space,
         "frame": frame,
@@ -88,69 +136,23 @@ def _transform_in(call: Call, space: str, name: str, frame: int | None) -> Resul
     }
 
 
-def _write_pose(
-    call: Call,
-    root: str,
-    frame: int,
-    poses: dict[str, Pose],
-    space: str,
-    interpolation: str | None = None,
-) -> Result:
-    started = time.perf_counter()
-    tree = Subtree(call.tab.scene, root)
-    stored_frame(tree.scene, frame)
-    for name, pose in poses.items():
-        tree.joint(name).native_values(pose, space)
-    tree.require_writable([frame])
-    keyed = {track_id.to_string() for track_id in tree.track_ids(poses)}
-    subjects = subjects_of(call.tab, (joint.id for joint in tree.joints.values()))
-    edit = Edit(call, "Pose joints", subjects, [frame], keyed=keyed, about={"root": root})
-    plan = {key: plan_keys(edit.tracks[key], [frame], mode_number(interpolation)) for key in keyed}
-    # In a large tree, the joints that were written come first.
-    before = _describe_tree(call, tree, frame, poses | tree.joints, ROOM // 2 - 1000)
-
-    def apply(model: Any, updater: Any) -> None:
-        apply_plan(edit, model, plan)
-        tree.write(model, updater, frame, poses, space)
-        interpolate(updater)
-
-    def verify() -> None:
-        verify_plan(edit, plan)
-        for name, pose in poses.items():
-            tree.joints[name].require_pose(frame, pose, space)
-
-    edit.commit(apply, verify)
-    result: Result = {
-        "scene_name": call.tab.name,
-        "root": root,
-        "frame": frame,
-        "space": space,
-        "joints_changed": leading(poses, 2000),
-        "joints_changed_count": len(poses),
-        "snapshot_id": edit.snapshot_id,
-        "before": before,
-        "after": _describe_tree(call, tree, frame, before["joints"], ROOM // 2 - 1000),
-        "mcp_calls_for_write": 1,
-        "transaction_count": 1,
-        "interpolation": interpolation or "kept",
-        "host_elapsed_ms": (time.perf_counter() - started) * 1000,
-    }
-    if len(result["after"]["joints"]) < len(tree.joints):
-        result["note"] = "Not all joints fit in `before` and `after`. get_pose pages through them."
-    return result
-
-
 def _describe_tree(
-    call: Call, tree: Subtree, frame: int, names: Iterable[str], room: int
+    call: Call, tree: Subtree, frame: int, names: Iterable[str], room: int, tracks: dict[str, Track]
 ) -> Result:
-    tracks: dict[Any, Track] = {}
+    """`tracks` are those read already. It gains the others, since joints can share one."""
 
     def describe(joint: Joint) -> Result:
-        if joint.track_id.is_null():
-            return joint.describe(frame) | {"track_sections": {}}
-        if joint.track_id not in tracks:
-            tracks[joint.track_id] = Track(tree.scene, joint.track_id)
-        return joint.describe(frame) | _sections_near(tracks[joint.track_id], frame)
+        track = joint.track and tracks.setdefault(joint.track.key, joint.track)
+        return {
+            "object_id": joint.key,
+            "parent": joint.parent,
+            "parent_id": plain(joint.parent_id),
+            "local": joint.pose(frame, "local"),
+            "global": joint.pose(frame),
+            "is_key": track is not None and track.is_key(frame),
+            "layer_id": track and track.key,
+            **(_sections_near(track, frame) if track else {"track_sections": {}}),
+        }
 
     return {
         "scene_name": call.tab.name,

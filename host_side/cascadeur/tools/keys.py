@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ..editing.key_plans import Plan, apply_plan, verify_plan
 from ..editing.native import interpolate
 from ..editing.policy import refuse_clamped
 from ..editing.subjects import subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
-from ..frames import stored_frame
-from ..keying import Plan, apply_plan, mode_number, require_keyable, verify_plan
+from ..frames import frame_count, stored_frame
 from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
 from ..replies import leading, size
 from ..rig.character import find_character
-from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, plan_keys, same_section
+from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, nearest_keys, plan_keys, same_section
 
 _IK_FK = ("IK", "FK", "GR")
 _OBJECTS_LISTED = 3
@@ -34,7 +34,7 @@ def get_keys(
 ) -> Result:
     """`offset` counts keys through all the tracks; a track with none in range counts as one."""
     scene = call.tab.scene
-    count = scene.data_viewer().get_animation_size()
+    count = frame_count(scene)
     last = count - 1 if end_frame is None else end_frame
     rows: list[tuple[Track, int | None]] = []
     for track in _chosen_tracks(call, tracks, character_id):
@@ -73,7 +73,10 @@ def edit_keys(
     stored_frame(call.tab.scene, frames[-1])
     chosen = _chosen_tracks(call, tracks, character_id)
     subjects = subjects_of(call.tab, (each for track in chosen for each in track.layer.obj_ids))
-    require_keyable(chosen)
+    for track in chosen:
+        track.require_unlocked()
+        if not track.layer.obj_ids:
+            raise Refusal("NO_TRACK", f"The track {track.name} holds no object. Choose another.")
     if action != "add":
         _require_keys(chosen, frames)
     plan: dict[str, dict[int, Section | None]] = {}
@@ -82,9 +85,9 @@ def edit_keys(
         if action == "delete":
             sections = dict(_removal(track, own))
         else:
-            sections = dict(_keying(track, own, mode_number(interpolation), weights))
+            sections = dict(_keying(track, own, interpolation, weights))
         if sections:
-            plan[track.id.to_string()] = sections
+            plan[track.key] = sections
     changed = sum(len(sections.keys() & frames) for sections in plan.values())
     result = {"scene_name": call.tab.name, "action": action, "keys_changed": changed}
     if not plan:
@@ -107,7 +110,7 @@ def edit_keys(
 
 
 def _keying(
-    track: Track, frames: list[int], mode: int | None, weights: dict[str, float]
+    track: Track, frames: list[int], mode: str | None, weights: dict[str, float]
 ) -> Iterator[tuple[int, Section | None]]:
     planned = plan_keys(track, frames, mode)
     easing: dict[str, Any] = {f"{side}_velocity": weight for side, weight in weights.items()}
@@ -140,15 +143,14 @@ def _unclamps(tracks: list[Track], plan: Plan) -> bool:
         and section is not None
         and section.interpolation != CLAMPED_BEZIER
         for track in tracks
-        for frame, section in plan.get(track.id.to_string(), {}).items()
+        for frame, section in plan.get(track.key, {}).items()
     )
 
 
 def _require_keys(tracks: list[Track], frames: list[int]) -> None:
     for frame in frames:
         if not any(track.is_key(frame) for track in tracks):
-            keys = {start for track in tracks for start in track.starts}
-            nearest = sorted(sorted(keys, key=lambda key: abs(key - frame))[:4])
+            nearest = nearest_keys(tracks, frame)
             raise Refusal(
                 "KEY_REQUIRED",
                 f"None of these tracks has a key at frame {frame}. The nearest are at {nearest}.",
@@ -166,7 +168,7 @@ def _chosen_tracks(call: Call, names: list[str] | None, character_id: str | None
     named: dict[str, list[Track]] = defaultdict(list)
     for track in every:
         named[track.name].append(track)
-        named[track.id.to_string()].append(track)
+        named[track.key].append(track)
     by_id = {track.id: track for track in every}
     chosen: dict[Track, None] = {}
     for name in names:
@@ -176,7 +178,7 @@ def _chosen_tracks(call: Call, names: list[str] | None, character_id: str | None
             homes = set(map(scene.layers_viewer().layer_id_by_obj_id_or_null, objects))
             found = [by_id[home] for home in homes if home in by_id]
         if len(found) > 1:
-            ids = ", ".join(track.id.to_string() for track in found[:10])
+            ids = ", ".join(track.key for track in found[:10])
             message = f"{name} fits several tracks. Pass `character_id`, or one of the ids {ids}."
             raise Refusal("AMBIGUOUS_TRACK", message)
         if not found:
@@ -190,7 +192,7 @@ def _chosen_tracks(call: Call, names: list[str] | None, character_id: str | None
 def _describe_track(scene: Any, track: Track) -> Result:
     names = sorted(map(scene.model_viewer().get_object_name, track.layer.obj_ids))
     return {
-        "track_id": track.id.to_string(),
+        "track_id": track.key,
         "name": track.name,
         "locked": bool(track.layer.is_locked),
         "object_count": len(names),

@@ -8,16 +8,18 @@ import numpy as np
 
 from .. import findings
 from ..faults import Refusal
-from ..frames import next_turn, stored_frame
-from ..joints import Subtree
+from ..frames import frame_count, next_turn, stored_frame
+from ..joint_trees import Subtree
+from ..nodes import Node
 from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler
 from ..replies import leading, note_omitted, size
-from ..rig.character import Character, Node, find_character, rig_infos
+from ..rig.character import Character, find_character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
-from ..rig.names import part_named
+from ..rig.names import SIDES, part_named
 from ..rig.roles import roles_of
+from ..tracks import Track
 
 _SHEET_POSES = 6
 _TRAIL_SAMPLES = 240
@@ -25,6 +27,7 @@ _USUAL_TRAILS = ("pelvis", "left_hand", "right_hand", "left_foot", "right_foot")
 _SLICE_S = 0.05
 _FINDINGS_ROOM = 2500
 _KEYS_LISTED = 20
+_SIDE_OF_SUFFIX = {f"_{letter}": side for side, letter in SIDES.items()}
 
 
 @handler
@@ -37,7 +40,7 @@ def draw_pose_sheet(
     trajectories: list[str] | None = None,
 ) -> Result:
     scene = call.tab.scene
-    last = scene.data_viewer().get_animation_size() - 1
+    last = frame_count(scene) - 1
     frames = sorted(set(frames or np.linspace(0, last, _SHEET_POSES).round().astype(int).tolist()))
     stored_frame(scene, frames[-1])
     if root is None:
@@ -45,7 +48,7 @@ def draw_pose_sheet(
         joints, by_role = character.joints, _role_joints(character)
         usual = [role for role in _USUAL_TRAILS if role in by_role]
     else:
-        nodes = [Node(scene, joint.id) for joint in Subtree(scene, root).joints.values()]
+        nodes = list(Subtree(scene, root).joints.values())
         joints, by_role, usual = {node.key: node for node in nodes}, {}, [nodes[-1].name]
     named = {joint.name: joint for joint in joints.values()} | by_role
     trails = usual if trajectories is None else trajectories
@@ -71,7 +74,7 @@ def draw_pose_sheet(
         "trajectory_frames": {"first": first, "last": last, "step": step},
         "drawing": {
             "parents": [numbers.get(joint.parent_key or "") for joint in joints.values()],
-            "sides": [_side_of(joint, joints) for joint in joints.values()],
+            "sides": _sides(joints),
             "poses": [{"frame": f, "positions": p} for f, p in zip(frames, poses, strict=True)],
             "trails": {name: paths[:, number].tolist() for number, name in enumerate(trails)},
         },
@@ -89,7 +92,7 @@ def inspect_character_motion(
 ) -> Generator[None, None, Result]:
     scene = call.tab.scene
     character = find_character(call.tab, character_id)
-    last = scene.data_viewer().get_animation_size() - 1 if end_frame is None else end_frame
+    last = frame_count(scene) - 1 if end_frame is None else end_frame
     frames = range(stored_frame(scene, start_frame), stored_frame(scene, last) + 1)
     masses = Masses(character)
     result: Result = {
@@ -113,12 +116,12 @@ def _find_faults(
     call: Call, character: Character, frames: range, ground: float
 ) -> Generator[None, None, Result]:
     points, scene = list(character.points.values()), call.tab.scene
-    count, pieces, until = scene.data_viewer().get_animation_size(), [], time.monotonic() + _SLICE_S
+    count, pieces, until = frame_count(scene), [], time.monotonic() + _SLICE_S
     for start in range(0, len(frames), 32):
         pieces.append(_positions(scene, points, frames[start : start + 32]))
         if time.monotonic() > until:  # A long clip must not freeze the app.
             yield from next_turn(call.host.tabs, call.tab)
-            if scene.data_viewer().get_animation_size() != count:
+            if frame_count(scene) != count:
                 raise Refusal("SCENE_MISMATCH", "The clip's length changed meanwhile. Call again.")
             until = time.monotonic() + _SLICE_S
     places, names = np.concatenate(pieces), [point.name for point in points]
@@ -160,7 +163,7 @@ def _rounded_gap(gap: Result) -> Result:
     return gap | {"max_connection_anchor_error": round(gap["max_connection_anchor_error"], 4)}
 
 
-def _outline(character: Character, track: Any) -> tuple[str, Result]:
+def _outline(character: Character, track: Track) -> tuple[str, Result]:
     outline = {
         "name": track.name,
         "locked": bool(track.layer.is_locked),
@@ -168,7 +171,7 @@ def _outline(character: Character, track: Any) -> tuple[str, Result]:
         "key_count": len(track.starts),
         "keys": track.starts[:_KEYS_LISTED],
     }
-    return track.id.to_string(), outline
+    return track.key, outline
 
 
 def _chosen_character(call: Call, character_id: str | None) -> Character:
@@ -192,12 +195,14 @@ def _role_points(character: Character) -> dict[str, dict[str, Node]]:
     return roles_of(character).points if _role_joints(character) else {}
 
 
-def _side_of(joint: Node, joints: dict[str, Node]) -> str | None:
+def _sides(joints: dict[str, Node]) -> list[str | None]:
     """A joint with no telling name is on its parent's side."""
-    for _ in joints:
-        if part := part_named(joint.name):
-            return {"_l": "left", "_r": "right"}.get(part[-2:])
-        if joint.parent_key not in joints:
-            break
-        joint = joints[joint.parent_key]
-    return None
+    parts = {key: part_named(joint.name) for key, joint in joints.items()}
+    sides = {key: _SIDE_OF_SUFFIX.get(part[-2:]) for key, part in parts.items() if part}
+    for key in joints:
+        untold = []
+        while key in joints and key not in sides:
+            untold.append(key)
+            sides[key], key = None, joints[key].parent_key or ""
+        sides.update(dict.fromkeys(untold, sides.get(key)))
+    return [sides[key] for key in joints]

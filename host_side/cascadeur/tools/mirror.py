@@ -5,13 +5,13 @@ from typing import Any
 import csc
 import numpy as np
 
+from ..editing.key_plans import apply_plan, verify_plan
 from ..editing.native import in_front, modify
 from ..editing.policy import refuse_clamped, require_body_tracks
 from ..editing.subjects import character_subject
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
 from ..frames import move_playhead, playhead, stored_frame
-from ..keying import apply_plan, verify_plan
 from ..registry import Call, Result
 from ..rig.character import Character, find_character
 from ..tracks import plan_keys
@@ -88,7 +88,7 @@ def _controllers(character: Character) -> tuple[set[Any], Any]:
     if not (mirrors := character.behaviours("Mirror")):
         raise Refusal("UNSUPPORTED_RIG", "This rig has no mirror pairs. Regenerate it with them.")
     axis = int(data.get_data_value(viewer.get_behaviour_data(mirrors[0], "symmetry_plane")))
-    return set(map(viewer.get_behaviour_owner, mirrors)), np.eye(3, dtype=np.float32)[axis]
+    return set(map(character.owner_of, mirrors)), np.eye(3, dtype=np.float32)[axis]
 
 
 def _main_points(character: Character, frame: int) -> Any:

@@ -1,98 +1,84 @@
 """Reading, keying and moving one plain object."""
 
-from collections.abc import Collection
 from typing import Any
 
-from ..editing.capture import Spans
-from ..editing.subjects import Subject, object_subject, subjects_of
+from ..editing.key_plans import apply_plan, verify_plan
+from ..editing.native import set_values
+from ..editing.subjects import Subject, object_subject, subjects_of_objects
 from ..editing.transaction import Edit, edit_handler
 from ..faults import Refusal
 from ..frames import stored_frame
-from ..keying import apply_plan, mode_number, verify_plan
 from ..registry import Call, Result, handler
-from ..scene_objects import SceneObject, given_pose
+from ..scene_objects import SceneObject, object_named
 from ..tracks import plan_keys
-
-
-class _Move(Edit):
-    def _reach(self, keyed: Collection[str] | None) -> Spans:
-        """With no solver, a value written on one key cannot alter another."""
-        if any(subject.character for subject in self.subjects):
-            return super()._reach(keyed)
-        return [(frame, frame) for frame in self.frames]
 
 
 @handler
 def get_transform(call: Call, object: str, frame: int | None = None) -> Result:
     scene = call.tab.scene
-    transform = SceneObject(scene, object).transform(stored_frame(scene, frame))
+    transform = object_named(scene, object).transform(stored_frame(scene, frame))
     return {"scene_name": call.tab.name, **transform}
 
 
 @edit_handler
 def set_keyframe(call: Call, object: str, frame: int, interpolation: str | None = None) -> Result:
-    target, before = _open_for_writing(call, object, frame)
-    edit = Edit(call, "Key object", _subjects(call, target), [frame])
-    track = before["layer_id"]
-    plan = {track: plan_keys(edit.tracks[track], [frame], mode_number(interpolation))}
+    target = object_named(call.tab.scene, object)
+    stored_frame(target.scene, frame)
+    track, before = target.keyable_track(), target.transform(frame)
+    after, snapshot_id = before | {"is_key": True}, None
+    plan = {track.key: plan_keys(track, [frame], interpolation)}
+    if plan[track.key]:
+        edit = Edit(call, "Key object", [_subject(call, target)], [frame])
 
-    def verify() -> None:
-        verify_plan(edit, plan)
-        target.require_pose(frame, before)
+        def verify() -> None:
+            verify_plan(edit, plan)
+            after.update(target.verified_pose(frame, before))
 
-    if plan[track]:
         edit.commit(lambda model, updater: apply_plan(edit, model, plan), verify)
+        snapshot_id = edit.snapshot_id
     return {
         "scene_name": call.tab.name,
         "before": before,
-        "after": target.transform(frame),
+        "after": after,
         "key_operation_return": not before["is_key"],
         "scope": "The object's own track.",
-        "snapshot_id": edit.snapshot_id,
+        "snapshot_id": snapshot_id,
     }
 
 
 @edit_handler
-def set_transform(
-    call: Call,
-    object: str,
-    frame: int,
-    position: list[float] | None = None,
-    rotation_wxyz: list[float] | None = None,
-) -> Result:
-    target, before = _open_for_writing(call, object, frame)
+def set_transform(call: Call, object: str, frame: int, **wanted: list[float]) -> Result:
+    target = object_named(call.tab.scene, object)
+    stored_frame(target.scene, frame)
+    track, before = target.keyable_track(), target.transform(frame)
     if not before["is_key"]:
         raise Refusal(
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
-    wanted = given_pose(position, rotation_wxyz)
-    values = target.native_values(wanted)
+    values, subject, after = target.native_values(wanted), _subject(call, target), dict(before)
+    # With no solver, a value written on one key cannot alter another.
+    spans = None if subject.character else [(frame, frame)]
+    edit = Edit(call, "Set transform", [subject], [frame], spans=spans)
 
     def move(model: Any, updater: Any) -> None:
-        for data_id, value in values.items():
-            model.data_editor().set_data_value(data_id, frame, value)
-        updater.run_update(set(values), frame)
+        set_values(model, updater, frame, values)
 
-    edit = _Move(call, "Set transform", _subjects(call, target), [frame])
-    edit.commit(move, lambda: target.require_pose(frame, wanted))
+    def verify() -> None:
+        after.update(target.verified_pose(frame, wanted))
+        after["is_key"] = edit.tracks_after[track.key].is_key(frame)
+
+    edit.commit(move, verify)
     return {
         "scene_name": call.tab.name,
         "before": before,
-        "after": target.transform(frame),
+        "after": after,
         "modified": True,
         "snapshot_id": edit.snapshot_id,
     }
 
 
-def _open_for_writing(call: Call, name: str, frame: int) -> tuple[SceneObject, Result]:
-    target = SceneObject(call.tab.scene, name)
-    stored_frame(target.scene, frame)
-    target.require_track()
-    return target, target.transform(frame)
-
-
-def _subjects(call: Call, target: SceneObject) -> list[Subject]:
+def _subject(call: Call, target: SceneObject) -> Subject:
     # No rig is solved from a mesh, and searching the rigs is a quarter of such a call's time.
     if target.scene.model_viewer().get_object_type_name(target.id) == "Mesh Object":
-        return [object_subject(target.scene, target.id)]
-    return subjects_of(call.tab, [target.id])
+        return object_subject(target, target.track)
+    return subjects_of_objects(call.tab, [target])[0]

@@ -7,7 +7,7 @@ from typing import Any
 import csc
 
 from ..faults import Failure, Refusal
-from ..frames import is_playing
+from ..frames import frame_count, is_playing
 from ..host import Host
 from ..playback import require_no_playback
 from ..registry import Result, app_handler
@@ -37,11 +37,18 @@ def open_scene(host: Host, path: str, activate: bool, again: bool) -> Generator[
         "path": tab.view.get_path_name(),
         "already_open": was_open,
         "active": tabs.active is tab,
-        "frame_count": tab.scene.data_viewer().get_animation_size(),
+        "frame_count": frame_count(tab.scene),
         "note": "This is the tab as it is now, with any unsaved edits. Pass `again` for the file."
         if was_open
         else "Pass this scene_id in later calls.",
     }
+
+
+def new_tab(tabs: Tabs) -> Tab:
+    view = csc.app.get_application().get_scene_manager().create_application_scene()
+    tabs.refresh()
+    [tab] = (tab for tab in tabs.open if tab.view == view)
+    return tab
 
 
 def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
@@ -49,9 +56,7 @@ def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
     app = csc.app.get_application()
     earlier = tabs.active
     before = list(tabs.open)
-    view = app.get_scene_manager().create_application_scene()
-    tabs.refresh()
-    [blank] = (tab for tab in tabs.open if tab.view == view)
+    blank = new_tab(tabs)
     yield
     cause = "It may be damaged, or come from a newer Cascadeur"
     # The load may fill whichever tab is in front, so that must be the blank one in this turn.

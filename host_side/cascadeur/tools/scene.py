@@ -4,7 +4,7 @@ import os
 from collections.abc import Generator
 
 from ..faults import Failure
-from ..frames import move_playhead, next_turn, playhead, stored_frame
+from ..frames import frame_count, move_playhead, next_turn, playhead, stored_frame
 from ..paging import ROOM, page_marks
 from ..playback import playback_of
 from ..registry import Call, Result, handler
@@ -18,7 +18,7 @@ def get_scene_info(call: Call) -> Result:
         "scene_name": call.tab.name,
         "path": call.tab.view.get_path_name(),
         "current_frame": scene.get_current_frame(),
-        "frame_count": scene.data_viewer().get_animation_size(),
+        "frame_count": frame_count(scene),
         "object_count": len(scene.model_viewer().get_objects()),
         "pid": os.getpid(),
     }
@@ -49,7 +49,7 @@ def get_current_frame(call: Call) -> Result:
     return {
         "scene_name": call.tab.name,
         "current_frame": scene.get_current_frame(),
-        "frame_count": scene.data_viewer().get_animation_size(),
+        "frame_count": frame_count(scene),
         **({"playback": run.status} if run else {}),
     }
 

@@ -12,13 +12,13 @@ import csc
 
 from .. import probes
 from ..faults import Failure, Refusal
-from ..frames import is_playing
+from ..frames import frame_count, is_playing
 from ..host import Host
 from ..playback import require_no_playback
 from ..registry import Call, Result, app_handler, handler
 from ..rig.character import find_character
 from ..tabs import Tab, Tabs
-from .opening import open_scene
+from .opening import new_tab, open_scene
 
 Steps = Generator[None, None, Result]
 
@@ -57,9 +57,7 @@ def _open_empty(host: Host) -> Generator[None, None, Tab]:
     if (yield from is_playing(tabs)):
         raise Refusal("PLAYBACK_ACTIVE", "A scene is playing. Stop it, then run this again.")
     earlier = tabs.active
-    view = csc.app.get_application().get_scene_manager().create_application_scene()
-    tabs.refresh()
-    [tab] = (tab for tab in tabs.open if tab.view == view)
+    tab = new_tab(tabs)
     yield from probes.settle(tabs, tab)
     tabs.hand_back(tab, earlier)
     return tab
@@ -84,7 +82,7 @@ def selfcheck_probe_app(call: Call, folder: str) -> Steps:
 @handler
 def selfcheck_probe_point(call: Call, character_id: str, point_id: str) -> Steps:
     tabs, tab, scratch = call.host.tabs, call.tab, _scratch(call)
-    last = tab.scene.data_viewer().get_animation_size() - 1
+    last = frame_count(tab.scene) - 1
     point = probes.PointProbes(tab, find_character(tab, character_id), point_id, last)
     edits = (point.new_key, point.change_section, point.abort, point.solve_last_frame)
     undos = (point.history, point.playhead_history)

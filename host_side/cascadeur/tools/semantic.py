@@ -7,7 +7,6 @@ from typing import Any
 
 from ..editing.impact import edit_impact
 from ..editing.poses import PoseEdit, offset_edit
-from ..editing.targets import Targets
 from ..editing.transaction import edit_handler
 from ..frames import stored_frame
 from ..registry import Call, Result, handler
@@ -70,10 +69,10 @@ def get_semantic_pose_sequence(
 
 
 @edit_handler
-def set_semantic_pose(
-    call: Call, character_id: str, frame: int, pose: Result, interpolation: str | None = None
-) -> Result:
-    return _set_poses(call, character_id, [{"frame": frame, "pose": pose}], interpolation, False)
+def set_semantic_pose(call: Call, frame: int, pose: Result, **others: Any) -> Result:
+    return set_pose_sequence(
+        call, poses=[{"frame": frame, "pose": pose}], sampled_motion=False, **others
+    )
 
 
 @edit_handler
@@ -84,7 +83,16 @@ def set_pose_sequence(
     sampled_motion: bool,
     interpolation: str | None = None,
 ) -> Result:
-    return _set_poses(call, character_id, poses, interpolation, sampled_motion)
+    character = find_character(call.tab, character_id)
+    roles = roles_of(character)
+    targets = {entry["frame"]: roles.by_point(entry["pose"]) for entry in poses}
+    edit = PoseEdit(
+        call, character, "Set poses", targets, anchors=roles.ends(), interpolation=interpolation
+    )
+    result = edit.write() | _identity(call, character)
+    if sampled_motion:
+        return _with_hashes(result, edit)
+    return _with_written_poses(result, edit, None, None)
 
 
 @edit_handler
@@ -110,39 +118,21 @@ def offset_semantic_pose_sequence_preserving_curves(
     return _offset_report(result, edit, offsets, {"protection": protection})
 
 
-def _set_poses(
-    call: Call, character_id: str, poses: list[Result], interpolation: str | None, sampled: bool
-) -> Result:
-    character = find_character(call.tab, character_id)
-    roles = roles_of(character)
-    targets: Targets = {
-        entry["frame"]: {
-            roles.point(role, slot): position
-            for role, slots in entry["pose"].items()
-            for slot, position in slots.items()
-        }
-        for entry in poses
-    }
-    edit = PoseEdit(
-        call, character, "Set poses", targets, anchors=roles.ends(), interpolation=interpolation
-    )
-    result = edit.write() | _identity(call, character)
-    if not sampled:
-        return _with_written_poses(result, edit, None, None)
+def _with_hashes(result: Result, edit: PoseEdit) -> Result:
     del result["solver_adjustments"]
     result.get("omitted", {}).pop("solver_adjustments", None)
     result.update(
         sampled_motion=True,
-        sample_count=len(poses),
+        sample_count=len(edit.posed),
         poses_omitted=True,
         readback_tool=_READBACK_TOOL,
     )
     hashes = (
-        {"frame": frame, "native_point_sha256": _hash(rounded(character.pose(frame)))}
+        {"frame": frame, "native_point_sha256": _hash(rounded(edit.character.pose(frame)))}
         for frame in edit.posed
     )
     result["actual_point_hashes"] = listed = leading(hashes, room_in(result))
-    if len(listed) < len(poses):
+    if len(listed) < len(edit.posed):
         note_omitted(result, "actual_point_hashes", f"Only the first {len(listed)} are listed.")
     return result
 

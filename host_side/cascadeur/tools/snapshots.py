@@ -1,11 +1,11 @@
 """Snapshots of a joint tree or a character, pose files, and the recovery gate."""
 
 from ..editing import gate
-from ..editing.history import restore_behind_gate, restore_snapshot, save_snapshot
 from ..editing.pose_files import restore_pose_file, save_pose_file
-from ..editing.subjects import character_subject, subjects_of
+from ..editing.snapshots import restore_behind_gate, restore_snapshot, save_snapshot
+from ..editing.subjects import character_subject, subjects_of_objects
 from ..editing.transaction import edit_handler
-from ..joints import Subtree
+from ..joint_trees import Subtree
 from ..registry import Call, Result, handler
 from ..rig.character import find_character
 
@@ -21,7 +21,7 @@ def save_pose_snapshot(
     if root is not None:
         tree = Subtree(call.tab.scene, root)
         tree.require_writable()
-        subjects = subjects_of(call.tab, [joint.id for joint in tree.joints.values()])
+        subjects = subjects_of_objects(call.tab, tree.joints.values())
         saved = save_snapshot(call, subjects, {"root": root, "joint_count": len(tree.joints)})
     elif path is not None:
         saved = save_pose_file(call, find_character(call.tab, character_id), path, frame)

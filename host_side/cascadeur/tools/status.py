@@ -5,7 +5,7 @@ import platform
 import threading
 
 from ..host import Host
-from ..joints import JOINT_LIMIT
+from ..joint_trees import JOINT_LIMIT
 from ..registry import Result, app_handler
 
 

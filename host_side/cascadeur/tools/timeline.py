@@ -1,39 +1,28 @@
 """Making a clip longer."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from ..bounds import read_bounds, write_bounds
-from ..editing.capture import Capture, Spans, beyond_tolerance, joined, name_cell
+from ..editing.capture import Capture, beyond_tolerance, name_cell
+from ..editing.key_plans import apply_plan, verify_plan
 from ..editing.native import interpolate
 from ..editing.policy import refuse_clamped
-from ..editing.subjects import subjects_of
+from ..editing.spans import Spans, joined
+from ..editing.subjects import Subject, subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..editing.writing import source_values, write_values
 from ..faults import Refusal
-from ..keying import apply_plan, verify_plan
+from ..frames import frame_count
 from ..registry import Call, Result
 from ..tracks import LINEAR, STEP, Track
-
-
-class _Extension(Edit):
-    def _reach(self, keyed: Collection[str] | None) -> Spans:
-        """The new in-betweens had no earlier state, so reading them all would show nothing."""
-        reached = [(frame, frame) for frame in self.frames]
-        for subject in self.subjects:
-            for track in (self.tracks[key] for key in subject.track_ids):
-                end = track.starts[-1]
-                # A plain object's in-betweens are not watched.
-                reached.append(track.reach(end, self.count) if subject.character else (end, end))
-        return joined(reached)
 
 
 @edit_handler
 def extend_timeline(call: Call, last_frame: int) -> Result:
     scene = call.tab.scene
-    old_last = scene.data_viewer().get_animation_size() - 1
+    old_last = frame_count(scene) - 1
     result = {"scene_name": call.tab.name, "previous_frame_count": old_last + 1}
     if last_frame <= old_last:
         return result | {"extended": False, "frame_count": old_last + 1}
@@ -46,12 +35,14 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
     subjects = subjects_of(call.tab, (each for track in tracks for each in track.layer.obj_ids))
     if any(subject.character for subject in subjects):
         refuse_clamped(scene)
-    edit = _Extension(call, "Extend timeline", subjects, [old_last, last_frame], resizes=True)
+    frames = [old_last, last_frame]
+    spans = _reach(scene, subjects, frames)
+    edit = Edit(call, "Extend timeline", subjects, frames, spans=spans, resizes=True)
     # The pose is the same at both ends, so LINEAR holds it, and later keys in between will move.
     plan = {}
     for track in tracks:
         final = track.section(end := track.starts[-1])
-        plan[track.id.to_string()] = {
+        plan[track.key] = {
             end: final._replace(interpolation=LINEAR),
             last_frame: final._replace(interpolation=STEP),
         }
@@ -63,7 +54,7 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
             model.layers_editor().set_section(final, last_frame, track.id)
         model.fit_animation_size_by_layers()
         updater.generate_update()
-        if (count := scene.data_viewer().get_animation_size()) <= last_frame:
+        if (count := frame_count(scene)) <= last_frame:
             raise Refusal("FRAME_OUT_OF_RANGE", f"Cascadeur kept the clip at {count} frames.")
         apply_plan(edit, model, plan)
         for subject, before in zip(subjects, edit.before, strict=True):
@@ -74,7 +65,6 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
     def verify() -> None:
         verify_plan(edit, plan)
         for subject, before, after in zip(subjects, edit.before, edit.after, strict=True):
-            frames = [old_last, last_frame]
             moved = beyond_tolerance(subject, before.at([old_last]), after.at(frames))
             if where := name_cell(subject, frames, moved):
                 raise Refusal("READBACK_MISMATCH", f"The last pose is not held by {where}.")
@@ -89,11 +79,22 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
     shifts = map(_largest_shift, edit.before, edit.after)
     return result | {
         "extended": True,
-        "frame_count": scene.data_viewer().get_animation_size(),
+        "frame_count": frame_count(scene),
         "tracks_keyed": len(tracks),
         "boundary": bounds,
         "max_character_shift": round(max(shifts), 4),
     }
+
+
+def _reach(scene: Any, subjects: list[Subject], frames: list[int]) -> Spans:
+    """The new in-betweens had no earlier state, so reading them all would show nothing."""
+    reached, count = [(frame, frame) for frame in frames], frame_count(scene)
+    for subject in subjects:
+        for track in subject.read_tracks(scene).values():
+            end = track.starts[-1]
+            # A plain object's in-betweens are not watched.
+            reached.append(track.reach(end, count) if subject.character else (end, end))
+    return joined(reached)
 
 
 def _largest_shift(before: Capture, after: Capture) -> float:

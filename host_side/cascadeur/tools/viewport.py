@@ -13,7 +13,7 @@ from ..faults import Failure, Refusal
 from ..frames import move_playhead, next_turn, playhead, stored_frame
 from ..playback import require_no_playback
 from ..registry import Call, Result, handler
-from ..scene_objects import SceneObject
+from ..scene_objects import SceneObject, object_named
 from ..tabs import Tab
 
 # A picture takes 1 to 2 s in the app.
@@ -121,16 +121,16 @@ def _is_whole_png(path: str) -> bool:
 def _subject(scene: Any, names: list[str] | None, frame: int) -> Any:
     """The positions to keep in view: those named, or else the characters, or else everything."""
     if names:
-        chosen = [SceneObject(scene, name) for name in names]
+        chosen = [object_named(scene, name) for name in names]
     else:
-        model, behaviours = scene.model_viewer(), scene.behaviour_viewer()
+        behaviours = scene.behaviour_viewer()
         ids = [
             joint
             for rig in behaviours.get_behaviours("RigInfo")
             for joint in behaviours.get_behaviour_objects_range(rig, "related_joints")
         ] or map(behaviours.get_behaviour_owner, behaviours.get_behaviours("Transform"))
-        chosen = [SceneObject(scene, model.get_object_name(each), each) for each in ids]
-    positions = [place for each in chosen if (place := each.read("global_position", frame))]
+        chosen = [SceneObject(scene, each) for each in ids]
+    positions = [place for each in chosen if (place := each.numbers("global_position", frame))]
     return np.array(positions or [[0, 0, 0]])
 
 

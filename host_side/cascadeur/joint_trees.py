@@ -7,33 +7,21 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+from .editing.native import set_values
 from .faults import Refusal
-from .scene_objects import Pose, SceneObject, find_object, parent_of
+from .nodes import parent_of
+from .scene_objects import Pose, SceneObject, find_id
+from .tracks import AI, FK, Track
 
 JOINT_LIMIT = 1000
-_FK = 1
-_AI = 7
 
 
 class Joint(SceneObject):
     def __init__(self, scene: Any, object_id: Any, parent_id: Any, depth: int) -> None:
-        model = scene.model_viewer()
-        super().__init__(scene, model.get_object_name(object_id), object_id)
+        super().__init__(scene, object_id)
         self.parent_id = parent_id
-        self.parent = None if parent_id is None else model.get_object_name(parent_id)
+        self.parent = None if parent_id is None else scene.model_viewer().get_object_name(parent_id)
         self.depth = depth
-
-    def describe(self, frame: int) -> dict[str, Any]:
-        track = None if self.track_id.is_null() else self.track
-        return {
-            "object_id": self.id.to_string(),
-            "parent": self.parent,
-            "parent_id": None if self.parent_id is None else self.parent_id.to_string(),
-            "local": self.pose(frame, "local"),
-            "global": self.pose(frame),
-            "is_key": track is not None and bool(track.is_key(frame)),
-            "layer_id": None if track is None else self.track_id.to_string(),
-        }
 
 
 class Subtree:
@@ -44,7 +32,7 @@ class Subtree:
         self.root = root
         self.joints: dict[str, Joint] = {}
         model, behaviours = scene.model_viewer(), scene.behaviour_viewer()
-        root_id = find_object(model, root, "ROOT_NOT_UNIQUE")
+        root_id = find_id(model, root, "ROOT_NOT_UNIQUE")
         children = defaultdict(list)
         for basic in behaviours.get_behaviours("Basic"):
             children[behaviours.get_behaviour_object(basic, "parent")].append(basic)
@@ -68,13 +56,6 @@ class Subtree:
             )
         return self.joints[name]
 
-    def track_ids(self, names: Iterable[str] | None = None) -> list[Any]:
-        chosen = self.joints if names is None else names
-        return list(dict.fromkeys(self.joints[name].track_id for name in chosen))
-
-    def poses(self, frame: int, space: str = "local") -> dict[str, Pose]:
-        return {name: joint.pose(frame, space) for name, joint in self.joints.items()}
-
     def require_writable(self, frames: Iterable[int] = (0,)) -> None:
         """Refuse a tree that a rig drives, or that cannot be keyed alone. Scale is per frame."""
         top = self.joints[self.root]
@@ -84,11 +65,11 @@ class Subtree:
                 f"{self.root} is a child of {top.parent}. Pass the topmost joint as `root`.",
             )
         members = {joint.id for joint in self.joints.values()}
-        for joint in {joint.track_id: joint for joint in self.joints.values()}.values():
-            joint.require_track(members)
-            _require_fk(joint)
+        one_for_each_track = {each.track and each.track.key: each for each in self.joints.values()}
+        for joint in one_for_each_track.values():
+            _require_fk(joint, joint.keyable_track(members))
         for joint, frame in itertools.product(self.joints.values(), frames):
-            scale = joint.read("local_scale", frame) or ()
+            scale = joint.numbers("local_scale", frame) or ()
             if not all(math.isclose(part, 1, abs_tol=1e-4) for part in scale):
                 raise Refusal(
                     "UNSUPPORTED_SCALE",
@@ -104,11 +85,8 @@ class Subtree:
             joint = self.joints[name]
             # A global value holds only once the joints above it have settled.
             levels[joint.depth if space == "global" else 0] |= joint.native_values(pose, space)
-        editor = model.data_editor()
         for _, values in sorted(levels.items()):
-            for data_id, value in values.items():
-                editor.set_data_value(data_id, frame, value)
-            updater.run_update(set(values), frame)
+            set_values(model, updater, frame, values)
 
     def _add(self, object_id: Any, parent_id: Any, depth: int) -> None:
         model = self.scene.model_viewer()
@@ -128,15 +106,15 @@ class Subtree:
             raise Refusal("JOINT_LIMIT", f"{self.root} has more than {JOINT_LIMIT} joints.")
 
 
-def _require_fk(joint: Joint) -> None:
-    for frame, section in joint.track.sections.items():
+def _require_fk(joint: Joint, track: Track) -> None:
+    for frame, section in track.native_sections.items():
         where = f"The track of {joint.name}, at frame {frame},"
-        if int(section.interval.common.ik_fk) != _FK:
+        if int(section.interval.common.ik_fk) != FK:
             raise Refusal(
                 "UNSUPPORTED_SECTION",
                 f"{where} is not FK. Make it FK; for a character, use set_semantic_pose.",
             )
-        if int(section.interval.interpolation) == _AI:
+        if int(section.interval.interpolation) == AI:
             raise Refusal(
                 "UNSUPPORTED_INTERPOLATION", f"{where} uses AI interpolation. Choose another mode."
             )

@@ -1,31 +1,24 @@
-"""Restoring a snapshot: one more verified edit, which writes back what our later edits changed.
+"""Snapshots. A restore is one more verified edit, which writes back what our later edits changed.
 
 It never walks the Undo history, so it cannot take back a step of the artist's.
 """
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ..faults import Refusal
+from ..frames import frame_count
 from ..registry import Call, Result
 from ..tracks import Section, same_section
-from . import journal
-from .capture import (
-    Capture,
-    Spans,
-    Values,
-    beyond_tolerance,
-    capture,
-    covers,
-    difference,
-    frames_in,
-    joined,
-)
+from .capture import Capture, Values, beyond_tolerance, capture, difference, shared_frames
 from .gate import Gate, lift_gate
+from .journal import Record, add_record, records_since
 from .policy import refuse_custom_tangents
-from .subjects import Subject, find_subject, structure_changed
+from .spans import Spans, frames_in, spans_of
+from .subjects import Subject, find_subjects, structure_changed
 from .transaction import Edit
 from .writing import NOTICEABLE, rewrite
 
@@ -35,9 +28,13 @@ class _Collage:
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
-        self.spans: Spans = []
+        self._covered: set[int] = set()
         self._rows: dict[int, Values] = {}
         self._sections: dict[str, dict[int, Section]] = {key: {} for key in subject.track_ids}
+
+    @property
+    def spans(self) -> Spans:
+        return spans_of(self._covered)
 
     def lay_over(self, new: Capture) -> None:
         hidden = frames_in(new.spans)
@@ -45,30 +42,24 @@ class _Collage:
         for table in tables:
             for frame in table.keys() & hidden:
                 del table[frame]
-        self._lay(new, [])
+        self._covered -= hidden
+        self.lay_under(new)
 
     def lay_under(self, new: Capture) -> None:
-        self._lay(new, self.spans)
-
-    def part(self, spans: Spans) -> Capture:
-        shown = frames_in(spans)
-        frames = sorted(self._rows.keys() & shown)
-        width = len(self._subject.tolerances)
-        values = np.array([self._rows[f] for f in frames], np.float32).reshape(len(frames), width)
-        sections = {k: {f: own[f] for f in own.keys() & shown} for k, own in self._sections.items()}
-        key, layout = self._subject.key, self._subject.layout
-        return Capture(key, layout, self.spans, np.array(frames, np.intp), values, sections)
-
-    def whole(self) -> Capture:
-        return self.part(self.spans)
-
-    def _lay(self, new: Capture, taken: Spans) -> None:
         for frame, row in zip(new.frames.tolist(), new.values, strict=True):
-            if not covers(taken, frame):
+            if frame not in self._covered:
                 self._rows[frame] = row.copy()
         for key, own in new.sections.items():
-            self._sections[key].update((f, s) for f, s in own.items() if not covers(taken, f))
-        self.spans = joined(self.spans + new.spans)
+            self._sections[key].update((f, s) for f, s in own.items() if f not in self._covered)
+        self._covered |= frames_in(new.spans)
+
+    def part(self, spans: Spans) -> Capture:
+        subject, shown = self._subject, frames_in(spans) & self._covered
+        frames = np.array(sorted(self._rows.keys() & shown), np.intp)
+        rows = [self._rows[frame] for frame in frames.tolist()]
+        values = np.array(rows, np.float32).reshape(len(frames), subject.width)
+        sections = {k: {f: own[f] for f in own.keys() & shown} for k, own in self._sections.items()}
+        return Capture(subject.key, subject.layout, spans_of(shown), frames, values, sections)
 
 
 class _Strand:
@@ -96,15 +87,15 @@ class _Strand:
         if self.saved:
             # Edits hold in-betweens as well, so they go on top unless another hand was at work.
             (self.target.lay_over if self.foreign_change else self.target.lay_under)(self.saved)
-        return self.target.whole()
+        return self.target.part(self.target.spans)
 
 
 def save_snapshot(call: Call, subjects: list[Subject], about: Result) -> Result:
     """The subjects' keys, sections and baked frames over the whole clip."""
     scene = call.tab.scene
-    count = scene.data_viewer().get_animation_size()
+    count = frame_count(scene)
     saved = [capture(scene, s, [(0, count - 1)], in_betweens=False) for s in subjects]
-    if (snapshot_id := journal.record(call, about, saved)) is None:
+    if (snapshot_id := add_record(call, Record(about, saved, []))) is None:
         home = call.host.mailbox.home
         raise Refusal("FILESYSTEM_ERROR", f"Cannot write in {home}. Free some space there.")
     storage = "Kept on disk until the tab closes."
@@ -113,12 +104,13 @@ def save_snapshot(call: Call, subjects: list[Subject], about: Result) -> Result:
 
 def restore_snapshot(call: Call, snapshot_id: str) -> Result:
     scene = call.tab.scene
-    first, later = journal.records_since(call, snapshot_id)
-    strands = {}
-    for dumped in first["before"]:
-        subject = find_subject(call.tab, dumped["key"], dumped["layout"])
-        strands[subject.key] = _Strand(subject, None if "after" in first else Capture.load(dumped))
-    undone = _follow(strands, [first]) + _follow(strands, later)
+    first, later = records_since(call, snapshot_id)
+    strands = {
+        subject.key: _Strand(subject, None if first.after else before)
+        for subject, before in zip(find_subjects(call.tab, first.before), first.before, strict=True)
+    }
+    undone = _follow(strands, chain([first], later))
+    is_joint_tree = "root" in first.about
     frames: set[int] = set()
     targets = []
     for strand in strands.values():
@@ -127,35 +119,35 @@ def restore_snapshot(call: Call, snapshot_id: str) -> Result:
         targets.append((strand.subject, goal := strand.goal()))
         frames |= (changed := _changed_frames(strand.subject, now, goal))
         # A joint snapshot has always been restored over whatever came after it.
-        if changed and strand.foreign_change and "root" not in first["about"]:
+        if changed and strand.foreign_change and not is_joint_tree:
             raise Refusal(
                 "EXTERNAL_EDIT_DETECTED",
                 f"Since that snapshot, {strand.foreign_change} was changed in Cascadeur, and "
                 "restoring would lose that work. Have the artist undo it, or set the poses anew.",
             )
     expected = [strand.expected for strand in strands.values()]
-    about = first["about"] | ({"joint_count": len(strands)} if "root" in first["about"] else {})
+    about = first.about | ({"joint_count": len(strands)} if is_joint_tree else {})
     result = _restore(call, targets, frames, about, expected)
     return result | {"snapshot_id": snapshot_id, "transactions_undone": undone}
 
 
 def restore_behind_gate(call: Call, gate: Gate) -> Result:
     """From the recovery record, which outlasts the journal."""
-    targets = [(find_subject(call.tab, c.key, c.layout), c) for c in gate.before]
+    targets = list(zip(find_subjects(call.tab, gate.before), gate.before, strict=True))
     frames = frames_in(span for earlier in gate.before for span in earlier.spans)
     result = _restore(call, targets, frames, gate.about, count=gate.count)
     lift_gate(call)
     return result | {"snapshot_id": gate.snapshot_id, "transactions_undone": 1}
 
 
-def _follow(strands: dict[str, _Strand], records: Iterable[journal.Record]) -> int:
+def _follow(strands: dict[str, _Strand], records: Iterable[Record]) -> int:
     followed = 0
     for record in records:
-        pairs = zip(record["before"], record.get("after", ()), strict=False)
-        ours = [(before, after) for before, after in pairs if before["key"] in strands]
+        pairs = zip(record.before, record.after, strict=False)
+        ours = [(before, after) for before, after in pairs if before.key in strands]
         followed += bool(ours)
         for before, after in ours:
-            strands[before["key"]].follow(Capture.load(before), Capture.load(after))
+            strands[before.key].follow(before, after)
     return followed
 
 
@@ -213,7 +205,7 @@ def _forget_reshaped(subject: Subject, goal: Capture, found: Capture, left: Capt
 
 
 def _changed_frames(subject: Subject, now: Capture, goal: Capture) -> set[int]:
-    frames = np.intersect1d(now.frames, goal.frames, assume_unique=True)
+    frames = np.array(shared_frames(now, goal), np.intp)
     cells = beyond_tolerance(subject, now.at(frames), goal.at(frames), NOTICEABLE)
     changed = set(frames[cells.any(axis=1)].tolist())
     for key, wanted in goal.sections.items():
@@ -229,7 +221,6 @@ def _require_restorable(edit: Edit, goals: list[Capture]) -> None:
     for goal in goals:
         for key, sections in goal.sections.items():
             track = edit.tracks[key]
-            if track.layer.is_locked:
-                raise Refusal("LOCKED_TRACK", f"Track {track.name} is locked. Unlock it first.")
+            track.require_unlocked()
             for frame in sections.keys() - track.native_sections.keys():
                 refuse_custom_tangents(track, frame, sections[frame])

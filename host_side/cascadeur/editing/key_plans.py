@@ -3,24 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .editing.transaction import Edit
-from .faults import Refusal
-from .tracks import MODES, Section, Track, same_section, write_sections
+from ..faults import Refusal
+from ..tracks import Section, same_section, write_sections
+from .transaction import Edit
 
 Plan = Mapping[str, Mapping[int, Section | None]]
 """Track id, then frame, then the section to be there."""
-
-
-def mode_number(name: str | None) -> int | None:
-    return None if name is None else MODES.index(name)
-
-
-def require_keyable(tracks: list[Track]) -> None:
-    for track in tracks:
-        if track.layer.is_locked:  # The API itself ignores the lock.
-            raise Refusal("LOCKED_TRACK", f"The track {track.name} is locked. Unlock it first.")
-        if not track.layer.obj_ids:
-            raise Refusal("NO_TRACK", f"The track {track.name} holds no object. Choose another.")
 
 
 def apply_plan(edit: Edit, model: Any, plan: Plan) -> None:
