@@ -20,6 +20,8 @@ class Stage:
         self.studio = studio
         self.simulator = simulator
         self.broker = studio.broker("--app", self.app)
+        schemas = {tool["name"]: tool["inputSchema"] for tool in self.broker.tools()}
+        self.host_tools = {name for name in schemas if "timeout_s" in schemas[name]["properties"]}
         self.scale = scale
         """1, 10 or 100. Scenes, and arguments that have a size, grow with it."""
         self.chance = Random(seed)
