@@ -25,6 +25,11 @@ _HEADING = " / ".join(SIZES)
 _SECONDS_EACH = 0.15
 _FEWEST_CALLS = 3
 _CALLS_FOR_P99 = 100
+_MOST_GROWTH = 12
+_MOST_GROWTH_IN_ONE_PROCESS = 18
+"""One buffer can be most of a process's figure, and buffers grow in steps of half their size."""
+_IDLE_MB = 0.05
+"""What a host's timers allocate in passing, whether or not a call reaches it."""
 _LEAST_EFFORT = 0.1
 """Below this, a run is only a check that every case works: small scenes, and one timed call."""
 
@@ -100,6 +105,8 @@ def run(studio: Studio, bench: Bench) -> None:
     _judge(bench, "time", {label: _time_ratio(found[label]) for label in found})
     if heap.IS_MEASURABLE:
         _judge(bench, "memory", {label: _memory_ratio(found[label]) for label in found})
+        alone = {label: _memory_ratio_in_one_process(found[label]) for label in found}
+        _judge(bench, "memory of broker or host alone", alone, _MOST_GROWTH_IN_ONE_PROCESS)
 
 
 @contextmanager
@@ -141,10 +148,10 @@ def _fewest_calls(effort: float) -> int:
     return round(_FEWEST_CALLS * max(1, effort)) if effort >= _LEAST_EFFORT else 1
 
 
-def _judge(bench: Bench, what: str, ratios: dict[str, float]) -> None:
+def _judge(bench: Bench, what: str, ratios: dict[str, float], at_most: int = _MOST_GROWTH) -> None:
     worst = max(ratios, key=ratios.__getitem__)
     measure = f"Ten times the input, worst {what}: {worst}"
-    bench.targets.append(Target(measure, ratios[worst], at_most=12))
+    bench.targets.append(Target(measure, ratios[worst], at_most=at_most))
 
 
 def _time_ratio(figures: list[Row]) -> float:
@@ -159,6 +166,12 @@ def _memory_mb(size: Row) -> float:
 def _memory_ratio(figures: list[Row]) -> float:
     _, usual, large = map(_memory_mb, figures)
     return large / usual
+
+
+def _memory_ratio_in_one_process(figures: list[Row]) -> float:
+    """In the sum, one process's steady use can hide the other's growth."""
+    _, usual, large = (size["memory_mb"] for size in figures)
+    return float(max(large[process] / max(usual[process], _IDLE_MB) for process in usual))
 
 
 def _row(label: str, figures: list[Row]) -> Row:
