@@ -7,6 +7,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from typing import Any
 from bench.faults import launcher, weather
 from bench.faults.agent import Agent
 from bench.faults.checker import find_violations
-from bench.faults.hosts import CascadeurHost, CavalryHost
+from bench.faults.hosts import CascadeurHost, CavalryHost, Host
 from bench.faults.nemesis import Nemesis
 from bench.harness.client import Client
 from bench.harness.studio import Studio
@@ -65,14 +66,16 @@ def run(studio: Studio, options: argparse.Namespace) -> dict[str, Any]:
     for host in hosts:
         host.simulator.kill()
         host.close_journal()
+    return {"seed": options.seed, "seconds": round(seconds), **_verdict(agents, hosts, nemesis)}
+
+
+def _verdict(agents: list[Agent], hosts: Sequence[Host], nemesis: Nemesis) -> dict[str, Any]:
     edits = [edit for agent in agents for edit in agent.edits]
     applied = [entry for host in hosts for entry in host.applied]
     violations = find_violations(edits, applied)
     for kind, broken in violations.items():
         print(f"{kind}, for example: {broken[0]}", file=sys.stderr)
     return {
-        "seed": options.seed,
-        "seconds": round(seconds),
         "edits": len(edits),
         "applied": len(applied),
         "calls_by_reply": Counter(state for edit in edits for state in edit.told),

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from typing import Any
 
 from bench.faults.checker import NO_REPLY, Edit
@@ -37,56 +38,57 @@ class Agent:
     def work(self, numbers: Iterator[int]) -> None:
         while True:
             host = self._chance.choice(self._hosts)
-            if view := self._views.get(host) or self._look(host):
-                size = _BURST if self._chance.random() < 0.05 else 1
-                edits = [
-                    Edit(number, view.place)
-                    for _, number in zip(range(size), numbers, strict=False)
-                ]
-                if not edits:
-                    return
-                self.edits += edits
-                self._make(edits, host, view)
+            view = self._views.get(host) or self._look(host)
+            if view is None:
+                time.sleep(0.02)
+                continue
+            size = _BURST if self._chance.random() < 0.05 else 1
+            edits = [Edit(number, view.place) for number in islice(numbers, size)]
+            if not edits:
+                return
+            self.edits += edits
+            self._make(edits, host, view)
 
     def _look(self, host: Host) -> _View | None:
         read = _reply(self._start(host.read, host=host.name, timeout_s=0.5))
-        if read is not None and not read.is_error:
-            listed = (
-                _reply(self._brokers[self._slot].start("list_hosts")) if host.needs_paths else None
-            )
-            place = host.place_in(read.data, listed.data.get("hosts", []) if listed else [])
-            if place is not None:
-                self._views[host] = _View(read.data["scene_id"], place)
-                return self._views[host]
-        time.sleep(0.02)
-        return None
+        if read is None or read.is_error:
+            return None
+        listed = _reply(self._brokers[self._slot].start("list_hosts")) if host.needs_paths else None
+        place = host.place_in(read.data, listed.data.get("hosts", []) if listed else [])
+        if place is not None:
+            self._views[host] = _View(read.data["scene_id"], place)
+        return self._views.get(host)
 
     def _make(self, edits: list[Edit], host: Host, view: _View) -> None:
-        client, kills, calls = self._brokers[self._slot], host.kills, []
-        for before, edit in zip([None, *edits], edits, strict=False):
-            tool, arguments = host.edit(edit.number)
-            arguments["host"] = host.name
-            if self._chance.random() < 0.5:
-                arguments["scene_id"] = view.scene_id
-            if self._chance.random() < 0.5:
-                arguments["request_id"] = edit.request_id = f"edit {edit.number}"
-            edit.follows = before.number if before else None
-            calls.append(
-                (edit, arguments, self._start(tool, **arguments, timeout_s=self._patience()))
-            )
+        """Sends them all before it waits for any."""
+        client, launches = self._brokers[self._slot], host.launches
+        for before, edit in pairwise(edits):
+            edit.follows = before.number
+        calls = [self._call_for(edit, host, view) for edit in edits]
+        sent = [self._start(tool, **given, timeout_s=self._patience()) for tool, given in calls]
         if len(edits) == 1 and self._chance.random() < 0.03:
-            self._cancel(client, edits[0], calls[0][2])
+            self._cancel(client, edits[0], sent[0])
         else:
-            for edit, _, pending in calls:
+            for edit, pending in zip(edits, sent, strict=True):
                 self._note(edit, _reply(pending))
-        for edit, arguments, _ in calls:
+        for edit, call in zip(edits, calls, strict=True):
             if edit.told[-1] in _UNSURE:
-                self._recover(edit, tool, arguments)
-                edit.app_died = host.kills != kills or kills % 2 == 1
+                self._recover(edit, *call)
+                edit.app_died = host.has_died_since(launches)
                 for other in edits:
                     other.follows = None  # A retry is sent later, so it may run later.
             if edit.told[-1] != "completed":
                 self._views.pop(host, None)
+
+    def _call_for(self, edit: Edit, host: Host, view: _View) -> tuple[str, dict[str, Any]]:
+        """Half of the calls name their scene, and half carry an id."""
+        tool, arguments = host.edit(edit.number)
+        arguments["host"] = host.name
+        if self._chance.random() < 0.5:
+            arguments["scene_id"] = view.scene_id
+        if self._chance.random() < 0.5:
+            arguments["request_id"] = edit.request_id = f"edit {edit.number}"
+        return tool, arguments
 
     def _cancel(self, client: Client, edit: Edit, pending: Pending) -> None:
         time.sleep(self._chance.uniform(0, 0.02))

@@ -49,6 +49,7 @@ def find_violations(edits: list[Edit], applied: list[Applied]) -> dict[str, list
             and order[edit.follows] > order[edit.number],
             "failed": heard - {"completed", "not_started", "outcome_unknown", NO_REPLY},
         }
-        for kind in filter(broken.__getitem__, broken):
-            violations[kind].append(edit)
+        for kind, is_broken in broken.items():
+            if is_broken:
+                violations[kind].append(edit)
     return dict(violations)

@@ -19,13 +19,16 @@ class Host(ABC):
     """
 
     read: str
+    """A small read, which tells an agent the scene."""
     needs_paths = False
+    """Whether `place_in` needs the answer of `list_hosts`."""
 
     def __init__(self, studio: Studio, index: int) -> None:
         self.studio = studio
         self.index = index
         self.applied: list[Applied] = []
-        self.kills = 0
+        self.launches = 1
+        self.is_restarting = False
         self.journal = studio.root / f"{type(self).__name__}-{index}.journal"
         os.mkfifo(self.journal)
         self._pipe = os.open(self.journal, os.O_RDWR)
@@ -35,10 +38,14 @@ class Host(ABC):
         self.name = self.simulator.host
 
     def restart(self) -> None:
-        self.kills += 1
+        self.is_restarting = True
         self.simulator.kill()
         self.simulator = self.launch()
-        self.kills += 1  # So that an edit begun while it was down sees a change too.
+        self.launches += 1
+        self.is_restarting = False
+
+    def has_died_since(self, launches: int) -> bool:
+        return self.is_restarting or self.launches != launches
 
     def close_journal(self) -> None:
         os.write(self._pipe, b"\n")

@@ -67,7 +67,12 @@ def studio(tmp_path):
 @pytest.fixture
 def selfcheck(studio):
     runs = []
-    yield lambda *arguments: runs.append(Run(studio, *arguments)) or runs[-1]
+
+    def start(*arguments):
+        runs.append(Run(studio, *arguments))
+        return runs[-1]
+
+    yield start
     for run in runs:
         run.process.kill()
         run.process.communicate()
