@@ -19,15 +19,17 @@ function syntaxErrorIn(source) {
 
 // Gives the source to evaluate. A top-level return is legal only inside a function.
 function compileScript(code) {
+  const needsFunction = Boolean(syntaxErrorIn(code));
+  // That check comes before the script's first statement, where it hides a "use strict".
+  if (!needsFunction && !code.includes("use strict")) return code;
   const asFunction = `(function () {${code}\n})`;
-  const asItIs = syntaxErrorIn(code);
   // A script that closes its function early could pass as one, but not as a method too.
-  const error = syntaxErrorIn(asFunction) ?? (asItIs && syntaxErrorIn(`({ body() {${code}\n} })`));
+  const error = syntaxErrorIn(asFunction) ?? syntaxErrorIn(`({ body() {${code}\n} })`);
   if (error) {
     const message = `Error in script: ${describeValue(error, 500)}. Correct it and call again.`;
     throw new Refusal("SCRIPT_SYNTAX_ERROR", message);
   }
-  return asItIs ? `${asFunction}()` : code;
+  return needsFunction ? `${asFunction}()` : code;
 }
 
 class Transcript {
@@ -35,11 +37,9 @@ class Transcript {
     this.lines = [];
     this.room = CONSOLE_CHARACTERS;
     this.dropped = 0;
-    this.console = {};
-    const prefixes = { log: "", debug: "", info: "info: ", warn: "warn: ", error: "error: " };
-    for (const [level, prefix] of Object.entries(prefixes)) {
-      this.console[level] = (...values) => this.add(prefix, values);
-    }
+    const writer = (prefix) => (...values) => this.add(prefix, values);
+    const log = writer("");
+    this.console = { log, debug: log, info: writer("info: "), warn: writer("warn: "), error: writer("error: ") };
   }
 
   add(prefix, values) {
@@ -70,6 +70,7 @@ function runScript(source, call) {
     const message = `Error in script: ${describeValue(thrown, THROWN_CHARACTERS)}${log}`;
     throw new Failure("failed", "SCRIPT_ERROR", message, { recovery_snapshot_id: call.checkpoint?.checkpoint ?? null });
   }
+  // A copy, because describing the value can run getters that log.
   const console = [...transcript.entries()];
   const room = RESULT_CHARACTERS - JSON.stringify(console).length;
   const text = value === undefined ? null : describeValue(value, room, 2);
@@ -84,7 +85,7 @@ function* executeScript({ code }, call) {
   try {
     return runScript(source, call);
   } finally {
-    if (/\bopenScene\b/.test(code)) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
+    if (replacesScene && /\bopenScene\b/.test(code)) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
     if (replacesScene) yield* awaitSceneChanged();
   }
 }
