@@ -25,8 +25,9 @@ class Refusal extends Failure {
   }
 }
 
-function shorten(text, limit) {
-  return text.length <= limit ? text : `${text.slice(0, limit)}… [cut ${text.length - limit} characters]`;
+function remembered(map, key, read) {
+  if (!map.has(key)) map.set(key, read());
+  return map.get(key);
 }
 
 const toolbox = {

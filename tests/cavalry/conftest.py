@@ -1,3 +1,6 @@
+from collections import Counter
+from contextlib import contextmanager
+
 import pytest
 
 from bench.harness.studio import Studio
@@ -31,15 +34,18 @@ SETUPS = {
 class Desk:
     """One simulated Cavalry with one broker."""
 
-    def __init__(self, studio, *options):
+    def __init__(self, studio, *options, **settings):
         self.studio = studio
-        self.cavalry = studio.cavalry(*options)
+        self.cavalry = studio.cavalry(*options, **settings)
         self.broker = studio.broker("--app", "cavalry")
         self.artist = self.cavalry.artist
         self.call, self.ok = self.broker.call, self.broker.ok
 
     def script(self, code):
         return self.ok("cavalry_execute_script", code=code)
+
+    def edit(self, *ops, **arguments):
+        return self.ok("cavalry_edit", ops=ops, **arguments).data
 
     def refused(self, tool, /, **arguments):
         result = self.call(tool, **arguments)
@@ -49,6 +55,19 @@ class Desk:
     def names(self):
         return self.artist("api.getCompLayers(false).map(id => api.getNiceName(id)).sort()")
 
+    def dump(self):
+        return self.cavalry.control("dump")
+
+    def layer(self, name):
+        [layer] = (found for found in self.dump()["layers"].values() if found["name"] == name)
+        return layer
+
+    def switch(self, name, value):
+        self.cavalry.control("switch", name=name, value=value)
+
+    def native_calls(self):
+        return Counter(self.cavalry.control("stats")["by_name"])
+
     def prepare(self, code):
         """The artist sets the scene up, and the agent looks at it."""
         value = self.artist(code)
@@ -56,10 +75,22 @@ class Desk:
         return value
 
 
+@pytest.fixture(scope="session")
+def lasting_desk(tmp_path_factory):
+    """For a module that needs other setups, and so has a `shared_desk` of its own."""
+
+    @contextmanager
+    def start(*options, **settings):
+        with Studio(tmp_path_factory.mktemp("desk")) as studio:
+            yield Desk(studio, *options, **settings)
+
+    return start
+
+
 @pytest.fixture(scope="session", params=SETUPS)
-def shared_desk(request, tmp_path_factory):
-    with Studio(tmp_path_factory.mktemp("desk")) as studio:
-        yield Desk(studio, *SETUPS[request.param])
+def shared_desk(request, lasting_desk):
+    with lasting_desk(*SETUPS[request.param]) as desk:
+        yield desk
 
 
 @pytest.fixture

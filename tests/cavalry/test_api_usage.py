@@ -157,9 +157,8 @@ def test_the_signatures_are_those_listed(listing):
 
 
 def test_the_edit_tables_are_those_listed(listing, studio):
-    tables = "MAGIC_EASINGS, PRIMITIVE_KINDS, DISTRIBUTIONS"
-    shapes = "[...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES]"
-    body = scripts.tools_script().replace("return toolbox;", f"return [{tables}, {shapes}];")
+    tables = "[MAGIC_EASINGS, PRIMITIVE_KINDS, DISTRIBUTIONS, PRIMITIVES]"
+    body = scripts.tools_script().replace("return toolbox;", f"return {tables};")
     ours = studio.cavalry().artist(f"(function () {{{body}}})()")
 
     generators = [n for n, kind in listing["node_types"].items() if kind["super"] == "primitive"]

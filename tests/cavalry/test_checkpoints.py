@@ -44,9 +44,9 @@ def test_first_writes_and_deletes_get_one_and_other_calls_do_not(desk, folder):
     desk.refused(SCRIPT, code="syntax error")
     assert kept(desk) == []
     first = add(desk, "One")["checkpoint"]
-    exports = desk.cavalry.control("stats")["by_name"]["exportSceneAs"]
+    exports = desk.native_calls()["exportSceneAs"]
     assert "checkpoint" not in add(desk, "Two")
-    assert desk.cavalry.control("stats")["by_name"]["exportSceneAs"] == exports
+    assert desk.native_calls()["exportSceneAs"] == exports
     last = desk.script("api.deleteLayer('group#1')").data["checkpoint"]
     assert [one["checkpoint"] for one in kept(desk)] == [last, first]
     assert desk.artist("[api.getSceneFilePath(), api.sceneHasUnsavedChanges()]") == ["", True]

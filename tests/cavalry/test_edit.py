@@ -3,10 +3,8 @@
 import pytest
 
 from bench.cavalry_scenes import animated_build
-from bench.harness.studio import Studio
 
 SCENE = """
-api.newScene();
 var group = api.create("group", "Group");
 api.set(group, {position: [100, 0]});
 var box = api.primitive("rectangle", "Box");
@@ -49,39 +47,22 @@ SETUPS = {
 }
 
 
-class Desk:
-    def __init__(self, studio, options):
-        self.studio = studio
-        self.cavalry = studio.cavalry(*options, tick_ms=5 if "--no-resident" in options else 100)
-        self.broker = studio.broker("--app", "cavalry")
-
-    def edit(self, *ops, **arguments):
-        return self.broker.ok("cavalry_edit", ops=ops, **arguments).data
-
-    def dump(self):
-        return self.cavalry.control("dump")
-
-    def layer(self, name):
-        [layer] = (found for found in self.dump()["layers"].values() if found["name"] == name)
-        return layer
-
-    def keys(self, name):
-        curves = self.layer(name).get("keys", {}).items()
-        return {leaf: [(key["frame"], key["value"]) for key in keys] for leaf, keys in curves}
-
-
 @pytest.fixture(scope="module", params=SETUPS)
-def shared_desk(request, tmp_path_factory):
-    with Studio(tmp_path_factory.mktemp("studio")) as studio:
-        yield Desk(studio, SETUPS[request.param])
+def shared_desk(request, lasting_desk):
+    options = SETUPS[request.param]
+    with lasting_desk(*options, tick_ms=5 if options else 100) as desk:
+        yield desk
 
 
 @pytest.fixture
-def desk(shared_desk):
-    shared_desk.cavalry.control("reset_switches")
-    shared_desk.cavalry.artist(SCENE)
-    shared_desk.broker.ok("cavalry_get_scene")
-    return shared_desk
+def desk(desk):
+    desk.prepare(SCENE)
+    return desk
+
+
+def keys_of(desk, name):
+    curves = desk.layer(name).get("keys", {}).items()
+    return {leaf: [(key["frame"], key["value"]) for key in keys] for leaf, keys in curves}
 
 
 def create(kind, name, **fields):
@@ -141,7 +122,7 @@ def test_vectors_colours_and_easing_are_keyed_channel_by_channel(desk):
         key("Title", 300, {"scale": [1, 2]}, easing="Step"),
         key("Title", 5, {"opacity": 1}, easing="Custom", expression="x^2"),
     )
-    assert desk.keys("Title") == {
+    assert keys_of(desk, "Title") == {
         **{"scale.x": [(0, 0), (300, 1)], "scale.y": [(0, 0), (300, 2)], "rotation.z": [(0, 90)]},
         **{f"material.materialColor.{c}": [(0, n)] for n, c in enumerate("rgba", 1)},
         "opacity": [(5, 1)],
@@ -152,9 +133,9 @@ def test_vectors_colours_and_easing_are_keyed_channel_by_channel(desk):
 
 
 def test_keys_work_where_their_data_cannot_be_read(desk):
-    desk.cavalry.control("switch", name="key_data", value=False)
+    desk.switch("key_data", False)
     result = desk.edit(key("Box", 20, {"position.x": 9}, easing="SlowIn"))
-    assert desk.keys("Box") == {"position.x": [(10, 5), (20, 9)]}
+    assert keys_of(desk, "Box") == {"position.x": [(10, 5), (20, 9)]}
     assert "easing" in result["notes"][0]
     assert desk.dump()["frame"] == 0
 
@@ -163,7 +144,7 @@ def test_unkey_frees_an_attribute_for_set(desk):
     result = desk.edit(
         {"op": "unkey", "layer": "Box", "attr": "position"}, put("Box", {"position": 8})
     )
-    assert desk.keys("Box") == {}
+    assert keys_of(desk, "Box") == {}
     assert desk.layer("Box")["values"] == {"position.x": 8, "position.y": 8}
     assert result["checkpoint"]
 
@@ -174,7 +155,7 @@ def test_the_stock_keys_of_auto_animate_give_way(desk):
         key("Ours", 50, {"progress": 100}),
         create("autoAnimate", "Stock"),
     )
-    assert desk.keys("Ours") == {"progress": [(50, 100)]}
+    assert keys_of(desk, "Ours") == {"progress": [(50, 100)]}
     [note] = result["notes"]
     assert desk.layer("Stock")["id"] in note
 
@@ -235,6 +216,13 @@ def test_wiring(desk):
     assert desk.layer("Palette")["values"]["array.1.g"] == 2
 
 
+@pytest.mark.parametrize("paths", [("scale", "scale.x"), ("scale.x", "scale")])
+def test_a_vector_and_its_channel_do_not_both_get_an_input(desk, paths):
+    result = desk.call("cavalry_edit", ops=[connect("Wave", "Title", path) for path in paths])
+    assert f"{paths[0]} is already connected to oscillator#1.id" in result.text
+    assert "inputs" not in desk.layer("Title")
+
+
 def test_comps(desk):
     selection = desk.dump()["selection"]
     desk.edit(
@@ -252,7 +240,7 @@ def test_comps(desk):
     assert (desk.dump()["active_comp"], desk.dump()["selection"]) == ("compNode#1", selection)
 
     loop = create("compositionReference", "Loop", comp="Composition 1")
-    assert "contain itself" in desk.broker.call("cavalry_edit", ops=[loop], comp="Logo").text
+    assert "contain itself" in desk.call("cavalry_edit", ops=[loop], comp="Logo").text
     assert desk.dump()["active_comp"] == "compNode#1"
 
 
@@ -284,6 +272,7 @@ def test_a_delete_says_what_else_it_touched(desk):
         (put("Title", {"fill": {"r": 255, "g": 0, "b": 0, "a": 1}}), "from 0 to 1"),
         (put("Title", {"fill": "rgb(300, 0, 0)"}), "hex colour"),
         (put("Title", {"font": "Zzz"}), "Installed are"),
+        ({"op": "comp", "values": {"duration": 9}}, 'Did you mean "endFrame"?'),
         ({"op": "comp"}, "needs `comp`, `name` or `values`"),
         (put("Box", {"__proto__": 1}), "attribute not found"),
         (put("Title", {"opacity": 150}), "The nearest is 100"),
@@ -296,7 +285,7 @@ def test_a_delete_says_what_else_it_touched(desk):
         (put("Title", {"fontSize": None}), "a number"),
         (put("Title", {"font": "Latto"}), '"Lato"'),
         (put("Title", {"fontScale": 2}), "read-only"),
-        (put("Title", {"masks.999.mode": 0}), "could not create array slot"),
+        (put("Title", {"masks.999.mode": 0}), "slot masks.999: the list has 0"),
         (put("compNode#1", {"frameRange": [0, 9]}), "endFrame"),
         (put("Camera", {"cameraType": 0}), "crashes"),
         (key("Camera", 0, {"cameraType": 0}), "crashes"),
@@ -320,7 +309,7 @@ def test_a_delete_says_what_else_it_touched(desk):
 )
 def test_bad_input_is_refused_before_any_operation_runs(desk, op, words):
     edits = desk.cavalry.control("stats")["edit_calls"]
-    result = desk.broker.call("cavalry_edit", ops=[create("star", "First"), op])
+    result = desk.call("cavalry_edit", ops=[create("star", "First"), op])
     assert (result.state, result.error["op_index"]) == ("not_started", 1)
     assert f"ops[1] ({op['op']})" in result.text
     assert words in result.text
@@ -347,7 +336,7 @@ def test_bad_input_is_refused_before_any_operation_runs(desk, op, words):
 )
 def test_what_cavalry_would_get_wrong_in_silence_is_rolled_back(desk, op, words):
     before = desk.dump()
-    result = desk.broker.call("cavalry_edit", ops=[create("star", "First"), op])
+    result = desk.call("cavalry_edit", ops=[create("star", "First"), op])
     assert (result.state, result.error["op_index"]) == ("rolled_back", 1)
     assert words in result.text
     assert desk.dump() == before
@@ -357,32 +346,53 @@ def test_what_cavalry_would_get_wrong_in_silence_is_rolled_back(desk, op, words)
 def test_a_layer_moved_into_a_deleted_group_is_not_lost(desk):
     before = desk.dump()
     ops = [{"op": "delete", "layer": "Group"}, {"op": "parent", "layer": "Box", "parent": "Child"}]
-    assert desk.broker.call("cavalry_edit", ops=ops).state == "rolled_back"
+    assert desk.call("cavalry_edit", ops=ops).state == "rolled_back"
     assert desk.dump() == before
 
 
 def test_a_long_list_takes_each_layer_once_and_gives_it_up(desk):
-    names = [f"Dot {n}" for n in range(12)]
+    names = [f"Dot {n}" for n in range(20)]
     desk.edit(
         create("duplicator", "Clones"),
         *(create("ellipse", name) for name in names),
         *(connect(name, "Clones", "shapes") for name in names * 2),
     )
     desk.edit({"op": "disconnect", "from": "Dot 10", "to": "Clones", "toAttr": "shapes"})
-    assert set(desk.layer("Clones")["inputs"]) == {f"shapes.{n}" for n in range(12) if n != 10}
+    assert set(desk.layer("Clones")["inputs"]) == {f"shapes.{n}" for n in range(20) if n != 10}
+
+
+def test_a_list_of_any_length_is_set_whole_or_filled_in_order(desk):
+    desk.prepare('api.create("valueArray", "Whole"); api.create("valueArray", "Wired")')
+    desk.edit(
+        put("Whole", {"array": list(range(1, 301))}),
+        *(connect("Wave", "Wired", f"array.{n}") for n in range(0, 700, 100)),
+    )
+    assert desk.layer("Whole")["values"] == {f"array.{n}": n + 1 for n in range(300)}
+    assert set(desk.layer("Wired")["inputs"]) == {f"array.{n}" for n in range(0, 700, 100)}
+
+
+def test_a_comp_is_found_beside_a_layer_of_its_name_and_not_put_inside_itself(desk):
+    ops = [
+        {"op": "comp", "name": "Logo"},
+        {"op": "comp", "comp": "Composition 1"},
+        *(create("compositionReference", "Logo", comp="Logo") for _ in range(2)),
+    ]
+    loop = [{"op": "comp", "comp": "Logo"}, create("compositionReference", "Up", comp="compNode#1")]
+    assert "contain itself" in desk.call("cavalry_edit", ops=ops + loop).text
+    assert [layer["name"] for layer in desk.edit(*ops)["created"]] == ["Logo"] * 3
 
 
 def test_an_asset_is_not_deleted(desk):
     sheet = desk.studio.root / "data.csv"
     sheet.write_text("a,b\n1,2\n")
-    asset = desk.cavalry.artist(f"api.loadAsset({sheet.as_posix()!r}, false)")
-    result = desk.broker.call("cavalry_edit", ops=[{"op": "delete", "layer": asset}])
+    asset = desk.artist(f"api.loadAsset({sheet.as_posix()!r}, false)")
+    result = desk.call("cavalry_edit", ops=[{"op": "delete", "layer": asset}])
     assert (result.state, result.error["code"]) == ("not_started", "UNSAFE_CALL")
 
 
 def test_a_cavalry_that_makes_no_comps_says_so(desk):
-    desk.cavalry.control("switch", name="comps_by_script", value=False)
-    result = desk.broker.call("cavalry_edit", ops=[{"op": "comp", "name": "Logo"}])
+    desk.switch("comps_by_script", False)
+    result = desk.call("cavalry_edit", ops=[{"op": "comp", "name": "Logo"}])
     assert (result.state, "made no comp" in result.text) == ("rolled_back", True)
 
 
@@ -390,16 +400,16 @@ def test_a_large_build_costs_the_same_for_each_layer_and_fits_a_reply(desk):
     costs = []
     for layers in (50, 400):
         calls = desk.cavalry.native_calls()
-        result = desk.broker.ok("cavalry_edit", ops=animated_build(layers, seed=1))
+        result = desk.ok("cavalry_edit", ops=animated_build(layers, seed=1))
         costs.append((desk.cavalry.native_calls() - calls) / layers)
     assert costs[1] < costs[0] * 1.1
     assert len(result.text) < 24_000
     assert result.data["created_total"] == 400
-    assert len(desk.keys("Shape 399")["position.y"]) == 2
+    assert len(keys_of(desk, "Shape 399")["position.y"]) == 2
 
 
 def values_of(desk, layer, *attrs, **arguments):
-    return desk.broker.ok("cavalry_get_values", layer=layer, attrs=attrs, **arguments).data
+    return desk.ok("cavalry_get_values", layer=layer, attrs=attrs, **arguments).data
 
 
 @pytest.mark.parametrize(
@@ -434,7 +444,7 @@ def test_first_guesses_at_comps_generators_easings_and_types_work(desk):
     assert dots == {"generator.count": 7, "scale.x": 2}
     assert values_of(desk, "Star", "opacity", frame=5)["values"]["opacity"] > 60
     for kind, name in (("rectangle", "Box"), ("text", "Title")):
-        layers = desk.broker.ok("cavalry_get_scene", type=kind).data["layers"]
+        layers = desk.ok("cavalry_get_scene", type=kind).data["layers"]
         assert [layer["name"] for layer in layers] == [name]
 
 

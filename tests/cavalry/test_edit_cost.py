@@ -1,36 +1,42 @@
-"""Long edits of one curve or list do not read all of it again for each operation."""
+"""A long edit does not list a whole curve, list, comp or scene again for each operation."""
 
 import pytest
 
 COUNT = 60
-LISTINGS = ("getKeyframeTimes", "getAllSceneLayers")
+# Refused only once the operations before it have run.
+LAST_STRAW = {"op": "expression", "layer": "compNode#1", "attr": "shutterAngle", "expression": "*2"}
 
 
-def listings(desk, ops):
-    before = desk.cavalry.control("stats")["by_name"]
-    desk.ok("cavalry_edit", ops=ops)
-    after = desk.cavalry.control("stats")["by_name"]
-    return {name: after.get(name, 0) - before.get(name, 0) for name in LISTINGS}
+def repeat(code):
+    return f"for (var i = 0; i < {COUNT}; i++) {{ {code} }}"
+
+
+def calls_of(desk, ops, state="completed"):
+    before = desk.native_calls()
+    result = desk.call("cavalry_edit", ops=ops)
+    assert result.state == state, result.text
+    return desk.native_calls() - before
 
 
 @pytest.fixture
 def curve(desk):
-    return desk.prepare(f"""
-        var id = api.create("null");
-        for (var i = 0; i < {COUNT}; i++) api.keyframe(id, 2 * i, {{"position.x": i}});
-        id""")
+    keys = repeat('api.keyframe(id, 2 * i, {"position.x": i})')
+    return desk.prepare(f'var id = api.create("null"); {keys} id')
 
 
-def moves(layer):
+def moves(layer, *between):
     unkey = {"op": "unkey", "layer": layer, "attr": "position"}
     key = {"op": "key", "layer": layer, "values": {"position.x": 1}}
     return [
-        op for i in range(COUNT) for op in (unkey | {"frame": 2 * i}, key | {"frame": 2 * i + 1})
+        op
+        for i in range(COUNT)
+        for op in (unkey | {"frame": 2 * i}, *between, key | {"frame": 2 * i + 1})
     ]
 
 
-def test_moving_every_key_lists_the_curve_a_few_times(desk, curve):
-    assert listings(desk, moves(curve))["getKeyframeTimes"] < 10
+def test_moving_every_key_among_other_operations_lists_the_curve_a_few_times(desk, curve):
+    ops = moves(curve, {"op": "set", "layer": curve, "values": {"opacity": 5}})
+    assert calls_of(desk, ops)["getKeyframeTimes"] < 10
     times = desk.artist(f"api.getKeyframeTimes({curve!r}, 'position.x')")
     assert times == list(range(1, 2 * COUNT, 2))
 
@@ -48,11 +54,81 @@ def test_unkey_knows_what_earlier_operations_did(desk, curve):
     assert (error["code"], error["op_index"]) == ("KEY_NOT_FOUND", len(ops) - 1)
 
 
+def test_unkey_knows_that_keys_went_with_their_stroke(desk):
+    desk.prepare('api.primitive("star", "Star")')
+    ops = [
+        {"op": "key", "layer": "Star", "frame": 0, "values": {"stroke.width": 1}},
+        *({"op": "set", "layer": "Star", "values": {"stroke": on}} for on in (False, True)),
+        {"op": "unkey", "layer": "Star", "attr": "stroke.width"},
+    ]
+    assert desk.call("cavalry_edit", ops=ops).error["code"] == "KEY_NOT_FOUND"
+
+
 def test_emptying_a_list_slot_by_slot_searches_the_scene_once_at_most(desk):
-    clones = desk.prepare(f"""
-        var id = api.create("duplicator");
-        for (var i = 0; i < {COUNT}; i++) api.connect(api.create("group"), "id", id, "shapes");
-        id""")
+    fill = repeat('api.connect(api.create("group"), "id", id, "shapes")')
+    clones = desk.prepare(f'var id = api.create("duplicator"); {fill} id')
     ops = [{"op": "disconnect", "to": clones, "toAttr": f"shapes.{i}"} for i in range(COUNT)]
-    assert listings(desk, ops)["getAllSceneLayers"] <= 1
+    assert calls_of(desk, ops)["getAllSceneLayers"] <= 1
     assert desk.artist(f"api.getInConnectedAttributes({clones!r})") == []
+
+
+@pytest.mark.parametrize("attr", ["shapes", "shapes.0"])
+def test_a_source_that_feeds_many_lists_is_not_asked_about_each(desk, attr):
+    desk.prepare('api.create("group", "Dot");' + repeat('api.create("duplicator", `D${i}`)'))
+    ends = [{"from": "Dot", "to": f"D{i}", "toAttr": attr} for i in range(COUNT)]
+    connect, disconnect = ([{"op": op, **end} for end in ends] for op in ("connect", "disconnect"))
+    for ops in (connect, [*connect, *disconnect]):
+        before = desk.dump()
+        assert calls_of(desk, [*ops, LAST_STRAW], "rolled_back")["getOutConnections"] <= 1
+        assert desk.dump() == before
+        assert calls_of(desk, ops)["getOutConnections"] <= 1
+
+
+def test_undoing_many_appends_shortens_the_list_once(desk):
+    desk.prepare('api.create("duplicator", "Clones");' + repeat('api.create("group", `G${i}`)'))
+    before = desk.dump()
+    ops = [
+        {"op": "connect", "from": f"G{i}", "to": "Clones", "toAttr": "shapes"} for i in range(COUNT)
+    ]
+    calls = calls_of(desk, [*ops, LAST_STRAW], "rolled_back")
+    assert (calls["removeArrayIndex"], desk.dump()) == (COUNT, before)
+    assert calls["getAttributeDefinition"] < 10
+
+
+def test_names_are_read_once_for_an_edit_and_not_at_all_for_ids(desk):
+    desk.prepare(repeat("api.createComp(`C${i}`); api.create('null', `N${i}`)"))
+    fade = {"op": "set", "values": {"opacity": 5}}
+    by_id = [fade | {"layer": f"null#{i + 1}"} for i in range(COUNT)]
+    assert calls_of(desk, by_id)["getNiceName"] == 0
+    by_name = [fade | {"layer": f"N{i}"} for i in range(COUNT)]
+    assert calls_of(desk, by_name)["getNiceName"] == 2 * COUNT + 1
+    comps = [{"op": "comp", "comp": f"C{i}"} for i in range(COUNT)]
+    assert calls_of(desk, comps)["getNiceName"] == COUNT + 1
+
+
+def test_a_comp_that_is_shown_many_times_is_walked_once(desk):
+    desk.prepare(
+        f'api.setActiveComp(api.createComp("Logo")); {repeat("api.create(`null`)")}'
+        'api.setActiveComp("compNode#1")'
+    )
+    ops = [{"op": "create", "type": "compositionReference", "comp": "Logo"}] * COUNT
+    assert calls_of(desk, ops)["getChildren"] == COUNT + 1
+
+
+def test_a_deep_hierarchy_is_not_walked_again_for_each_level(desk):
+    build = [
+        {"op": "create", "type": "group", "name": f"G{i}", "parent": f"G{i - 1}" if i else None}
+        for i in range(COUNT)
+    ]
+    assert calls_of(desk, build)["getParent"] <= 2 * COUNT
+    assert calls_of(desk, [{"op": "parent", "layer": f"G{COUNT - 1}"}])["unParent"] == 1
+    deletes = [{"op": "delete", "layer": f"G{i}"} for i in reversed(range(COUNT))]
+    assert calls_of(desk, deletes)["getChildren"] == 2 * COUNT
+    assert desk.names() == []
+
+
+def test_copies_of_nested_groups_are_found_without_listing_their_siblings(desk):
+    desk.prepare(repeat('api.parent(api.create("group"), api.create("group", `G${i}`))'))
+    ops = [{"op": "duplicate", "layer": f"G{i}"} for i in range(COUNT)]
+    # Each original and each copy has two layers to walk.
+    assert calls_of(desk, ops)["getChildren"] <= 4 * COUNT + 1

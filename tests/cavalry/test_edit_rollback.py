@@ -119,18 +119,43 @@ def random_op(random, shapes, name):
     return {"op": kind, **fields}
 
 
+# More inputs than an edit reads afresh, some of which go with Box's generator.
+LONG_LIST = """
+for (var slot = 0; slot < 24; slot++) {
+  api.addArrayIndex("valueArray#1", "array");
+  var [from, attr] = slot % 8 ? [[noise, wave][slot % 2], "id"] : [box, "generator.cornerRadius"];
+  api.connect(from, attr, "valueArray#1", `array.${slot}`);
+}
+"""
+
+
+def random_list_op(random):
+    slot = f"array.{random.choice([0, 1, 2, 8, 24, 27])}"
+    source = random.choice(["Noise", "Wave"])
+    return random.choice(
+        [
+            {"op": "connect", "from": source, "to": "List", "toAttr": slot},
+            {"op": "connect", "from": source, "to": "List", "toAttr": slot, "replace": False},
+            {"op": "disconnect", "to": "List", "toAttr": slot},
+            {"op": "disconnect", "from": source, "to": "List", "toAttr": slot},
+            {"op": "set", "layer": "List", "values": {slot: 7}},
+            {"op": "generator", "layer": "Box", "type": random.choice(["ring", "rectangle"])},
+        ]
+    )
+
+
 class Stage:
     def __init__(self, studio, *options):
         self.cavalry = studio.cavalry(*options)
         self.broker = studio.broker("--app", "cavalry")
 
-    def reset(self, switches=None):
+    def reset(self, switches=None, extra=""):
         if switches is not None:
             self.cavalry.control("reset_switches")
             for name, value in switches.items():
                 self.cavalry.control("switch", name=name, value=value)
         self.cavalry.control("fail_native", nth=0)
-        self.cavalry.artist(SCENE)
+        self.cavalry.artist(SCENE + extra)
         self.broker.ok("cavalry_get_scene")
         return self.dump()
 
@@ -143,6 +168,12 @@ class Stage:
     def edit(self, ops, **fault):
         self.cavalry.control("fail_native", **(fault or {"nth": 0}))
         return self.broker.call("cavalry_edit", ops=ops)
+
+    def changes_made_by(self, ops):
+        """Applies them, and counts the native calls that change the scene."""
+        earlier = self.cavalry.control("stats")["edit_calls"]
+        self.broker.ok("cavalry_edit", ops=ops)
+        return self.cavalry.control("stats")["edit_calls"] - earlier
 
     def valid_ops(self, seed, count, before):
         """Draws operations until `count` fit together. Each try is itself a rollback."""
@@ -170,9 +201,7 @@ def fail_each_call_in_turn(stage, seed, switches):
     before = stage.reset(switches)
     ops = stage.valid_ops(seed, 8, before)
     stage.reset()
-    calls = -stage.cavalry.control("stats")["edit_calls"]
-    stage.broker.ok("cavalry_edit", ops=ops)
-    calls += stage.cavalry.control("stats")["edit_calls"]
+    calls = stage.changes_made_by(ops)
     meant = stage.dump()
     assert meant != before
     stage.reset()
@@ -212,6 +241,24 @@ def test_so_it_does_with_stallion_alone(studio):
 @pytest.mark.parametrize("seed", range(200, 204))
 def test_long_edits_roll_back(stage, seed):
     stage.valid_ops(seed, 30, stage.reset(OTHER_SIDES if seed % 2 else {}))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_edit_of_a_long_list_does_what_its_operations_do_one_by_one(stage, seed):
+    # A value left behind would differ: a connection gives none until its edit has returned.
+    before = stage.reset(OTHER_SIDES if seed % 2 else {"disconnect_keeps_value": False}, LONG_LIST)
+    random = Random(seed)
+    drawn = [random_list_op(random) for _ in range(30)]
+    ops = [op for op in drawn if not stage.edit([op]).is_error]
+    meant = stage.dump()
+    stage.reset(extra=LONG_LIST)
+    calls = stage.changes_made_by(ops)
+    assert stage.dump() == meant
+
+    stage.reset(extra=LONG_LIST)
+    for nth in range(calls + 1):
+        result = stage.edit([*ops, LAST_STRAW], nth=nth, mode="ignore")
+        assert (result.state, stage.dump()) == ("rolled_back", before), (result.text, ops, nth)
 
 
 @pytest.mark.parametrize("mode", ["throw", "ignore"])

@@ -49,7 +49,7 @@ def test_opening_a_twin_of_the_open_scene_binds_to_the_twin(desk, tmp_path):
     add(desk, "Same")
     for name in ("v1.cv", "v2.cv"):
         desk.ok(SAVE, path=str(tmp_path / name))
-    desk.cavalry.control("switch", name="open_delay_ms", value=0)
+    desk.switch("open_delay_ms", 0)
     assert desk.ok(OPEN, path=str(tmp_path / "v1.cv")).data["path"].endswith("v1.cv")
 
 
@@ -137,7 +137,7 @@ def test_an_import_can_go_to_another_comp_as_shapes_or_stay_an_asset(desk, tmp_p
 def test_a_bad_import_adds_nothing(desk, tmp_path):
     for name in ("page.png", "page.svg", "notes.txt"):
         (tmp_path / name).write_text("<html>404</html>")
-    before = desk.cavalry.control("dump")
+    before = desk.dump()
     codes = {
         "page.png": "UNREADABLE_FILE",
         "page.svg": "UNREADABLE_FILE",
@@ -146,7 +146,7 @@ def test_a_bad_import_adds_nothing(desk, tmp_path):
     }
     for name, code in codes.items():
         assert desk.refused(IMPORT, path=str(tmp_path / name))["code"] == code
-    assert desk.cavalry.control("dump") == before
+    assert desk.dump() == before
 
 
 @pytest.mark.parametrize("native", ["loadAsset", "addAssetToComp"])

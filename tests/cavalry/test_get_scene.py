@@ -45,7 +45,7 @@ def test_a_layer_shows_only_what_it_has(desk):
 
 def test_filters_narrow_each_other_and_change_nothing(desk):
     desk.artist(STAGE)
-    before = desk.cavalry.control("dump")
+    before = desk.dump()
     assert found(desk, comp="Credits") == ["Hero credit"]
     assert found(desk, subtree="Hero") == ["Hero", "Hero's cape"]
     assert found(desk, type="textshape") == ["Hero credit", "Title"]
@@ -56,7 +56,7 @@ def test_filters_narrow_each_other_and_change_nothing(desk):
     ]
     assert found(desk, subtree="Cast", comp="Credits") == found(desk, type="duplicator") == []
     assert desk.ok(SCENE, offset=99).data["layers"] == []
-    assert desk.cavalry.control("dump") == before
+    assert desk.dump() == before
     assert desk.artist("[api.getActiveComp(), api.getSelection()]") == [
         "compNode#1",
         ["textShape#1"],

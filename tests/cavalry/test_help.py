@@ -4,14 +4,10 @@ import re
 import pytest
 
 from adapters.cavalry.notes import FOLDER, NOTES
-from adapters.cavalry.scripts import SOURCES
 
 TOPICS = """workflow gotchas layers attributes connections duplicator render keyframes hierarchy
 compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting"""
 TEXTS = {topic: path.read_text(encoding="utf-8") for topic, path in NOTES.items()}
-CALL = re.compile(r"(?<![\w.])(api|ui|cavalry|client|outline)\.(\w+)(\()?")
-INSTANCES = {"client": ("api", "WebClient"), "outline": ("cavalry", "Path")}
-STRING = re.compile(r'"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`')
 
 
 def examples(language):
@@ -74,42 +70,3 @@ def test_a_panel_opens(desk, tmp_path, code):
     desk.cavalry.control("open_script", path=str(tmp_path / "panel.js"))
     assert "Fade" in [window["title"] for window in desk.cavalry.control("windows")]
     desk.cavalry.control("close_window", title="Fade")
-
-
-def count_arguments(text):
-    """For text that follows an opening bracket. None if a spread hides the count."""
-    depth, top = 0, ""
-    for character in STRING.sub("0", text):
-        depth += (character in "([{") - (character in ")]}")
-        if depth < 0:
-            break
-        top += character if depth == 0 else "0"
-    return None if "..." in top else len([part for part in top.split(",") if part.strip()])
-
-
-def disagreements(text, namespaces):
-    for call in CALL.finditer(text):
-        owner, name, bracket = call.groups()
-        if owner in INSTANCES:
-            namespace, kind = INSTANCES[owner]
-            known = namespaces[namespace]["classes"][kind]["methods"]
-        elif name in (*namespaces[owner]["classes"], *namespaces[owner]["properties"]):
-            continue
-        else:
-            known = namespaces[owner]["functions"]
-        if name not in known:
-            yield call[0]
-        elif bracket and (count := count_arguments(text[call.end() :][:2000])) is not None:
-            least, most = known[name]["min_args"], known[name]["max_args"]
-            if count < least or (most is not None and count > most):
-                yield f"{call[0]}{count} arguments)"
-
-
-def test_every_call_in_the_notes_and_the_host_code_is_one_of_cavalrys(oracle):
-    namespaces = oracle("cavalry-api.json")["namespaces"]
-    wrong = 'api.undo(); api.get(id, "a, b", [1, 2]); api.set(id, {a: 1, b: f(1, 2)})'
-    assert list(disagreements(wrong, namespaces)) == ["api.undo(", "api.get(3 arguments)"]
-    sources = {path.name: path.read_text(encoding="utf-8") for path in SOURCES.rglob("*.js")}
-    for name, text in (TEXTS | sources).items():
-        code = text.replace("docs/cavalry.md", "")
-        assert list(disagreements(code, namespaces)) == [], name

@@ -32,16 +32,16 @@ def shows_frame(path, frame):
 
 
 def test_a_sequence_has_just_the_frames_asked_for_and_leaves_the_scene_alone(desk, tmp_path):
-    desk.cavalry.control("switch", name="last_render_folder", value=str(tmp_path / "elsewhere"))
+    desk.switch("last_render_folder", str(tmp_path / "elsewhere"))
     desk.prepare("api.addRenderQueueItem(api.getActiveComp())")
-    before = desk.cavalry.control("dump")
+    before = desk.dump()
     folder = tmp_path / "new" / "föl der"
     result = desk.ok(RENDER, path=str(folder / "take 2.png"), start=3, end=5).data
     assert listing(folder) == [f"take 2.0000{frame}.png" for frame in (3, 4, 5)]
     assert all(shows_frame(path, 3 + index) for index, path in enumerate(result["files"]))
     assert result["bytes"] == sum(path.stat().st_size for path in folder.iterdir())
     assert listing(tmp_path) == ["new"]
-    assert desk.cavalry.control("dump") == before
+    assert desk.dump() == before
 
 
 def test_the_default_is_the_whole_comp_whatever_the_playback_range(desk, tmp_path):
@@ -79,7 +79,7 @@ def test_bad_requests_write_nothing(desk, tmp_path):
 
 
 def test_a_long_render_says_so_and_its_outcome_lists_the_files(desk, tmp_path):
-    desk.cavalry.control("switch", name="render_frame_ms", value=150)
+    desk.switch("render_frame_ms", 150)
     path = tmp_path / "long.mov"
     while (result := desk.call(RENDER, path=str(path), timeout_s=0.4)).state == "not_started":
         assert result.error["code"] == "BRIDGE_TIMEOUT"

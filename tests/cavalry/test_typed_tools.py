@@ -4,10 +4,7 @@ import json
 
 import pytest
 
-from bench.harness.studio import Studio
-
 SCENE = """
-api.newScene();
 var outer = api.create("group", "Outer");
 var inner = api.create("group", "Inner");
 var box = api.primitive("rectangle", "Box");
@@ -32,39 +29,30 @@ SETUPS = {
 
 
 @pytest.fixture(scope="module", params=SETUPS)
-def pair(request, tmp_path_factory):
-    with Studio(tmp_path_factory.mktemp("studio")) as studio:
-        options = SETUPS[request.param]
-        yield (
-            studio.cavalry(*options, tick_ms=5 if options else 100),
-            studio.broker("--app", "cavalry"),
-        )
+def shared_desk(request, lasting_desk):
+    options = SETUPS[request.param]
+    with lasting_desk(*options, tick_ms=5 if options else 100) as desk:
+        yield desk
 
 
 @pytest.fixture
-def cavalry(pair):
-    pair[0].artist(SCENE)
-    return pair[0]
-
-
-@pytest.fixture
-def broker(pair, cavalry):
-    pair[1].ok("cavalry_get_scene")
-    return pair[1]
+def desk(desk):
+    desk.prepare(SCENE)
+    return desk
 
 
 def fields(result, *names):
     return [json.loads(result.text)[name] for name in names]
 
 
-def inputs(cavalry, layer):
-    return cavalry.control("dump")["layers"][layer].get("inputs")
+def inputs(desk, layer):
+    return desk.dump()["layers"][layer].get("inputs")
 
 
-def test_connect_grows_a_list_replaces_and_notices_a_repeat(cavalry, broker):
+def test_connect_grows_a_list_replaces_and_notices_a_repeat(desk):
     def connect(source, **arguments):
         ends = {"from": source, "to": CLONES, "toAttr": "shapes.2"}
-        return broker.call("cavalry_connect", **ends, **arguments)
+        return desk.call("cavalry_connect", **ends, **arguments)
 
     shape = ("ok", "connection", "replaced", "addedSlots")
     connection = f"{BOX}.id -> {CLONES}.shapes.2"
@@ -72,36 +60,36 @@ def test_connect_grows_a_list_replaces_and_notices_a_repeat(cavalry, broker):
     assert fields(connect(BOX), "note", "connection") == ["already connected", connection]
     assert f"already connected to {BOX}.id" in connect(STAR, replace=False).text
     assert fields(connect("Star"), "replaced", "addedSlots") == [f"{BOX}.id", 0]
-    assert inputs(cavalry, CLONES) == {"shapes.2": f"{STAR}.id"}
+    assert inputs(desk, CLONES) == {"shapes.2": f"{STAR}.id"}
 
 
-def test_a_failed_connect_keeps_the_old_input(cavalry, broker):
-    result = broker.call("cavalry_connect", **{"from": STAR, "to": BOX, "toAttr": "opacity"})
+def test_a_failed_connect_keeps_the_old_input(desk):
+    result = desk.call("cavalry_connect", **{"from": STAR, "to": BOX, "toAttr": "opacity"})
     assert (result.state, "connection was not created" in result.text) == ("rolled_back", True)
-    assert inputs(cavalry, BOX) == {"opacity": "value#1.id"}
+    assert inputs(desk, BOX) == {"opacity": "value#1.id"}
 
 
-def test_set_distribution_gives_the_new_attributes(broker):
-    result = broker.ok("cavalry_set_distribution", layer=CLONES, type="fibonacci").data
+def test_set_distribution_gives_the_new_attributes(desk):
+    result = desk.ok("cavalry_set_distribution", layer=CLONES, type="fibonacci").data
     assert (result["before"], result["after"]) == ("gridDistribution", "fibonacciDistribution")
     assert result["node"].startswith("fibonacciDistribution#")
     assert (result["ok"], result["attributes"]["count"]) == (True, 50)
 
 
-def test_every_distribution_is_offered(broker, oracle):
+def test_every_distribution_is_offered(desk, oracle):
     for name in oracle("cavalry-api.json")["distributions"]:
-        assert broker.ok("cavalry_set_distribution", layer=CLONES, type=name).data["after"] == name
+        assert desk.ok("cavalry_set_distribution", layer=CLONES, type=name).data["after"] == name
 
 
-def test_parent_with_no_target_reaches_the_top(cavalry, broker):
-    assert fields(broker.ok("cavalry_parent", child=BOX), "ok", "parent") == [True, None]
-    assert cavalry.artist(f"api.getParent('{BOX}')") == ""
-    assert broker.ok("cavalry_parent", child="Box", target="Outer").data["parent"] == "group#1"
+def test_parent_with_no_target_reaches_the_top(desk):
+    assert fields(desk.ok("cavalry_parent", child=BOX), "ok", "parent") == [True, None]
+    assert desk.artist(f"api.getParent('{BOX}')") == ""
+    assert desk.ok("cavalry_parent", child="Box", target="Outer").data["parent"] == "group#1"
 
 
-def test_keyframes_of_a_leaf_and_of_a_vector(cavalry, broker):
+def test_keyframes_of_a_leaf_and_of_a_vector(desk):
     def keys(attr):
-        return broker.ok("cavalry_get_keyframes", layer=BOX, attr=attr).data
+        return desk.ok("cavalry_get_keyframes", layer=BOX, attr=attr).data
 
     leaf = keys("position.x")
     assert leaf["animated"] is True
@@ -110,26 +98,26 @@ def test_keyframes_of_a_leaf_and_of_a_vector(cavalry, broker):
     channels = [(key["attr"], key["value"]) for key in keys("position")["keyframes"]]
     assert channels == [("position.x", 0), ("position.x", 200), ("position.y", 7)]
     assert (keys("scale")["animated"], keys("scale")["keyframes"]) == (False, [])
-    assert cavalry.artist("api.getFrame()") == 3
+    assert desk.artist("api.getFrame()") == 3
 
 
-def test_many_keyframes_come_in_pages(cavalry, broker):
-    cavalry.artist(f"for (var f = 0; f < 900; f++) api.keyframe('{STAR}', f, {{'scale.x': f}})")
+def test_many_keyframes_come_in_pages(desk):
+    desk.artist(f"for (var f = 0; f < 900; f++) api.keyframe('{STAR}', f, {{'scale.x': f}})")
     times, offset = [], 0
     while offset is not None:
-        page = broker.ok("cavalry_get_keyframes", layer=STAR, attr="scale", offset=offset)
+        page = desk.ok("cavalry_get_keyframes", layer=STAR, attr="scale", offset=offset)
         assert len(page.text) < 24_000
         times += [key["time"] for key in page.data["keyframes"]]
         offset = page.data.get("next_offset")
     assert times == list(range(900))
 
 
-def test_lookup_enum(cavalry, broker):
+def test_lookup_enum(desk):
     def look_up(layer, attr, value):
-        result = broker.ok("cavalry_lookup_enum", layer=layer, attr=attr, value=value)
+        result = desk.ok("cavalry_lookup_enum", layer=layer, attr=attr, value=value)
         return [result.data.get(name) for name in ("source", "typeKey", "label", "note")]
 
-    cavalry.artist(f"api.connect('{STAR}', 'id', '{BOX}', 'masks')")
+    desk.artist(f"api.connect('{STAR}', 'id', '{BOX}', 'masks')")
     assert look_up(BOX, "blendMode", 14) == ["live", "basicShape", "Screen", None]
     assert look_up(BOX, "masks.0.mode", 1) == ["static-db", "basicShape", "Subtract", None]
     *found, note = look_up(CLONES, "generator.direction", 99)
@@ -137,54 +125,54 @@ def test_lookup_enum(cavalry, broker):
     assert "No label anywhere" in note
 
 
-def test_api_search_adds_signatures(broker):
-    found = broker.ok("cavalry_api_search", pattern="^DUPLICAT(?!x)").data
+def test_api_search_adds_signatures(desk):
+    found = desk.ok("cavalry_api_search", pattern="^DUPLICAT(?!x)").data
     assert found["functions"] == ["duplicate (function)"]
     assert found["layerTypes"] == ["duplicator = Duplicator"]
     assert found["signatures"] == ["duplicate(layerId, withInputConnections: boolean)"]
 
-    everything = broker.ok("cavalry_api_search", pattern="")
+    everything = desk.ok("cavalry_api_search", pattern="")
     assert len(everything.text) < 24_000
     assert len(everything.data["functions"]) > 270
     assert "Narrow" in everything.data["note"]
 
 
 @pytest.mark.parametrize("pattern", ["(", r"^(.|.|..|(.))*\2\d", "((a{999}){999}){999}"])
-def test_a_bad_or_endless_pattern_is_refused(broker, pattern):
-    assert broker.call("cavalry_api_search", pattern=pattern).error["code"] == "INVALID_PARAMS"
+def test_a_bad_or_endless_pattern_is_refused(desk, pattern):
+    assert desk.call("cavalry_api_search", pattern=pattern).error["code"] == "INVALID_PARAMS"
 
 
-def test_values_at_a_frame(cavalry, broker):
-    result = broker.ok("cavalry_get_values", layer="Box", frame=10).data
+def test_values_at_a_frame(desk):
+    result = desk.ok("cavalry_get_values", layer="Box", frame=10).data
     assert (result["frame"], result["values"]["position"]["x"]) == (10, 100)
     assert (result["values"]["opacity"], result["inputs"]) == (5, {"opacity": "value#1.id"})
     assert (result["animated"], result["bounds"]["left"]) == (["position"], 0)
-    assert cavalry.artist("api.getFrame()") == 3
+    assert desk.artist("api.getFrame()") == 3
 
-    picked = broker.ok("cavalry_get_values", layer=BOX, attrs=["position.x"]).data
+    picked = desk.ok("cavalry_get_values", layer=BOX, attrs=["position.x"]).data
     assert picked["values"] == {"position.x": 30}
 
 
-def test_values_follow_the_playhead_of_the_layer_s_own_comp(cavalry, broker):
-    cavalry.artist("api.setActiveComp(api.createComp('Other'))")
-    before = cavalry.control("dump")
-    result = broker.ok("cavalry_get_values", layer=BOX, frame=20, attrs=["position.x"])
+def test_values_follow_the_playhead_of_the_layer_s_own_comp(desk):
+    desk.artist("api.setActiveComp(api.createComp('Other'))")
+    before = desk.dump()
+    result = desk.ok("cavalry_get_values", layer=BOX, frame=20, attrs=["position.x"])
     assert result.data["values"] == {"position.x": 200}
-    assert cavalry.control("dump") == before
+    assert desk.dump() == before
 
 
-def test_a_huge_text_is_cut_with_a_mark(cavalry, broker):
-    cavalry.artist("api.set(api.create('textShape', 'Long'), {text: '\\n\"'.repeat(50000)})")
+def test_a_huge_text_is_cut_with_a_mark(desk):
+    desk.artist("api.set(api.create('textShape', 'Long'), {text: '\\n\"'.repeat(50000)})")
     for tool, arguments in [
         ("get_values", {"attrs": ["text"]}),
         ("describe_layer", {"match": "text"}),
     ]:
-        text = broker.ok(f"cavalry_{tool}", layer="Long", **arguments).text
+        text = desk.ok(f"cavalry_{tool}", layer="Long", **arguments).text
         assert (len(text) < 24_000, "[cut " in text) == (True, True)
 
 
-def test_describe_gives_types_ranges_and_labels(broker):
-    result = broker.ok("cavalry_describe_layer", layer="Box").data
+def test_describe_gives_types_ranges_and_labels(desk):
+    result = desk.ok("cavalry_describe_layer", layer="Box").data
     described = {entry.pop("path"): entry for entry in result["attributes"]}
     assert result["generator"] == "rectangleShape"
     assert described["opacity"] == {
@@ -195,7 +183,7 @@ def test_describe_gives_types_ranges_and_labels(broker):
     assert described["position"]["animated"] is True
     assert described["generator.dimensions"]["type"] == "double2"
 
-    matched = broker.ok("cavalry_describe_layer", layer="Box", match="CORNER").data["attributes"]
+    matched = desk.ok("cavalry_describe_layer", layer="Box", match="CORNER").data["attributes"]
     assert [entry["path"] for entry in matched] == ["generator.cornerRadius"]
 
 
@@ -224,8 +212,8 @@ def test_describe_gives_types_ranges_and_labels(broker):
         ("describe_layer", {"layer": "Boxx"}, '"Box"'),
     ],
 )
-def test_bad_input_names_its_cause_and_changes_nothing(cavalry, broker, tool, arguments, words):
-    before = cavalry.control("dump")
-    result = broker.call(f"cavalry_{tool}", **arguments)
+def test_bad_input_names_its_cause_and_changes_nothing(desk, tool, arguments, words):
+    before = desk.dump()
+    result = desk.call(f"cavalry_{tool}", **arguments)
     assert (result.state, words in result.text) == ("not_started", True), result.text
-    assert cavalry.control("dump") == before
+    assert desk.dump() == before

@@ -6,7 +6,7 @@ const CHECKPOINT_EVERY_MS = 120000;
 const CHECKPOINTS_PER_SCENE = 20;
 const CHECKPOINTS_IN_ALL = 200;
 const CHECKPOINT_KB_IN_ALL = 2 * 1024 * 1024;
-const CHECKPOINT_FILE = /(?:^|[\\/])(([0-9]{13})-([0-9a-f]{12}))\.(cv|json)$/;
+const CHECKPOINT_FILE = /(?:^|[\\/])(([0-9]{13})-([0-9a-f]{12}))\.(?:cv|json)$/;
 
 function checkpointFolder(call) {
   return `${call.home}/checkpoints`;
@@ -16,29 +16,26 @@ function checkpointScene(call) {
   return call.sceneId.slice(0, 12);
 }
 
-// Oldest first, with those that a crash left unfinished.
+// Oldest first. A whole one has both its files; a crash can leave one.
 function storedCheckpoints(call) {
   const folder = checkpointFolder(call);
   const stored = new Map();
   for (const file of api.filePathExists(folder) ? api.listDirectoryPaths(folder) : []) {
-    const [, checkpoint, takenMs, scene, suffix] = CHECKPOINT_FILE.exec(file) ?? [];
+    const [, checkpoint, takenMs, scene] = CHECKPOINT_FILE.exec(file) ?? [];
     if (!checkpoint) continue;
     const path = `${folder}/${checkpoint}.cv`;
-    const entry = stored.get(checkpoint) ?? { checkpoint, path, scene, takenMs: Number(takenMs) };
-    stored.set(checkpoint, { ...entry, [suffix]: true });
+    stored.set(checkpoint, { checkpoint, path, scene, takenMs: Number(takenMs), isWhole: stored.has(checkpoint) });
   }
   return [...stored.values()].sort((a, b) => a.takenMs - b.takenMs);
 }
 
-function newestStoredCheckpoint(call) {
-  const scene = checkpointScene(call);
-  return storedCheckpoints(call).findLast((entry) => entry.scene === scene && entry.cv && entry.json);
+function isRecent({ takenMs }) {
+  return Math.abs(Date.now() - takenMs) < CHECKPOINT_EVERY_MS;
 }
 
-// `{checkpoint, path}` for the newest one of the scene that the call began in, or null.
-function latestCheckpoint(call) {
-  const newest = newestStoredCheckpoint(call);
-  return newest ? { checkpoint: newest.checkpoint, path: newest.path } : null;
+function newestStoredCheckpoint(call) {
+  const scene = checkpointScene(call);
+  return storedCheckpoints(call).findLast((entry) => entry.scene === scene && entry.isWhole);
 }
 
 // Gives `{checkpoint, path}`, or throws a Refusal. A call takes one at most: asked again, it
@@ -51,7 +48,7 @@ function takeCheckpoint(call, reason) {
   while (earlier.some((entry) => entry.takenMs === takenMs)) takenMs++;
   const scene = checkpointScene(call);
   const checkpoint = `${takenMs}-${scene}`;
-  const entry = { checkpoint, path: `${folder}/${checkpoint}.cv`, scene, takenMs, cv: true, json: true };
+  const entry = { checkpoint, path: `${folder}/${checkpoint}.cv`, scene, takenMs, isWhole: true };
   if (!api.filePathExists(folder)) api.makeFolder(folder);
   if (!writeCheckpoint(entry, reason)) {
     removeCheckpoint(entry);
@@ -61,9 +58,10 @@ function takeCheckpoint(call, reason) {
         "space there or fix its permissions, then call again. cavalry_save_scene still works.",
     );
   }
-  call.state.checkpointed = { scene, takenMs };
+  call.state.checkpointed = entry;
   pruneCheckpoints(earlier, entry);
-  return (call.checkpoint = { checkpoint, path: entry.path });
+  call.checkpoint = { checkpoint, path: entry.path };
+  return call.checkpoint;
 }
 
 function checkpointNote(path) {
@@ -92,48 +90,57 @@ function removeCheckpoint({ path }) {
   api.deleteFilePath(path);
 }
 
-// Runs only once the new one is safe. A scene's first and last checkpoints go after all others.
-function pruneCheckpoints(earlier, newest) {
-  const openFile = CHECKPOINT_FILE.exec(api.getSceneFilePath())?.[1];
+// Thins out each scene's, and gives the rest: first and last ones before those between, and within
+// those, the newest first.
+function rankCheckpoints(entries) {
   const byScene = new Map();
-  for (const entry of [...earlier, newest]) {
-    if (entry.checkpoint === openFile) continue;
-    if (entry.cv && entry.json) byScene.set(entry.scene, [...(byScene.get(entry.scene) ?? []), entry]);
-    // Another Cavalry may be writing a recent one.
-    else if (Math.abs(newest.takenMs - entry.takenMs) > CHECKPOINT_EVERY_MS) removeCheckpoint(entry);
-  }
+  for (const entry of entries) remembered(byScene, entry.scene, () => []).push(entry);
   const ends = [];
   const middles = [];
   for (const [first, ...later] of byScene.values()) {
     later.splice(0, Math.max(0, later.length - (CHECKPOINTS_PER_SCENE - 1))).forEach(removeCheckpoint);
-    ends.push(first, ...later.splice(-1));
-    middles.push(...later);
+    ends.push(first, ...later.slice(-1));
+    middles.push(...later.slice(0, -1));
   }
   const newestFirst = (a, b) => b.takenMs - a.takenMs;
+  return [...ends.sort(newestFirst), ...middles.sort(newestFirst)];
+}
+
+// Runs only once the new one is safe.
+function pruneCheckpoints(earlier, newest) {
+  const openFile = CHECKPOINT_FILE.exec(api.getSceneFilePath())?.[1];
+  const closed = earlier.filter((entry) => entry.checkpoint !== openFile);
+  // Another Cavalry may be writing a recent one.
+  closed.filter((entry) => !entry.isWhole && !isRecent(entry)).forEach(removeCheckpoint);
+  const ranked = rankCheckpoints([...closed.filter((entry) => entry.isWhole), newest]);
   // The open scene's own come first: old scenes must not crowd out the work in hand.
-  const byWorth = [...ends.sort(newestFirst), ...middles.sort(newestFirst)].filter((entry) => entry !== newest);
-  const isOwn = (entry) => entry.scene === newest.scene;
+  const own = ranked.filter((entry) => entry.scene === newest.scene && entry !== newest);
+  const others = ranked.filter((entry) => entry.scene !== newest.scene);
   let count = 1;
   let kb = api.getFileSize(newest.path);
-  for (const entry of [...byWorth.filter(isOwn), ...byWorth.filter((entry) => !isOwn(entry))]) {
+  for (const entry of [...own, ...others]) {
     const size = api.getFileSize(entry.path);
-    if (count >= CHECKPOINTS_IN_ALL || kb + size > CHECKPOINT_KB_IN_ALL) removeCheckpoint(entry);
-    else [count, kb] = [count + 1, kb + size];
+    if (count < CHECKPOINTS_IN_ALL && kb + size <= CHECKPOINT_KB_IN_ALL) {
+      count += 1;
+      kb += size;
+    } else {
+      removeCheckpoint(entry);
+    }
   }
 }
 
 // Makes no native call unless one is due, or the script has lost its memory since the last write.
 function checkpointIfDue(call) {
-  const isRecent = (entry) => entry && Math.abs(Date.now() - entry.takenMs) < CHECKPOINT_EVERY_MS;
-  if (call.state.checkpointed?.scene === checkpointScene(call) && isRecent(call.state.checkpointed)) return;
+  const last = call.state.checkpointed;
+  if (last?.scene === checkpointScene(call) && isRecent(last)) return;
   const newest = newestStoredCheckpoint(call);
-  if (isRecent(newest)) call.state.checkpointed = newest;
+  if (newest && isRecent(newest)) call.state.checkpointed = newest;
   else takeCheckpoint(call, newest ? "interval" : "first write");
 }
 
 // For a write that stopped at an unknown point.
-function recoveryFailure(call, code, cause) {
-  const latest = call.checkpoint ?? latestCheckpoint(call);
-  const advice = latest ? ` To go back, call cavalry_restore_checkpoint with checkpoint "${latest.checkpoint}".` : "";
-  return new Failure("recovery_required", code, cause + advice, { recovery_snapshot_id: latest?.checkpoint ?? null });
+function recoveryFailure(call, code, cause, details = {}) {
+  const latest = (call.checkpoint ?? newestStoredCheckpoint(call))?.checkpoint ?? null;
+  const advice = latest ? ` To go back, call cavalry_restore_checkpoint with checkpoint "${latest}".` : "";
+  return new Failure("recovery_required", code, cause + advice, { recovery_snapshot_id: latest, ...details });
 }

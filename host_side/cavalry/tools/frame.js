@@ -2,14 +2,6 @@
 
 const SHEET_PIXELS = 1600;
 
-function compOrActive(comp) {
-  return comp === undefined ? api.getActiveComp() : resolveComp(comp);
-}
-
-function frameRangeOf(comp) {
-  return [api.get(comp, "startFrame"), api.get(comp, "endFrame")];
-}
-
 // The scale is in percent, and Cavalry adds the extension.
 function renderStill(path, percent) {
   api.renderPNGFrame(path, percent);

@@ -1,73 +1,57 @@
 // Reads one layer closely: its values, its attributes and its keys.
 
-// Outside its in and out frames a text measures zero, which is not its size.
-function boundsOf(id) {
-  const frame = api.getFrame();
-  const isUnmeasured = id.startsWith("textShape#") && (frame < api.getInFrame(id) || frame >= api.getOutFrame(id));
-  return isUnmeasured ? null : api.getBoundingBox(id, true);
-}
-
 const LONGEST_TEXT = 16000;
+const PAGE_CHARACTERS = RESULT_CHARACTERS - 2000;
 // The replaced bridge reported a missing layer as a missing attribute.
 const OWNER_ROLE = "attribute not found: layer";
 
-// The first of `count` items that fit in `room` characters, and always one.
-function takeWhileFits(count, itemAt, room) {
-  const items = [];
-  while (items.length < count) {
-    const item = itemAt(items.length);
-    room -= JSON.stringify(item).length + 1;
-    if (room < 0 && items.length > 0) break;
-    items.push(item);
-  }
-  return items;
-}
-
 // Gives a page of `sources`, each turned into an item, and the fields that lead to the next.
 function pageFrom(sources, offset, toItem) {
-  const items = takeWhileFits(sources.length - offset, (index) => toItem(sources[offset + index]), RESULT_CHARACTERS - 2000);
+  const items = takeWhileFits(sources.slice(offset), PAGE_CHARACTERS, toItem);
   const next = offset + items.length;
   const rest = { total: sources.length, next_offset: next, note: `Call again with offset ${next} for the rest.` };
   return [items, next < sources.length ? rest : {}];
 }
 
 function layerHeading(id) {
-  return { layer: id, name: shorten(api.getNiceName(id), 200), type: api.getLayerType(id) };
-}
-
-function cutText(text) {
-  // Escapes can make a text six times as long in the reply.
-  let limit = LONGEST_TEXT;
-  while (JSON.stringify(text.slice(0, limit)).length > LONGEST_TEXT + 2) limit >>= 1;
-  return shorten(text, limit);
+  return { layer: id, name: shorten(api.getNiceName(id)), type: api.getLayerType(id) };
 }
 
 function valueAt(id, path) {
   const value = api.get(id, path) ?? null;
-  if (typeof value === "string") return cutText(value);
-  return value?.text ? { ...value, text: cutText(value.text) } : value;
+  if (typeof value === "string") return shorten(value, LONGEST_TEXT);
+  return value?.text ? { ...value, text: shorten(value.text, LONGEST_TEXT) } : value;
+}
+
+// Outside its in and out frames a text measures zero, which is not its size.
+function boundsOf(id) {
+  const frame = api.getFrame();
+  const isUnmeasured = typeOf(id) === "textShape" && (frame < api.getInFrame(id) || frame >= api.getOutFrame(id));
+  return isUnmeasured ? null : api.getBoundingBox(id, true);
 }
 
 function withListEntries(id, path) {
   const attr = attributeOf(id, path);
-  return attr.isList || attr.type === "compound" ? [attr, ...partsOf(id, attr).flatMap((part) => withListEntries(id, part))] : [attr];
+  const entries = attr.channels ? [] : partsOf(id, attr);
+  return [attr, ...entries.flatMap((entry) => withListEntries(id, entry))];
 }
 
 // What keys or drives an attribute or its channels.
-function influencesOn(id, attr, inputAt) {
-  const inputs = attr.isList ? [] : inputsAmong(id, plugsOf(id, attr), null, inputAt);
+function influencesOn(id, attr, inputs) {
+  const driven = attr.isList ? [] : inputs.among(id, plugsOf(id, attr));
   return {
     ...(api.isAnimatedAttribute(id, attr.path) && { animated: true }),
-    ...(inputs.length > 0 && { inputs: Object.fromEntries(inputs.map(([path, input]) => [path, plugText(input)])) }),
+    ...(driven.length > 0 && { inputs: Object.fromEntries(driven.map(([path, input]) => [path, plugText(input)])) }),
   };
 }
 
 function readValues({ layer, frame, attrs, offset }) {
   const id = resolveLayer(layer);
   const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
-  const inputAt = inputFinder(id);
+  const inputs = new Inputs();
+  const toRow = (attr) => ({ path: attr.path, value: valueAt(id, attr.path), ...influencesOn(id, attr, inputs) });
   return atFrame(compOf(id), frame, () => {
-    const [rows, rest] = pageFrom(found, offset, (attr) => ({ path: attr.path, value: valueAt(id, attr.path), ...influencesOn(id, attr, inputAt) }));
+    const [rows, rest] = pageFrom(found, offset, toRow);
     const kept = rows.filter(({ path, value }) => value !== null || attrs?.includes(path));
     return {
       ...layerHeading(id),
@@ -82,20 +66,21 @@ function readValues({ layer, frame, attrs, offset }) {
   });
 }
 
-function describeAttribute(id, attr, inputAt) {
+function describeAttribute(id, attr, inputs) {
   const { path, type, min, max, initial } = attr;
   const value = valueAt(id, path);
+  const showsDefault = initial !== null && JSON.stringify(initial)?.length < 200 && !sameValue(initial, value);
   return {
     path,
     type,
     ...(value !== null && { value }),
-    ...(initial !== null && JSON.stringify(initial)?.length < 200 && !sameValue(initial, value) && { default: initial }),
+    ...(showsDefault && { default: initial }),
     min,
     max,
     ...(attr.choices.length > 0 && { labels: Object.fromEntries(labelsOf(id, attr)) }),
     ...(attr.isList && { count: api.getArrayCount(id, path) }),
     ...(attr.readOnly && { readOnly: true }),
-    ...influencesOn(id, attr, inputAt),
+    ...influencesOn(id, attr, inputs),
   };
 }
 
@@ -104,8 +89,8 @@ function describeAttributes({ layer, match, offset }) {
   const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
   const chosen = found.filter(({ path }) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
   if (match && chosen.length === 0) throw missingAttribute(id, match);
-  const inputAt = inputFinder(id);
-  const [attributes, rest] = pageFrom(chosen, offset, (attr) => describeAttribute(id, attr, inputAt));
+  const inputs = new Inputs();
+  const [attributes, rest] = pageFrom(chosen, offset, (attr) => describeAttribute(id, attr, inputs));
   const generator = api.getCurrentGeneratorType(id, "generator");
   return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
 }
@@ -113,9 +98,9 @@ function describeAttributes({ layer, match, offset }) {
 function readKeyframes({ layer, attr, offset }) {
   const id = resolveLayer(layer, OWNER_ROLE);
   const keys = numbersUnder(id, attr).flatMap((leaf) => {
-    const ids = api.getKeyframeIdsForAttribute(id, leaf);
-    const isSwitch = ids.length > 0 && api.getAttrType(id, leaf) === "bool";
-    return api.getKeyframeTimes(id, leaf).map((time, index) => ({ leaf, time, isSwitch, keyId: ids[index] }));
+    const curve = [...keyIdsByFrame(id, leaf)];
+    const isSwitch = curve.length > 0 && api.getAttrType(id, leaf) === "bool";
+    return curve.map(([time, keyId]) => ({ leaf, time, isSwitch, keyId }));
   });
   const [keyframes, rest] = pageFrom(keys, offset, ({ leaf, time, isSwitch, keyId }) => {
     const { value, data } = keyAt(id, leaf, keyId, time);
@@ -139,8 +124,8 @@ function lookUpEnum({ layer, attr, value }) {
   const found = { typeKey, labels: Object.fromEntries(labels) };
   if (MASK_MODE.test(attr) && labels.has(value)) return { source: "static-db", label: labels.get(value), ...found };
   const label = (Number.isInteger(value) && api.getDropdownNiceName(id, attr, value)) || null;
-  const note = label ? null : "No label anywhere: the value is not in the list, the control shows icons, or it is a plain number.";
-  return { source: "live", label, note, ...found };
+  const note = "No label anywhere: the value is not in the list, the control shows icons, or it is a plain number.";
+  return { source: "live", label, note: label ? null : note, ...found };
 }
 
 // The broker does the matching, so that no pattern can hold up Cavalry.

@@ -1,7 +1,7 @@
 // The tools that take and restore checkpoints. The broker lists them, also when Cavalry is down.
 
 function findCheckpoint(call, checkpoint) {
-  const whole = storedCheckpoints(call).filter((entry) => entry.cv && entry.json);
+  const whole = storedCheckpoints(call).filter((entry) => entry.isWhole);
   const found = whole.find((entry) => entry.checkpoint === checkpoint);
   if (!found) {
     const names = whole.map((entry) => entry.checkpoint);

@@ -44,7 +44,7 @@ function describeSceneLayer(id) {
 }
 
 function abridgeValue(value, characters, items) {
-  if (typeof value === "string") return fitText(value, characters);
+  if (typeof value === "string") return shorten(value, characters);
   if (typeof value !== "object" || value === null) return value;
   const entries = Object.entries(value);
   const kept = entries.slice(0, items).map(([key, item]) => [key, abridgeValue(item, characters, items)]);
@@ -63,34 +63,24 @@ function fitLayer(layer) {
   return { ...abridgeValue(outlineLayer(layer.id), 200, 4), abridged: true };
 }
 
-function subtreeOf(root) {
-  const ids = [];
-  for (const waiting = [root]; waiting.length > 0; ) {
-    ids.push(waiting.pop());
-    for (const child of api.getChildren(ids.at(-1)).reverse()) waiting.push(child);
-  }
-  return ids;
-}
-
-// An id begins with its type, which saves a native call for each layer.
 function layersOfType(ids, type) {
-  const typeOf = (id) => id.slice(0, id.lastIndexOf("#"));
-  const matching = ids.filter((id) => typeOf(id).toLowerCase() === type.toLowerCase());
+  const isAsked = (other) => other.toLowerCase() === type.toLowerCase();
+  const matching = ids.filter((id) => isAsked(typeOf(id)));
   if (matching.length > 0) return matching;
   const known = [...api.getAllLayerTypes(true).map((entry) => entry.type), ...api.getAllSceneLayers().map(typeOf)];
-  if ([...known, "asset", "renderQueueItem"].some((other) => other.toLowerCase() === type.toLowerCase())) return [];
+  if ([...known, "asset", "renderQueueItem"].some(isAsked)) return [];
   // The names that `create` takes, such as "text" and "rectangle".
   const created = creatableTypes().get(plainWord(type));
-  if (created) {
-    const isOfKind = (id) => !created.kind || partType(id, "generator") === primitiveGenerator(created.kind);
-    return ids.filter((id) => typeOf(id) === created.type && isOfKind(id));
+  if (!created) {
+    throw unknownName("UNKNOWN_TYPE", "No such layer type", type, known, "cavalry_api_search lists the types.");
   }
-  throw unknownName("UNKNOWN_TYPE", "No such layer type", type, known, "cavalry_api_search lists the types.");
+  const isOfKind = (id) => !created.kind || partType(id, "generator") === primitiveGenerator(created.kind);
+  return ids.filter((id) => typeOf(id) === created.type && isOfKind(id));
 }
 
 function chosenLayers({ comp, subtree, type, name }) {
   const inComp = comp === undefined ? null : atFrame(resolveComp(comp), null, () => api.getCompLayers(false));
-  let ids = subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : subtreeOf(resolveLayer(subtree));
+  let ids = subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : withDescendants(resolveLayer(subtree));
   if (inComp && subtree !== undefined) {
     const members = new Set(inComp);
     ids = ids.filter((id) => members.has(id));
@@ -105,25 +95,20 @@ function readScenePage(args) {
   const ids = chosenLayers(args);
   const comp = api.getActiveComp();
   const page = {
-    comp: comp ? { id: comp, name: fitText(api.getNiceName(comp), 200) } : null,
+    comp: comp ? { id: comp, name: shorten(api.getNiceName(comp)) } : null,
     frame: api.getFrame(),
     selection: abridgeValue(api.getSelection(), 100, 50),
     path: api.getSceneFilePath(),
     unsaved: api.sceneHasUnsavedChanges(),
     total: ids.length,
-    layers: [],
   };
-  let room = RESULT_CHARACTERS - JSON.stringify(page).length;
-  let index = offset;
-  for (; index < Math.min(ids.length, offset + limit); index++) {
-    const layer = fitLayer(brief ? outlineLayer(ids[index]) : describeSceneLayer(ids[index]));
-    room -= JSON.stringify(layer).length + 1;
-    if (room < 0 && page.layers.length > 0) break;
-    page.layers.push(layer);
-  }
-  if (index >= ids.length) return page;
-  const note = `${ids.length - index} more layers. Call again with offset ${index} and the same filters.`;
-  return { ...page, next_offset: index, note };
+  const room = RESULT_CHARACTERS - JSON.stringify(page).length;
+  const describe = brief ? outlineLayer : describeSceneLayer;
+  page.layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) => fitLayer(describe(id)));
+  const next = offset + page.layers.length;
+  if (next >= ids.length) return page;
+  const note = `${ids.length - next} more layers. Call again with offset ${next} and the same filters.`;
+  return { ...page, next_offset: next, note };
 }
 
 tool("cavalry_get_scene", readScenePage);

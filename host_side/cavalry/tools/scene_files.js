@@ -65,7 +65,7 @@ function* loadScene(path, call) {
 
 function describeOpenScene() {
   const comp = api.getActiveComp();
-  return { path: api.getSceneFilePath(), comp: { id: comp, name: shorten(api.getNiceName(comp), 200) } };
+  return { path: api.getSceneFilePath(), comp: { id: comp, name: shorten(api.getNiceName(comp)) } };
 }
 
 // Even a scene that seems saved is kept: its file may have changed or gone since.

@@ -2,25 +2,6 @@
 
 const DEEPEST_NESTING = 64;
 
-// get_outcome shows text inside JSON, where one character can take six.
-function escapedLength(text) {
-  return JSON.stringify(text).length - 2;
-}
-
-// The longest start of `text` that takes at most `room` characters once escaped.
-function startWithin(text, room) {
-  let start = text.slice(0, Math.max(room, 0));
-  for (let excess; start && (excess = escapedLength(start) - room) > 0; ) {
-    start = start.slice(0, -Math.ceil(excess / 6));
-  }
-  return start.length < text.length ? start.replace(/[\ud800-\udbff]$/, "") : start;
-}
-
-function fitText(text, room) {
-  const start = startWithin(text, room);
-  return start.length === text.length ? text : `${start}… [cut ${text.length - start.length} characters]`;
-}
-
 // What JSON would drop, or turn into a misleading null or {}.
 function wordFor(item) {
   if (typeof item === "function") return `[function ${item.name}]`;
@@ -60,9 +41,9 @@ function serialise(value, limit, indent) {
 function describeValue(value, limit, indent) {
   try {
     const text = typeof value === "string" ? value : wordFor(value);
-    return text === null ? serialise(value, limit, indent) : fitText(text, limit);
+    return text === null ? serialise(value, limit, indent) : shorten(text, limit);
   } catch (error) {
     const isPrintable = typeof error === "string" || error instanceof Error;
-    return `[cut: the value cannot be serialised${isPrintable ? `: ${fitText(String(error), 200)}` : ""}]`;
+    return `[cut: the value cannot be serialised${isPrintable ? `: ${shorten(String(error))}` : ""}]`;
   }
 }

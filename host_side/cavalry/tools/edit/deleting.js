@@ -1,33 +1,32 @@
 // Deletes cannot be undone, so they wait until everything else has been read back.
 
 // Why deleting this would crash Cavalry or break a layer, or null.
-function undeletable(id, activeComps) {
+function undeletable(id, activeComp) {
   const type = api.getLayerType(id);
-  if (activeComps.includes(id)) return "Deleting the active comp crashes Cavalry. Make another one active first.";
+  if (id === activeComp) return "Deleting the active comp crashes Cavalry. Make another one active first.";
   if (type === "asset") return "Deleting an asset by script crashes Cavalry. Ask the artist to.";
   return type === "renderQueueItem" || compOf(id) ? null : "It is neither a layer in a comp, a comp nor a render item.";
 }
 
-function refuseUndeletable(id, activeComps) {
-  const why = undeletable(id, activeComps);
+function refuseUndeletable(id, activeComp) {
+  const why = undeletable(id, activeComp);
   if (why) throw new Refusal("UNSAFE_CALL", `${id} cannot be deleted. ${why}`);
 }
 
 function planDelete(op, plan) {
   const layer = plan.layer(op.layer);
-  if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? [plan.lastComp.id] : [api.getActiveComp()]);
+  if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? plan.lastComp.id : api.getActiveComp());
   plan.doomed.set(layer, plan.index);
-  plan.discards ||= Boolean(layer.id);
-  return () => {
-    layer.family = new Set(withDescendants(layer.id));
-  };
+  plan.needsCheckpoint ||= Boolean(layer.id);
+  return () => void withDescendants(layer.id, plan.condemned);
 }
 
 function noteOrphans(tx, gone) {
   for (const id of gone) {
-    const targets = api.getOutConnectedAttributes(id).flatMap((path) => api.getOutConnections(id, path));
-    const orphans = targets.filter((target) => !gone.has(plugOf(target).layer));
-    if (orphans.length) tx.note(`Deleted ${id} fed ${listed(orphans, 5)}. A value that it drove stays as it last was.`);
+    const orphans = feedsOf(id).filter(([, target]) => !gone.has(target.layer));
+    if (orphans.length === 0) continue;
+    const fed = listed(orphans.map(([, target]) => plugText(target)), 5);
+    tx.note(`Deleted ${id} fed ${fed}. A value that it drove stays as it last was.`);
   }
 }
 
@@ -36,21 +35,25 @@ function removeLayer(id) {
   if (api.layerExists(id)) throw notApplied(`${id} is still there after it was deleted.`);
 }
 
-// Gives the ids of all that went, children included. `enter(index)` says whose turn it is.
-function deleteDoomed(tx, doomed, enter) {
-  const gone = new Set();
-  for (const [{ id, family }, index] of doomed) {
-    enter(index);
-    refuseUndeletable(id, [api.getActiveComp()]);
-    for (const member of withDescendants(id)) {
-      if (!family.has(member)) throw new Refusal("INVALID_VALUE", `A later operation puts ${member} inside ${id}, which is deleted.`);
-      gone.add(member);
-    }
+// The ids of all that will go, children included.
+function checkDoomed(plan) {
+  const going = new Set();
+  for (const [{ id }, index] of plan.doomed) {
+    plan.index = index;
+    refuseUndeletable(id, api.getActiveComp());
+    const stray = withDescendants(id, going).find((member) => !plan.condemned.has(member));
+    if (stray) throw new Refusal("INVALID_VALUE", `A later operation puts ${stray} inside ${id}, which is deleted.`);
   }
-  noteOrphans(tx, gone);
+  return going;
+}
+
+// Gives the ids of all that went.
+function deleteDoomed(tx, plan) {
+  const going = checkDoomed(plan);
+  noteOrphans(tx, going);
   const deleted = [];
-  for (const [{ id }, index] of doomed) {
-    enter(index);
+  for (const [{ id }, index] of plan.doomed) {
+    plan.index = index;
     try {
       removeLayer(id);
     } catch (error) {
@@ -61,5 +64,5 @@ function deleteDoomed(tx, doomed, enter) {
     }
     deleted.push(id);
   }
-  return [...gone];
+  return [...going];
 }

@@ -2,58 +2,59 @@
 
 const CREATED_CHARACTERS = 12000;
 const DELETED_CHARACTERS = 2000;
-const KEY_OPERATIONS = new Set(["key", "unkey"]);
+const PLANNERS = {
+  create: planCreate,
+  set: planSet,
+  key: planKey,
+  unkey: planUnkey,
+  connect: planConnect,
+  disconnect: planDisconnect,
+  parent: planParent,
+  rename: planRename,
+  duplicate: planDuplicate,
+  delete: planDelete,
+  expression: planExpression,
+  generator: planGenerator,
+  comp: planComp,
+};
 
-function faultOf(error) {
-  if (error instanceof Failure) return error.answer.error;
-  return { code: "NATIVE_ERROR", message: `Cavalry threw: ${shorten(String(error), 1000)}`, details: {} };
+// `label(index)` names an operation; `index` is null if none was under way.
+function faultOf(error, index, label) {
+  const { code, message, details } = error instanceof Failure
+    ? error.answer.error
+    : { code: "NATIVE_ERROR", message: `Cavalry threw: ${shorten(String(error), 1000)}`, details: {} };
+  if (index === null) return { code, message, details };
+  return { code, message: `${label(index)}: ${message}`, details: { ...details, op_index: index } };
 }
 
 function failedEdit(tx, { code, message, details }, call) {
   if (tx.journal.length === 0 && !tx.unverifiable) return new Refusal(code, message, details);
   const lost = tx.rollBack();
   if (!lost) return new Failure("rolled_back", code, message, details);
-  const failure = recoveryFailure(call, code, `${message} Undoing the edit failed at ${lost}.`);
-  Object.assign(failure.answer.error.details, details);
-  return failure;
+  return recoveryFailure(call, code, `${message} Undoing the edit failed at ${lost}.`, details);
 }
 
-// `label(index)` names an operation in a failure. Gives each operation's result, and the marks.
+// Gives each operation's result, and the marks.
 function runEdit(ops, call, label, comp) {
-  const tx = new Transaction();
-  const plan = new Plan(tx);
   const activeComp = api.getActiveComp();
   const selection = api.getSelection();
-  const workingComp = comp === undefined ? activeComp : resolveComp(comp);
-  const enter = (index) => (plan.index = index);
-  const returnTo = (id) => {
-    if (!activateComp(id)) throw notApplied(`${id} did not become the active comp.`);
+  const tx = new Transaction();
+  const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp));
+  const endIn = (id) => {
+    enterComp(id);
     if (id === activeComp && !sameValue(api.getSelection(), selection)) api.select(selection);
   };
   try {
-    const steps = ops.map((op, index) => {
-      enter(index);
-      return plannerOf(op.op)(op, plan);
-    });
-    enter(null);
-    const saved = plan.discards ? takeCheckpoint(call, "before delete") : null;
-    if (workingComp !== activeComp) returnTo(workingComp);
-    const results = steps.map((step, index) => {
-      enter(index);
-      if (!KEY_OPERATIONS.has(ops[index].op)) tx.curves.clear();
-      return step(tx);
-    });
-    enter(null);
-    returnTo(plan.lastComp?.id ?? activeComp);
-    const deleted = deleteDoomed(tx, plan.doomed, enter);
+    const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
+    const saved = plan.needsCheckpoint ? takeCheckpoint(call, "before delete") : null;
+    if (plan.firstComp !== activeComp) enterComp(plan.firstComp);
+    const results = plan.eachOperation(steps, (step) => step(tx));
+    endIn(plan.lastComp?.id ?? activeComp);
+    const deleted = deleteDoomed(tx, plan);
     return { results, deleted, created: [...tx.made.values()], marks: editMarks(tx, saved) };
   } catch (error) {
-    const { code, message, details } = faultOf(error);
-    const fault = plan.index === null
-      ? { code, message, details }
-      : { code, message: `${label(plan.index)}: ${message}`, details: { ...details, op_index: plan.index } };
-    const failure = failedEdit(tx, fault, call);
-    if (activateComp(activeComp)) returnTo(activeComp);
+    const failure = failedEdit(tx, faultOf(error, plan.index, label), call);
+    if (activateComp(activeComp)) endIn(activeComp);
     throw failure;
   }
 }
@@ -68,9 +69,10 @@ function editMarks(tx, saved) {
 
 // A list under `name`, cut to what a reply can hold.
 function boundedList(name, items, room) {
-  const kept = takeWhileFits(items.length, (index) => items[index], room);
+  const kept = takeWhileFits(items, room);
   if (kept.length === items.length) return { [name]: kept };
-  return { [name]: kept, [`${name}_total`]: items.length, note: "A list was cut. Use names, or read the scene for the ids." };
+  const note = "A list was cut. Use names, or read the scene for the ids.";
+  return { [name]: kept, [`${name}_total`]: items.length, note };
 }
 
 function runOne(toolName, op, call) {
@@ -78,10 +80,10 @@ function runOne(toolName, op, call) {
   return { ok: true, ...results[0], ...marks };
 }
 
-tool("cavalry_edit", ({ ops, comp }, call) => {
+function editScene({ ops, comp }, call) {
   const { created, deleted, marks } = runEdit(ops, call, (index) => `ops[${index}] (${ops[index].op})`, comp);
   const gone = new Set(deleted);
-  const made = created.filter(({ id }) => !gone.has(id)).map(({ id, name }) => ({ id, name: shorten(name, 200) }));
+  const made = created.filter(({ id }) => !gone.has(id)).map(({ id, name }) => ({ id, name: shorten(name) }));
   return {
     ok: true,
     applied: ops.length,
@@ -89,19 +91,27 @@ tool("cavalry_edit", ({ ops, comp }, call) => {
     ...(deleted.length > 0 && boundedList("deleted", deleted, DELETED_CHARACTERS)),
     ...marks,
   };
-});
+}
 
-tool("cavalry_connect", (args, call) => runOne("cavalry_connect", { op: "connect", ...args }, call));
+function connectLayers(args, call) {
+  return runOne("cavalry_connect", { op: "connect", ...args }, call);
+}
 
-tool("cavalry_parent", ({ child, target }, call) => runOne("cavalry_parent", { op: "parent", layer: child, parent: target }, call));
+function parentLayer({ child, target }, call) {
+  return runOne("cavalry_parent", { op: "parent", layer: child, parent: target }, call);
+}
 
-tool("cavalry_set_distribution", ({ layer, type }, call) => {
+function setDistribution({ layer, type }, call) {
   const id = resolveLayer(layer);
-  if (!isDuplicator(api.getLayerType(id))) {
-    throw new Refusal("INVALID_VALUE", `${id} is a ${api.getLayerType(id)}, not a duplicator. Give a duplicator's id or name.`);
+  if (!isDuplicator(typeOf(id))) {
+    throw new Refusal("INVALID_VALUE", `${id} is a ${typeOf(id)}, not a duplicator. Give a duplicator's id or name.`);
   }
   const result = runOne("cavalry_set_distribution", { op: "generator", layer: id, type }, call);
-  const paths = api.getAttributes(id).filter((path) => path.startsWith("generator."));
-  const attributes = Object.fromEntries(paths.map((path) => [path.slice("generator.".length), api.get(id, path)]));
-  return { ...result, node: api.getCurrentGenerator(id, "generator"), attributes };
-});
+  const settings = pathsInside(id, "generator").map((path) => [path.slice("generator.".length), api.get(id, path)]);
+  return { ...result, node: api.getCurrentGenerator(id, "generator"), attributes: Object.fromEntries(settings) };
+}
+
+tool("cavalry_edit", editScene);
+tool("cavalry_connect", connectLayers);
+tool("cavalry_parent", parentLayer);
+tool("cavalry_set_distribution", setDistribution);

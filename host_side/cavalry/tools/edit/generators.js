@@ -7,8 +7,12 @@ const DISTRIBUTIONS = [
     "path", "point", "random", "rose", "shapeEdge", "shapePoint", "shuffle", "sort", "transform", "voxelize",
   ].map((name) => `${name}Distribution`),
 ];
-const PRIMITIVE_KINDS = ["rectangle", "ellipse", "polygon", "star", "ring", "arc", "arrow", "cog", "superEllipse", "circle"];
+const PRIMITIVE_KINDS = [
+  "rectangle", "ellipse", "polygon", "star", "ring", "arc", "arrow", "cog", "superEllipse", "circle",
+];
 const OTHER_PRIMITIVES = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"];
+const PRIMITIVES = [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
+const GENERATOR_SYNONYMS = new Map([["cog", "cogwheel"], ["submesh", "mesh"]]);
 
 function primitiveGenerator(kind) {
   return kind === "cog" ? "cogwheelShape" : `${kind}Shape`;
@@ -18,28 +22,28 @@ function isDuplicator(type) {
   return type === "duplicator" || type === "strokeDuplicator";
 }
 
+function generatorStem(name) {
+  const stem = plainWord(name).replace(/(distribution|shape)$/, "");
+  return GENERATOR_SYNONYMS.get(stem) ?? stem;
+}
+
 // For other layers no list is known, so Cavalry gets the type as given.
 function generatorNamed(layerType, given) {
   if (!isDuplicator(layerType) && layerType !== "basicShape") return given;
-  const known = isDuplicator(layerType) ? DISTRIBUTIONS : [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
-  const stem = (name) => plainWord(name).replace(/(distribution|shape)$/, "").replace(/^cog$/, "cogwheel").replace(/^submesh$/, "mesh");
-  const type = known.find((name) => stem(name) === stem(given));
+  const known = isDuplicator(layerType) ? DISTRIBUTIONS : PRIMITIVES;
+  const stem = generatorStem(given);
+  const type = known.find((name) => generatorStem(name) === stem);
   if (type) return type;
   const short = known.map((name) => name.replace(/(Distribution|Shape)$/, ""));
   const problem = `The type was not applied, as a ${layerType} has no such generator`;
   throw unknownName("TYPE_NOT_FOUND", problem, given, short, `It takes ${short.join(", ")}.`);
 }
 
-// Whether keys or connections would go with a generator, fill or stroke.
-function holdsWork(id, slot) {
-  const paths = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id), ...api.getOutConnectedAttributes(id)];
-  return paths.some((path) => path.startsWith(`${slot}.`));
-}
-
 // cavalry_set_distribution names a generator's settings without their prefix, so they are taken so too.
 function withGeneratorPrefix(id, values = {}) {
   const isOwn = (path) => PAINTS.has(path) || LIFETIME.has(path) || api.hasAttribute(id, path.split(".")[0]);
-  return Object.fromEntries(Object.entries(values).map(([path, value]) => [isOwn(path) ? path : `generator.${path}`, value]));
+  const prefixed = Object.entries(values).map(([path, value]) => [isOwn(path) ? path : `generator.${path}`, value]);
+  return Object.fromEntries(prefixed);
 }
 
 function planGenerator(op, plan) {
@@ -48,15 +52,18 @@ function planGenerator(op, plan) {
   if (layer.id && !api.hasAttribute(layer.id, "generator")) {
     throw new Refusal("TYPE_NOT_FOUND", `${quoted(type)} was not applied: ${layer.id} has no generator.`);
   }
-  plan.changesPart(layer, "generator");
-  plan.discards ||= Boolean(layer.id) && holdsWork(layer.id, "generator");
+  layer.changingParts.add("generator");
+  plan.needsCheckpoint ||= Boolean(layer.id) && holdsWork(layer.id, "generator");
   if (layer.id) checkValues(plan, layer, withGeneratorPrefix(layer.id, op.values));
   return (tx) => {
     const { id } = layer;
     const before = partType(id, "generator");
-    if (before !== type && holdsWork(id, "generator")) tx.note(`The keys and connections of ${id}'s ${before} went with it.`);
+    if (before !== type && holdsWork(id, "generator")) {
+      tx.note(`The keys and connections of ${id}'s ${before} went with it.`);
+    }
     if (!changePart(tx, id, "generator", type)) {
-      throw notApplied(`${quoted(type)} was not applied: the generator of ${id} is still ${quoted(before)}. Check the type's name.`);
+      const cause = `the generator of ${id} is still ${quoted(before)}`;
+      throw notApplied(`${quoted(type)} was not applied: ${cause}. Check the type's name.`);
     }
     setValues(tx, id, withGeneratorPrefix(id, op.values));
     return { before, after: type };

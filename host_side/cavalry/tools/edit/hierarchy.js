@@ -8,32 +8,34 @@ function ancestorsOf(id) {
   return ancestors;
 }
 
-function withDescendants(id) {
-  const family = [id];
-  for (const member of family) {
-    for (const child of api.getChildren(member)) family.push(child);
-  }
-  return family;
-}
-
-// "" is the top level, and unParent goes up only one.
+// "" is the top level. unParent goes up only one, so the way there leads through the outermost group.
 function moveUnder(id, parent) {
-  if (parent) api.parent(id, parent);
-  else ancestorsOf(id).forEach(() => api.unParent(id));
+  if (parent) {
+    api.parent(id, parent);
+  } else {
+    const ancestors = ancestorsOf(id);
+    if (ancestors.length > 1) api.parent(id, ancestors.at(-1));
+    api.unParent(id);
+  }
   return api.getParent(id) === parent;
 }
 
 // Once for each parent: only the first loss of a child sees the order that is to come back.
 function preserveOrder(tx, holder) {
-  if (tx.made.has(holder) || tx.preserved.has(holder)) return;
-  tx.preserved.add(holder);
   const order = () => api.getChildren(holder).filter((id) => !tx.made.has(id));
-  const before = order();
-  tx.record(`the order of the layers in ${holder}`, () => {
-    if (sameValue(order(), before)) return true;
-    before.slice(1).forEach((id, index) => api.reorder(id, before[index]));
-    return sameValue(order(), before);
+  tx.recordOnce(holder, `the order of the layers in ${holder}`, () => {
+    const before = order();
+    return () => {
+      if (sameValue(order(), before)) return true;
+      before.slice(1).forEach((id, index) => api.reorder(id, before[index]));
+      return sameValue(order(), before);
+    };
   });
+}
+
+// A layer with no children spares the walk up, which a deep build would repeat for each level.
+function isWithin(id, outer) {
+  return id === outer || (api.getChildren(outer).length > 0 && ancestorsOf(id).includes(outer));
 }
 
 function checkMove(id, parent) {
@@ -43,18 +45,18 @@ function checkMove(id, parent) {
   const comp = api.getParentComp(id);
   if (!comp) refuse(`${id} is not a layer in a comp`);
   if (parent && api.getParentComp(parent) !== comp) refuse(`${parent} is not a layer in ${comp}, as ${id} is`);
-  if (parent && [parent, ...ancestorsOf(parent)].includes(id)) refuse(`${id} cannot go inside itself`);
+  if (parent && isWithin(parent, id)) refuse(`${id} cannot go inside itself`);
 }
 
 function keyedOrDriven(id, paths) {
-  const roots = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)].map((path) => path.split(".")[0]);
-  return paths.filter((path) => roots.includes(path));
+  const touched = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)];
+  return paths.filter((path) => touched.some((other) => isUnder(other, path)));
 }
 
 // A full record takes ten times the calls, and only keys and inputs need one.
-function localRestorer(id, paths, values) {
+function localRestorer(tx, id, paths, values) {
   const touched = keyedOrDriven(id, paths);
-  const restoreTouched = attributeRestorer(id, touched);
+  const restoreTouched = attributeRestorer(tx.inputs, id, touched);
   const plain = paths.map((path, index) => [path, values[index]]).filter(([path]) => !touched.includes(path));
   const moved = () => plain.filter(([path, value]) => !identical(api.get(id, path), value));
   return () => {
@@ -72,13 +74,16 @@ function reparent(tx, id, target, keepLocal) {
   if (former === parent) return {};
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));
   const before = paths.map((path) => api.get(id, path));
-  const restoreLocal = (keepLocal || !tx.made.has(id)) && localRestorer(id, paths, before);
+  const restoreLocal = (keepLocal || !tx.made.has(id)) && localRestorer(tx, id, paths, before);
   if (!tx.made.has(id)) {
     tx.record(`the transform of ${id}`, restoreLocal);
     preserveOrder(tx, former || api.getParentComp(id));
   }
   tx.record(`the parent of ${id}`, () => api.getParent(id) === former || moveUnder(id, former));
-  if (!moveUnder(id, parent)) throw notApplied(`The hierarchy was not updated: the parent of ${id} is ${quoted(api.getParent(id))}.`);
+  tx.forgetCurves(id);
+  if (!moveUnder(id, parent)) {
+    throw notApplied(`The hierarchy was not updated: the parent of ${id} is ${quoted(api.getParent(id))}.`);
+  }
   const after = paths.map((path) => [path, api.get(id, path)]);
   const rewritten = after.filter(([, value], index) => !identical(value, before[index]));
   if (!keepLocal) return Object.fromEntries(rewritten);
@@ -92,7 +97,9 @@ function planParent(op, plan) {
   return (tx) => {
     const { id } = child;
     const rewritten = reparent(tx, id, target?.id ?? "", op.keepLocal);
-    if (Object.keys(rewritten).length) tx.note(`To stay in place on screen, ${id} now has ${JSON.stringify(rewritten)}.`);
+    if (Object.keys(rewritten).length > 0) {
+      tx.note(`To stay in place on screen, ${id} now has ${JSON.stringify(rewritten)}.`);
+    }
     return { parent: api.getParent(id) || null };
   };
 }

@@ -6,20 +6,22 @@ const MAGIC_EASINGS = [
   "AnticipateIn", "OvershootOut", "AnticipateInOvershootOut", "BounceIn", "BounceOut", "BounceInBounceOut",
   "Custom", "None",
 ];
-// In the order of Cavalry's numbers for them.
-const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
-const EASING_SYNONYMS = new Map([["easein", "SlowIn"], ["easeout", "SlowOut"], ["easeinout", "SlowInSlowOut"], ["hold", "Step"]]);
-
-function interpolationOf(data) {
-  return INTERPOLATIONS[data.interpolation ?? 1];
-}
+const EASING_SYNONYMS = new Map([
+  ["easein", "SlowIn"],
+  ["easeout", "SlowOut"],
+  ["easeinout", "SlowInSlowOut"],
+  ["hold", "Step"],
+]);
 
 function easingNamed({ easing, expression }) {
   const names = [...INTERPOLATIONS, ...MAGIC_EASINGS];
   const given = easing ?? (expression === undefined ? undefined : "Custom");
   if (given === undefined) return null;
-  const name = EASING_SYNONYMS.get(plainWord(given)) ?? names.find((known) => known.toLowerCase() === plainWord(given));
-  if (!name) throw unknownName("INVALID_VALUE", "easing not found", given, names, `The easings are ${names.join(", ")}.`);
+  const word = plainWord(given);
+  const name = EASING_SYNONYMS.get(word) ?? names.find((known) => known.toLowerCase() === word);
+  if (!name) {
+    throw unknownName("INVALID_VALUE", "easing not found", given, names, `The easings are ${names.join(", ")}.`);
+  }
   if ((name === "Custom") !== Boolean(expression)) {
     throw new Refusal("INVALID_VALUE", "Custom easing, and no other, takes `expression`: a formula in x from 0 to 1.");
   }
@@ -71,23 +73,27 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
 
 function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   tx.preserveOnce(id, leaf);
-  const earlierId = !tx.made.has(id) && !tx.readsKeyData && tx.curve(id, leaf).get(frame);
+  // Replacing a key matters only where its data cannot be read, and so not be put back.
+  const replaces = !tx.made.has(id) && !tx.readsKeyData && hasKey(tx, id, leaf, frame);
   const keyId = api.keyframe(id, frame, { [leaf]: value });
-  const key = keyId ? keyAt(id, leaf, keyId, frame) : null;
-  if (!key) throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
+  if (!keyId) {
+    throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
+  }
+  const key = keyAt(id, leaf, keyId, frame);
   if (key.value !== null && !sameValue(key.value, value)) {
     throw notApplied(`The key of ${id}.${leaf} at frame ${frame} reads ${key.value}, not ${value}.`);
   }
-  tx.curves.get(`${id}.${leaf}`)?.set(frame, keyId);
+  tx.curvesOf(id).get(leaf)?.set(frame, keyId);
   tx.readsKeyData = Boolean(key.data);
-  if (earlierId && !key.data && (easing || key.value === null)) tx.losesKeyData(id, leaf);
+  if (replaces && !key.data && (easing || key.value === null)) tx.losesKeyData(id, leaf);
   if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
 }
 
 function planKey(op, plan) {
   const layer = plan.layer(op.layer);
   const easing = easingNamed(op);
-  for (const [path, value] of layer.id ? spelledOut(layer.id, op.values, (list) => plan.attribute(layer, list)) : []) {
+  const checkable = layer.id ? spelledOut(layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
+  for (const [path, value] of checkable) {
     const attr = plan.attribute(layer, path);
     if (attr) toKeyLeaves(layer.id, attr, value);
   }
@@ -99,7 +105,7 @@ function planKey(op, plan) {
     });
     const paths = leaves.map(([leaf]) => leaf);
     dropStockKeys(tx, id, paths);
-    refuseDriven(id, paths);
+    refuseDriven(tx, id, paths);
     for (const [leaf, value] of leaves) putKey(tx, id, leaf, value, op, easing);
   };
 }
@@ -115,7 +121,7 @@ function removeKeys(tx, id, leaf, frame) {
   if (frame === undefined) api.deleteAnimation(id, leaf);
   else api.deleteKeyframe(id, leaf, frame);
   if (isNode && !api.layerExists(keyId)) curve.delete(frame);
-  else tx.curves.delete(`${id}.${leaf}`);
+  else tx.curvesOf(id).delete(leaf);
   if (hasKey(tx, id, leaf, frame)) throw notApplied(`${id}.${leaf} kept a key that was to be removed.`);
 }
 
@@ -127,7 +133,7 @@ function hasKey(tx, id, leaf, frame) {
 function planUnkey(op, plan) {
   const layer = plan.layer(op.layer);
   plan.attribute(layer, op.attr);
-  plan.discards ||= Boolean(layer.id);
+  plan.needsCheckpoint ||= Boolean(layer.id);
   return (tx) => {
     const { id } = layer;
     const numbers = numbersUnder(id, op.attr);

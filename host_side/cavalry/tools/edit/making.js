@@ -1,7 +1,8 @@
-// Making and naming layers and comps.
+// Making, copying and naming layers.
 
 function refuseCameraGuide(type) {
-  if (type === "cameraGuide") throw new Refusal("UNSAFE_CALL", "Making a cameraGuide by script crashes Cavalry. Ask the artist to.");
+  if (type !== "cameraGuide") return;
+  throw new Refusal("UNSAFE_CALL", "Making a cameraGuide by script crashes Cavalry. Ask the artist to.");
 }
 
 // `create` makes a useless bare node of a generator's type, so those go through `primitive`.
@@ -24,28 +25,23 @@ function typeToCreate(op, plan) {
   };
   if (["comp", "compnode", "composition"].includes(word)) refuse("Use the comp operation with a name.");
   if (word === "footageshape") refuse("Import its file instead.");
-  if ([...DISTRIBUTIONS, ...OTHER_PRIMITIVES].includes(op.type)) refuse("Give it to a layer with the generator operation.");
+  if (DISTRIBUTIONS.includes(op.type) || OTHER_PRIMITIVES.includes(op.type)) {
+    refuse("Give it to a layer with the generator operation.");
+  }
   const found = (plan.creatable ??= creatableTypes()).get(word);
   if (!found) {
     const names = [...plan.creatable.values()].map(({ type, kind }) => kind ?? type);
-    throw unknownName("TYPE_NOT_FOUND", "Type does not exist", op.type, names, "cavalry_api_search lists the layer types.");
+    const advice = "cavalry_api_search lists the layer types.";
+    throw unknownName("TYPE_NOT_FOUND", "Type does not exist", op.type, names, advice);
   }
   refuseCameraGuide(found.type);
   if ((found.type === "compositionReference") !== (op.comp !== undefined)) {
-    refuse("A compositionReference, and no other type, takes `comp`: the comp that it shows. To work in another comp, put a comp operation first.");
+    refuse(
+      "A compositionReference, and no other type, takes `comp`: the comp that it shows. " +
+        "To work in another comp, put a comp operation first.",
+    );
   }
   return found;
-}
-
-function refuseNesting(comp) {
-  const reached = new Set([comp]);
-  for (const inner of reached) {
-    if (inner === api.getActiveComp()) throw new Refusal("INVALID_VALUE", `${inner} would contain itself.`);
-    const references = withDescendants(inner).filter((id) => id.startsWith("compositionReference#"));
-    for (const shownComp of references.map((id) => api.getCompFromReference(id))) {
-      if (shownComp) reached.add(shownComp);
-    }
-  }
 }
 
 function renameLayer(tx, id, name) {
@@ -62,7 +58,7 @@ function finishNewLayer(tx, id, op, parent) {
 function planCreate(op, plan) {
   const { type, kind } = typeToCreate(op, plan);
   const parent = op.parent ? plan.layer(op.parent, "parent") : null;
-  const comp = op.comp === undefined ? null : plan.comp(op.comp);
+  const comp = op.comp === undefined ? null : plan.layer(op.comp, "comp");
   const layer = plan.future(type, op.name);
   const create = () => {
     if (comp) return api.createCompReference(comp.id);
@@ -70,7 +66,7 @@ function planCreate(op, plan) {
     return op.name === undefined ? api.create(type) : api.create(type, op.name);
   };
   return (tx) => {
-    if (comp) refuseNesting(comp.id);
+    if (comp) nestComp(tx, comp.id);
     layer.id = tx.make(kind ?? type, create);
     tx.made.get(layer.id).hasStockKeys = type === "autoAnimate" && api.isAnimatedAttribute(layer.id, "progress");
     finishNewLayer(tx, layer.id, op, parent);
@@ -79,9 +75,9 @@ function planCreate(op, plan) {
 
 // `duplicate` gives no id. The next number is tried first, so that many copies take linear time.
 function copyOf(tx, id) {
-  const type = api.getLayerType(id);
+  const type = typeOf(id);
   const parent = api.getParent(id);
-  const guess = `${type}#${(tx.lastNumbers.get(type) ?? 0) + 1}`;
+  const guess = `${type}#${(tx.highestNumbers.get(type) ?? 0) + 1}`;
   const isFree = !api.layerExists(guess);
   api.duplicate(id, true);
   if (isFree && api.layerExists(guess) && api.getParent(guess) === parent) return guess;
@@ -91,13 +87,14 @@ function copyOf(tx, id) {
 function planDuplicate(op, plan) {
   const original = plan.layer(op.layer);
   const parent = op.parent ? plan.layer(op.parent, "parent") : null;
-  checkValues(plan, { ...original, changingParts: new Set(original.changingParts) }, op.values ?? {});
+  // The copy will have the original's attributes, and what its values change is its own.
+  checkValues(plan, plannedLayer(original.id, original.type, original), op.values);
   const layer = plan.future(original.type, op.name);
   return (tx) => {
     if (!api.getParentComp(original.id)) throw new Refusal("INVALID_VALUE", `${original.id} is not a layer in a comp.`);
-    for (const member of withDescendants(original.id)) refuseCameraGuide(api.getLayerType(member));
+    for (const member of withDescendants(original.id)) refuseCameraGuide(typeOf(member));
     layer.id = tx.make(`copy of ${original.id}`, () => copyOf(tx, original.id));
-    for (const member of withDescendants(layer.id)) tx.known.add(member);
+    for (const member of withDescendants(layer.id)) tx.noteNewLayer(member);
     finishNewLayer(tx, layer.id, op, parent);
   };
 }
@@ -108,27 +105,5 @@ function planRename(op, plan) {
   return (tx) => {
     renameLayer(tx, layer.id, op.name);
     if (tx.made.has(layer.id)) tx.made.get(layer.id).name = op.name;
-  };
-}
-
-function activateComp(id) {
-  if (api.getActiveComp() !== id) api.setActiveComp(id);
-  return api.getActiveComp() === id;
-}
-
-function planComp(op, plan) {
-  if (op.comp === undefined && op.name === undefined) return (tx) => setValues(tx, api.getActiveComp(), op.values);
-  const comp = op.comp === undefined ? plan.future("compNode", op.name) : plan.comp(op.comp);
-  checkValues(plan, comp, op.values ?? {});
-  plan.lastComp = comp;
-  return (tx) => {
-    const former = api.getActiveComp();
-    if (op.comp === undefined) {
-      comp.id = tx.make("comp", () => api.createComp(op.name));
-      finishNewLayer(tx, comp.id, { name: op.name }, null);
-    }
-    tx.record("the active comp", () => activateComp(former));
-    if (!activateComp(comp.id)) throw notApplied(`${comp.id} did not become the active comp.`);
-    setValues(tx, comp.id, op.values);
   };
 }

@@ -1,44 +1,48 @@
-// Checks an edit before anything changes. Each planner below refuses what it can already see to
-// be wrong, and gives the function that applies its operation.
+// Checks an edit before anything changes. Each operation has a planner, which refuses what it can
+// already see to be wrong, and gives the function that applies the operation.
 
-function plannerOf(name) {
-  return {
-    create: planCreate,
-    set: planSet,
-    key: planKey,
-    unkey: planUnkey,
-    connect: planConnect,
-    disconnect: planDisconnect,
-    parent: planParent,
-    rename: planRename,
-    duplicate: planDuplicate,
-    delete: planDelete,
-    expression: planExpression,
-    generator: planGenerator,
-    comp: planComp,
-  }[name];
+// A layer as the operations so far will leave it. One that the edit will make has no id yet, and
+// only one that the edit names has a name.
+function plannedLayer(id, type, like = {}) {
+  return { id, type, changingParts: new Set(like.changingParts), newSlots: new Map(like.newSlots) };
 }
 
-// A layer in a plan is `{id, type, name}`. One that the edit will make has no id yet.
 class Plan {
-  constructor(tx) {
+  // `firstComp` is the id of the comp in which the edit begins.
+  constructor(tx, firstComp) {
     this.tx = tx;
+    this.firstComp = firstComp;
+    this.lastComp = null;
+    // The operation that is being planned or applied, or null.
+    this.index = null;
     this.layers = new Map();
     this.givenNames = new Map();
+    // Read from Cavalry when first needed.
     this.sceneNames = null;
+    this.compNames = null;
+    this.creatable = null;
+    // Each layer to delete, with the index of its operation, and the ids of all that go with them.
     this.doomed = new Map();
-    this.discards = false;
-    this.lastComp = null;
-    this.index = 0;
+    this.condemned = new Set();
+    this.needsCheckpoint = false;
+  }
+
+  // Maps over what stands for the operations, so that a failure can name its own.
+  eachOperation(items, action) {
+    const results = items.map((item, index) => {
+      this.index = index;
+      return action(item);
+    });
+    this.index = null;
+    return results;
   }
 
   existing(id) {
-    if (!this.layers.has(id)) this.layers.set(id, { id, type: api.getLayerType(id) });
-    return this.layers.get(id);
+    return remembered(this.layers, id, () => plannedLayer(id, api.getLayerType(id)));
   }
 
   future(type, name) {
-    const layer = { id: null, type };
+    const layer = plannedLayer(null, type);
     if (name !== undefined) this.giveName(layer, name);
     return layer;
   }
@@ -46,50 +50,51 @@ class Plan {
   giveName(layer, name) {
     this.givenNames.get(layer.name)?.delete(layer);
     layer.name = name;
-    this.givenNames.set(name, (this.givenNames.get(name) ?? new Set()).add(layer));
+    remembered(this.givenNames, name, () => new Set()).add(layer);
   }
 
-  // A name given earlier in this edit goes before one that the scene already had.
+  // `role` opens a message, as in "target not found". Only a comp can have the role "comp".
   layer(text, role = "layer") {
-    const layer = looksLikeId(text) && api.layerExists(text) ? this.existing(text) : this.named(text, role);
-    if (this.doomed.has(layer)) {
-      throw new Refusal("LAYER_NOT_FOUND", `${role} not found: ops[${this.doomed.get(layer)}] deletes ${quoted(text)}.`);
-    }
-    return layer;
+    const suits = (type) => role !== "comp" || type === "compNode";
+    const isId = looksLikeId(text) && suits(typeOf(text)) && api.layerExists(text);
+    const layer = isId ? this.existing(text) : (this.namedByEdit(text, suits) ?? this.namedInScene(text, role));
+    if (!this.doomed.has(layer)) return layer;
+    throw new Refusal("LAYER_NOT_FOUND", `${role} not found: ops[${this.doomed.get(layer)}] deletes ${quoted(text)}.`);
   }
 
-  named(name, role) {
-    const given = [...(this.givenNames.get(name) ?? [])].filter((layer) => !this.doomed.has(layer));
-    if (given.length === 1) return given[0];
-    if (given.length > 1) {
-      throw new Refusal("AMBIGUOUS_NAME", `This edit names ${given.length} layers ${quoted(name)}. Name them apart.`);
-    }
-    this.sceneNames ??= idsByName(api.getAllSceneLayers());
-    const stillNamed = (this.sceneNames.get(name) ?? []).filter((id) => this.layers.get(id)?.name === undefined);
-    const alive = stillNamed.filter((id) => !this.doomed.has(this.layers.get(id)));
-    if (stillNamed.length) return this.existing(onlyNamed(name, new Map([[name, alive.length ? alive : stillNamed]]), role));
-    const others = new Map([...[...this.givenNames.keys()].map((other) => [other, []]), ...this.sceneNames]);
-    others.delete(name);
-    return onlyNamed(name, others, role);
+  namedByEdit(name, suits) {
+    const given = [...(this.givenNames.get(name) ?? [])];
+    const named = given.filter((layer) => suits(layer.type) && !this.doomed.has(layer));
+    if (named.length <= 1) return named[0];
+    throw new Refusal("AMBIGUOUS_NAME", `This edit names ${named.length} layers ${quoted(name)}. Name them apart.`);
   }
 
-  comp(text) {
-    const given = [...(this.givenNames.get(text) ?? [])].filter((layer) => layer.type === "compNode");
-    return this.layer(given.length ? text : resolveComp(text), "comp");
+  // A layer that the edit has renamed no longer counts, and one that it deletes counts last.
+  namedInScene(name, role) {
+    const index = role === "comp"
+      ? (this.compNames ??= idsByName(api.getComps()))
+      : (this.sceneNames ??= idsByName(api.getAllSceneLayers()));
+    const named = (index.get(name) ?? []).filter((id) => this.layers.get(id)?.name === undefined);
+    if (named.length === 0) throw layerNotFound(name, role, index, [...this.givenNames.keys()]);
+    const staying = named.filter((id) => !this.doomed.has(this.layers.get(id)));
+    return this.existing(onlyOne(staying.length > 0 ? staying : named, name, role));
   }
 
   // The attribute, or null if that depends on a layer, part or slot that is yet to be made.
   attribute(layer, path) {
     const { id } = layer;
-    const slot = path.split(".")[0];
-    if (!id || (slot !== path && layer.changingParts?.has(slot)) || lacksPaint(id, path)) return null;
-    const entry = LIST_ENTRY.exec(path);
-    if (!entry || api.hasAttribute(id, path)) return this.tx.attribute(id, path);
-    if (missingSlots(id, path) === 0) throw missingAttribute(id, path);
+    const part = path.split(".")[0];
+    if (!id || (part !== path && layer.changingParts.has(part)) || lacksPaint(id, path)) return null;
+    const slot = missingSlot(this.tx, id, path);
+    if (!slot) return this.tx.attribute(id, path);
+    const list = slot.list.path;
+    const length = api.getArrayCount(id, list) + (layer.newSlots.get(list) ?? 0);
+    refuseFarSlot(slot, length);
+    this.addSlots(layer, list, Math.max(slot.index + 1 - length, 0));
     return null;
   }
 
-  changesPart(layer, slot) {
-    (layer.changingParts ??= new Set()).add(slot);
+  addSlots(layer, list, count) {
+    layer.newSlots.set(list, (layer.newSlots.get(list) ?? 0) + count);
   }
 }

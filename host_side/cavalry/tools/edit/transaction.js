@@ -10,14 +10,19 @@ function notApplied(message) {
 class Transaction {
   constructor() {
     this.journal = [];
+    this.recorded = new Set();
+    // What no inverse can bring back, once there is such a thing.
+    this.unverifiable = null;
+    this.notes = [];
+    // The layers that operations made, and every layer in the scene once one has been made.
     this.made = new Map();
     this.known = null;
-    this.preserved = new Set();
+    // What has been read from Cavalry, so that a long edit does not read it for each operation.
+    this.inputs = new Inputs();
     this.definitions = new Map();
     this.curves = new Map();
-    this.lastNumbers = new Map();
-    this.notes = [];
-    this.unverifiable = null;
+    this.shownComps = new Map();
+    this.highestNumbers = new Map();
     this.readsKeyData = false;
     this.easingUnread = false;
   }
@@ -27,6 +32,13 @@ class Transaction {
     this.journal.push({ what, undo });
   }
 
+  // For what an edit may change thousands of times. `capture` gives the inverse.
+  recordOnce(id, what, capture) {
+    if (this.made.has(id) || this.recorded.has(what)) return;
+    this.recorded.add(what);
+    this.record(what, capture());
+  }
+
   note(text) {
     if (this.notes.length < NOTES_KEPT) this.notes.push(shorten(text, 300));
     else this.notes[NOTES_KEPT] = "More notes were cut.";
@@ -34,40 +46,31 @@ class Transaction {
 
   // Layers of one type share their attributes, but for those in a generator, paint or list.
   attribute(id, path) {
-    if (path.includes(".") && (path.startsWith("generator.") || LIST_ENTRY.test(path) || !api.hasAttribute(id, path))) {
-      return attributeOf(id, path);
-    }
-    const key = `${id.slice(0, id.lastIndexOf("#"))} ${path}`;
-    if (!this.definitions.has(key)) this.definitions.set(key, attributeOf(id, path));
-    return this.definitions.get(key);
+    const isLayersOwn = path.startsWith("generator.") || LIST_ENTRY.test(path);
+    if (isLayersOwn || (path.includes(".") && !api.hasAttribute(id, path))) return attributeOf(id, path);
+    return remembered(this.definitions, `${typeOf(id)} ${path}`, () => attributeOf(id, path));
   }
 
-  // Key ids by frame. Cavalry lists only whole curves, so a run of key and unkey operations
-  // reads each once, and keeps it up to date.
+  // Key ids by frame. Cavalry lists only whole curves, so key and unkey keep these up to date.
   curve(id, leaf) {
-    if (!this.curves.has(`${id}.${leaf}`)) this.curves.set(`${id}.${leaf}`, keyIdsByFrame(id, leaf));
-    return this.curves.get(`${id}.${leaf}`);
+    return remembered(this.curvesOf(id), leaf, () => keyIdsByFrame(id, leaf));
   }
 
-  preserve(id, paths) {
-    if (!this.made.has(id) && paths.length > 0) this.record(`${id}.${paths[0]}`, attributeRestorer(id, paths));
+  curvesOf(id) {
+    return remembered(this.curves, id, () => new Map());
   }
 
-  // For a curve or a list, which an edit may change thousands of times.
+  // For any other change that may add, move or drop a layer's keys.
+  forgetCurves(id) {
+    this.curves.delete(id);
+  }
+
+  preserve(id, path) {
+    if (!this.made.has(id)) this.record(`${id}.${path}`, attributeRestorer(this.inputs, id, [path]));
+  }
+
   preserveOnce(id, path) {
-    if (this.made.has(id) || this.preserved.has(`${id}.${path}`)) return;
-    this.preserved.add(`${id}.${path}`);
-    this.preserve(id, [path]);
-  }
-
-  // A new layer's part too: an earlier inverse may need a connection that goes with it.
-  preservePart(id, slot) {
-    const before = capturePart(id, slot);
-    if (before.entries.some((entry) => entry.keys?.some((key) => !key.data))) this.losesKeyData(id, slot);
-    this.record(`${id}.${slot}`, () => {
-      restorePart(id, slot, before);
-      return identical(capturePart(id, slot), before);
-    });
+    this.recordOnce(id, `${id}.${path}`, () => attributeRestorer(this.inputs, id, [path]));
   }
 
   // Changes a property that is no attribute, such as a name.
@@ -93,21 +96,30 @@ class Transaction {
     if (!this.known) {
       const before = new Set(api.getAllSceneLayers());
       this.known = new Set(before);
-      this.record("the list of layers", () => removeAllBut(before));
+      this.record("the list of layers", () => {
+        this.inputs.forgetTaken();
+        return removeAllBut(before);
+      });
     }
     // A new layer lands beside the selection, which may be inside a group.
     api.select([]);
     const id = create();
     if (!id || this.known.has(id) || !api.layerExists(id)) throw notApplied(`Cavalry made no ${type}.`);
-    this.known.add(id);
+    this.noteNewLayer(id);
     this.made.set(id, { id });
-    this.lastNumbers.set(id.split("#")[0], Number(id.split("#")[1]));
     return id;
+  }
+
+  noteNewLayer(id) {
+    const [type, number] = id.split("#");
+    this.known.add(id);
+    this.highestNumbers.set(type, Math.max(Number(number), this.highestNumbers.get(type) ?? 0));
   }
 
   // Gives what could not be put back, or null. It stops there: removing a new group that still
   // holds an old layer would destroy that layer.
   rollBack() {
+    this.inputs.forgetTaken();
     for (const { what, undo } of this.journal.reverse()) {
       try {
         if (!undo()) return what;
@@ -121,7 +133,7 @@ class Transaction {
 
 function removeAllBut(kept) {
   for (const id of api.getAllSceneLayers().reverse()) {
-    if (!kept.has(id) && api.layerExists(id) && !undeletable(id, [api.getActiveComp()])) api.deleteLayer(id);
+    if (!kept.has(id) && api.layerExists(id) && !undeletable(id, api.getActiveComp())) api.deleteLayer(id);
   }
   const left = api.getAllSceneLayers();
   return left.length === kept.size && left.every((id) => kept.has(id));

@@ -3,10 +3,6 @@
 
 const HEX_COLOUR = /^#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})$/i;
 
-function shown(value) {
-  return shorten(JSON.stringify(value) ?? "nothing", 200);
-}
-
 function isRecord(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -28,6 +24,10 @@ function badValue(id, path, value, wanted, candidates = []) {
   return new Refusal("INVALID_VALUE", `${id}.${path} cannot be ${shown(value)}: it takes ${wanted}.`, { candidates });
 }
 
+function limitsOf({ type, min, max }) {
+  return { whole: type === "int" || type === "int2", min, max };
+}
+
 function toNumber(id, path, value, { whole, min, max }) {
   if (typeof value !== "number") throw badValue(id, path, value, "a number");
   const valid = Math.min(Math.max(whole ? Math.round(value) : value, min ?? -Infinity), max ?? Infinity);
@@ -44,37 +44,56 @@ function toChoice(id, attr, value) {
   if (match) return match[0];
   const close = nearest(String(value), labels.map(([, label]) => label), 1);
   const all = listed(labels.map(([number, label]) => `${number} ${label}`.trim()), 40);
-  throw badValue(id, attr.path, value, `one of ${all}${close.length ? `. The nearest is ${quoted(close[0])}` : ""}`, close);
+  const hint = close.length ? `. The nearest is ${quoted(close[0])}` : "";
+  throw badValue(id, attr.path, value, `one of ${all}${hint}`, close);
+}
+
+// "Lato Bold Italic" is the longest installed family that it starts with, and then a style.
+function splitFontName(name) {
+  if (cavalry.fontExists(name, "Regular")) return { font: name };
+  const families = cavalry.getFontFamilies().filter((family) => name.startsWith(`${family} `));
+  const [font] = families.sort((a, b) => b.length - a.length);
+  return font ? { font, style: name.slice(font.length + 1) } : { font: name };
 }
 
 function toFont(id, path, value) {
-  const families = () => cavalry.getFontFamilies();
-  let { font, style = "Regular" } = isRecord(value) ? value : { font: value };
-  if (typeof font !== "string" || typeof style !== "string") throw badValue(id, path, value, '"Family Style" or {font, style}');
-  if (typeof value === "string" && !cavalry.fontExists(font, style)) {
-    const [family] = families().filter((name) => value.startsWith(`${name} `)).sort((a, b) => b.length - a.length);
-    if (family) [font, style] = [family, value.slice(family.length + 1)];
+  const { font, style = "Regular" } = typeof value === "string" ? splitFontName(value) : (value ?? {});
+  if (typeof font !== "string" || typeof style !== "string") {
+    throw badValue(id, path, value, '"Family Style" or {font, style}');
   }
   // A missing font reads back as set, and another is drawn.
   if (cavalry.fontExists(font, style)) return { font, style };
-  if (!families().includes(font)) throw unknownName("FONT_NOT_FOUND", "font not installed", font, families(), `Installed are ${listed(families(), 20)}.`);
+  const families = cavalry.getFontFamilies();
+  if (!families.includes(font)) {
+    throw unknownName("FONT_NOT_FOUND", "font not installed", font, families, `Installed are ${listed(families, 20)}.`);
+  }
   const styles = cavalry.getFontStyles(font);
   throw unknownName("FONT_NOT_FOUND", `${font} has no such style`, style, styles, `It has ${listed(styles, 40)}.`);
 }
 
-function channelValues({ path, type, channels }, value) {
-  if (isRecord(value)) return Object.keys(value).length ? Object.entries(value) : null;
-  let numbers = value;
-  if (type === "color" && typeof value === "string" && HEX_COLOUR.test(value)) {
-    const digits = value.replace("#", "");
-    const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).padEnd(8, "f").match(/../g);
-    numbers = pairs.map((pair) => parseInt(pair, 16));
-  } else if (type !== "color" && typeof value === "number") {
-    if (type === "double3" && /rotation$/i.test(path)) return [["z", value]];
-    numbers = path === "position" ? [value, value] : channels.map(() => value);
-  }
-  const fits = Array.isArray(numbers) && numbers.length >= Math.max(channels.length - 1, 2) && numbers.length <= channels.length;
-  return fits ? numbers.map((number, index) => [channels[index], number]) : null;
+function hexChannels(text) {
+  const digits = text.replace("#", "");
+  const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).padEnd(8, "f").match(/../g);
+  return pairs.map((pair) => parseInt(pair, 16));
+}
+
+// The same value as [x, y] or {x, y}, if it was given as a hex colour or as one number.
+function asNumbers({ path, type, channels }, value) {
+  if (type === "color") return typeof value === "string" && HEX_COLOUR.test(value) ? hexChannels(value) : value;
+  if (typeof value !== "number") return value;
+  if (type === "double3" && /rotation$/i.test(path)) return { z: value };
+  return path === "position" ? [value, value] : channels.map(() => value);
+}
+
+// [channel, number] for each channel that is given; none if the value has the wrong form.
+function channelValues(attr, value) {
+  const { channels } = attr;
+  const numbers = asNumbers(attr, value);
+  if (isRecord(numbers)) return Object.entries(numbers);
+  // Depth and alpha may be left out.
+  const fewest = Math.max(channels.length - 1, 2);
+  const fits = Array.isArray(numbers) && numbers.length >= fewest && numbers.length <= channels.length;
+  return fits ? numbers.map((number, index) => [channels[index], number]) : [];
 }
 
 // Many programs count colours, and CSS counts alpha, from 0 to 1. Here that is black, or invisible.
@@ -88,21 +107,22 @@ function seemsOutOfOne(channels) {
 function toChannels(id, attr, value) {
   const { path, type, channels } = attr;
   const given = channelValues(attr, value);
-  if (!given?.every(([channel]) => channels.includes(channel))) {
+  if (given.length === 0 || given.some(([channel]) => !channels.includes(channel))) {
     const first = type === "color" ? 'a CSS or hex colour such as "#ff8800"' : "one number";
     throw badValue(id, path, value, `${first}, [${channels.join(", ")}] or {${channels.join(", ")}}`);
   }
   if (type === "color" && seemsOutOfOne(given)) {
-    throw badValue(id, path, value, 'whole numbers from 0 to 255, alpha too, and these seem to run from 0 to 1. A hex colour such as "#ff880080" is never in doubt');
+    const wanted = "whole numbers from 0 to 255, alpha too, and these seem to run from 0 to 1";
+    throw badValue(id, path, value, `${wanted}. A hex colour such as "#ff880080" is never in doubt`);
   }
-  const limits = type === "color" ? { whole: true, min: 0, max: 255 } : { whole: type === "int2", min: attr.min, max: attr.max };
+  const limits = type === "color" ? { whole: true, min: 0, max: 255 } : limitsOf(attr);
   return given.map(([channel, number]) => [`${path}.${channel}`, toNumber(id, `${path}.${channel}`, number, limits)]);
 }
 
 function toSingle(id, attr, value) {
   const { path, type } = attr;
   if (type === "enum" || MASK_MODE.test(path)) return toChoice(id, attr, value);
-  if (type === "double" || type === "int") return toNumber(id, path, value, { whole: type === "int", min: attr.min, max: attr.max });
+  if (type === "double" || type === "int") return toNumber(id, path, value, limitsOf(attr));
   if (type === "font") return toFont(id, path, value);
   if (type === "bool") {
     if (![true, false, 0, 1].includes(value)) throw badValue(id, path, value, "true or false");
@@ -113,14 +133,21 @@ function toSingle(id, attr, value) {
     if (typeof text !== "string" && typeof text !== "number") throw badValue(id, path, value, "a text");
     return String(text);
   }
-  const advice = path === "generator" ? "Use the generator operation" : "Connect a layer to it, or use cavalry_execute_script";
+  const advice = path === "generator"
+    ? "Use the generator operation"
+    : "Connect a layer to it, or use cavalry_execute_script";
   throw new Refusal("INVALID_VALUE", `${id}.${path} is a ${type}, which takes no plain value. ${advice}.`);
+}
+
+// On a shape, "red" would tint only the label, and the caller would take the shape for red.
+function isMistakenForFill(id, { path, type }, value) {
+  const isLabelName = typeof value === "string" && /^[a-z ]+$/i.test(value);
+  return path === "color" && type === "string" && (!isLabelName || api.isShape(id));
 }
 
 // Gives [path, value] for each single value that `value` stands for.
 function toLeaves(id, attr, value) {
-  // On a shape, "red" would tint only the label, and the caller would take the shape for red.
-  if (attr.path === "color" && attr.type === "string" && (api.isShape(id) || !(typeof value === "string" && /^[a-z ]+$/i.test(value)))) {
+  if (isMistakenForFill(id, attr, value)) {
     throw missingAttribute(id, "color", "color is only the layer's label in the Scene Window; attribute not found");
   }
   return attr.channels ? toChannels(id, attr, value) : [[attr.path, toSingle(id, attr, value)]];

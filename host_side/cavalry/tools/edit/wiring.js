@@ -1,79 +1,56 @@
-// Connections, and the expressions that act on them.
-
-const SHORT_LIST = 8;
-
-// "out" names the main output even on a layer that lists no such attribute.
-function sourceAttribute(path = "id") {
-  return path === "out" ? "id" : path;
-}
+// Connecting and disconnecting.
 
 function notConnected(source, id, path, cause) {
   return `connection was not created: ${plugText(source)} -> ${id}.${path}. ${cause}`;
 }
 
-// Without `force`, an incompatible connection opens a dialog that blocks the app.
-function link(source, id, path, slot = path) {
-  api.connect(source.layer, source.attr, id, path, true);
-  if (api.hasAttribute(id, slot) && isFedBy(source, id, slot)) return;
+function link(tx, source, id, path, landing) {
+  if (tx.inputs.connect(source, id, path, landing)) return;
   const types = `${api.getLayerType(source.layer)} and ${api.getAttrType(id, path)}`;
   throw notApplied(notConnected(source, id, path, `Cavalry ignores one whose ends do not fit; these are ${types}.`));
 }
 
-// Not disconnectInput, which can delete keys. The source, which may feed thousands, is asked only
-// if the slot did not name it before.
-function unlink(source, id, path) {
-  const wasNamed = Boolean(reportedInput(id, path));
-  api.disconnect(source.layer, source.attr, id, path);
-  if (!api.hasAttribute(id, path)) return;
-  if (wasNamed ? sameSource(reportedInput(id, path), source) : isFedBy(source, id, path)) {
-    throw notApplied(`${id}.${path} is still connected.`);
+// [path, input] for each connection from a layer to an attribute, its channels or its slots.
+function inputsFrom(tx, from, id, attr) {
+  if (!attr.isList || api.getArrayCount(id, attr.path) <= FEW_INPUTS) {
+    return tx.inputs.among(id, plugsOf(id, attr)).filter(([, input]) => input.layer === from);
   }
-}
-
-// Gives [path, input] for each of `paths` that is connected, to the layer `from` if one is given.
-function inputsAmong(id, paths, from, inputAt = inputFinder(id)) {
-  const inputs = paths.map((path) => [path, inputAt(path, from && { layer: from, attr: "id" })]);
-  return inputs.filter(([, input]) => input && (!from || input.layer === from));
-}
-
-// Asks whichever end is cheap: one layer may feed thousands of lists, or one list hold thousands.
-function slotsFedBy(from, id, list) {
-  if (api.getArrayCount(id, list.path) <= SHORT_LIST) return inputsAmong(id, partsOf(id, list), from);
-  return outputsOf(from).flatMap((source) => pathsFedBy(source, id).filter((path) => isUnder(path, list.path)).map((path) => [path, source]));
+  const feeds = feedsOf(from).filter(([, target]) => target.layer === id && isUnder(target.attr, attr.path));
+  return feeds.map(([source, target]) => [target.attr, source]);
 }
 
 function appendTo(tx, source, id, list) {
   const { path, isDynamic } = list;
   if (isDynamic) throw new Refusal("INVALID_VALUE", notConnected(source, id, path, `Name a slot, such as ${path}.0.`));
-  if (slotsFedBy(source.layer, id, list).some(([, input]) => sameSource(input, source))) return null;
-  link(source, id, path, `${path}.${preserveLength(tx, id, path)}`);
+  if (inputsFrom(tx, source.layer, id, list).some(([, input]) => sameSource(input, source))) return null;
+  link(tx, source, id, path, `${path}.${preserveLength(tx, id, list)}`);
   return { replaced: null, addedSlots: 1 };
 }
 
 // A forced connection deletes keys, and one on a vector would fight one on its channel.
-function refuseRivals(source, id, attr) {
+function refuseRivals(tx, source, id, attr) {
   const { path, channels } = attr;
-  if (api.isAnimatedAttribute(id, path)) {
-    throw new Refusal("ATTRIBUTE_KEYED", notConnected(source, id, path, "It would delete the keys there. Unkey it first."));
-  }
-  const rival = (channels ? partsOf(id, attr) : [vectorAbove(path)]).find((other) => other && inputOf(id, other));
-  if (rival) {
-    const cause = `${rival} is already connected to ${plugText(inputOf(id, rival))}. Disconnect it first.`;
-    throw new Refusal("ATTRIBUTE_DRIVEN", notConnected(source, id, path, cause));
-  }
+  const refuse = (code, cause) => {
+    throw new Refusal(code, notConnected(source, id, path, cause));
+  };
+  if (api.isAnimatedAttribute(id, path)) refuse("ATTRIBUTE_KEYED", "It would delete the keys there. Unkey it first.");
+  const rivals = channels ? partsOf(id, attr) : [vectorAbove(path)].filter(Boolean);
+  const [rival, input] = tx.inputs.among(id, rivals)[0] ?? [];
+  if (rival) refuse("ATTRIBUTE_DRIVEN", `${rival} is already connected to ${plugText(input)}. Disconnect it first.`);
 }
 
-function plugInto(tx, source, id, attr, replace) {
+function plugInto(tx, source, id, attr, replace = true) {
   const { path } = attr;
-  const earlier = inputOf(id, path, source);
+  const earlier = tx.inputs.of(id, path);
   if (sameSource(earlier, source)) return null;
   if (earlier && !replace) {
-    throw new Refusal("ATTRIBUTE_DRIVEN", `${id}.${path} is already connected to ${plugText(earlier)}. Pass replace: true.`);
+    const message = `${id}.${path} is already connected to ${plugText(earlier)}. Pass replace: true.`;
+    throw new Refusal("ATTRIBUTE_DRIVEN", message);
   }
   dropStockKeys(tx, id, [path]);
-  refuseRivals(source, id, attr);
-  tx.preserve(id, [inputPath(path)]);
-  link(source, id, path);
+  refuseRivals(tx, source, id, attr);
+  tx.preserve(id, inputPath(path));
+  link(tx, source, id, path);
   return { replaced: earlier && plugText(earlier) };
 }
 
@@ -91,18 +68,20 @@ function connecting(check) {
 function planConnect(op, plan) {
   const from = plan.layer(op.from, "source node");
   const to = plan.layer(op.to, "target node");
-  const fromAttr = sourceAttribute(op.fromAttr);
+  // "out" names the main output even on a layer that lists no such attribute.
+  const fromAttr = op.fromAttr === undefined || op.fromAttr === "out" ? "id" : op.fromAttr;
   connecting(() => {
     if (fromAttr !== "id") plan.attribute(from, fromAttr);
     const attr = plan.attribute(to, op.toAttr);
     if (attr) writable(to.id, attr);
+    if (attr?.isList) plan.addSlots(to, attr.path, 1);
   });
   return (tx) => connecting(() => {
     const source = { layer: from.id, attr: fromAttr };
     if (fromAttr !== "id") tx.attribute(from.id, fromAttr);
     const addedSlots = makeRoomFor(tx, to.id, op.toAttr);
     const attr = writable(to.id, tx.attribute(to.id, op.toAttr));
-    const made = attr.isList ? appendTo(tx, source, to.id, attr) : plugInto(tx, source, to.id, attr, op.replace ?? true);
+    const made = attr.isList ? appendTo(tx, source, to.id, attr) : plugInto(tx, source, to.id, attr, op.replace);
     const connection = `${from.id}.${op.fromAttr ?? "id"} -> ${to.id}.${op.toAttr}`;
     return made ? { connection, addedSlots, ...made } : { note: "already connected", connection };
   });
@@ -115,7 +94,7 @@ function planDisconnect(op, plan) {
   return (tx) => {
     const { id } = to;
     const attr = tx.attribute(id, op.toAttr);
-    const inputs = attr.isList && from ? slotsFedBy(from.id, id, attr) : inputsAmong(id, plugsOf(id, attr), from?.id);
+    const inputs = from ? inputsFrom(tx, from.id, id, attr) : tx.inputs.among(id, plugsOf(id, attr));
     if (inputs.length === 0) {
       const connected = api.getInConnectedAttributes(id);
       const problem = `${id} has no input${from ? ` from ${from.id}` : ""} on`;
@@ -124,37 +103,10 @@ function planDisconnect(op, plan) {
     // A whole list, in case Cavalry closes the gap.
     const list = attr.isList ? attr.path : LIST_ENTRY.exec(attr.path)?.[1];
     if (list) tx.preserveOnce(id, list);
-    else tx.preserve(id, [attr.path]);
-    for (const [path, input] of inputs.reverse()) unlink(input, id, path);
-  };
-}
-
-// Cavalry stores any text, and ignores a formula that it cannot work out.
-function checkFormula(text) {
-  const script = /\bMath\.|\bapi\.|===|!==|=>/.exec(text);
-  if (script) {
-    throw new Refusal("INVALID_VALUE", `${quoted(script[0])} is JavaScript. Write ExprTk, such as *2 or clamp(0, sin(value), 1).`);
-  }
-  let depth = 0;
-  for (const character of text) {
-    if (character === "(") depth++;
-    else if (character === ")" && --depth < 0) break;
-  }
-  if (depth !== 0) throw new Refusal("INVALID_VALUE", `The brackets of ${quoted(text)} do not match.`);
-}
-
-function planExpression(op, plan) {
-  const layer = plan.layer(op.layer);
-  const { attr: path, expression } = op;
-  plan.attribute(layer, path);
-  checkFormula(expression);
-  return (tx) => {
-    const { id } = layer;
-    writable(id, tx.attribute(id, path));
-    if (expression && ![path, vectorAbove(path)].some((plug) => plug && inputOf(id, plug))) {
-      throw new Refusal("NOT_CONNECTED", `An expression acts on an incoming value, and ${id}.${path} has none. Connect it first.`);
+    else tx.preserve(id, attr.path);
+    tx.forgetCurves(id);
+    for (const [path, input] of inputs.reverse()) {
+      if (!tx.inputs.disconnect(input, id, path)) throw notApplied(`${id}.${path} is still connected.`);
     }
-    const read = () => (api.hasAttributeExpression(id, path) ? api.getAttributeExpression(id, path) : "");
-    tx.change(id, `expression on ${path}`, expression, read, (text) => api.setAttributeExpression(id, path, text));
   };
 }

@@ -1,0 +1,33 @@
+// Formulas in ExprTk, which act on an attribute's input or shape an easing.
+
+// Cavalry stores any text, and ignores a formula that it cannot work out.
+function checkFormula(text) {
+  const script = /\bMath\.|\bapi\.|===|!==|=>/.exec(text);
+  if (script) {
+    const message = `${quoted(script[0])} is JavaScript. Write ExprTk, such as *2 or clamp(0, sin(value), 1).`;
+    throw new Refusal("INVALID_VALUE", message);
+  }
+  let depth = 0;
+  for (const character of text) {
+    if (character === "(") depth++;
+    else if (character === ")" && --depth < 0) break;
+  }
+  if (depth !== 0) throw new Refusal("INVALID_VALUE", `The brackets of ${quoted(text)} do not match.`);
+}
+
+function planExpression(op, plan) {
+  const layer = plan.layer(op.layer);
+  const { attr: path, expression } = op;
+  plan.attribute(layer, path);
+  checkFormula(expression);
+  return (tx) => {
+    const { id } = layer;
+    writable(id, tx.attribute(id, path));
+    if (expression && ![path, vectorAbove(path)].some((plug) => plug && tx.inputs.of(id, plug))) {
+      const message = `An expression acts on an incoming value, and ${id}.${path} has none. Connect it first.`;
+      throw new Refusal("NOT_CONNECTED", message);
+    }
+    const write = (text) => api.setAttributeExpression(id, path, text);
+    tx.change(id, `expression on ${path}`, expression, () => expressionOn(id, path), write);
+  };
+}

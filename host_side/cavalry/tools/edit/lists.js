@@ -1,0 +1,56 @@
+// Growing a list to hold the slot that a path names.
+
+// A slot further than this past a list's end is taken for a mistyped index.
+const MOST_NEW_SLOTS = 256;
+
+// The list and index of the first slot in a path, if that slot is yet to be made; else null.
+function missingSlot(tx, id, path) {
+  const [entry, list, index] = LIST_ENTRY.exec(path) ?? [];
+  if (!entry || api.hasAttribute(id, entry)) return null;
+  const lead = `could not create array slot ${shorten(entry)}`;
+  if (!api.hasAttribute(id, list)) throw missingAttribute(id, list, `${lead}; attribute not found`);
+  const attr = tx.attribute(id, list);
+  if (!attr.isList) throw missingAttribute(id, path, `${lead}, as ${list} is no list; attribute not found`);
+  return { list: attr, index: Number(index) };
+}
+
+function refuseFarSlot({ list, index }, length) {
+  if (index < length + MOST_NEW_SLOTS) return;
+  const message =
+    `could not create array slot ${list.path}.${index}: the list has ${length}, and one path adds at most ` +
+    `${MOST_NEW_SLOTS}. Use a lower index, or fill the list in order.`;
+  throw new Refusal("INVALID_VALUE", message);
+}
+
+function resizeList(id, { path, isDynamic }, length) {
+  const count = api.getArrayCount(id, path);
+  for (let index = count - 1; index >= length; index--) api.removeArrayIndex(id, `${path}.${index}`);
+  for (let index = count; index < length; index++) {
+    if (isDynamic) api.addDynamic(id, path, "double");
+    else api.addArrayIndex(id, path);
+  }
+  return api.getArrayCount(id, path) === length;
+}
+
+// Gives the length of a list that is about to grow.
+function preserveLength(tx, id, list) {
+  const length = api.getArrayCount(id, list.path);
+  tx.recordOnce(id, `the length of ${id}.${list.path}`, () => () => {
+    tx.inputs.forgetTaken();
+    return resizeList(id, list, length);
+  });
+  return length;
+}
+
+// Adds the stroke, fill or list slots that a path needs. Gives the number of new slots.
+function makeRoomFor(tx, id, path) {
+  if (lacksPaint(id, path)) switchPaint(tx, id, path.split(".")[0], true);
+  const slot = missingSlot(tx, id, path);
+  if (!slot) return 0;
+  const length = preserveLength(tx, id, slot.list);
+  refuseFarSlot(slot, length);
+  if (slot.index < length || !resizeList(id, slot.list, slot.index + 1)) {
+    throw notApplied(`could not create array slot ${id}.${path}.`);
+  }
+  return slot.index + 1 - length;
+}

@@ -1,0 +1,37 @@
+// Says what may have been meant by a name that is not there.
+
+const CANDIDATES_SHOWN = 10;
+const COMPARED_CHARACTERS = 64;
+
+function letterPairs(text) {
+  const plain = ` ${text.slice(0, COMPARED_CHARACTERS).toLowerCase()} `;
+  return new Set(Array.from({ length: plain.length - 1 }, (_, i) => plain.slice(i, i + 2)));
+}
+
+// Up to `count` candidates that look like `name`, the likeliest first.
+function nearest(name, candidates, count = 3) {
+  const wanted = letterPairs(name);
+  const likeness = (text) => {
+    const pairs = letterPairs(text);
+    return (2 * [...pairs].filter((pair) => wanted.has(pair)).length) / (pairs.size + wanted.size);
+  };
+  // "radius" should find "generator.radius".
+  const score = (text) => Math.max(likeness(text), text.includes(".") ? 0.95 * likeness(text.split(".").pop()) : 0);
+  return [...new Set(candidates)]
+    .map((candidate) => ({ candidate, score: score(candidate) }))
+    .filter(({ score }) => score >= 0.3)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, count)
+    .map(({ candidate }) => candidate);
+}
+
+function didYouMean(names) {
+  return names.length ? ` Did you mean ${names.map(quoted).join(" or ")}?` : "";
+}
+
+// The refusal for a name that is not among `known`.
+function unknownName(code, problem, name, known, advice = "") {
+  const candidates = nearest(name, known);
+  const message = `${problem}: ${quoted(name)}.${didYouMean(candidates)} ${advice}`;
+  return new Refusal(code, message.trimEnd(), { candidates });
+}
