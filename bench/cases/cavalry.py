@@ -169,16 +169,56 @@ def _drive(stage: CavalryStage, index: int) -> Arguments:
     return {"op": "connect", "from": "Random", "to": stage.shapes[index], "toAttr": "rotation.z"}
 
 
+def _drive_list(op: str) -> Operation:
+    """One source, and each shape's own list."""
+    return lambda stage, i: {
+        "op": op,
+        "from": "Random",
+        "to": stage.shapes[i],
+        "toAttr": "deformers",
+    }
+
+
+def _pick_comp(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "comp", "comp": f"Comp {index}", "values": {"fps": 30}}
+
+
+def _new_comp(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "comp", "name": f"Comp {index}"}
+
+
+@CASES.add("cavalry_edit: move keys among other edits")
+def _move_keys(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    ops = []
+    for frame, shape in enumerate(stage.shapes):
+        scale = {"op": "set", "layer": shape, "values": {"scale": 2}}
+        ops += [_unkey(stage, frame), scale, stage.curve_key(stage.count + frame)]
+    return {"ops": ops}
+
+
+@CASES.add("cavalry_edit: set a whole list")
+def _set_list(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    values = {"array": stage.numbers(2 * stage.count)}
+    return {"ops": [{"op": "set", "layer": "Values", "values": values}]}
+
+
 CASES |= {
     "cavalry_edit: set": _repeated(_on_shape("set", values={"fill": "#f80", "scale": 2})),
     "cavalry_edit: key one curve": _repeated(CavalryStage.curve_key),
     "cavalry_edit: unkey one curve": _repeated(_unkey),
     "cavalry_edit: connect one source": _repeated(_drive),
+    "cavalry_edit: connect one source to many lists": _repeated(_drive_list("connect")),
+    "cavalry_edit: disconnect one source from many lists": _repeated(
+        _drive_list("disconnect"), first=_drive_list("connect")
+    ),
     "cavalry_edit: connect to one list": _repeated(_with_list("connect")),
     "cavalry_edit: disconnect from one list": _repeated(
         _with_list("disconnect"), first=_with_list("connect")
     ),
     "cavalry_edit: parent": _repeated(_on_shape("parent", parent="Group")),
     "cavalry_edit: duplicate": _repeated(_on_shape("duplicate")),
+    "cavalry_edit: pick comps": _repeated(_pick_comp, first=_new_comp),
     "cavalry_edit: delete": _repeated(_on_shape("delete")),
 }
