@@ -1,6 +1,8 @@
 """Argument types that several Cascadeur tools share."""
 
-from typing import Annotated
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -8,6 +10,9 @@ from broker.tools import Read, Write
 
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Frame = Annotated[int, Meta(ge=0)]
+Offset = Annotated[int, Meta(ge=0)]
+Interpolation = Literal["BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"]
+Weight = Annotated[float, Meta(ge=0.01, le=0.99)]
 Position = Annotated[
     list[Annotated[float, Meta(ge=-1e6, le=1e6)]], Meta(min_length=3, max_length=3)
 ]
@@ -20,6 +25,12 @@ def require_plain_name(field: str, name: str | None) -> None:
         raise ValueError(f"`{field}` is blank or has control characters")
 
 
+def require_distinct(field: str, items: Iterable[Hashable]) -> None:
+    for item, times in Counter(items).items():
+        if times > 1:
+            raise ValueError(f"`{field}` has {item} more than once")
+
+
 def require_unit_length(field: str, rotation: list[float] | None) -> None:
     if rotation is not None and abs(sum(part * part for part in rotation) - 1) > 1e-4:
         raise ValueError(f"`{field}` is not a unit quaternion; divide it by its length")
@@ -30,7 +41,7 @@ def require_ordered(start_frame: int, end_frame: int | None) -> None:
         raise ValueError("`end_frame` must not be before `start_frame`")
 
 
-def require_pose(position: list[float] | None, rotation_wxyz: list[float] | None) -> None:
+def _require_pose(position: list[float] | None, rotation_wxyz: list[float] | None) -> None:
     if position is None and rotation_wxyz is None:
         raise ValueError("Give `position`, `rotation_wxyz` or both")
     require_unit_length("rotation_wxyz", rotation_wxyz)
@@ -41,7 +52,7 @@ class Pose(Struct, forbid_unknown_fields=True, omit_defaults=True):
     rotation_wxyz: Quaternion | None = None
 
     def __post_init__(self) -> None:
-        require_pose(self.position, self.rotation_wxyz)
+        _require_pose(self.position, self.rotation_wxyz)
 
 
 class TabRead(Read, kw_only=True):
@@ -66,6 +77,24 @@ class TabWrite(Write, kw_only=True):
 
     def names_scene(self) -> bool:
         return self.scene is not None
+
+
+class ObjectRead(TabRead):
+    object: Name
+    frame: Frame | None = None
+
+
+class ObjectMove(TabWrite):
+    idempotent = True
+
+    object: Name
+    frame: Frame
+    position: Position | None = None
+    rotation_wxyz: Quaternion | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require_pose(self.position, self.rotation_wxyz)
 
 
 def _require_plain_names(tool: TabRead | TabWrite) -> None:

@@ -1,12 +1,11 @@
 """Argument types of the character tools, and the checks that need no scene."""
 
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterable
-from typing import Annotated, Literal
+from collections.abc import Collection
+from typing import Annotated
 
 from msgspec import Meta
 
-from adapters.cascadeur.arguments import Frame, Position, TabRead, TabWrite
+from adapters.cascadeur.arguments import Frame, Position, TabRead, TabWrite, require_distinct
 from broker.errors import did_you_mean
 
 POSES_LIMIT = 1000
@@ -20,8 +19,6 @@ CharacterId = Annotated[
 ]
 Frames = Annotated[list[Frame], Meta(min_length=1, max_length=POSES_LIMIT)]
 Roles = Annotated[list[str], Meta(min_length=1)]
-Offset = Annotated[int, Meta(ge=0)]
-Interpolation = Literal["BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"]
 RolePose = dict[str, dict[str, Position]]
 
 _LIMB_SLOTS = {
@@ -50,13 +47,18 @@ SLOTS: dict[str, tuple[str, ...]] = {
 class CharacterRead(TabRead, kw_only=True):
     character_id: CharacterId
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_distinct("frames", getattr(self, "frames", ()))
+        require_roles("roles", getattr(self, "roles", None))
+
 
 class CharacterWrite(TabWrite, kw_only=True):
     character_id: CharacterId
 
 
 def require_known(field: str, kind: str, names: Collection[str], known: Collection[str]) -> None:
-    """For `__post_init__`, like the two below."""
+    """For `__post_init__`, like the others here."""
     if not names:
         raise ValueError(f"`{field}` is empty. The {kind}s are: {', '.join(known)}")
     for name in names:
@@ -67,12 +69,6 @@ def require_known(field: str, kind: str, names: Collection[str], known: Collecti
                 f"`{field}` has the unknown {kind} `{name[:50]}`.{hint} "
                 f"The {kind}s are: {', '.join(known)}"
             )
-
-
-def require_distinct(field: str, items: Iterable[Hashable]) -> None:
-    for item, times in Counter(items).items():
-        if times > 1:
-            raise ValueError(f"`{field}` has {item} more than once")
 
 
 def require_roles(field: str, roles: Collection[str] | None) -> None:

@@ -24,6 +24,9 @@ class Actor:
         assert not result.is_error, result.text
         return result.data
 
+    def pages(self, tool, /, **arguments):
+        return self.shot.pages(tool, character_id=self.id, **arguments)
+
     def refused(self, code, tool, /, **arguments):
         return self.shot.refused(code, tool, character_id=self.id, **arguments)
 
@@ -35,13 +38,11 @@ class Actor:
 
     def sections(self):
         """Track name, then frame, then the section, gathered from every page."""
-        found, offset = {}, 0
-        while offset is not None:
-            page = self.ok("get_character_skeleton", parts=["tracks"], offset=offset)
+        found = {}
+        for page in self.pages("get_character_skeleton", parts=["tracks"]):
             for track in page["tracks"].values():
                 own = found.setdefault(track["name"], {})
                 own.update({int(frame): section for frame, section in track["sections"].items()})
-            offset = page["next_offset"]
         return found
 
     def modes(self, track):

@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from host_side.simulators.cascadeur.switches import CHOICES
+from tests.cascadeur.actor import Actor
 
 _numbers = itertools.count(1)
 
@@ -24,6 +25,21 @@ class Shot:
         result = self.call(tool, **arguments)
         assert not result.is_error, result.text
         return result.data
+
+    def pages(self, tool, /, **arguments):
+        offset = 0
+        while offset is not None:
+            page = self.call(tool, offset=offset, **arguments)
+            assert not page.is_error and len(page.text) <= 24_000, page.text
+            yield page.data
+            offset = page.data["next_offset"]
+
+    def keys(self, track):
+        [listed] = self.ok("get_keys", tracks=[track])["tracks"]
+        return {key.pop("frame"): key for key in listed["keys"]}
+
+    def modes(self, track):
+        return {frame: key["interpolation"] for frame, key in self.keys(track).items()}
 
     def refused(self, code, tool, /, **arguments):
         """The call must fail with `code` and leave the tab as it was. Gives the message."""
@@ -94,6 +110,11 @@ def cascadeur(shared_cascadeur):
 @pytest.fixture
 def shot(cascadeur):
     return cascadeur.shot()
+
+
+@pytest.fixture
+def actor(shot):
+    return Actor(shot)
 
 
 @pytest.fixture

@@ -23,11 +23,6 @@ from tests.cascadeur.actor import (
 STAY = [(0, 0), (10, 10), (20, 20), (30, 30)]
 
 
-@pytest.fixture
-def actor(shot):
-    return Actor(shot)
-
-
 def test_an_offset_on_eight_keys_keeps_every_curve(cascadeur):
     actor = Actor(shot := cascadeur.shot(frames=161))
     shot.artist("set_interpolation", "Foot_l", "FIXED")
@@ -211,6 +206,16 @@ def test_retiming_carries_body_and_fingers_also_from_a_lone_key(actor):
     assert actor.sections()["Head"][24]["key"]["right_weight_velocity"] == pytest.approx(0.6)
 
 
+def test_retiming_takes_a_posed_frame_of_a_baked_track_for_a_key(actor, shot):
+    shot.artist("set_interpolation", "Hand_r", "FIXED")
+    keys = retimed((0, 0), (10, 10), (15, 17), (20, 20), (30, 30))
+    actor.refused("KEY_LAYOUT_MISMATCH", "retime_character_motion", keys=keys)
+    actor.ok(OFFSET, frames=[15], offsets=UP)
+    raised = actor.pose(15)["right_hand"]["center"]
+    actor.ok("retime_character_motion", keys=keys)
+    assert actor.pose(17)["right_hand"]["center"] == pytest.approx(raised, abs=0.01)
+
+
 def test_retiming_can_pin_planted_feet(actor):
     keys = retimed((0, 0), (10, 6), (20, 22), (30, 30), mode="BEZIER")
     contacts = actor.ok("retime_character_motion", keys=keys, stabilize_contacts=True)["contacts"]
@@ -272,6 +277,8 @@ def fingers(frame=0, **hands):
         ("KEY_LAYOUT_MISMATCH", "retime_character_motion", {"keys": retimed(*STAY[::3])}, "10, 20"),
         ("INVALID_PARAMS", "retime_character_motion", {"keys": retimed((0, 1), (9, 9))}, "first"),
         ("INVALID_PARAMS", OFFSET, {"frames": [1, 1], "offsets": UP}, "more than once"),
+        ("INVALID_PARAMS", "get_semantic_pose_sequence", {"frames": [1, 1]}, "more than once"),
+        ("INVALID_PARAMS", "get_semantic_pose", {"frame": 0, "roles": ["tail"]}, "pelvis"),
         (
             "INVALID_PARAMS",
             OFFSET,

@@ -45,8 +45,7 @@ def test_each_kind_of_rig_maps_and_takes_edits(cascadeur, rig, profile, waist, c
     assert [len(hands[side]) for side in ("left", "right")] == [15, 15]
 
 
-def test_a_slot_with_no_point_is_reported_and_refused(shot):
-    actor = Actor(shot)
+def test_a_slot_with_no_point_is_reported_and_refused(actor, shot):
     actor.ok("get_rig_semantics")
     shot.artist("rename", "foot_Self0Point_l", "helper")
     semantics = actor.ok("get_rig_semantics")
@@ -58,8 +57,7 @@ def test_a_slot_with_no_point_is_reported_and_refused(shot):
     actor.ok(OFFSET, frames=[10], offsets=UP)
 
 
-def test_two_joints_for_one_part_are_refused_but_points_still_work(shot):
-    actor = Actor(shot)
+def test_two_joints_for_one_part_are_refused_but_points_still_work(actor, shot):
     shot.artist("rename", "forearm_l", "wrist_l")
     assert "hand_l and wrist_l" in actor.refused(
         "AMBIGUOUS_RIG_BINDING", OFFSET, frames=[0], offsets=UP
@@ -82,12 +80,10 @@ def test_a_whole_cascy_pose_fits_one_reply_and_matches_the_scene(shot):
 
 def test_the_skeleton_s_pages_add_up(cascadeur):
     actor = Actor(cascadeur.shot(frames=401))
-    gathered, offset = {"joints": [], "rig_objects": [], "bindings": [], "constraints": []}, 0
-    while offset is not None:
-        page = actor.ok("get_character_skeleton", include_track_sections=False, offset=offset)
+    gathered = {"joints": [], "rig_objects": [], "bindings": [], "constraints": []}
+    for page in actor.pages("get_character_skeleton", include_track_sections=False):
         for part, items in gathered.items():
             items += page[part]
-        offset = page["next_offset"]
     assert len({joint["id"] for joint in gathered["joints"]}) == len(gathered["joints"]) == 66
     assert sum(own["type"] == "Point" for own in gathered["rig_objects"]) == 43
     assert (len(gathered["bindings"]), len(gathered["constraints"])) == (51, 33)
@@ -99,12 +95,8 @@ def test_pose_sequences_keep_their_order_and_page(shot):
     brief = actor.ok("get_semantic_pose_sequence", frames=frames)
     assert [pose["frame"] for pose in brief["poses"]] == frames
     assert list(brief["omitted"]) == ["joint_state"]
-    poses, offset = [], 0
-    while offset is not None:
-        page = actor.ok(
-            "get_semantic_pose_sequence", frames=frames, include_joint_state=True, offset=offset
-        )
-        poses, offset = poses + page["poses"], page["next_offset"]
+    pages = actor.pages("get_semantic_pose_sequence", frames=frames, include_joint_state=True)
+    poses = [pose for page in pages for pose in page["poses"]]
     assert [(pose["frame"], len(pose["joint_state"])) for pose in poses] == [
         (f, 11) for f in frames
     ]

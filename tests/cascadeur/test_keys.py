@@ -3,25 +3,13 @@
 import pytest
 
 
-def keys(shot, track):
-    [listed] = shot.ok("get_keys", tracks=[track])["tracks"]
-    return {key.pop("frame"): key for key in listed["keys"]}
-
-
-def modes(shot, track):
-    return {frame: key["interpolation"] for frame, key in keys(shot, track).items()}
-
-
 def test_pages_of_keys_cover_every_track(cascadeur):
     shot = cascadeur.shot(frames=601)
-    found, offset = {}, 0
-    while offset is not None:
-        page = shot.call("get_keys", offset=offset)
-        assert len(page.text) <= 24_000
-        for track in page.data["tracks"]:
+    found = {}
+    for page in shot.pages("get_keys"):
+        for track in page["tracks"]:
             found.setdefault(track["track_id"], []).extend(str(k["frame"]) for k in track["keys"])
-        offset = page.data["next_offset"]
-    assert page.data["offset"] > 0
+    assert page["offset"] > 0
     assert found == {key: [*t["sections"]] for key, t in shot.artist("dump")["tracks"].items()}
 
 
@@ -39,31 +27,31 @@ def test_a_track_name_that_two_characters_share_needs_a_character(cascadeur):
     call = {"action": "add", "frames": [5], "tracks": ["Head"]}
     shot.refused("AMBIGUOUS_TRACK", "edit_keys", **call)
     assert shot.ok("edit_keys", **call, character_id=shot.character_id)["keys_changed"] == 1
-    assert list(keys(shot, "character1:head")) == [0, 10, 20, 30]
+    assert list(shot.keys("character1:head")) == [0, 10, 20, 30]
 
 
 def test_added_keys_keep_the_pose_and_the_mode(shot):
     shot.mark()
     added = shot.ok("edit_keys", action="add", frames=[5, 10, 25], character_id=shot.character_id)
     assert added["keys_changed"] == 2 * 13
-    assert modes(shot, "Torso") == dict.fromkeys((0, 5, 10, 20, 25), "BEZIER") | {30: "STEP"}
+    assert shot.modes("Torso") == dict.fromkeys((0, 5, 10, 20, 25), "BEZIER") | {30: "STEP"}
     moved = {frame for frames in shot.changes()["objects"].values() for frame in frames}
     assert moved.isdisjoint({0, 5, 10, 20, 25, 30})
 
 
 def test_only_the_chosen_keys_change(shot):
-    before = keys(shot, "Hand_l"), keys(shot, "Hand_r")
+    before = shot.keys("Hand_l"), shot.keys("Hand_r")
     change = {"interpolation": "STEP", "right_weight": 0.75}
     shot.ok("edit_keys", action="change", frames=[10], tracks=["Hand_l"], **change)
     before[0][10] |= change
-    assert (keys(shot, "Hand_l"), keys(shot, "Hand_r")) == before
+    assert (shot.keys("Hand_l"), shot.keys("Hand_r")) == before
 
 
 def test_a_mode_on_the_last_key_is_reported_as_not_taken(cascadeur, shot):
     cascadeur.switch("last_section_change", "crash")
     call = {"frames": [0, 30], "tracks": ["Cube"], "interpolation": "BEZIER"}
     assert "STEP" in shot.ok("edit_keys", action="change", **call)["note"]
-    assert modes(shot, "Cube") == {0: "BEZIER", 30: "STEP"}
+    assert shot.modes("Cube") == {0: "BEZIER", 30: "STEP"}
 
 
 @pytest.mark.parametrize("frames", [[15], [11], [11, 12], [9, 19, 21], [29]])
@@ -113,7 +101,7 @@ def test_a_longer_clip_holds_its_last_pose_and_can_be_animated(shot):
     for name, place in held.items():
         for frame in (30, 55, 90):
             assert shot.artist("value", name, frame) == pytest.approx(place, abs=1e-3)
-    assert list(keys(shot, "Sphere")) == [0, 30] and keys(shot, "Cube")[90]["ik_fk"] == "FK"
+    assert list(shot.keys("Sphere")) == [0, 30] and shot.keys("Cube")[90]["ik_fk"] == "FK"
     shot.ok("set_transform", object="Cube", frame=90, position=[0, 10, 0])
     assert shot.artist("value", "Cube", 60)[0] == pytest.approx(-45)
 

@@ -176,12 +176,8 @@ def test_an_inspection_outlines_the_tracks_and_says_where_the_rest_is(shot):
 
 def test_the_centre_of_mass_is_paged_over_a_long_clip(cascadeur):
     shot = cascadeur.shot(frames=301)
-    character_id, frames, offset = shot.character_id, [], 0
-    while offset is not None:
-        page = shot.call("inspect_character_motion", character_id=character_id, offset=offset)
-        assert len(page.text) <= 24_000
-        frames += page.data["frames"]
-        offset = page.data["next_offset"]
+    pages = shot.pages("inspect_character_motion", character_id=shot.character_id)
+    frames = [each for page in pages for each in page["frames"]]
     assert [each["frame"] for each in frames] == [*range(301)]
     native = shot.artist("value", "Center of Mass", 200)
     assert frames[200]["mass_weighted_com"] == pytest.approx(native, abs=0.01)

@@ -9,11 +9,6 @@ QUARTER_TURN = [math.sqrt(0.5), 0, 0, math.sqrt(0.5)]
 TREE = {"root": "prop_root"}
 
 
-def modes(shot, track):
-    [listed] = shot.ok("get_keys", tracks=[track])["tracks"]
-    return {key["frame"]: key["interpolation"] for key in listed["keys"]}
-
-
 def test_a_transform_is_read_at_the_playhead_or_any_frame(shot):
     shot.artist("set_frame", 12)
     here, there = (shot.ok("get_transform", object="Cone", **at) for at in ({}, {"frame": 30}))
@@ -36,12 +31,12 @@ def test_a_new_key_takes_the_mode_that_it_splits(shot, mode):
     shot.artist("set_interpolation", "Cube", mode, [0])
     keyed = shot.ok("set_keyframe", object="Cube", frame=12)
     assert keyed["after"] == keyed["before"] | {"is_key": True} and keyed["key_operation_return"]
-    assert modes(shot, "Cube") == {0: mode, 12: mode, 30: "STEP"}
+    assert shot.modes("Cube") == {0: mode, 12: mode, 30: "STEP"}
     steps = shot.artist("history")
     assert not shot.ok("set_keyframe", object="Cube", frame=12)["key_operation_return"]
     assert shot.artist("history") == steps
     shot.ok("set_keyframe", object="Cube", frame=12, interpolation="STEP")
-    assert modes(shot, "Cube") == {0: mode, 12: "STEP", 30: "STEP"}
+    assert shot.modes("Cube") == {0: mode, 12: "STEP", 30: "STEP"}
 
 
 def test_a_move_is_one_undo_step_that_takes_the_children_along(shot):
@@ -115,12 +110,8 @@ def test_a_joint_tree_is_read_with_its_sections(shot):
 
 
 def test_a_whole_skeleton_is_read_in_pages(shot):
-    joints, offset = [], 0
-    while offset is not None:
-        page = shot.call("get_pose", root="pelvis", frame=10, offset=offset)
-        assert len(page.text) <= 24_000
-        joints += page.data["joints"]
-        offset = page.data["next_offset"]
+    pages = shot.pages("get_pose", root="pelvis", frame=10)
+    joints = [name for page in pages for name in page["joints"]]
     assert len(set(joints)) == len(joints) == 66
 
 
@@ -131,8 +122,8 @@ def test_a_pose_between_keys_keys_only_the_joints_given(shot):
     assert posed["joints_changed"] == ["prop_mid"] and len(shot.artist("history")) == 1
     assert [posed[when]["joints"]["prop_mid"]["is_key"] for when in ("before", "after")] == [0, 1]
     assert shot.artist("value", "prop_mid", 12, "local_rotation") == pytest.approx(QUARTER_TURN)
-    assert modes(shot, "prop_mid") == {0: "LINEAR", 12: "LINEAR", 30: "STEP"}
-    assert list(modes(shot, "prop_tip")) == [0, 30]
+    assert shot.modes("prop_mid") == {0: "LINEAR", 12: "LINEAR", 30: "STEP"}
+    assert list(shot.modes("prop_tip")) == [0, 30]
     assert shot.changes()["objects"] == {n: [*range(1, 30)] for n in ("prop_mid", "prop_tip")}
 
 

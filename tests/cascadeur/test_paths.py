@@ -1,3 +1,5 @@
+"""The paths that a tool may read or write."""
+
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest

@@ -1,3 +1,5 @@
+"""Playing a scene, and leaving the artist's own playback alone."""
+
 import pytest
 
 from bench.harness.studio import until

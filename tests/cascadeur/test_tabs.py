@@ -78,11 +78,7 @@ def test_a_frame_that_is_not_stored_is_refused_with_the_range(shot):
 
 def test_pages_of_objects_fit_a_reply_and_cover_the_scene(cascadeur, shot):
     cascadeur.artist("[sim.add_object('骨' * 190 + str(n)) for n in range(130)]")
-    names, offset = [], 0
-    while offset is not None:
-        page = shot.call("get_objects", offset=offset, limit=200)
-        assert len(page.text) <= 24_000
-        names += [each["name"] for each in page.data["objects"]]
-        offset = page.data["next_offset"]
+    pages = shot.pages("get_objects", limit=200)
+    names = [each["name"] for page in pages for each in page["objects"]]
     assert names == [each["name"] for each in shot.artist("dump")["objects"].values()]
     assert len(names) == shot.ok("get_scene_info")["object_count"]

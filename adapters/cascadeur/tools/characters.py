@@ -5,22 +5,28 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from adapters.cascadeur.arguments import Frame, Position, Quaternion, TabRead, require_unit_length
+from adapters.cascadeur.arguments import (
+    Frame,
+    Interpolation,
+    Offset,
+    Position,
+    Quaternion,
+    TabRead,
+    Weight,
+    require_distinct,
+    require_unit_length,
+)
 from adapters.cascadeur.character_arguments import (
     POSES_LIMIT,
     SIDES,
     CharacterRead,
     CharacterWrite,
-    Interpolation,
-    Offset,
-    require_distinct,
     require_known,
 )
 
 _FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 _SEGMENTS = [f"{finger}{number}" for finger in _FINGERS for number in (1, 2, 3)]
 
-Weight = Annotated[float, Meta(ge=0.01, le=0.99)]
 SkeletonPart = Literal["joints", "tracks", "rig_objects", "bindings", "constraints"]
 
 

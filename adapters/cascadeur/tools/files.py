@@ -1,6 +1,6 @@
 """Opening, saving and exporting Cascadeur scenes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -47,13 +47,15 @@ class GetFbxExportStatus(TabRead):
 
 
 class _Export(TabWrite, kw_only=True):
+    suffix: ClassVar[str]
+
     output_path: FilePath
     source_copy_path: FilePath | None = None
     expected_sha256: Sha256 | None = None
     character_id: CharacterId | None = None
 
-    def _with_paths(self, arguments: dict[str, Any], suffix: str, home: Home) -> dict[str, Any]:
-        checked = {"output_path": output_file("output_path", self.output_path, suffix, home)}
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        checked = {"output_path": output_file("output_path", self.output_path, self.suffix, home)}
         if (copy := self.source_copy_path) is not None:
             checked["source_copy_path"] = new_file("source_copy_path", copy, ".casc", home)
         if self.expected_sha256 is not None:
@@ -77,18 +79,14 @@ class ExportFbx(_Export, kw_only=True):
     first does save_scene_copy. To replace a file, pass its `expected_sha256`."""
 
     title = "Export FBX"
+    suffix = ".fbx"
 
     options: FbxOptions | None = None
     mode: Literal["ascii", "binary"] = "ascii"
-
-    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        return self._with_paths(arguments, ".fbx", home)
 
 
 class ExportGlb(_Export):
     """Export a Cascadeur scene as export_fbx does, but as GLB, in metres."""
 
     title = "Export GLB"
-
-    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        return self._with_paths(arguments, ".glb", home)
+    suffix = ".glb"

@@ -6,16 +6,17 @@ from msgspec import Meta
 
 from adapters.cascadeur.arguments import (
     Frame,
+    Interpolation,
     Name,
+    ObjectMove,
+    ObjectRead,
+    Offset,
     Pose,
-    Position,
-    Quaternion,
     TabRead,
     TabWrite,
+    require_distinct,
     require_plain_name,
-    require_pose,
 )
-from adapters.cascadeur.character_arguments import Interpolation
 
 
 class GetPose(TabRead):
@@ -26,7 +27,7 @@ class GetPose(TabRead):
     frame: Frame
     objects: Annotated[list[Name], Meta(min_length=1, max_length=1000)] | None = None
     root: Name | None = None
-    offset: Frame = 0
+    offset: Offset = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -34,22 +35,16 @@ class GetPose(TabRead):
             raise ValueError("Give exactly one of `objects` and `root`")
         for name in self.objects or ():
             require_plain_name("objects", name)
-        if self.objects and len(set(self.objects)) < len(self.objects):
-            raise ValueError("`objects` names an object twice")
+        require_distinct("objects", self.objects or ())
 
 
-class _GetInSpace(TabRead):
-    object: Name
-    frame: Frame | None = None
-
-
-class GetLocalTransform(_GetInSpace):
+class GetLocalTransform(ObjectRead):
     """Get a Cascadeur object's transform relative to its parent."""
 
     title = "Get a local transform"
 
 
-class GetGlobalTransform(_GetInSpace):
+class GetGlobalTransform(ObjectRead):
     """Get a Cascadeur object's world transform and parent."""
 
     title = "Get a global transform"
@@ -74,27 +69,17 @@ class SetPose(TabWrite):
             require_plain_name("pose_data", name)
 
 
-class _SetInSpace(TabWrite):
-    idempotent = True
-
+class _JointMove(ObjectMove, kw_only=True):
     root: Name
-    object: Name
-    frame: Frame
-    position: Position | None = None
-    rotation_wxyz: Quaternion | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_pose(self.position, self.rotation_wxyz)
 
 
-class SetLocalTransform(_SetInSpace):
+class SetLocalTransform(_JointMove):
     """set_pose for one Cascadeur joint, relative to its parent."""
 
     title = "Set a local transform"
 
 
-class SetGlobalTransform(_SetInSpace):
+class SetGlobalTransform(_JointMove):
     """set_pose for one Cascadeur joint, in world space."""
 
     title = "Set a global transform"

@@ -6,16 +6,18 @@ from msgspec import Meta
 
 from adapters.cascadeur.arguments import (
     Frame,
+    Interpolation,
+    Offset,
     Position,
     TabRead,
     TabWrite,
+    Weight,
     require_ordered,
 )
-from adapters.cascadeur.character_arguments import CharacterId, Interpolation
+from adapters.cascadeur.character_arguments import CharacterId, CharacterWrite
 
 CLIP_FRAMES_LIMIT = 20_000
 Tracks = Annotated[list[str], Meta(min_length=1)]
-Weight = Annotated[float, Meta(ge=0.01, le=0.99)]
 
 
 class GetKeys(TabRead):
@@ -28,7 +30,7 @@ class GetKeys(TabRead):
     character_id: CharacterId | None = None
     start_frame: Frame = 0
     end_frame: Frame | None = None
-    offset: Frame = 0
+    offset: Offset = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -73,11 +75,10 @@ class ExtendTimeline(TabWrite):
     last_frame: Annotated[int, Meta(ge=0, le=CLIP_FRAMES_LIMIT)]
 
 
-class MirrorPose(TabWrite):
+class MirrorPose(CharacterWrite):
     """Mirror and key a Cascadeur character's pose, about its root joint or `plane_point`."""
 
     title = "Mirror a pose"
 
-    character_id: CharacterId
     frame: Frame
     plane_point: Position | None = None

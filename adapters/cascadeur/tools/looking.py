@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 import anyio
 from msgspec import Meta
 
-from adapters.cascadeur.arguments import Frame, Name, TabRead, require_ordered
-from adapters.cascadeur.character_arguments import CharacterId
+from adapters.cascadeur.arguments import Frame, Name, Offset, TabRead, require_ordered
+from adapters.cascadeur.character_arguments import CharacterId, CharacterRead
 from broker.errors import Refusal
 from broker.home import Home
 from broker.pictures import SIDE_LIMIT, new_preview_path, picture_reply
@@ -28,6 +28,12 @@ _DIRECTIONS = {
 }
 
 
+def _with_picture_path(arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+    """Without `camera`, whose presets the host does not know."""
+    own = {name: value for name, value in arguments.items() if name != "camera"}
+    return own | {"path": f"{new_preview_path(home).as_posix()}.png"}
+
+
 class CaptureViewport(TabRead):
     """See Cascadeur's viewport, from the artist's camera or a preset that fits the characters or
     `objects`. It briefly moves the playhead, camera and front tab as needed, then puts them back;
@@ -43,9 +49,8 @@ class CaptureViewport(TabRead):
     controllers: bool = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        own = {name: value for name, value in arguments.items() if name != "camera"}
         direction = _DIRECTIONS[self.camera] if self.camera else None
-        return own | {"direction": direction, "path": f"{new_preview_path(home).as_posix()}.png"}
+        return _with_picture_path(arguments, home) | {"direction": direction}
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
         return await picture_reply("capture_viewport", Path(result["path"]), result, receipt)
@@ -69,8 +74,7 @@ class DrawPoseSheet(TabRead):
             raise ValueError("Give `character_id` or `root`, not both")
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        own = {name: value for name, value in arguments.items() if name != "camera"}
-        return own | {"path": f"{new_preview_path(home).as_posix()}.png"}
+        return _with_picture_path(arguments, home)
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
         from adapters.cascadeur.pose_sheet import draw_sheet  # Pillow would slow the start.
@@ -87,17 +91,16 @@ class DrawPoseSheet(TabRead):
         return await picture_reply("draw_pose_sheet", path, result, receipt)
 
 
-class InspectCharacterMotion(TabRead):
+class InspectCharacterMotion(CharacterRead):
     """Find a Cascadeur character's foot sliding, ground penetration and sudden jumps. `offset`
     pages the centre of mass of each frame."""
 
     title = "Inspect a motion"
 
-    character_id: CharacterId
     start_frame: Frame = 0
     end_frame: Frame | None = None
     ground_height: float = 0
-    offset: Frame = 0
+    offset: Offset = 0
 
     def __post_init__(self) -> None:
         super().__post_init__()

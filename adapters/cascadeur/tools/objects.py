@@ -2,23 +2,18 @@
 
 from adapters.cascadeur.arguments import (
     Frame,
+    Interpolation,
     Name,
-    Position,
-    Quaternion,
-    TabRead,
+    ObjectMove,
+    ObjectRead,
     TabWrite,
-    require_pose,
 )
-from adapters.cascadeur.character_arguments import Interpolation
 
 
-class GetTransform(TabRead):
+class GetTransform(ObjectRead):
     """Get a Cascadeur object's world transform at a frame (default: the playhead)."""
 
     title = "Get an object's transform"
-
-    object: Name
-    frame: Frame | None = None
 
 
 class SetKeyframe(TabWrite):
@@ -33,17 +28,7 @@ class SetKeyframe(TabWrite):
     interpolation: Interpolation | None = None
 
 
-class SetTransform(TabWrite):
+class SetTransform(ObjectMove):
     """Set a Cascadeur prop's world transform on an existing key (see set_keyframe)."""
 
     title = "Set an object's transform"
-    idempotent = True
-
-    object: Name
-    frame: Frame
-    position: Position | None = None
-    rotation_wxyz: Quaternion | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_pose(self.position, self.rotation_wxyz)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from adapters.cascadeur.arguments import Frame, Position
+from adapters.cascadeur.arguments import Frame, Interpolation, Offset, Position, require_distinct
 from adapters.cascadeur.character_arguments import (
     LIMB_SLOTS,
     POSES_LIMIT,
@@ -14,11 +14,8 @@ from adapters.cascadeur.character_arguments import (
     CharacterRead,
     CharacterWrite,
     Frames,
-    Interpolation,
-    Offset,
     RolePose,
     Roles,
-    require_distinct,
     require_role_pose,
     require_roles,
 )
@@ -51,10 +48,6 @@ class GetSemanticPose(CharacterRead):
     roles: Roles | None = None
     include_joint_state: bool = True
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_roles("roles", self.roles)
-
 
 class GetSemanticPoseSequence(CharacterRead):
     """As get_semantic_pose, for several frames in Cascadeur. Joint states come by default only if
@@ -66,11 +59,6 @@ class GetSemanticPoseSequence(CharacterRead):
     roles: Roles | None = None
     include_joint_state: bool | None = None
     offset: Offset = 0
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_distinct("frames", self.frames)
-        require_roles("roles", self.roles)
 
 
 class SetSemanticPose(CharacterWrite):
@@ -152,11 +140,6 @@ class GetCharacterEditReadiness(CharacterRead):
         "offset_semantic_pose_sequence_preserving_curves",
     ]
     roles: Roles
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_distinct("frames", self.frames)
-        require_roles("roles", self.roles)
 
 
 def _require_samples(samples: list[FramePose]) -> None:

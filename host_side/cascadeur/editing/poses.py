@@ -13,6 +13,7 @@ from ..rig.character import Character
 from ..rig.roles import roles_of
 from ..tracks import FIXED
 from .body import BodyEdit, Positions, worst_gap
+from .key_poses import is_key_pose, note_posed
 from .policy import require_keys, require_plain_curves
 from .subjects import character_subject
 from .targets import Keying, Targets, frames_by_track
@@ -37,13 +38,12 @@ class PoseEdit(BodyEdit):
         subject = character_subject(character)
         written = frames_by_track(subject, targets, "UNSAFE_TRACK")
         super().__init__(call, label, subject, list(targets), keyed=written)
-        self._cells = {(key, frame) for key, frames in written.items() for frame in frames}
-        self._posed_earlier: set[tuple[str, int]] = call.tab.state.setdefault("posed", set())
-        """The tracks and frames that ordinary pose edits have written in this tab."""
         if keeps_curves:
             require_plain_curves(self, written)
             for key, frames in written.items():
-                require_keys(self.tracks[key], [f for f in frames if not self._is_key_pose(f)])
+                unposed = [f for f in frames if not is_key_pose(call.tab, self.tracks.values(), f)]
+                require_keys(self.tracks[key], unposed)
+        self._frames_by_track = written
         self._keeps_curves, self._anchors = keeps_curves, anchors
         self._keying = Keying(self, targets, written, interpolation)
         self.earlier = self.positions(self.before[0], self.posed)
@@ -75,18 +75,8 @@ class PoseEdit(BodyEdit):
 
         self.commit(apply, verify)
         if not self._keeps_curves:
-            self._posed_earlier |= self._cells
+            note_posed(self.call.tab, self._frames_by_track)
         return self.receipt(self.wanted, int(self._written.sum()))
-
-    def _is_key_pose(self, frame: int) -> bool:
-        """Callers take a frame that they have posed for a key of the whole character.
-
-        Keying all its tracks at once would bend their curves, so each waits until it is written.
-        """
-        return any(
-            (key, frame) in self._posed_earlier and track.holds(frame)
-            for key, track in self.tracks.items()
-        )
 
     def _read_binding_points(self) -> Positions:
         read, solved = self.scene.data_viewer().get_data_value, self.wanted.copy()
@@ -140,7 +130,11 @@ class PoseEdit(BodyEdit):
     def curve_report(self) -> Result:
         sections = self.before[0].sections.values()
         baked = [any(s.interpolation == FIXED for s in own.values()) for own in sections]
-        added = sum(not self.tracks[key].is_key(frame) for key, frame in self._cells)
+        added = sum(
+            not self.tracks[key].is_key(frame)
+            for key, frames in self._frames_by_track.items()
+            for frame in frames
+        )
         kept = "exact but for keys_added" if added else "exact"
         return {
             "verified": True,

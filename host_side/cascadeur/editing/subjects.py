@@ -92,9 +92,7 @@ class Subject:
 
 
 def character_subject(character: Character) -> Subject:
-    channels = _character_channels(character)
-    home_of = character.scene.layers_viewer().layer_id_by_obj_id_or_null
-    homes = {object_id: home_of(object_id) for object_id in character.owned}
+    channels, homes = _character_channels(character), character.track_ids()
     keys = {home: home.to_string() for home in set(homes.values()) if not home.is_null()}
     track_ids = dict(sorted((key, home) for home, key in keys.items()))
     track_of = {channel.node: keys.get(homes[channel.node.id]) for channel in channels}

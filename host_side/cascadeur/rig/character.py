@@ -63,11 +63,15 @@ class Character:
             bindings.append(binding)
         return sorted(bindings, key=lambda binding: binding["box_id"])
 
+    def track_ids(self) -> dict[Any, Any]:
+        """By object id, read afresh. An object on no track has a null id."""
+        track_of = self.scene.layers_viewer().layer_id_by_obj_id_or_null
+        return {object_id: track_of(object_id) for object_id in self.owned}
+
     def tracks(self) -> list[Track]:
-        """Those that hold any of its objects, read afresh."""
-        layers = self.scene.layers_viewer().layers_map()
-        own = (key for key, layer in layers.items() if not self.owned.isdisjoint(layer.obj_ids))
-        return [Track(self.scene, track_id) for track_id in own]
+        """Those that hold any of its objects, in the app's order."""
+        own, every = set(self.track_ids().values()), self.scene.layers_viewer().layers_map()
+        return [Track(self.scene, track_id) for track_id in every if track_id in own]
 
     def pose(self, frame: int) -> dict[str, Any]:
         return {

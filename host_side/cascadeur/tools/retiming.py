@@ -8,6 +8,7 @@ import numpy as np
 
 from ..editing.body import BodyEdit
 from ..editing.capture import beyond_tolerance, name_cell
+from ..editing.key_poses import is_key_pose
 from ..editing.policy import refuse_custom_tangents
 from ..editing.subjects import character_subject
 from ..editing.targets import verify_sections
@@ -35,7 +36,7 @@ def retime_character_motion(
 ) -> Result:
     character = find_character(call.tab, character_id)
     sources, targets = ([key[end] for key in keys] for end in ("source", "target"))
-    _require_layout(character.tracks(), sources)
+    _require_layout(call, character.tracks(), sources)
     subject = character_subject(character)
     touched = range(sources[0], sources[-1]) if stabilize_contacts else sources
     edit = BodyEdit(call, "Retime", subject, targets, touched)
@@ -76,8 +77,9 @@ def retime_character_motion(
     return result | {"key_pose_point_errors": dict(listed)}
 
 
-def _require_layout(tracks: list[Track], sources: list[int]) -> None:
-    keyed = sorted(set().union(*(track.starts for track in tracks)))
+def _require_layout(call: Call, tracks: list[Track], sources: list[int]) -> None:
+    posed = {frame for frame in sources if is_key_pose(call.tab, tracks, frame)}
+    keyed = sorted(posed.union(*(track.starts for track in tracks)))
     if keyed != sources:
         odd = min(set(keyed) ^ set(sources))
         problem = f"lacks {odd}" if odd in keyed else f"has {odd}, where there is no key"
