@@ -90,7 +90,7 @@ class App:
             while self.after_turn:
                 self.after_turn.popleft()()
             self.in_turn = False
-            self.scene.unevaluated.clear()
+            self.scene.wiring.unevaluated.clear()
             self.longest_turn_s = max(self.longest_turn_s, time.perf_counter() - started)
             if self.edit_calls != edits and self.switches.refresh_ms:
                 time.sleep(self.switches.refresh_ms / 1000)
@@ -109,6 +109,9 @@ class App:
 
     def log(self, text: str, level: str = "error") -> None:
         self.lines.append({"level": level, "text": text})
+
+    def leave_out(self, what: str) -> None:
+        self.log(f"{what} is not simulated", "warn")
 
     def ask(self, kind: str, text: str) -> bool:
         """Block on a dialog until the control channel answers it."""

@@ -67,6 +67,38 @@ def test_a_loop_of_connections_ends(sim):
     assert sim.js("api.get(box, 'opacity')") == 100
 
 
+def test_a_loop_that_branches_ends_too(sim):
+    sim.js("""var sum = api.create('math');
+        for (const input of ['first', 'second']) api.connect(sum, 'id', sum, input)""")
+    assert sim.js("typeof api.get(sum, 'first')") == "number"
+
+
+def test_a_moved_key_takes_its_place_in_time_and_replaces_one_there(sim):
+    sim.js("for (const f of [0, 10, 20, 30]) api.keyframe(box, f, {opacity: f})")
+    sim.js("api.modifyKeyframe(box, {opacity: {frame: 0, newFrame: 25}})")
+    sim.js("api.modifyKeyframe(box, {opacity: {frame: 30, newFrame: 10}})")
+    assert sim.js("api.getKeyframeTimes(box, 'opacity')") == [10, 20, 25]
+    assert at(sim, [10, 20, 25], "opacity") == [30, 20, 0]
+
+
+def test_later_entries_keep_their_values_keys_and_outputs(sim):
+    sim.js("""var list = api.create('valueArray');
+        api.addArrayIndex(list, 'array'); api.addArrayIndex(list, 'array');
+        api.set(list, {'array.0': 1, 'array.1': 2}); api.keyframe(list, 5, {'array.2': 3});
+        api.connect(list, 'array.2', box, 'opacity'); api.removeArrayIndex(list, 'array.0')""")
+    assert sim.js("[api.get(list, 'array.0'), api.get(box, 'opacity')]") == [2, 3]
+    assert sim.js("api.getInConnection(box, 'opacity')") == "valueArray#1.array.1"
+    sim.js("api.deleteKeyframe(list, 'array.1', 5)")
+    assert sim.js("api.getAnimatedAttributes(list)") == []
+
+
+def test_a_dump_shows_the_settings_of_a_connected_mask(sim):
+    sim.js("api.connect(api.primitive('star', 'Hole'), 'id', box, 'masks')")
+    before = sim.do("dump")
+    sim.js("api.set(box, {'masks.0.mode': 1})")
+    assert sim.do("dump") != before
+
+
 def test_removing_a_slot_moves_later_ones_down(sim):
     sim.js("""var dup = api.create('duplicator'), star = api.primitive('star', 'Star');
         for (const shape of [box, star]) api.connect(shape, 'id', dup, 'shapes');
@@ -75,6 +107,8 @@ def test_removing_a_slot_moves_later_ones_down(sim):
         [],
         ["duplicator#1.shapes.0"],
     ]
+    sim.js("api.disconnect(star, 'id', dup, 'shapes')")
+    assert sim.js("api.getOutConnectedAttributes(star)") == []
 
 
 def test_hierarchy(sim):

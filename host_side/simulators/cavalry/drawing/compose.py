@@ -57,7 +57,7 @@ def _paint(at: Moment, node: Node, piece: Piece) -> Piece:
             if shader.type == "colorShader":
                 fill = colour(at.get(shader, "shaderColor"), at.get(shader, "alpha"))
             else:
-                _skip(at, shader)
+                at.scene.app.leave_out(f"Drawing {shader.type}")
         piece = replace(piece, fill=fill)
     if "stroke" in node.parts:
         contours = piece.contours
@@ -67,10 +67,6 @@ def _paint(at: Moment, node: Node, piece: Piece) -> Piece:
         ink = colour(at.get(node, "stroke.strokeColor"), at.get(node, "stroke.alpha"))
         piece = replace(piece, stroke=Stroke(contours, ink, at.get(node, "stroke.width")))
     return piece
-
-
-def _skip(at: Moment, node: Node) -> None:
-    at.scene.app.log(f"Drawing {node.type} is not simulated", "warn")
 
 
 def _vary(at: Moment, node: Node, pieces: list[Piece], spot: Matrix) -> list[Piece]:
@@ -134,7 +130,7 @@ def _own(at: Moment, node: Node) -> list[Piece]:
         case "group":
             return []
     if node.is_a("shape"):
-        _skip(at, node)
+        at.scene.app.leave_out(f"Drawing {node.type}")
     return []
 
 
@@ -154,7 +150,7 @@ def content(at: Moment, node: Node) -> list[Piece]:
             shown = max(0, min(at.get(effect, "progress"), 100)) / 100
             pieces = [piece.inside(IDENTITY, shown) for piece in pieces]
         else:
-            _skip(at, effect)
+            at.scene.app.leave_out(f"Drawing {effect.type}")
     masks = [mask for mask in at.sources(node, "masks") if at.get(node, f"{mask[0]}.enabled")]
     if masks and (world := world_matrix(at, node)).determinant:
         clip = tuple(
@@ -181,7 +177,7 @@ def children(at: Moment, node: Node) -> list[Piece]:
 
 def _in_solo(at: Moment, node: Node) -> bool:
     scene = at.scene
-    soloed = [scene.nodes[layer] for layer in scene.soloed if scene.nodes[layer].comp == node.comp]
+    soloed = [solo for solo in scene.soloed.values() if solo.comp == node.comp]
     return not soloed or any(
         node is solo or solo in scene.ancestors(node) or node in scene.ancestors(solo)
         for solo in soloed

@@ -69,5 +69,5 @@ def distribute(at: Moment, node: Node, guide: list[Contour]) -> list[tuple[Point
         case "shapePointDistribution":
             points = [point for contour in guide for point in contour.points]
         case _:
-            at.scene.app.log(f"Drawing {kind} is not simulated", "warn")
+            at.scene.app.leave_out(f"Drawing {kind}")
     return [(point, 0) for point in points]

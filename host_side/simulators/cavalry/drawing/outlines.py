@@ -95,7 +95,7 @@ def generated(at: Moment, node: Node) -> list[Contour]:
                 Contour([a, *_curve(a, (a[0] + bx, a[1] + by), (d[0] + cx, d[1] + cy), d)], False)
             ]
         case other:
-            at.scene.app.log(f"Drawing {other} is not simulated", "warn")
+            at.scene.app.leave_out(f"Drawing {other}")
             return []
 
 

@@ -22,12 +22,17 @@ def frame_size(at: Moment, comp: Node, percent: float) -> Size:
     return max(1, min(width, MAX_SIDE)), max(1, min(height, MAX_SIDE))
 
 
+def view_matrix(size: Size, percent: float) -> Matrix:
+    """From comp units to pixels."""
+    return Matrix(percent / 100, 0, 0, -percent / 100, size[0] / 2, size[1] / 2)
+
+
 def paint(at: Moment, comp: Node, percent: float) -> Image.Image:
     width, height = frame_size(at, comp, percent)
     *rgb, alpha = colour(at.get(comp, "backgroundColor"))
     # Premultiplied, so that pasting through a mask is the usual "over".
     canvas = Image.new("RGBa", (width, height), tuple(round(c * alpha) for c in (*rgb, 255)))
-    view = Matrix(percent / 100, 0, 0, -percent / 100, width / 2, height / 2)
+    view = view_matrix((width, height), percent)
     for piece in children(at, comp):
         if piece.opacity > 0 and piece.matrix.determinant * view.determinant:
             _paint_piece(canvas, piece.inside(view))

@@ -4,10 +4,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ..model.moment import Moment
 from ..model.nodes import Node
-from ..model.transform import Matrix
 from .compose import Colour, children
 from .outlines import Contour
-from .paint import frame_size
+from .paint import frame_size, view_matrix
 
 
 def _ink(colour: Colour | None) -> str:
@@ -25,7 +24,7 @@ def _data(contours: list[Contour]) -> str:
 def write_svg(at: Moment, comp: Node, percent: float) -> bytes:
     width, height = frame_size(at, comp, percent)
     root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=str(width), height=str(height))
-    view = Matrix(percent / 100, 0, 0, -percent / 100, width / 2, height / 2)
+    view = view_matrix((width, height), percent)
     for piece in children(at, comp):
         matrix = ",".join(f"{number:g}" for number in view.times(piece.matrix))
         group = SubElement(root, "g", transform=f"matrix({matrix})", opacity=f"{piece.opacity:g}")

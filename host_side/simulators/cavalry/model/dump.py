@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from .nodes import Node, under
+from .nodes import Node
 from .scene import Scene
 
 
@@ -13,22 +13,22 @@ def dump(scene: Scene) -> dict[str, Any]:
         "path": scene.path,
         "active_comp": scene.active,
         "frame": scene.comp.playhead,
-        "selection": scene.selection,
+        "selection": list(scene.selection),
         "layers": {node.id: _layer(node) for node in scene.nodes.values()},
     }
 
 
 def _layer(node: Node) -> dict[str, Any]:
     """Ids of keys and parts are left out, as are values that a key or a driver hides."""
-    data: dict[str, Any] = msgspec.to_builtins(node)
-    data["children"] = node.children[::-1]
+    data: dict[str, Any] = msgspec.to_builtins(node, enc_hook=list)
+    data["children"] = node.children.top_first()
     data["parts"] = {slot: part.type for slot, part in node.parts.items()}
     data["slots"] = {path: slots for path, slots in node.slots.items() if slots}
     data["inputs"] = {path: ".".join(source) for path, source in node.inputs.items()}
     data["values"] = {
         leaf: value
         for leaf, value in node.values.items()
-        if leaf not in node.keys and not any(under(leaf, path) for path in node.inputs)
+        if leaf not in node.keys and not node.driving_input(leaf)
     }
     for keys in data.get("keys", {}).values():
         for key in keys:

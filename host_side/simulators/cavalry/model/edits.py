@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-import msgspec
-
 from .moment import Moment
-from .nodes import Key, Node
+from .nodes import Key, Node, from_json, to_json
 from .scene import Scene
 from .schema import CHANNELS, NUMBERS, TEXTS, Attr
+from .stack import Stack
 from .transform import IDENTITY, decompose, local_matrix, world_matrix
 
 
@@ -19,10 +18,15 @@ def leaves(path: str, attr: Attr) -> Iterator[tuple[str, Attr]]:
         yield path, attr
 
 
-def key_at(node: Node, leaf: str, frame: float) -> Key | None:
+def key_index(keys: list[Key], frame: int) -> int:
+    """Where a key at `frame` is, or belongs."""
+    return bisect_left(keys, frame, key=lambda key: key.frame)
+
+
+def key_at(node: Node, leaf: str, frame: int) -> Key | None:
     keys = node.keys.get(leaf, [])
-    index = bisect_left(keys, int(frame), key=lambda key: key.frame)
-    return keys[index] if index < len(keys) and keys[index].frame == int(frame) else None
+    index = key_index(keys, frame)
+    return keys[index] if index < len(keys) and keys[index].frame == frame else None
 
 
 def put_key(scene: Scene, node: Node, leaf: str, frame: int, value: float) -> Key:
@@ -30,7 +34,7 @@ def put_key(scene: Scene, node: Node, leaf: str, frame: int, value: float) -> Ke
     if key is None:
         key = Key(scene.mint("keyframe"), frame, value)
         keys = node.keys.setdefault(leaf, [])
-        keys.insert(bisect_left(keys, frame, key=lambda other: other.frame), key)
+        keys.insert(key_index(keys, frame), key)
         scene.keys[key.id] = (node, leaf, key)
         scene.app.emit("onLayerAdded", key.id)
     key.value = value
@@ -54,25 +58,26 @@ def delete_keys(scene: Scene, node: Node, leaf: str) -> None:
 def disconnect(scene: Scene, node: Node, path: str) -> None:
     if scene.switches.disconnect_keeps_value:
         bake(scene, node, path)
-    scene.unlink(node, path)
+    scene.wiring.unlink(node, path)
 
 
 def delete(scene: Scene, node: Node) -> None:
     for doomed in reversed([node, *scene.descendants(node)]):
-        for target, path in list(scene.outputs.get(doomed.id, {})):
-            bake(scene, scene.nodes[target], path)
-            scene.unlink(scene.nodes[target], path)
+        for output in scene.wiring.outputs(doomed.id):
+            for target, path in scene.wiring.targets(doomed.id, output):
+                bake(scene, target, path)
+                scene.wiring.unlink(target, path)
         scene.remove(doomed)
 
 
-def reparent(scene: Scene, node: Node, parent: str, position: int | None = None) -> None:
+def reparent(scene: Scene, node: Node, parent: str) -> None:
     """The layer stays where it is on screen, so its local values change."""
     at = Moment.now(scene, node)
     before, after = (
         world_matrix(at, scene.nodes[above]) if above else IDENTITY
         for above in (node.parent, parent)
     )
-    scene.move(node, parent, position)
+    scene.move_into(node, parent)
     if before == after or not node.is_a("transform") or not after.determinant:
         return
     change = after.inverse().times(before)
@@ -88,11 +93,11 @@ def reparent(scene: Scene, node: Node, parent: str, position: int | None = None)
 def copy_nodes(scene: Scene, originals: list[Node], with_inputs: bool) -> list[Node]:
     """Add copies under new ids. Links among the originals become links among the copies."""
     ids = {node.id: scene.mint(node.type) for node in originals}
-    copies = msgspec.json.decode(msgspec.json.encode(originals), type=list[Node])
+    copies = from_json(to_json(originals), list[Node])
     for copy in copies:
         copy.id = ids[copy.id]
         copy.comp, copy.parent = ids.get(copy.comp, copy.comp), ids.get(copy.parent, copy.parent)
-        copy.children = [ids[child] for child in copy.children]
+        copy.children = Stack(ids[child] for child in copy.children)
         copy.inputs = {
             path: (ids.get(source, source), source_path)
             for path, (source, source_path) in copy.inputs.items()

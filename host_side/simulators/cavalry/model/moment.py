@@ -9,8 +9,9 @@ from .formula import apply_expression
 from .nodes import Node
 from .scene import Scene
 from .schema import CHANNELS, NUMBERS, TEXTS, Attr
+from .wiring import Plug
 
-MAX_DEPTH = 40  # ends a loop of connections or of nested comps
+MAX_DEPTH = 40  # of a chain of connections, or of comps nested in each other
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Moment:
     index: int = 0
     count: int = 1
     depth: int = 0
+    pending: tuple[Plug, ...] = ()  # the driven leaves that wait for this value
 
     @classmethod
     def now(cls, scene: Scene, node: Node) -> "Moment":
@@ -56,7 +58,7 @@ class Moment:
     def source(self, node: Node, path: str) -> Node | None:
         """The layer plugged into a slot, once the app has evaluated the connection."""
         for plug in (path, f"{path}.id"):
-            if plug in node.inputs and (node.id, plug) not in self.scene.unevaluated:
+            if plug in node.inputs and (node.id, plug) not in self.scene.wiring.unevaluated:
                 return self.scene.nodes[node.inputs[plug][0]]
         return None
 
@@ -65,17 +67,19 @@ class Moment:
         return [(slot, source) for slot in slots if (source := self.source(node, slot))]
 
     def _driven(self, node: Node, leaf: str, attr: Attr) -> Any:
-        plug, channel = leaf, ""
-        if leaf not in node.inputs:
-            plug, _, channel = leaf.rpartition(".")
-            if len(channel) != 1 or channel.isdigit():
-                return None
-        if plug not in node.inputs or (node.id, plug) in self.scene.unevaluated:
+        plug = node.driving_input(leaf)
+        if (
+            plug is None
+            or (node.id, plug) in self.scene.wiring.unevaluated
+            or self.depth > MAX_DEPTH
+        ):
             return None
-        if self.depth > MAX_DEPTH:
-            return None
+        if (node.id, leaf) in self.pending:
+            return None  # a loop of connections ends at the leaf's own value
+        channel = "" if plug == leaf else leaf[-1]
         source_id, source_path = node.inputs[plug]
-        value = self.deeper()._output(self.scene.nodes[source_id], source_path, channel)
+        upstream = self.deeper(pending=(*self.pending, (node.id, leaf)))
+        value = upstream._output(self.scene.nodes[source_id], source_path, channel)
         if isinstance(value, dict) and attr.type in NUMBERS:
             value = value.get(channel or ("z" if source_path == "rotation" else "x"))
         elif (plug, channel) in (("rotation", "x"), ("rotation", "y")) or channel == "a":
@@ -92,5 +96,5 @@ class Moment:
             return self.frame if path == "time" and not source.comp else self.get(source, path)
         if source.type in DRIVERS:
             return DRIVERS[source.type](self, source, channel)
-        self.scene.app.log(f"The output of {source.type} is not simulated", "warn")
+        self.scene.app.leave_out(f"The output of {source.type}")
         return None

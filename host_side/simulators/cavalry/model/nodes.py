@@ -1,11 +1,13 @@
 """What a scene file holds. Nodes refer to each other by id, and to values by leaf path."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from .schema import supertypes
+from .stack import Stack
 
+T = TypeVar("T")
 BEZIER, LINEAR, STEP = 0, 1, 2
 
 
@@ -39,7 +41,7 @@ class Node(msgspec.Struct, omit_defaults=True, eq=False):
     uuid: str
     comp: str = ""  # empty for comps, assets and render items
     parent: str = ""
-    children: list[str] = []  # bottom first
+    children: Stack = msgspec.field(default_factory=Stack)
     values: dict[str, Any] = {}  # only those that differ from the default
     parts: dict[str, Part] = {}
     slots: dict[str, list[str]] = {}  # per list, each entry's type; "" for the list's own
@@ -56,11 +58,22 @@ class Node(msgspec.Struct, omit_defaults=True, eq=False):
     def is_a(self, kind: str) -> bool:
         return kind in supertypes(self.type)
 
+    def driving_input(self, leaf: str) -> str | None:
+        """The connected path that drives a leaf: its own, or that of its vector or colour."""
+        if leaf in self.inputs:
+            return leaf
+        whole, _, channel = leaf.rpartition(".")
+        return whole if whole in self.inputs and len(channel) == 1 and channel.isalpha() else None
+
 
 class SceneFile(msgspec.Struct):
     active: str
     nodes: list[Node]
 
 
-def under(path: str, prefix: str) -> bool:
-    return path == prefix or path.startswith(prefix + ".")
+def to_json(saved: SceneFile | list[Node]) -> bytes:
+    return msgspec.json.encode(saved, enc_hook=list)
+
+
+def from_json(data: bytes, kind: type[T]) -> T:
+    return msgspec.json.decode(data, type=kind, dec_hook=lambda _, layers: Stack(layers))

@@ -1,18 +1,18 @@
-"""The open scene: its nodes, their hierarchy and wiring, and the indexes that keep calls cheap."""
+"""The open scene: its nodes, their hierarchy and values, and the indexes that keep calls cheap."""
 
 import uuid
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from . import schema
-from .nodes import Key, Node, Part, SceneFile, under
+from .nodes import Key, Node, Part, SceneFile
 from .schema import Attr
+from .stack import Stack
+from .wiring import Plug, Wiring
 
 if TYPE_CHECKING:
     from ..app import App
-
-Plug = tuple[str, str]  # node id, attribute path
 
 
 class Scene:
@@ -20,15 +20,15 @@ class Scene:
         self.app = app
         self.switches = app.switches
         self.nodes: dict[str, Node] = {}
-        self.roots: dict[str, Node] = {}  # comps, assets and render items
+        # Comps, assets and render items, by type and id.
+        self.roots: defaultdict[str, dict[str, Node]] = defaultdict(dict)
         self.parts: dict[str, Plug] = {}
         self.keys: dict[str, tuple[Node, str, Key]] = {}
-        self.outputs: dict[str, dict[Plug, str]] = {}  # source id -> target -> source path
-        self.by_uuid: dict[str, list[str]] = {}
-        self.unevaluated: set[Plug] = set()  # connections made in the present turn
+        self.by_uuid: defaultdict[str, dict[str, Node]] = defaultdict(dict)
+        self.wiring = Wiring(app.emit)
         self.counters = Counter(asset=1)
-        self.selection: list[str] = []
-        self.soloed: list[str] = []
+        self.selection: dict[str, Node] = {}
+        self.soloed: dict[str, Node] = {}
         self.active = ""
         self.path = ""
         self.unsaved = False
@@ -61,19 +61,15 @@ class Scene:
         return f"{kind}#{self.counters[kind]}"
 
     def register(self, node: Node) -> None:
-        self.nodes[node.id] = node
+        self.nodes[node.id] = self.by_uuid[node.uuid][node.id] = node
         if not node.comp:
-            self.roots[node.id] = node
-        self.by_uuid.setdefault(node.uuid, []).append(node.id)
-        self.index(node)
-
-    def index(self, node: Node) -> None:
+            self.roots[node.type][node.id] = node
         for slot, part in node.parts.items():
             self.parts[part.id] = (node.id, slot)
         for leaf, keys in node.keys.items():
             self.keys.update((key.id, (node, leaf, key)) for key in keys)
-        for path, (source, source_path) in node.inputs.items():
-            self.outputs.setdefault(source, {})[node.id, path] = source_path
+        for path, source in node.inputs.items():
+            self.wiring.attach(source, node, path)
 
     def add_node(self, kind: str, name: str, comp: str = "") -> Node:
         node = Node(self.mint(kind), kind, name, str(uuid.uuid4()), comp)
@@ -86,16 +82,16 @@ class Scene:
         if comp:
             node.in_frame = self.stored(self.nodes[comp], "startFrame")
             node.out_frame = self.stored(self.nodes[comp], "endFrame")
-            self.nodes[comp].children.append(node.id)
+            self.nodes[comp].children.put_on_top(node.id)
         self.app.emit("onAssetAdded" if kind == "asset" else "onLayerAdded", node.id)
         return node
 
     def add_layer(self, kind: str, name: str = "") -> Node:
         """A new layer lands at the top, or just above the selection, wherever that is."""
         node = self.add_node(kind, name or schema.label(kind), self.active)
-        beside = self.nodes.get(self.selection[-1]) if self.selection else None
+        beside = next(reversed(self.selection.values()), None)
         if beside and beside.comp == self.active:
-            self.move(node, beside.parent, self.siblings(beside).index(beside.id) + 1)
+            self.move_above(node, beside)
         return node
 
     def _furnish(self, node: Node, prefix: str, kind: str) -> None:
@@ -106,9 +102,9 @@ class Scene:
                 node.slots[prefix + name] = [""] * attr.first_slots
 
     def set_part(self, node: Node, slot: str, kind: str | None) -> None:
-        if old := node.parts.pop(slot, None):
-            del self.parts[old.id]
+        if old := node.parts.get(slot):
             self.forget(node, slot)
+            del node.parts[slot], self.parts[old.id]
             self.app.emit("onLayerRemoved", old.id)
         if kind:
             part = node.parts[slot] = Part(self.mint(kind), kind)
@@ -118,16 +114,15 @@ class Scene:
 
     def forget(self, node: Node, prefix: str) -> None:
         """Drop everything that is held at or below a path."""
-        for path in [path for path in node.inputs if under(path, prefix)]:
-            self.unlink(node, path)
-        for (target, path), source_path in list(self.outputs.get(node.id, {}).items()):
-            if under(source_path, prefix):
-                self.unlink(self.nodes[target], path)
-        for leaf in [leaf for leaf in node.keys if under(leaf, prefix)]:
-            self.drop_keys(node, leaf)
-        for table in (node.values, node.slots, node.expressions):
-            for path in [path for path in table if under(path, prefix)]:
-                del table[path]
+        for path in self.paths_from(node, prefix):
+            if path in node.inputs:
+                self.wiring.unlink(node, path)
+            for target, target_path in self.wiring.targets(node.id, path):
+                self.wiring.unlink(target, target_path)
+            if path in node.keys:
+                self.drop_keys(node, path)
+            for table in (node.values, node.slots, node.expressions):
+                table.pop(path, None)
 
     def drop_keys(self, node: Node, leaf: str) -> None:
         for key in node.keys.pop(leaf):
@@ -136,55 +131,57 @@ class Scene:
     def remove(self, node: Node) -> None:
         """Remove a node that has no children or outputs left."""
         for path in list(node.inputs):
-            self.unlink(node, path)
+            self.wiring.unlink(node, path)
         for leaf in list(node.keys):
             self.drop_keys(node, leaf)
         for part in node.parts.values():
             del self.parts[part.id]
         if node.comp:
-            _take(self.siblings(node), node.id)
-        del self.nodes[node.id]
-        self.roots.pop(node.id, None)
-        self.by_uuid[node.uuid].remove(node.id)
-        for chosen in (self.selection, self.soloed):
-            if node.id in chosen:
-                chosen.remove(node.id)
+            self.siblings(node).remove(node.id)
+        indexes = self.roots[node.type], self.by_uuid[node.uuid], self.selection, self.soloed
+        for index in (self.nodes, *indexes):
+            index.pop(node.id, None)
         if self.switches.reuse_ids and node.id == f"{node.type}#{self.counters[node.type]}":
             self.counters[node.type] -= 1
         self.app.emit("onAssetRemoved" if node.type == "asset" else "onLayerRemoved", node.id)
 
-    def siblings(self, node: Node) -> list[str]:
+    def siblings(self, node: Node) -> Stack:
         return self.nodes[node.parent or node.comp].children
 
-    def move(self, node: Node, parent: str, position: int | None = None) -> None:
-        _take(self.siblings(node), node.id)
+    def move_into(self, node: Node, parent: str) -> None:
+        self._lift(node, parent).put_on_top(node.id)
+
+    def move_above(self, node: Node, other: Node) -> None:
+        self._lift(node, other.parent).put_above(node.id, other.id)
+
+    def move_below(self, node: Node, other: Node) -> None:
+        self._lift(node, other.parent).put_below(node.id, other.id)
+
+    def _lift(self, node: Node, parent: str) -> Stack:
+        """Take a layer out of its stack, and give the one that it is to join."""
+        self.siblings(node).remove(node.id)
         node.parent = parent
-        siblings = self.siblings(node)
-        siblings.insert(len(siblings) if position is None else position, node.id)
+        return self.siblings(node)
 
     def descendants(self, node: Node) -> Iterator[Node]:
         """In the order of the Scene Window: top first, each layer before its children."""
         pending = list(node.children)
         while pending:
             child = self.nodes[pending.pop()]
-            pending += child.children
+            if child.children:
+                pending += child.children
             yield child
+
+    def top_first(self, layers: Collection[str]) -> list[str]:
+        """In the order of the Scene Window, with any that are not in the active comp last."""
+        every = self.descendants(self.comp) if len(layers) > 1 else ()
+        places = {node.id: place for place, node in enumerate(every)}
+        return sorted(layers, key=lambda layer: places.get(layer, len(places)))
 
     def ancestors(self, node: Node) -> Iterator[Node]:
         while node.parent:
             node = self.nodes[node.parent]
             yield node
-
-    def link(self, source: Plug, node: Node, path: str) -> None:
-        node.inputs[path] = source
-        self.outputs.setdefault(source[0], {})[node.id, path] = source[1]
-        self.unevaluated.add((node.id, path))
-        self.app.emit("onAttrConnected", ".".join(source), f"{node.id}.{path}")
-
-    def unlink(self, node: Node, path: str) -> None:
-        source = node.inputs.pop(path)
-        del self.outputs[source[0]][node.id, path]
-        self.app.emit("onAttrDisconnected", ".".join(source), f"{node.id}.{path}")
 
     def locate(self, node_id: str, path: str) -> tuple[Node, str, Attr] | None:
         """Find an attribute by a layer's id, or by the id of one of its parts."""
@@ -215,6 +212,14 @@ class Scene:
             walked = f"{walked}.{name}"
         return attr
 
+    def paths_from(self, node: Node, path: str) -> list[str]:
+        """A path, and every path below it."""
+        attr = self.find(node, path)
+        return list(_paths(node, path, attr)) if attr else []
+
+    def keyed_leaves(self, node: Node, path: str) -> list[str]:
+        return [leaf for leaf in self.paths_from(node, path) if leaf in node.keys]
+
     def stored(self, node: Node, leaf: str) -> Any:
         """A leaf's own value, whatever keys or drives it."""
         if leaf in node.values:
@@ -229,8 +234,13 @@ class Scene:
             node.values[leaf] = value
 
 
-def _take(ids: list[str], node_id: str) -> None:
-    if ids[-1] == node_id:  # usual for a new layer, and it spares a search of a long list
-        ids.pop()
-    else:
-        ids.remove(node_id)
+def _paths(node: Node, path: str, attr: Attr) -> Iterator[str]:
+    yield path
+    below = attr.children
+    if attr.item:
+        slots = enumerate(node.slots.get(path, []))
+        below = {str(index): schema.plain(kind) if kind else attr.item for index, kind in slots}
+    elif path in node.parts:
+        below = schema.own_attributes(node.parts[path].type)
+    for name, child in below.items():
+        yield from _paths(node, f"{path}.{name}", child)

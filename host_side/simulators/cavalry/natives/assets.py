@@ -18,17 +18,12 @@ _SUFFIXES = {
 _TYPES = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
 
-def _asset(scene: Scene, asset: str) -> Node | None:
-    node = scene.roots.get(asset)
-    return node if node and node.type == "asset" else None
-
-
 @edit
 def load_asset(scene: Scene, path: str, is_sequence: bool) -> str:
     if not os.path.isfile(path):
         scene.app.log(f"Could not load {path}")
         return ""
-    for node in scene.roots.values():
+    for node in scene.roots["asset"].values():
         if node.file == path:
             return node.id
     node = scene.add_node("asset", Path(path).stem)
@@ -38,7 +33,7 @@ def load_asset(scene: Scene, path: str, is_sequence: bool) -> str:
 
 @edit
 def replace_asset(scene: Scene, asset: str, path: str) -> None:
-    node = _asset(scene, asset)
+    node = scene.roots["asset"].get(asset)
     if node and os.path.isfile(path):
         node.file = path
         scene.app.emit("onAssetUpdated", asset)
@@ -46,7 +41,7 @@ def replace_asset(scene: Scene, asset: str, path: str) -> None:
 
 @native
 def get_asset_file_path(scene: Scene, asset: str) -> str:
-    node = _asset(scene, asset)
+    node = scene.roots["asset"].get(asset)
     return node.file if node else ""
 
 
@@ -57,7 +52,7 @@ def get_asset_type(scene: Scene, asset: str) -> str:
 
 @native
 def get_asset_window_layers(scene: Scene, top_level: bool) -> list[str]:
-    return [node.id for node in scene.roots.values() if node.type != "renderQueueItem"]
+    return [*scene.roots["compNode"], *scene.roots["asset"]]
 
 
 def _add_footage(scene: Scene, asset: Node) -> Node:
@@ -65,10 +60,10 @@ def _add_footage(scene: Scene, asset: Node) -> Node:
 
     footage = scene.add_layer("footageShape", asset.name)
     shader = scene.add_layer("imageShader")
-    scene.move(shader, footage.id)
+    scene.move_into(shader, footage.id)
     footage.slots["material.colorShaders"] = [""]
-    scene.link((asset.id, "id"), shader, "image")
-    scene.link((shader.id, "id"), footage, "material.colorShaders.0")
+    scene.wiring.link((asset.id, "id"), shader, "image")
+    scene.wiring.link((shader.id, "id"), footage, "material.colorShaders.0")
     try:
         with Image.open(asset.file) as image:
             footage.values["resolution.x"], footage.values["resolution.y"] = image.size
@@ -80,12 +75,12 @@ def _add_footage(scene: Scene, asset: Node) -> Node:
 def _add(scene: Scene, asset: str) -> str:
     kind = get_asset_type(scene, asset)
     if kind in ("image", "movie"):
-        return _add_footage(scene, scene.roots[asset]).id
+        return _add_footage(scene, scene.nodes[asset]).id
     if kind == "svg":
-        layer = scene.add_layer("svgShape", scene.roots[asset].name)
-        scene.link((asset, "id"), layer, "input")
+        layer = scene.add_layer("svgShape", scene.nodes[asset].name)
+        scene.wiring.link((asset, "id"), layer, "input")
         return layer.id
-    return scene.add_layer("sound", scene.roots[asset].name).id if kind == "audio" else ""
+    return scene.add_layer("sound", scene.nodes[asset].name).id if kind == "audio" else ""
 
 
 @edit
@@ -106,7 +101,7 @@ def convert_svg_to_layers(scene: Scene, path: str) -> list[str]:
     for shape in shapes:
         layer = scene.add_layer("editableShape", shape.name)
         layer.contours = shape.contours
-        scene.move(layer, group.id)
+        scene.move_into(layer, group.id)
         colour = scene.find(layer, "material.materialColor")
         if shape.fill and colour:
             for leaf, attr in edits.leaves("material.materialColor", colour):

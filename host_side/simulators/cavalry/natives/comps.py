@@ -1,6 +1,5 @@
 """Comps, references to them, and the playhead."""
 
-from ..model.nodes import Node
 from ..model.scene import Scene
 from ..registry import edit, native
 
@@ -12,12 +11,7 @@ def get_active_comp(scene: Scene) -> str:
 
 @native
 def get_comps(scene: Scene) -> list[str]:
-    return [node.id for node in scene.roots.values() if node.type == "compNode"]
-
-
-def find_comp(scene: Scene, comp: str) -> Node | None:
-    node = scene.roots.get(comp)
-    return node if node and node.type == "compNode" else None
+    return list(scene.roots["compNode"])
 
 
 @edit
@@ -27,18 +21,18 @@ def create_comp(scene: Scene, name: str) -> str:
 
 @native
 def set_active_comp(scene: Scene, comp: str) -> None:
-    if find_comp(scene, comp) and comp != scene.active:
-        scene.active, scene.selection = comp, []
+    if comp in scene.roots["compNode"] and comp != scene.active:
+        scene.active, scene.selection = comp, {}
         scene.app.emit("onCompChanged")
 
 
 @edit
 def create_comp_reference(scene: Scene, comp: str) -> str:
-    inner = find_comp(scene, comp)
+    inner = scene.roots["compNode"].get(comp)
     if inner is None or comp == scene.active:
         return ""
     reference = scene.add_layer("compositionReference", inner.name)
-    scene.link((comp, "id"), reference, "composition")
+    scene.wiring.link((comp, "id"), reference, "composition")
     return reference.id
 
 
@@ -53,14 +47,14 @@ def pre_compose(scene: Scene, name: str = "Pre-Comp") -> str:
     """Move the selection into a new comp, and give the reference that takes its place."""
     if not scene.switches.comps_by_script:
         return ""
-    selected, scene.selection = set(scene.selection), []
+    selected, scene.selection = scene.selection, {}
     inner = scene.add_node("compNode", name)
     inner.values = dict(scene.comp.values)
-    for node in reversed(list(scene.descendants(scene.comp))):
-        if node.id in selected and selected.isdisjoint(a.id for a in scene.ancestors(node)):
+    for node in (selected[layer] for layer in reversed(scene.top_first(selected))):
+        if node.comp == scene.active and not any(a.id in selected for a in scene.ancestors(node)):
             scene.siblings(node).remove(node.id)
             node.parent = ""
-            inner.children.append(node.id)
+            inner.children.put_on_top(node.id)
     for node in scene.descendants(inner):
         node.comp = inner.id
     return create_comp_reference(scene, inner.id)

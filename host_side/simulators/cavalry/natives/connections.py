@@ -1,7 +1,7 @@
 """Connections and attribute expressions."""
 
 from ..model import edits, schema
-from ..model.nodes import Node, under
+from ..model.nodes import Node
 from ..model.scene import Scene
 from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
 from ..registry import edit, native
@@ -46,14 +46,14 @@ def connect(
         slots.append("")
         path = f"{path}.{len(slots) - 1}"
     path = path.removesuffix(".id")
-    keyed = [leaf for leaf in node.keys if under(leaf, path)]
+    keyed = scene.keyed_leaves(node, path)
     if (path in node.inputs or keyed) and not force:
         return
     for leaf in keyed:
         edits.delete_keys(scene, node, leaf)
     if path in node.inputs:
         edits.disconnect(scene, node, path)
-    scene.link((source[0].id, _main(source[1])), node, path)
+    scene.wiring.link((source[0].id, _main(source[1])), node, path)
 
 
 def _input(scene: Scene, layer: str, path: str) -> tuple[Node, str] | None:
@@ -61,15 +61,24 @@ def _input(scene: Scene, layer: str, path: str) -> tuple[Node, str] | None:
     return (found[0], found[1].removesuffix(".id")) if found else None
 
 
+def _targets(scene: Scene, layer: str, path: str) -> list[tuple[Node, str]]:
+    found = scene.locate(layer, path)
+    return scene.wiring.targets(found[0].id, _main(found[1])) if found else []
+
+
 @edit
 def disconnect(scene: Scene, from_id: str, from_path: str, to_id: str, to_path: str) -> None:
     source, target = scene.locate(from_id, from_path), _input(scene, to_id, to_path)
-    if source and target and target[0].inputs.get(target[1]) == (source[0].id, _main(source[1])):
-        edits.disconnect(scene, *target)
-    elif target and _main(from_path) == "id":
-        # Naming a list removes the source from whichever slot holds it.
-        for slot in range(len(target[0].slots.get(target[1], []))):
-            disconnect(scene, from_id, from_path, to_id, f"{to_path}.{slot}")
+    if not (source and target):
+        return
+    node, path = target
+    if node.inputs.get(path) == (source[0].id, _main(source[1])):
+        edits.disconnect(scene, node, path)
+    elif path in node.slots and _main(from_path) == "id":
+        # Naming a list removes the source from whichever slots hold it.
+        for holder, slot in _targets(scene, from_id, from_path):
+            if holder is node and slot.rpartition(".")[0] == path:
+                edits.disconnect(scene, node, slot)
 
 
 @edit
@@ -79,22 +88,14 @@ def disconnect_input(scene: Scene, layer: str, path: str) -> None:
         if path in node.inputs:
             edits.disconnect(scene, node, path)
         elif scene.switches.disconnect_deletes_keys:
-            for leaf in [leaf for leaf in node.keys if under(leaf, path)]:
+            for leaf in scene.keyed_leaves(node, path):
                 edits.delete_keys(scene, node, leaf)
-
-
-def _targets(scene: Scene, layer: str, path: str) -> list[tuple[str, str]]:
-    found = scene.locate(layer, path)
-    if found is None:
-        return []
-    outputs = scene.outputs.get(found[0].id, {})
-    return [plug for plug, source in outputs.items() if source == _main(found[1])]
 
 
 @edit
 def disconnect_outputs(scene: Scene, layer: str, path: str) -> None:
     for target, target_path in _targets(scene, layer, path):
-        edits.disconnect(scene, scene.nodes[target], target_path)
+        edits.disconnect(scene, target, target_path)
 
 
 def _shown(scene: Scene, path: str) -> str:
@@ -118,7 +119,7 @@ def get_in_connection(scene: Scene, layer: str, path: str) -> str:
 
 @native
 def get_out_connections(scene: Scene, layer: str, path: str) -> list[str]:
-    return [".".join(plug) for plug in _targets(scene, layer, path)]
+    return [f"{target.id}.{plug}" for target, plug in _targets(scene, layer, path)]
 
 
 @native
@@ -129,7 +130,7 @@ def get_in_connected_attributes(scene: Scene, layer: str) -> list[str]:
 
 @native
 def get_out_connected_attributes(scene: Scene, layer: str) -> list[str]:
-    return [_shown(scene, path) for path in dict.fromkeys(scene.outputs.get(layer, {}).values())]
+    return [_shown(scene, path) for path in scene.wiring.outputs(layer)]
 
 
 @edit

@@ -42,7 +42,7 @@ def get_bounding_box(scene: Scene, layer: str, in_world: bool) -> dict[str, Any]
 
 @native
 def get_selection_bounding_box(scene: Scene, in_world: bool = True) -> dict[str, Any]:
-    return _bounds(scene, scene.selection, in_world)
+    return _bounds(scene, list(scene.selection), in_world)
 
 
 def _save(scene: Scene, path: str, suffix: str, data: bytes) -> None:

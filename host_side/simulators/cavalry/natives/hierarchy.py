@@ -14,7 +14,7 @@ def get_comp_layers(scene: Scene, top_level: bool) -> list[str]:
 
 @native
 def get_children(scene: Scene, layer: str) -> list[str]:
-    return scene.nodes[layer].children[::-1] if layer in scene.nodes else []
+    return scene.nodes[layer].children.top_first() if layer in scene.nodes else []
 
 
 @native
@@ -44,8 +44,8 @@ def parent(scene: Scene, layer: str, new_parent: str) -> None:
 @edit
 def un_parent(scene: Scene, layer: str) -> None:
     if former := scene.nodes.get(get_parent(scene, layer)):
-        above = scene.siblings(former).index(former.id) + 1
-        edits.reparent(scene, scene.nodes[layer], former.parent, above)
+        edits.reparent(scene, scene.nodes[layer], former.parent)
+        scene.move_above(scene.nodes[layer], former)
 
 
 @edit
@@ -53,4 +53,4 @@ def reorder(scene: Scene, layer: str, under: str) -> None:
     if _may_join(scene, layer, under):
         node, target = scene.nodes[layer], scene.nodes[under]
         edits.reparent(scene, node, target.parent)
-        scene.move(node, target.parent, scene.siblings(target).index(under))
+        scene.move_below(node, target)

@@ -8,7 +8,7 @@ import msgspec
 from ..errors import NativeError
 from ..model import edits
 from ..model.curves import EASINGS
-from ..model.nodes import BEZIER, LINEAR, STEP, Key, Vector, under
+from ..model.nodes import BEZIER, LINEAR, STEP, Key, Vector
 from ..model.scene import Scene
 from ..model.schema import NUMBERS
 from ..registry import edit, native
@@ -47,7 +47,7 @@ def _keys(scene: Scene, layer: str, path: str) -> list[Key]:
 
 def _key(scene: Scene, layer: str, path: str, frame: float) -> Key | None:
     found = scene.locate(layer, path)
-    return edits.key_at(found[0], found[1], frame) if found else None
+    return edits.key_at(found[0], found[1], int(frame)) if found else None
 
 
 def key_attribute(scene: Scene, key_id: str, path: str) -> Any:
@@ -88,9 +88,8 @@ def keyframe(scene: Scene, layer: str, frame: float, values: dict[str, Any]) -> 
         node, leaf, attr = found
         if leaf == "inputPath":
             scene.app.crash_soon()
-        driven = leaf in node.inputs or leaf.rpartition(".")[0] in node.inputs
-        keyable = attr.type in NUMBERS and attr.keyable and not attr.read_only and not driven
-        if keyable and isinstance(value, int | float):
+        keyable = attr.type in NUMBERS and attr.keyable and not attr.read_only
+        if keyable and isinstance(value, int | float) and not node.driving_input(leaf):
             made = edits.put_key(scene, node, leaf, int(frame), float(attr.fit(value))).id
             scene.app.emit("onAttrChanged", node.id, leaf)
     return made
@@ -104,11 +103,24 @@ def resync_path_keyframes(scene: Scene, layer: str, path: str) -> None:
 
 def _remove(scene: Scene, key: Key) -> None:
     node, leaf, _ = scene.keys[key.id]
-    if len(node.keys[leaf]) == 1:
+    keys = node.keys[leaf]
+    if len(keys) == 1:
         edits.delete_keys(scene, node, leaf)
     else:
-        node.keys[leaf].remove(scene.keys.pop(key.id)[2])
+        del keys[edits.key_index(keys, key.frame)], scene.keys[key.id]
     scene.app.emit("onLayerRemoved", key.id)
+
+
+def _move(scene: Scene, key: Key, frame: int) -> None:
+    """It replaces a key that is at `frame` already."""
+    node, leaf, _ = scene.keys[key.id]
+    displaced = edits.key_at(node, leaf, frame)
+    if displaced and displaced is not key:
+        _remove(scene, displaced)
+    keys = node.keys[leaf]
+    del keys[edits.key_index(keys, key.frame)]
+    key.frame = frame
+    keys.insert(edits.key_index(keys, frame), key)
 
 
 @edit
@@ -135,11 +147,7 @@ def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> 
         if change.type is not None and change.type in (BEZIER, LINEAR, STEP):
             key.interpolation = change.type
         if change.new_frame is not None:
-            displaced = _key(scene, layer, path, change.new_frame)
-            if displaced and displaced is not key:
-                _remove(scene, displaced)
-            key.frame = int(change.new_frame)
-            _keys(scene, layer, path).sort(key=lambda other: other.frame)
+            _move(scene, key, int(change.new_frame))
 
 
 @edit
@@ -197,4 +205,4 @@ def get_animated_attributes(scene: Scene, layer: str) -> list[str]:
 @native
 def is_animated_attribute(scene: Scene, layer: str, path: str) -> bool:
     found = scene.locate(layer, path)
-    return bool(found and any(under(leaf, found[1]) for leaf in found[0].keys))
+    return bool(found and scene.keyed_leaves(found[0], found[1]))

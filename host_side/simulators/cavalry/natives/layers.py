@@ -49,8 +49,7 @@ def duplicate(scene: Scene, layer: str, with_inputs: bool) -> None:
     node = scene.nodes.get(layer)
     if node and node.comp:
         copy, *_ = edits.copy_nodes(scene, [node, *scene.descendants(node)], with_inputs)
-        siblings = scene.siblings(node)
-        siblings.insert(siblings.index(layer) + 1, copy.id)
+        scene.siblings(node).put_above(copy.id, layer)
 
 
 @native
@@ -94,20 +93,18 @@ def rename(scene: Scene, layer: str, name: str) -> None:
 
 @native
 def select(scene: Scene, layers: list[str]) -> None:
-    scene.selection = [layer for layer in dict.fromkeys(layers) if layer in scene.nodes]
+    scene.selection = {layer: scene.nodes[layer] for layer in layers if layer in scene.nodes}
     scene.app.emit("onSelectionChanged")
 
 
 @native
 def get_selection(scene: Scene, by_hierarchy: bool = False) -> list[str]:
-    layers = [node.id for node in scene.descendants(scene.comp)] if by_hierarchy else []
-    places = {layer: place for place, layer in enumerate(layers)}
-    return sorted(scene.selection, key=lambda layer: places.get(layer, len(places)))
+    return scene.top_first(scene.selection) if by_hierarchy else list(scene.selection)
 
 
 @native
 def solo_layers(scene: Scene, layers: list[str]) -> None:
-    scene.soloed = [layer for layer in dict.fromkeys(layers) if layer in scene.nodes]
+    scene.soloed = {layer: scene.nodes[layer] for layer in layers if layer in scene.nodes}
 
 
 @native

@@ -54,7 +54,7 @@ def make_editable(scene: Scene, layer: str, keep_original: bool) -> str:
         return ""
     made = scene.add_node("editableShape", node.name, node.comp)
     made.contours = outlines.editable(outlines.generated(Moment.now(scene, node), node))
-    scene.move(made, node.parent, scene.siblings(node).index(layer) + 1)
+    scene.move_above(made, node)
     for slot in ("material", "stroke"):
         scene.set_part(made, slot, node.parts[slot].type if slot in node.parts else None)
     made.values = {leaf: value for leaf, value in node.values.items() if scene.find(made, leaf)}

@@ -7,12 +7,11 @@ from ..app import App
 from ..loop import Alarm
 from ..model.scene import Scene
 from ..registry import edit, native
-from .comps import find_comp
 
 
 @edit
 def add_render_queue_item(scene: Scene, comp_id: str) -> str:
-    comp = find_comp(scene, comp_id)
+    comp = scene.roots["compNode"].get(comp_id)
     if comp is None:
         return ""
     item = scene.add_node("renderQueueItem", comp.name)
@@ -25,7 +24,7 @@ def add_render_queue_item(scene: Scene, comp_id: str) -> str:
 
 @native
 def get_render_queue_items(scene: Scene) -> list[str]:
-    return [node.id for node in scene.roots.values() if node.type == "renderQueueItem"]
+    return list(scene.roots["renderQueueItem"])
 
 
 def _start(app: App, items: list[str]) -> Alarm:
@@ -33,10 +32,10 @@ def _start(app: App, items: list[str]) -> Alarm:
     from ..drawing.render import Render
 
     scene, renders = app.scene, []
-    for item in (scene.roots[item] for item in items if item in scene.roots):
+    for item in filter(None, map(scene.roots["renderQueueItem"].get, items)):
         if app.renders_broken:
             app.log("The Render Manager does not respond")
-        elif comp := find_comp(scene, scene.stored(item, "compId")):
+        elif comp := scene.roots["compNode"].get(scene.stored(item, "compId")):
             renders.append(Render(scene, item, comp))
     steps = chain.from_iterable(render.steps() for render in renders)
 

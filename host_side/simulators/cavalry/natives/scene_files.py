@@ -4,7 +4,7 @@ import msgspec
 
 from ..app import App
 from ..model import edits
-from ..model.nodes import SceneFile
+from ..model.nodes import SceneFile, from_json, to_json
 from ..model.scene import Scene
 from ..registry import edit, native
 from .files import read_bytes, write_bytes
@@ -16,7 +16,7 @@ def _with_extension(path: str) -> str:
 
 def _read(app: App, path: str) -> SceneFile | None:
     try:
-        return msgspec.json.decode(read_bytes(app, path), type=SceneFile)
+        return from_json(read_bytes(app, path), SceneFile)
     except msgspec.MsgspecError:
         app.log(f"Could not open the scene {path}")
         return None
@@ -35,7 +35,7 @@ def scene_has_unsaved_changes(scene: Scene) -> bool:
 @native
 def export_scene_as(scene: Scene, path: str) -> bool:
     saved = SceneFile(scene.active, list(scene.nodes.values()))
-    return write_bytes(_with_extension(path), msgspec.json.encode(saved))
+    return write_bytes(_with_extension(path), to_json(saved))
 
 
 @native

@@ -1,9 +1,9 @@
 """Generators, fills, strokes and list entries: the calls that add or swap attributes."""
 
-import re
+from typing import Any
 
 from ..model import schema
-from ..model.nodes import under
+from ..model.nodes import Node
 from ..model.scene import Scene
 from ..registry import edit, native
 
@@ -98,6 +98,18 @@ def add_dynamic(scene: Scene, layer: str, path: str, kind: str) -> None:
         _add_slot(scene, layer, path, kind)
 
 
+def _renumber(scene: Scene, node: Node, old: str, new: str) -> None:
+    """Move what one list entry holds to another, which holds nothing."""
+    tables: list[dict[str, Any]] = [node.values, node.keys, node.expressions]
+    for path in scene.paths_from(node, old):
+        moved = new + path.removeprefix(old)
+        scene.keys.update((key.id, (node, moved, key)) for key in node.keys.get(path, ()))
+        scene.wiring.follow(node, path, moved)
+        for table in tables:
+            if path in table:
+                table[moved] = table.pop(path)
+
+
 @edit
 def remove_array_index(scene: Scene, layer: str, path: str, index: int | None = None) -> None:
     """Later entries move down, with their values, keys and connections."""
@@ -107,19 +119,6 @@ def remove_array_index(scene: Scene, layer: str, path: str, index: int | None = 
         return
     node = found[0]
     scene.forget(node, found[1])
+    for later in range(int(number) + 1, len(node.slots[array])):
+        _renumber(scene, node, f"{array}.{later}", f"{array}.{later - 1}")
     del node.slots[array][int(number)]
-
-    def lower(entry: re.Match[str]) -> str:
-        return f"{array}.{int(entry[1]) - (int(entry[1]) > int(number))}"
-
-    def moved(old: str) -> str:
-        return re.sub(rf"^{re.escape(array)}\.(\d+)", lower, old) if under(old, array) else old
-
-    for old, (source, _) in node.inputs.items():
-        del scene.outputs[source][node.id, old]
-    for field in ("values", "keys", "inputs", "expressions"):
-        setattr(node, field, {moved(old): held for old, held in getattr(node, field).items()})
-    scene.index(node)
-    for (target, target_path), old in scene.outputs.get(node.id, {}).items():
-        scene.nodes[target].inputs[target_path] = (node.id, moved(old))
-        scene.outputs[node.id][target, target_path] = moved(old)
