@@ -1,18 +1,16 @@
 """`sim`: what an artist, or bad luck, can do to the app. See docs/simulator-cascadeur.md."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
+from . import inspection
 from .api.domain import move_playhead
 from .api.sections import Interpolation
 from .api.view import View
 from .events import run_script
 from .model import hierarchy, storage
-from .model.document import Document, Node
+from .model.document import Document, Node, Unit
 from .model.history import History
 from .model.sample import Content, sample_document
 from .model.tracks import Track
@@ -57,8 +55,8 @@ def _edit(tab: Tab, label: str, edit: Callable[[Transaction], object]) -> None:
         raise RuntimeError(studio().messages[-1])
 
 
-def _restructured(tab: Tab) -> None:
-    tab.document.allocate()
+def _restructured(tab: Tab, unit: Unit) -> None:
+    tab.document.allocate(unit)
     tab.history = History()
 
 
@@ -80,7 +78,7 @@ class Levers:
         def move(transaction: Transaction) -> None:
             if frame not in track.sections:
                 transaction.put_section(track, frame, track.sections[track.key_before(frame)])
-            transaction.write(channel, frame, target.document.read(channel, frame) + offset)
+            transaction.write(channel, frame, channel.read(frame) + offset)
             transaction.run_update({channel}, [frame])
 
         _edit(target, "Artist's edit", move)
@@ -88,8 +86,7 @@ class Levers:
     def value(
         self, name: str, frame: int, data: str = "global_position", tab: TabKey = None
     ) -> Any:
-        document = _tab(tab).document
-        return document.read(_node(document, name).data[data], frame).tolist()
+        return _node(_tab(tab).document, name).data[data].read(frame).tolist()
 
     def set_frame(self, frame: int, tab: TabKey = None) -> None:
         move_playhead(_tab(tab), frame)
@@ -138,19 +135,21 @@ class Levers:
     ) -> str:
         document = _tab(tab).document
         node = hierarchy.add_object(document, name, kind, parent and _node(document, parent).id)
-        _restructured(_tab(tab))
-        node.unit.derive(document.values, {})
+        _restructured(_tab(tab), node.unit)
+        node.unit.derive(node.unit.values, {})
         return node.id
 
     def delete_object(self, name: str, tab: TabKey = None) -> None:
         document = _tab(tab).document
-        hierarchy.delete_object(document, _node(document, name).id)
-        _restructured(_tab(tab))
+        node = _node(document, name)
+        hierarchy.delete_object(document, node.id)
+        _restructured(_tab(tab), node.unit)
 
     def move_to_track(self, name: str, track: str | None, tab: TabKey = None) -> None:
         document = _tab(tab).document
-        _node(document, name).track = _track(document, track) if track else None
-        _restructured(_tab(tab))
+        node = _node(document, name)
+        node.track = _track(document, track) if track else None
+        _restructured(_tab(tab), node.unit)
 
     def new_tab(self, name: str = "New scene", **content: Any) -> str:
         """Add an unsaved sample scene in front; `content` is as in `model.sample.Content`."""
@@ -224,41 +223,13 @@ class Levers:
         return list(studio().messages)
 
     def dump(self, tab: TabKey = None, frames: Sequence[int] = ()) -> dict[str, Any]:
-        """The tab's model, exact to the bit: a hash of each object's animation, and `frames`."""
-        document = _tab(tab).document
-        dump = storage.describe(document)
-        for node in document.nodes.values():
-            channels = [c for c in (node.data | node.settings).values() if c.animated]
-            digest = hashlib.sha256()
-            for channel in channels:
-                # Adding zero turns -0.0 into 0.0.
-                digest.update((document.values[:, channel.columns] + 0).tobytes())
-            dump["objects"][node.id]["animation"] = digest.hexdigest()[:16]
-            dump["objects"][node.id]["values"] = {
-                c.name: [document.read(c, f).tolist() for f in frames] for c in channels if frames
-            }
-        return dump
+        return inspection.dump(_tab(tab).document, frames)
 
-    def checkpoint(self, tab: TabKey = None) -> tuple[dict[str, Any], Any]:
+    def checkpoint(self, tab: TabKey = None) -> inspection.Checkpoint:
         """A copy to keep in a variable, for `changes_since`."""
-        return storage.describe(_tab(tab).document), _tab(tab).document.values.copy()
+        return inspection.checkpoint(_tab(tab).document)
 
     def changes_since(
-        self, checkpoint: tuple[dict[str, Any], Any], tab: TabKey = None, tolerance: float = 1e-3
+        self, checkpoint: inspection.Checkpoint, tab: TabKey = None, tolerance: float = 1e-3
     ) -> dict[str, Any]:
-        """Changed parts of the structure, and each moved object's frames. Empty if none."""
-        (earlier, values), document = checkpoint, _tab(tab).document
-        now = storage.describe(document)
-        parts = [part for part in now if now[part] != earlier[part]]
-        count, width = np.minimum(values.shape, document.values.shape)
-        old, new = values[:count, :width], document.values[:count, :width]
-        moved: dict[str, set[int]] = {}
-        for channel in (document.data | document.settings).values():
-            a, b = old[:, channel.columns], new[:, channel.columns]
-            error = np.abs(a - b).max(axis=1, initial=0)
-            if channel.kind == "rotation":
-                error = np.minimum(error, np.abs(a + b).max(axis=1, initial=0))
-            if frames := np.flatnonzero(~(error <= tolerance)).tolist():
-                moved.setdefault(channel.owner.name, set()).update(frames)
-        changes = {"structure": parts, "objects": {k: sorted(v) for k, v in moved.items()}}
-        return {key: value for key, value in changes.items() if value}
+        return inspection.changes_since(checkpoint, _tab(tab).document, tolerance)

@@ -95,6 +95,7 @@ def test_counts_and_fails_only_the_calls_of_scripts(run):
         "import threading; threading.Thread(target=view.name).start()",
         "scene.modify('x', lambda m, *_: key(m, 'Cube', 500))",
         "app.get_scene_manager().remove_application_scene(view)",
+        "sim.crash_in_next_commit(); sim.edit()",
         "sim.close_tab(); app.get_scene_manager().set_current_scene(view)",
         "sim.play(); app.get_data_source_manager().load_scene(view.get_path_name())",
         "from PySide6.QtCore import QCoreApplication; QCoreApplication.processEvents()",

@@ -151,6 +151,7 @@ def test_undo_is_shared_and_nearly_exact(run):
     run("for _ in range(4): act('Scene.Undo')")
     assert run("sim.changes_since(start, tolerance=7e-5), sim.dump() == exact") == [{}, False]
     assert run("for _ in range(4): act('Scene.Redo')\nsim.changes_since(edited)") == {}
+    assert run("sim.clear_history(); sim.history()") == []
     assert run("sim.set_switch('history', 'vanishes'); sim.edit(); sim.history()") == []
 
 
@@ -188,6 +189,16 @@ def test_frames_bounds_and_playhead_are_separate(run):
     assert run(f"act('Scene.Undo'); {UNCHANGED}")
     run("scene.set_current_frame(500)")
     assert run("scene.get_current_frame(), scene.get_current_frame(False)") == [120, 500]
+
+
+def test_structural_levers_reach_the_viewers_and_a_saved_copy(run, tmp_path):
+    members = "sorted(map(mv.get_object_name, lv.layer(track('Cube')).obj_ids))"
+    meshes = "len(bv.get_behaviours('MeshObject'))"
+    run("sim.add_object('Lid', parent='Cube'); sim.move_to_track('Cone', 'Cube')")
+    assert run(f"{members}, {meshes}") == [["Cone", "Cube"], 5]
+    assert run(f"sim.delete_object('Sphere'); {members}, {meshes}") == [["Cube"], 3]
+    run(f"sim.edit('Lid', 7); view.save({str(tmp_path / 'copy.casc')!r})")
+    assert run("sim.open_tab(view.get_path_name()); sim.dump() == sim.dump(view)")
 
 
 def test_mirror_is_one_step(run):

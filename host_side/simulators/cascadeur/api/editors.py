@@ -97,7 +97,7 @@ class LayersEditor(InTransaction, module="csc.layers", name="Editor"):
         if (
             switches["last_section_change"] == "crash"
             and after.interpolation != before.interpolation
-            and frame == max(track.sections)
+            and frame == track.keys[-1]
         ):
             crash("the last section's interpolation was changed")
         if switches["change_section"] == "all" or not transaction.changed_a_section:
@@ -140,7 +140,7 @@ class ModelEditor(InTransaction, module="csc.model"):
 
     def fit_animation_size_by_layers(self) -> None:
         every = self._tab.document.tracks.values()
-        self._transaction.resize(max((max(track.sections) for track in every), default=0) + 1)
+        self._transaction.resize(max((track.keys[-1] for track in every), default=0) + 1)
 
 
 class Update(InTransaction, module="csc.update"):

@@ -73,12 +73,12 @@ class Layer(OfTab, module="csc.layers"):
         return integer(pos) in self._track.sections
 
     def key_frame_indices(self) -> FramesIndices:
-        return FramesIndices._of(self._track.curve.key_list)
+        return FramesIndices._of(self._track.keys)
 
     @property
     def sections(self) -> dict[int, Section]:
         track = self._track
-        return {frame: sections.offer(track.sections[frame]) for frame in sorted(track.sections)}
+        return {frame: sections.offer(track.sections[frame]) for frame in track.keys}
 
 
 class LayersViewer(OfTab, module="csc.layers", name="Viewer"):

@@ -63,7 +63,7 @@ def _read(tab: Tab, channel: Channel, frame: object) -> Any:
         tab.transaction.solve()
     if frame is not None and switches["read_outside"] == "clamp":
         frame = min(max(integer(frame), 0), tab.document.count - 1)
-    value = tab.document.read(channel, 0 if frame is None else stored_frame(tab, frame))
+    value = channel.read(0 if frame is None else stored_frame(tab, frame))
     if channel.kind == "rotation":
         return Rotation._of(value)
     return SCALARS[channel.kind](value[0]) if channel.kind in SCALARS else np.array(value)
@@ -165,8 +165,8 @@ class BehaviourViewer(OfTab, module="csc.model"):
     def get_behaviours(self, key: ObjectId | str, /) -> list[BehaviourId]:
         if isinstance(key, ObjectId):
             return [BehaviourId._of(b.id) for b in node_of(self._tab, key).behaviours.values()]
-        name, every = _behaviour_type(key), self._tab.document.behaviours.values()
-        return [BehaviourId._of(b.id) for b in every if b.name == name]
+        named = self._tab.document.behaviours_named[_behaviour_type(key)]
+        return [BehaviourId._of(behaviour) for behaviour in named]
 
     def get_behaviour_by_name(self, object_id: ObjectId, behaviour_name: str) -> BehaviourId:
         behaviour = node_of(self._tab, object_id).behaviours.get(_behaviour_type(behaviour_name))

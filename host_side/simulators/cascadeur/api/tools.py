@@ -99,12 +99,11 @@ class FulcrumCollisionInfo(Native, module="csc.tools"):
 
     def __init__(self, first: int, last: int, scene: Scene, types: StaticPointsTypes, /) -> None:
         tab = expect(scene, Scene)._tab
-        values = tab.document.values
         self._frames = np.arange(stored_frame(tab, first), stored_frame(tab, last) + 1)
         self._points = [p for rig in expect(types, StaticPointsTypes)._rigs for p in rig.points]
 
         def read(name: str, frames: Array) -> Array:
-            return np.stack([values[frames, p.data[name].columns] for p in self._points], axis=1)
+            return np.stack([p.data[name].values[frames] for p in self._points], axis=1)
 
         places = read("global_position", self._frames)
         moves = places - read("global_position", np.maximum(self._frames - 1, 0))

@@ -1,8 +1,9 @@
-"""A scene's contents. All animated values sit in one float32 table with a row per frame."""
+"""A scene's contents. Each unit's animated values sit in one float32 table, a row per frame."""
 
 import hashlib
 import uuid
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -33,8 +34,23 @@ class Channel:
     kind: str
     animated: bool
     source: bool
-    columns: slice
-    value: Any
+    columns: slice  # in its unit's table
+    value: Array  # if it is static
+
+    @property
+    def values(self) -> Array:
+        """A view of its columns on every frame."""
+        return self.owner.unit.values[:, self.columns]
+
+    def read(self, frame: int) -> Array:
+        if not self.animated:
+            return self.value
+        if self.kind != "matrix":
+            return self.owner.unit.values[frame, self.columns]
+        matrix = np.eye(4, dtype=np.float32)
+        matrix[:3, :3] = to_matrix(self.owner.data["global_rotation"].read(frame))
+        matrix[:3, 3] = self.owner.data["global_position"].read(frame)
+        return matrix
 
 
 @dataclass(eq=False, slots=True)
@@ -57,6 +73,10 @@ class Node:
     data: dict[str, Channel] = field(default_factory=dict)
     settings: dict[str, Channel] = field(default_factory=dict)
 
+    @property
+    def channels(self) -> list[Channel]:
+        return [*self.data.values(), *self.settings.values()]
+
 
 def columns_of(channels: Iterable[Channel], width: int) -> Array:
     starts = np.array([channel.columns.start for channel in channels], dtype=np.intp)
@@ -77,13 +97,14 @@ class Unit(ABC):
 
     def __init__(self) -> None:
         self.nodes: list[Node] = []
+        self.values: Array = np.zeros((1, 0), np.float32)
+        self.defaults: list[float] = []  # by column
         self.sources: dict[Track | None, Sources] = {}
 
     def index_sources(self) -> None:
         by_track: dict[Track | None, list[Channel]] = {}
         for node in self.nodes:
-            channels = [*node.data.values(), *node.settings.values()]
-            by_track.setdefault(node.track, []).extend(c for c in channels if c.source)
+            by_track.setdefault(node.track, []).extend(c for c in node.channels if c.source)
         self.sources = {}
         for track, channels in by_track.items():
             vectors = columns_of((c for c in channels if c.kind == "vector"), 3).ravel()
@@ -99,9 +120,10 @@ class Unit(ABC):
 
 class Document:
     def __init__(self, count: int) -> None:
-        self.values: Array = np.zeros((count, 0), np.float32)
+        self.count = count  # of stored frames
         self.nodes: dict[str, Node] = {}
         self.behaviours: dict[str, Behaviour] = {}
+        self.behaviours_named: defaultdict[str, dict[str, Behaviour]] = defaultdict(dict)
         self.data: dict[str, Channel] = {}
         self.settings: dict[str, Channel] = {}
         self.tracks: dict[str, Track] = {}
@@ -110,11 +132,8 @@ class Document:
         self.additive_layers = 0
         # The calls that built the structure; a saved file replays them.
         self.recipe: list[tuple[str, dict[str, Any]]] = []
-        self._defaults: list[float] = []
-
-    @property
-    def count(self) -> int:
-        return len(self.values)
+        # Also those that have left the track, which `units_on` passes over.
+        self._units_by_track: defaultdict[Track | None, dict[Unit, None]] = defaultdict(dict)
 
     def add_track(self, key: str, name: str) -> Track:
         track = Track(stable_id(f"track {key}"), name)
@@ -136,14 +155,15 @@ class Document:
     def add_behaviour(self, node: Node, name: str, **properties: tuple[str, Any]) -> None:
         behaviour = Behaviour(stable_id(f"{node.id} is {name}"), name, node, properties)
         node.behaviours[name] = self.behaviours[behaviour.id] = behaviour
+        self.behaviours_named[name][behaviour.id] = behaviour
 
     def add_channel(
         self, node: Node, name: str, kind: str, value: Any, mode: str, *, setting: bool = False
     ) -> tuple[str, str]:
         """Add a `static`, `source` or `derived` channel; return it as a behaviour property."""
-        start = len(self._defaults)
+        start = len(node.unit.defaults)
         if mode != "static":
-            self._defaults.extend(np.ravel(value))
+            node.unit.defaults.extend(np.ravel(value))
         channel = Channel(
             stable_id(f"{node.id} has {name}"),
             node,
@@ -151,7 +171,7 @@ class Document:
             kind,
             animated=mode != "static",
             source=mode == "source",
-            columns=slice(start, len(self._defaults)),
+            columns=slice(start, len(node.unit.defaults)),
             value=np.array(value, np.float32).ravel(),
         )
         (node.settings if setting else node.data)[name] = channel
@@ -170,30 +190,27 @@ class Document:
             matrix = self.add_channel(node, "global_matrix", "matrix", [], "derived")
             self.add_behaviour(node, "Joint", global_matrix=matrix)
 
-    def allocate(self) -> None:
-        """Give columns to the channels added since the last call."""
-        known = self.values.shape[1]
-        values = np.empty((self.count, len(self._defaults)), np.float32)
-        values[:, :known] = self.values
-        values[:, known:] = self._defaults[known:]
-        self.values = values
-        for unit in self.units:
-            unit.index_sources()
+    def allocate(self, unit: Unit) -> None:
+        """After a change to a unit's structure: give new channels columns, and note its tracks."""
+        known = unit.values.shape[1]
+        values = np.empty((self.count, len(unit.defaults)), np.float32)
+        values[:, :known] = unit.values
+        values[:, known:] = unit.defaults[known:]
+        unit.values = values
+        unit.index_sources()
+        for track in unit.sources:
+            self._units_by_track[track][unit] = None
 
     def resize(self, count: int) -> None:
         if count != self.count:
-            self.values = self.values[np.arange(count).clip(max=self.count - 1)]
+            frames = np.arange(count).clip(max=self.count - 1)
+            for unit in self.units:
+                unit.values = unit.values[frames]
+            self.count = count
 
-    def read(self, channel: Channel, frame: int) -> Array:
-        if not channel.animated:
-            value: Array = channel.value
-            return value
-        if channel.kind != "matrix":
-            return self.values[frame, channel.columns]
-        matrix = np.eye(4, dtype=np.float32)
-        matrix[:3, :3] = to_matrix(self.read(channel.owner.data["global_rotation"], frame))
-        matrix[:3, 3] = self.read(channel.owner.data["global_position"], frame)
-        return matrix
+    def units_on(self, tracks: Iterable[Track | None]) -> set[Unit]:
+        return {u for track in tracks for u in self._units_by_track[track] if track in u.sources}
 
     def members(self, track: Track) -> list[Node]:
-        return [node for node in self.nodes.values() if node.track is track]
+        nodes = (node for unit in self.units_on([track]) for node in unit.nodes)
+        return [node for node in nodes if node.track is track]

@@ -34,7 +34,7 @@ def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, ax
         kind = "LimbNode" if node.type == "Joint" else "Mesh"
         lines.append(f'\tModel: {numbers[node]}, {_quoted("Model::" + node.name)}, "{kind}" {{')
         if channel := node.data.get("local_position"):
-            x, y, z = document.read(channel, 0).tolist()
+            x, y, z = channel.read(0).tolist()
             translation = f'"Lcl Translation", "Lcl Translation", "", "A",{x},{y},{z}'
             lines.append(f"\t\tProperties70:  {{\n\t\t\tP: {translation}\n\t\t}}")
         lines.append("\t}")
@@ -65,15 +65,16 @@ def glb_bytes(
     times = (np.arange(document.count) / fps).astype(np.float32)
     clock = store(times, "SCALAR", min=[0.0], max=[float(times[-1])])
     entries: list[dict[str, Any]] = [{"name": node.name} for node in nodes]
+    places: dict[Node | None, int] = {node: index for index, node in enumerate(nodes)}
     samplers: list[dict[str, int]] = []
     channels = []
     for index, (node, entry) in enumerate(zip(nodes, entries, strict=True)):
-        if node.parent in nodes:
-            entries[nodes.index(node.parent)].setdefault("children", []).append(index)
+        if node.parent in places:
+            entries[places[node.parent]].setdefault("children", []).append(index)
         if "local_position" not in node.data:
             continue
-        positions = document.values[:, node.data["local_position"].columns] * scale
-        rotations = np.roll(document.values[:, node.data["local_rotation"].columns], -1, axis=1)
+        positions = node.data["local_position"].values * scale
+        rotations = np.roll(node.data["local_rotation"].values, -1, axis=1)
         for path, values in (("translation", positions), ("rotation", rotations)):
             entry[path] = values[0].tolist()
             if animated:
@@ -82,7 +83,7 @@ def glb_bytes(
     gltf = {
         "asset": {"version": "2.0", "generator": "Simulated Cascadeur"},
         "scene": 0,
-        "scenes": [{"nodes": [i for i, node in enumerate(nodes) if node.parent not in nodes]}],
+        "scenes": [{"nodes": [i for i, node in enumerate(nodes) if node.parent not in places]}],
         "nodes": entries,
         "buffers": [{"byteLength": len(blob)}],
         "bufferViews": views,

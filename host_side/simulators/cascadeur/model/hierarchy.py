@@ -63,15 +63,16 @@ def delete_object(document: Document, object_id: str) -> None:
     node = document.nodes[object_id]
     if not isinstance(node.unit, Hierarchy):
         raise ValueError("only plain objects can be deleted")
-    doomed = [node]
+    doomed = {node}
     for other in node.unit.nodes:
         if other.parent in doomed:
-            doomed.append(other)
+            doomed.add(other)
+    node.unit.nodes = [other for other in node.unit.nodes if other not in doomed]
     for gone in doomed:
-        node.unit.nodes.remove(gone)
         del document.nodes[gone.id]
         for behaviour in gone.behaviours.values():
             del document.behaviours[behaviour.id]
+            del document.behaviours_named[behaviour.name][behaviour.id]
         for channel in gone.data.values():
             del document.data[channel.id]
     if not node.unit.nodes:

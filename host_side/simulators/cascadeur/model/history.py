@@ -2,11 +2,9 @@
 
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from .document import Document
+from .document import Document, Unit
 from .geometry import Array
 from .interpolation import affected, regenerate, wholly_held
 from .rig import Rig
@@ -18,39 +16,47 @@ BEFORE, AFTER = 0, 1
 _SECTION_BYTES = 300
 
 
+class Cells(NamedTuple):
+    """Values that changed in one unit's table."""
+
+    unit: Unit
+    places: Array  # a row of frames over a row of columns
+    values: Array  # a row before over a row after
+
+
 @dataclass(slots=True)
 class Change:
     """What a transaction did to the timeline. Each pair is (before, after)."""
 
     counts: tuple[int, int]
-    cells: Array  # a row of frames over a row of columns
-    values: Array  # a row before over a row after
+    cells: list[Cells]
     sections: list[tuple[Track, int, tuple[Section | None, Section | None]]]
     tracks: tuple[Track | None, ...]
     frames: Array
 
     @property
     def size(self) -> int:
-        arrays = self.cells.nbytes + self.values.nbytes + self.frames.nbytes
+        arrays = self.frames.nbytes + sum(c.places.nbytes + c.values.nbytes for c in self.cells)
         return arrays + _SECTION_BYTES * len(self.sections)
 
     def apply(self, document: Document, side: int, visible: range) -> None:
         document.resize(self.counts[side])
-        stored = self.cells[0] < document.count
-        document.values[tuple(self.cells[:, stored])] = self.values[side, stored]
+        for unit, places, values in self.cells:
+            stored = places[0] < document.count
+            unit.values[tuple(places[:, stored])] = values[side, stored]
         for track, frame, pair in self.sections:
             track.put(frame, pair[side])
         for unit, frames in affected(document, self.tracks, self.frames):
             if not isinstance(unit, Rig):
-                regenerate(document, unit, frames)
+                regenerate(unit, frames)
                 continue
             # The app's Undo leaves frames outside the visible range stale, and was seen to
             # miss the earlier state of a character with CLAMPED_BEZIER intervals.
             frames = frames[(frames >= visible.start) & (frames < visible.stop)]
             if any(CLAMPED_BEZIER in track.curve.modes for track in unit.sources if track):
                 frames = frames[wholly_held(unit, frames)]
-            regenerate(document, unit, frames)
-            unit.round_off(document.values, frames)
+            regenerate(unit, frames)
+            unit.round_off(frames)
 
 
 @dataclass(slots=True)
@@ -92,7 +98,3 @@ class History:
         step.apply(document, side, visible)
         target.append(step)
         return step
-
-
-def frames_array(frames: Any) -> Array:
-    return np.array(sorted(frames), np.int32)

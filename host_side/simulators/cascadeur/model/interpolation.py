@@ -32,7 +32,7 @@ def affected(
     document: Document, tracks: Collection[Track | None], frames: Array
 ) -> Iterator[tuple[Unit, Array]]:
     """Each unit on `tracks`, with the frames that changes at `frames` can reach."""
-    for unit in document.units:
+    for unit in document.units_on(tracks):
         mask = np.zeros(document.count, bool)
         for track in unit.sources.keys() & tracks:
             if track:
@@ -42,8 +42,8 @@ def affected(
             yield unit, np.flatnonzero(mask)
 
 
-def regenerate(document: Document, unit: Unit, frames: Array) -> None:
-    values = document.values
+def regenerate(unit: Unit, frames: Array) -> None:
+    values = unit.values
     for batch in batches(frames):
         rows = values[batch]
         held = held_frames(unit, batch)
@@ -51,7 +51,7 @@ def regenerate(document: Document, unit: Unit, frames: Array) -> None:
             free = np.flatnonzero(~held[track])
             if track is None or not len(free):
                 continue
-            blend = track.curve.blend(batch[free], document.count)
+            blend = track.curve.blend(batch[free], len(values))
             if len(sources.vectors):
                 rows[free[:, None], sources.vectors] = blend.vectors(values, sources.vectors)
             if len(sources.rotations):

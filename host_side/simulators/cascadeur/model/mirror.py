@@ -39,7 +39,7 @@ def mirror(
     for rig in {node.unit for node in nodes if isinstance(node.unit, Rig)}:
         pairs = _pairs(rig, nodes)
         for frame in frames:
-            row = transaction.document.values[frame].copy()
+            row = rig.values[frame].copy()
             for channel, partner in pairs.items():
                 value = row[partner.columns]
                 if channel.kind == "rotation":

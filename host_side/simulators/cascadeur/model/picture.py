@@ -55,7 +55,7 @@ def draw_png(
             line(np.array([across, 0, along]), np.array([across, 0, along + 50]), "#55595f", 1)
             line(np.array([along, 0, across]), np.array([along + 50, 0, across]), "#55595f", 1)
     places = {
-        node: document.read(node.data["global_position"], frame)
+        node: node.data["global_position"].read(frame)
         for node in document.nodes.values()
         if "global_position" in node.data
     }

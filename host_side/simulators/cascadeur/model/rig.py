@@ -63,10 +63,10 @@ class Rig(Unit):
         moved = (rows[:, self.point_columns] != earlier_points).any(axis=-1)
         self._solve(rows, moved[:, body.TORSO], ~solve_points[:, None])
 
-    def round_off(self, values: Array, frames: Array) -> None:
+    def round_off(self, frames: Array) -> None:
         columns = np.concatenate([self.point_columns, self._joint_columns[0]]).ravel()
         cells = np.ix_(frames, columns)
-        values[cells] = np.round(values[cells] * _UNDO_GRID) / _UNDO_GRID
+        self.values[cells] = np.round(self.values[cells] * _UNDO_GRID) / _UNDO_GRID
 
     def _solve(self, rows: Array, leading: Array, pinned: Array) -> None:
         targets = rows[:, self.point_columns].astype(float)

@@ -45,7 +45,7 @@ def _key(track: Track, frames: Array, mode: int) -> None:
     section = track.sections[0]._replace(interpolation=mode)
     for frame in frames.tolist():
         track.put(frame, section)
-    for frame in track.unfinished():
+    for frame in track.unfinished(track.keys):
         track.put(frame, section._replace(interpolation=STEP))
 
 
@@ -65,14 +65,14 @@ def _animate_character(document: Document, rig: Rig, place: int) -> None:
     hands = _points_of("hand")
     targets[:, hands, 1] += 5 * np.sin(phase) * np.sign(body.REST[hands, 0])
     targets[..., 0] += place * _CHARACTER_SPACING_CM
-    rows = document.values[keys]
+    rows = rig.values[keys]
     rows[:, rig.point_columns] = targets
     for part, joint in rig.joints.items():
         if joint.data["local_rotation"].source:
             curl = -body.SIDES[split_side(part)[1]] * (0.2 + 0.1 * np.sin(phase[:, 0]))
             rows[:, joint.data["local_rotation"].columns] = about(_UP, curl)
     rig.update(rows, rows[:, rig.point_columns], np.ones(len(keys), bool))
-    document.values[keys] = rows
+    rig.values[keys] = rows
     for track in filter(None, rig.sources):
         _key(track, keys, BEZIER)
 
@@ -83,9 +83,9 @@ def _animate_prop(document: Document, node: Node) -> None:
     keys = _key_frames(document.count, document.count if joint else _PROP_KEY_SPACING)
     swing = np.sign(keys) if joint else np.sin(keys / 40)
     position = np.array(_PROPS[node.name][2]) + np.outer(swing, (0, 0, 0 if joint else 20))
-    document.values[keys, node.data["local_position"].columns] = position
+    node.data["local_position"].values[keys] = position
     rotation = about((0, 0, 1) if joint else _UP, 0.4 * swing)
-    document.values[keys, node.data["local_rotation"].columns] = rotation
+    node.data["local_rotation"].values[keys] = rotation
     _key(node.track, keys, LINEAR)
 
 
@@ -98,11 +98,12 @@ def sample_document(content: Content) -> Document:
         add_character(document, content.rig, f"character{place}:" if place else "")
         for place in range(content.characters)
     ]
-    document.allocate()
+    for unit in document.units:
+        document.allocate(unit)
     for node in props.values():
         _animate_prop(document, node)
     for place, rig in enumerate(rigs):
         _animate_character(document, rig, place)
     for unit in document.units:
-        regenerate(document, unit, np.arange(document.count))
+        regenerate(unit, np.arange(document.count))
     return document

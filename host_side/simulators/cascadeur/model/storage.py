@@ -1,4 +1,4 @@
-"""Scene files: a zip of the value table and a JSON description. Not the app's own format."""
+"""Scene files: a zip of the value tables and a JSON description. Not the app's own format."""
 
 import json
 from collections.abc import Callable
@@ -31,7 +31,7 @@ def describe(document: Document) -> dict[str, Any]:
                 "name": track.name,
                 "locked": track.locked,
                 "has_cycle": track.has_cycle,
-                "sections": {str(f): track.sections[f]._asdict() for f in track.curve.key_list},
+                "sections": {str(f): track.sections[f]._asdict() for f in track.keys},
             }
             for track in document.tracks.values()
         },
@@ -41,14 +41,16 @@ def describe(document: Document) -> dict[str, Any]:
 
 def save(document: Document, view: dict[str, Any], path: str) -> None:
     text = json.dumps(describe(document) | {"recipe": document.recipe, "view": view})
+    no_columns = np.empty((document.count, 0), np.float32)
+    values = np.hstack([no_columns, *(unit.values for unit in document.units)])
     with open(path, "wb") as file:
-        np.savez(file, values=document.values, scene=np.frombuffer(text.encode(), np.uint8))
+        np.savez(file, values=values, scene=np.frombuffer(text.encode(), np.uint8))
 
 
 def load(path: str) -> tuple[Document, dict[str, Any]]:
     with np.load(path) as archive:
         values, scene = archive["values"], json.loads(archive["scene"].tobytes())
-    document = Document(0)
+    document = Document(len(values))
     for builder, arguments in scene["recipe"]:
         _BUILDERS[builder](document, **arguments)
     for key, saved in scene["objects"].items():
@@ -64,6 +66,7 @@ def load(path: str) -> tuple[Document, dict[str, Any]]:
         for frame, section in saved["sections"].items():
             track.put(int(frame), Section(**section))
     document.additive_layers = scene["additive_layers"]
-    document.allocate()
-    document.values = values
+    for unit in document.units:
+        unit.values, values = np.hsplit(values, [len(unit.defaults)])
+        document.allocate(unit)
     return document, scene["view"]

@@ -1,6 +1,7 @@
 """Timeline tracks: their keys, and the in-betweens that the keys imply."""
 
-from dataclasses import dataclass, field
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,13 +61,20 @@ class Blend(NamedTuple):
 class Curve:
     """A track's sections as arrays."""
 
-    def __init__(self, sections: dict[int, Section]) -> None:
-        self.key_list = sorted(sections)
-        self.keys = np.array(self.key_list)
-        ordered = [sections[frame] for frame in self.key_list]
-        self.modes = np.array([section.interpolation for section in ordered])
-        self.left = np.array([section.left_weight for section in ordered])
-        self.right = np.array([section.right_weight for section in ordered])
+    def __init__(self, table: Array) -> None:
+        self._table = table  # frames over modes over left and right weights
+        self.keys: Array = table[0].astype(int)
+        self.modes: Array = table[1].astype(int)
+        self.left, self.right = table[2:]
+
+    def changed(self, sections: dict[int, Section | None]) -> "Curve":
+        """A copy with these frames set or, for None, unset."""
+        kept = self._table[:, ~np.isin(self.keys, list(sections))]
+        new = [
+            (f, s.interpolation, s.left_weight, s.right_weight) for f, s in sections.items() if s
+        ]
+        table = np.hstack([kept, np.reshape(new, (-1, 4)).T])
+        return Curve(table[:, table[0].argsort(kind="stable")])
 
     def section_index(self, frames: Array) -> Array:
         return np.maximum(self.keys.searchsorted(frames, side="right") - 1, 0)
@@ -103,40 +111,41 @@ class Curve:
         return Blend(keys, weights, mode == CLAMPED_BEZIER)
 
 
-@dataclass(eq=False)
 class Track:
-    id: str
-    name: str
-    sections: dict[int, Section] = field(default_factory=lambda: {0: Section()})
-    locked: bool = False
-    has_cycle: bool = False
-    _curve: Curve | None = None
+    def __init__(self, id: str, name: str) -> None:
+        self.id, self.name = id, name
+        self.locked = self.has_cycle = False
+        self.sections: dict[int, Section] = {}
+        self.keys: list[int] = []  # the sections' frames, ascending
+        self._curve = Curve(np.empty((4, 0)))
+        self._not_in_curve: dict[int, Section | None] = {}
+        self.put(0, Section())
 
     @property
     def curve(self) -> Curve:
-        if self._curve is None:
-            self._curve = Curve(self.sections)
+        if self._not_in_curve:
+            self._curve, self._not_in_curve = self._curve.changed(self._not_in_curve), {}
         return self._curve
 
     def put(self, frame: int, section: Section | None) -> None:
-        if section is None:
-            self.sections.pop(frame, None)
-        else:
+        if section is not None:
+            if frame not in self.sections:
+                insort(self.keys, frame)
             self.sections[frame] = section
-        self._curve = None
+        elif frame in self.sections:
+            del self.sections[frame], self.keys[bisect_left(self.keys, frame)]
+        self._not_in_curve[frame] = section
 
     def key_before(self, frame: int) -> int:
         """The key whose interval holds `frame`. There is always a key at frame 0."""
-        if self._curve is not None:
-            return int(self._curve.keys[self._curve.section_index(np.array(frame))])
-        # Keying many frames in a row must not rebuild the arrays each time.
-        return next((key for key in range(frame, 0, -1) if key in self.sections), 0)
+        return self.keys[max(bisect_right(self.keys, frame) - 1, 0)]
 
-    def unfinished(self) -> list[int]:
-        """Sections that the app turns to STEP: the last, and those with no frame inside."""
-        last = max(self.sections)
+    def unfinished(self, frames: Iterable[int]) -> list[int]:
+        """Those whose section the app turns to STEP: the last, and any with no frame inside."""
         return [
             frame
-            for frame, section in self.sections.items()
-            if section.interpolation != STEP and (frame == last or frame + 1 in self.sections)
+            for frame in frames
+            if frame in self.sections
+            and self.sections[frame].interpolation != STEP
+            and (frame == self.keys[-1] or frame + 1 in self.sections)
         ]

@@ -1,18 +1,23 @@
 """One modification of a document, from its first write to its commit or abort."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 
 from ..switches import switches
-from .document import Channel, Document
+from .document import Channel, Document, Unit
 from .geometry import Array
 from .hierarchy import Hierarchy
-from .history import Change, Step, frames_array
+from .history import Cells, Change, Step
 from .interpolation import affected, batches, regenerate, wholly_held
 from .rig import Rig
 from .tracks import FIXED, FK, STEP, Curve, Section, Track
+
+
+def _ascending(frames: Collection[int]) -> Array:
+    return np.array(sorted(frames), np.int32)
 
 
 class Transaction:
@@ -22,12 +27,16 @@ class Transaction:
         self.changed_a_section = False
         self.update_is_current = True
         self._count = document.count
-        self._rows: dict[int, Array] = {}
-        self._sections: dict[Track, dict[int, Section]] = {}
+        # What was there before, of all that has been touched.
+        self._rows: defaultdict[Unit, dict[int, Array]] = defaultdict(dict)
+        self._sections: dict[tuple[Track, int], Section | None] = {}
+        self._curves: dict[Track, Curve] = {}
         self._attributes: list[tuple[object, str, tuple[Any, Any]]] = []
+        # Where the edit falls, and what is left to do there.
         self._tracks: set[Track | None] = set()
         self._frames: set[int] = set()
         self._stale: set[int] = set()
+        self._unfinished: defaultdict[Track, set[int]] = defaultdict(set)
         # Solves wait until something reads them, so that many frames share one numpy pass.
         self._unsolved: dict[Rig, dict[int, bool]] = {}
 
@@ -51,18 +60,18 @@ class Transaction:
                 section = node.track.sections[node.track.key_before(frame)]
                 if section.key_ik_fk == FK:
                     return
-        if frame not in self._rows:
-            self._keep([frame])
-        self.document.values[frame, channel.columns] = value
+        if frame not in self._rows[node.unit]:
+            self._keep(node.unit, [frame])
+        node.unit.values[frame, channel.columns] = value
         self._mark([node.track], [frame])
 
     def run_update(self, channels: Collection[Channel], frames: list[int]) -> None:
-        self._keep(frames)
         for unit in {channel.owner.unit for channel in channels}:
+            self._keep(unit, frames)
             if isinstance(unit, Hierarchy):
-                rows = self.document.values[frames]
+                rows = unit.values[frames]
                 unit.update(rows, channels)
-                self.document.values[frames] = rows
+                unit.values[frames] = rows
                 self._mark(unit.sources, frames)
             elif isinstance(unit, Rig):
                 points = not unit.point_channels.isdisjoint(channels)
@@ -76,28 +85,30 @@ class Transaction:
     def solve(self) -> None:
         while self._unsolved:
             rig, waiting = self._unsolved.popitem()
-            for batch in batches(frames_array(waiting)):
+            for batch in batches(_ascending(waiting)):
                 frames = batch.tolist()
-                rows = self.document.values[batch]
-                earlier = np.array([self._rows[frame][rig.point_columns] for frame in frames])
+                rows = rig.values[batch]
+                earlier = np.array([self._rows[rig][frame][rig.point_columns] for frame in frames])
                 rig.update(rows, earlier, np.array([waiting[frame] for frame in frames]))
-                self.document.values[batch] = rows
+                rig.values[batch] = rows
 
     def interpolate(self) -> None:
         self.solve()
         if not self._stale:
             return
-        for unit, reached in affected(self.document, self._tracks, frames_array(self._stale)):
+        for unit, reached in affected(self.document, self._tracks, _ascending(self._stale)):
             # A key that was written without an update keeps its stale derived values.
             frames = reached[~wholly_held(unit, reached)]
-            self._keep(frames.tolist())
-            regenerate(self.document, unit, frames)
+            self._keep(unit, frames.tolist())
+            regenerate(unit, frames)
         self._stale.clear()
 
     def put_section(self, track: Track, frame: int, section: Section | None) -> None:
         if track.sections.get(frame) != section:
-            if track not in self._sections:
-                self._sections[track] = dict(track.sections)
+            if track not in self._curves:
+                self._curves[track] = track.curve
+            self._sections.setdefault((track, frame), track.sections.get(frame))
+            self._unfinished[track].add(frame)
             track.put(frame, section)
             self._mark([track], [frame])
 
@@ -118,22 +129,25 @@ class Transaction:
         return True
 
     def finish_sections(self) -> None:
-        for track in self._sections:
-            for frame in track.unfinished():
+        for track, frames in self._unfinished.items():
+            for frame in track.unfinished({*frames, *(f - 1 for f in frames), track.keys[-1]}):
                 self.put_section(track, frame, track.sections[frame]._replace(interpolation=STEP))
+        self._unfinished.clear()
 
     def resize(self, count: int) -> None:
         self.solve()
         old = self.document.count
         if count != old:
-            self._keep(range(count, old))
+            for unit in self.document.units:
+                self._keep(unit, range(count, old))
             self.document.resize(count)
-            self._keep(range(old, count))
+            for unit in self.document.units:
+                self._keep(unit, range(old, count))
             self._mark([None, *self.document.tracks.values()], [min(old, count) - 1, count - 1])
             self.update_is_current = False
 
     def commit(self) -> Step:
-        last_key = max((max(track.sections) for track in self._sections), default=0)
+        last_key = max((track.keys[-1] for track in self._curves), default=0)
         self.resize(max(self.document.count, last_key + 1))
         self.finish_sections()
         self.interpolate()
@@ -144,53 +158,48 @@ class Transaction:
             self.solve()
             self._rows.clear()
         self.document.resize(self._count)
-        for frame, row in self._rows.items():
-            if frame < self._count:
-                self.document.values[frame] = row
-        for track, frame, (before, _) in self._section_changes():
+        for unit, rows in self._rows.items():
+            for frame, row in rows.items():
+                if frame < self._count:
+                    unit.values[frame] = row
+        for (track, frame), before in self._sections.items():
             track.put(frame, before)
         for owner, name, (before, _) in reversed(self._attributes):
             setattr(owner, name, before)
 
-    def _keep(self, frames: Collection[int]) -> None:
-        fresh = [frame for frame in frames if frame not in self._rows]
-        self._rows.update(zip(fresh, self.document.values[fresh], strict=True))
+    def _keep(self, unit: Unit, frames: Collection[int]) -> None:
+        kept = self._rows[unit]
+        fresh = [frame for frame in frames if frame not in kept]
+        kept.update(zip(fresh, unit.values[fresh], strict=True))
 
     def _mark(self, tracks: Collection[Track | None], frames: list[int]) -> None:
         self._tracks.update(tracks)
         self._frames.update(frames)
         self._stale.update(frames)
 
-    def _section_changes(self) -> list[tuple[Track, int, tuple[Section | None, Section | None]]]:
-        return [
-            (track, frame, (before.get(frame), track.sections.get(frame)))
-            for track, before in self._sections.items()
-            for frame in before.keys() | track.sections.keys()
-            if before.get(frame) != track.sections.get(frame)
-        ]
-
     def _change(self) -> Change:
-        document, frames = self.document, frames_array(self._rows)
-        counts = self._count, document.count
-        cells, values = [np.empty((2, 0), np.int32)], [np.empty((2, 0), np.float32)]
-        for unit in document.units:
-            for track in unit.sources.keys() & self._tracks:
-                held = track.curve.held(frames) if track else np.ones(len(frames), bool)
-                if track in self._sections:
-                    held |= Curve(self._sections[track]).held(frames)
-                rows, columns = frames[held], unit.sources[track].every
-                if not len(rows):
-                    continue
-                before = np.array([self._rows[frame][columns] for frame in rows.tolist()])
-                after = document.values[np.ix_(rows.clip(max=document.count - 1), columns)]
-                row, column = np.nonzero((before != after) | (rows >= min(counts))[:, None])
-                cells.append(np.array([rows[row], columns[column]], np.int32))
-                values.append(np.array([before[row, column], after[row, column]]))
-        return Change(
-            counts,
-            np.concatenate(cells, axis=1),
-            np.concatenate(values, axis=1),
-            self._section_changes(),
-            tuple(self._tracks),
-            frames_array(self._frames),
-        )
+        sections = [
+            (track, frame, (before, track.sections.get(frame)))
+            for (track, frame), before in self._sections.items()
+            if before != track.sections.get(frame)
+        ]
+        cells = [cells for unit in self._rows for cells in self._changed_cells(unit)]
+        counts = self._count, self.document.count
+        return Change(counts, cells, sections, tuple(self._tracks), _ascending(self._frames))
+
+    def _changed_cells(self, unit: Unit) -> Iterator[Cells]:
+        """Only sources on keys and baked frames, before or after: the rest follow from them."""
+        count, kept = self.document.count, self._rows[unit]
+        frames = _ascending(kept)
+        for track in unit.sources.keys() & self._tracks:
+            held = track.curve.held(frames) if track else np.ones(len(frames), bool)
+            if track in self._curves:
+                held |= self._curves[track].held(frames)
+            rows, columns = frames[held], unit.sources[track].every
+            if not len(rows):
+                continue
+            before = np.array([kept[frame][columns] for frame in rows.tolist()])
+            after = unit.values[np.ix_(rows.clip(max=count - 1), columns)]
+            row, column = np.nonzero((before != after) | (rows >= min(self._count, count))[:, None])
+            places = np.array([rows[row], columns[column]], np.int32)
+            yield Cells(unit, places, np.array([before[row, column], after[row, column]]))
