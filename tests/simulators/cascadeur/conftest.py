@@ -3,10 +3,13 @@ import os
 import subprocess
 import sys
 import textwrap
-import time
 
 import pytest
 
+from bench.harness.process import Process
+from bench.harness.studio import until
+
+FOLDER_VARIABLES = ("MOTION_BROKER_HOME", "HOME", "USERPROFILE", "TMPDIR")
 # Shorthands defined inside the simulator, on top of `csc` alone.
 PRELUDE = """
 import numpy as np
@@ -40,14 +43,14 @@ class SimulatorError(Exception):
     pass
 
 
-class Simulator:
+class Simulator(Process):
     def __init__(self, arguments, home):
         self.process = subprocess.Popen(
             [sys.executable, "-m", "host_side.simulators.cascadeur", "--control", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | {"MOTION_BROKER_HOME": str(home), "TMPDIR": str(home)},
+            env=os.environ | dict.fromkeys(FOLDER_VARIABLES, str(home)),
         )
         self.ready = self.process.stdout.readline().strip()
 
@@ -76,16 +79,10 @@ class Simulator:
         return self.until("results")[0]
 
     def until(self, code):
-        deadline = time.monotonic() + 30
-        while not (value := self(code)):
-            assert time.monotonic() < deadline, code
-            time.sleep(0.01)
-        return value
+        return until(lambda: self(code))
 
     def stop(self):
-        self.process.kill()
-        self.process.wait()
-        self.process.stdin.close()
+        self.kill()
         self.process.stdout.close()
 
 

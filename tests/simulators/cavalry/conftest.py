@@ -3,16 +3,18 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, closing
 
 import pytest
 from PIL import Image
 
+from bench.harness.process import Process
+from bench.harness.studio import until
+
 COMMAND = [sys.executable, "-m", "host_side.simulators.cavalry"]
 
 
-class Simulator:
+class Simulator(Process):
     def __init__(self, home, *options, **switches):
         self.home = home
         settings = [f"--switch={name}={value}" for name, value in switches.items()]
@@ -27,8 +29,8 @@ class Simulator:
         self.port = int(self.ready.rpartition(":")[2])
 
     def close(self):
-        with self.process:
-            self.process.kill()
+        self.kill()
+        self.process.stdout.close()
 
     def send(self, op, **fields):
         self.process.stdin.write(json.dumps({"op": op, **fields}) + "\n")
@@ -70,15 +72,8 @@ class Simulator:
     def log(self):
         return [line["text"] for line in self.do("log")]
 
-    def until(self, condition):
-        deadline = time.monotonic() + 30
-        while not (found := condition()):
-            assert time.monotonic() < deadline, "the condition never held"
-            time.sleep(0.005)
-        return found
-
     def logs(self, text):
-        self.until(lambda: text in self.log())
+        until(lambda: text in self.log())
 
     def picture(self, frame=0, percent=25):
         self.js(f"api.setFrame({frame}); api.renderPNGFrame(api.getHomeFolder() + '/f', {percent})")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from bench.harness.studio import until
+
 CRASHED = 70
 DRIVE = """
 var driver = api.create('value'); api.set(driver, {value: 40});
@@ -199,7 +201,7 @@ def test_25_new_scene_discards_and_open_can_return_early(sim):
     assert sim.do("dialogs") == []
     sim.switch(open_delay_ms=10)
     assert sim.js("api.openScene(path); api.layerExists(box)") is False
-    sim.until(lambda: sim.js("api.layerExists(box)"))
+    until(lambda: sim.js("api.layerExists(box)"))
 
 
 def test_26_a_long_script_holds_up_later_posts(sim):
@@ -213,7 +215,7 @@ def test_26_a_long_script_holds_up_later_posts(sim):
 def test_26_http_can_go_unanswered_and_still_run(start):
     sim = start(http_while_blocked=False)
     sim.script("api.saveScene()")
-    sim.until(lambda: sim.do("dialogs"))
+    until(lambda: sim.do("dialogs"))
     with pytest.raises(TimeoutError):
         sim.http("POST", "/post", '{"type": "script", "code": "console.log(1)"}', timeout=0.1)
     sim.do("answer_dialog")
@@ -255,7 +257,7 @@ def test_28_29_calls_that_block(start, kind, call):
     sim = start(trust_prompt=kind == "trust")
     sim.script(f"{call}; console.log('first')")
     sim.script("console.log('second')")
-    assert [(d["kind"], d["open"]) for d in sim.until(lambda: sim.do("dialogs"))] == [(kind, True)]
+    assert [(d["kind"], d["open"]) for d in until(lambda: sim.do("dialogs"))] == [(kind, True)]
     assert sim.log() == []
     sim.do("answer_dialog", accept=True)
     sim.logs("second")

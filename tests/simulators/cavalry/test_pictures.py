@@ -5,6 +5,8 @@ import io
 import pytest
 from PIL import Image, ImageChops
 
+from bench.harness.studio import until
+
 WHITE, GREY, RED, BLUE = (255, 255, 255), (100, 100, 100), (255, 0, 0), (0, 0, 255)
 MOVE = "api.keyframe(box, 0, {'position.x': -400}); api.keyframe(box, 10, {'position.x': 400});"
 CLONES = """
@@ -133,7 +135,7 @@ def render(sim, folder, kind, call="render"):
 @pytest.mark.parametrize(("kind", "suffix"), [("PNG", "png"), ("JPEG", "jpg"), ("SVG", "svg")])
 def test_sequences_cover_the_range(sim, tmp_path, kind, suffix):
     render(sim, tmp_path, kind, "backgroundRender")
-    sim.until((tmp_path / f"shot.00010.{suffix}").exists)
+    until((tmp_path / f"shot.00010.{suffix}").exists)
     assert sorted(file.name for file in tmp_path.iterdir()) == [
         f"shot.{frame:05}.{suffix}" for frame in (8, 9, 10)
     ]

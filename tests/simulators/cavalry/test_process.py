@@ -3,11 +3,12 @@
 import json
 import signal
 import socket
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from bench.harness.studio import until
 
 RESIDENT = """
 var beats = 0, label = new ui.Label('idle');
@@ -38,13 +39,13 @@ def test_posts_are_acknowledged_on_queueing_and_run_oldest_first(start):
 def test_a_burst_of_posts_all_run(sim):
     with ThreadPoolExecutor(50) as pool:
         list(pool.map(sim.script, ["api.create('null')"] * 50))
-    sim.until(lambda: sim.js("api.getCompLayers(true).length") == 51)
+    until(lambda: sim.js("api.getCompLayers(true).length") == 51)
 
 
 def test_other_post_types_store_their_code(sim):
     assert sim.http("POST", "/post", "not json") == (200, "Success")
     sim.post(type="javaScript", code="1 + 1")
-    sim.until(lambda: sim.js("api.get('javaScript#1', 'expression')") == "1 + 1")
+    until(lambda: sim.js("api.get('javaScript#1', 'expression')") == "1 + 1")
     assert "Stallion: the post is not JSON" in sim.log()
 
 
@@ -53,14 +54,14 @@ def test_globals_between_posts(start, keeps, seen):
     sim = start(exec_keeps_globals=keeps)
     sim.script("globalThis.kept = 1")
     sim.script("console.log(typeof kept)")
-    assert sim.until(sim.log) == [seen]
+    assert until(sim.log) == [seen]
 
 
 def test_a_script_started_by_path_has_its_own_scope_window_and_timers(start):
     sim = start()
     sim.script("globalThis.leaked = 1")
     sim.post(path=sim.file("resident.js", RESIDENT))
-    sim.until(lambda: {"title": "Resident", "labels": ["beating"]} in sim.do("windows"))
+    until(lambda: {"title": "Resident", "labels": ["beating"]} in sim.do("windows"))
     sim.js("api.newScene()")
     sim.do("close_window", title="Resident")
     sim.js("api.newScene()")
@@ -99,9 +100,7 @@ def test_an_exception_in_a_callback_raises_a_dialog(start):
     sim.js(
         "var t = new api.Timer({onTimeout() { throw 'oops' }}); t.setRepeating(false); t.start()"
     )
-    assert [(d["kind"], d["text"]) for d in sim.until(lambda: sim.do("dialogs"))] == [
-        ("error", "oops")
-    ]
+    assert [(d["kind"], d["text"]) for d in until(lambda: sim.do("dialogs"))] == [("error", "oops")]
     assert sim.js("t.isActive()") is False
 
 
@@ -162,7 +161,7 @@ def test_bad_control_lines_are_answered(sim):
 def test_an_endless_script_does_not_keep_the_process(start, stop):
     sim = start()
     sim.script("api.writeToFile(api.getHomeFolder() + '/spinning', ''); for (;;);")
-    sim.until((sim.home / "spinning").exists)
+    until((sim.home / "spinning").exists)
     if stop:
         sim.process.send_signal(stop)
     else:
@@ -170,10 +169,8 @@ def test_an_endless_script_does_not_keep_the_process(start, stop):
     assert sim.process.wait(30) == -(stop or 0)
 
 
-def test_a_taken_port_is_a_clear_failure():
+def test_a_taken_port_is_a_clear_failure(studio):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = str(taken.getsockname()[1])
-        command = [sys.executable, "-m", "host_side.simulators.cavalry", "--port", port]
-        run = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        run = studio.run("sim", "cavalry", "--port", str(taken.getsockname()[1]))
     assert (run.returncode, run.stdout) == (1, "")
     assert "the port is taken" in run.stderr

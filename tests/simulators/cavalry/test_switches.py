@@ -67,6 +67,11 @@ SIDES = {
         "api.openScene(home + '/copy.cv', true); api.getSceneFilePath().slice(home.length)",
         {True: "/copy.cv", False: "/own.cv"},
     ),
+    "easing_power": (
+        "api.keyframe(box, 2, {'position.x': 15}); api.magicEasing(box, 'position.x', 0, 'SlowIn');"
+        "api.setFrame(1); api.get(box, 'position.x')",
+        {2: 9, 3: 8},
+    ),
     "make_existing_folder": ("api.makeFolder(home)", {True: True, False: False}),
     "empty_pop": ("new api.WebServer().getNextPost().result", {"empty": "", "throw": THROWS}),
 }
@@ -125,6 +130,12 @@ def test_listening_on_a_taken_port(sim, mode, running):
     sim.switch(taken_port=mode)
     listen = f"var second = new api.WebServer(); second.listen('127.0.0.1', {sim.port})"
     assert sim.js(f"try {{ {listen}; second.isRunning() }} catch {{ '{THROWS}' }}") == running
+
+
+def test_what_blocks_or_crashes_can_be_switched_off(sim):
+    sim.switch(play_blocks=False, delete_asset_crashes=False)
+    sim.js(f"api.play(); api.deleteLayer(api.loadAsset('{sim.file('a.png', '')}', false))")
+    assert sim.js("api.getAssetWindowLayers(false)") == ["compNode#1"]
 
 
 def test_a_limit_on_posts(sim):
