@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
+from adapters.cavalry.arguments import Frame
 from broker.errors import Refusal
 
 Name = Annotated[str, Meta(min_length=1)]
-Frame = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
 
 
 class Operation(

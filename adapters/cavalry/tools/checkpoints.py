@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 import anyio.to_thread
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
+from adapters.cavalry.arguments import Offset
 from broker.replies import RESULT_LIMIT, Reply, json_reply, to_json
 from broker.tools import Label, LocalTool, Write
 
@@ -32,7 +33,7 @@ class CavalryListCheckpoints(LocalTool):
     title = "List Cavalry checkpoints"
 
     scene: str = ""
-    offset: Annotated[int, Meta(ge=0)] = 0
+    offset: Offset = 0
 
     async def run(self, broker: "Broker", call: "Call") -> Reply:
         stored = await anyio.to_thread.run_sync(list, _stored(broker.home.root / "checkpoints"))

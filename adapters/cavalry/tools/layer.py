@@ -4,10 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from adapters.cavalry.operations import Frame
+from adapters.cavalry.arguments import Frame, Offset
 from broker.tools import Read
-
-Offset = Annotated[int, Meta(ge=0)]
 
 
 class CavalryGetValues(Read):

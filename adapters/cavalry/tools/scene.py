@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from adapters.cavalry.arguments import Offset
 from broker.tools import Read
 
 
@@ -20,5 +21,5 @@ class CavalryGetScene(Read):
     type: str | None = None
     name: str | None = None
     brief: bool = False
-    offset: Annotated[int, Meta(ge=0)] = 0
+    offset: Offset = 0
     limit: Annotated[int, Meta(ge=1)] | None = None

@@ -9,6 +9,11 @@ function isSamePath(one, other) {
   return one.replaceAll("\\", "/").normalize() === other.replaceAll("\\", "/").normalize();
 }
 
+// Cavalry gives sizes in KB.
+function bytesIn(path) {
+  return Math.round(api.getFileSize(path) * 1024);
+}
+
 function requireFile(path) {
   const { folder, name } = splitPath(path);
   if (api.isDirectory(path)) throw new Refusal("FILE_NOT_FOUND", `${path} is a folder. Give a file in it.`);

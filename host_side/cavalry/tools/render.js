@@ -112,19 +112,19 @@ function renderToFiles({ path, format, is_sequence, comp, start, end, scale, ove
     frameRangeMode: CUSTOM_FRAME_RANGE,
     frameRange: range,
   });
-  const note = leftover ? { note: `${leftover} is still in the Render Queue; delete it.` } : {};
+  const note = leftover ? `${leftover} is still in the Render Queue; delete it.` : undefined;
   const files = renderedFiles(scratch, splitPath(path).suffix);
   if (problem || files.length !== targets.length) {
     removeTree(scratch);
     const cause = problem ?? `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
-    const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${note.note ?? ""}`;
+    const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${note ?? ""}`;
     throw new Failure(leftover ? "failed" : "rolled_back", "RENDER_FAILED", message.trim());
   }
-  const bytes = Math.round(files.reduce((kb, file) => kb + api.getFileSize(file), 0) * 1024);
+  const bytes = files.reduce((sum, file) => sum + bytesIn(file), 0);
   moveRendered(files, targets, scratch, overwrite);
   removeTree(scratch);
-  const shown = targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets;
-  return { comp: id, start: range[0], end: range[1], file_count: targets.length, bytes, files: shown, ...note };
+  const named = targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets;
+  return { comp: id, start: range[0], end: range[1], file_count: targets.length, bytes, files: named, note };
 }
 
 tool("cavalry_render", renderToFiles, { freshTurn: true });

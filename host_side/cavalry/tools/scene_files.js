@@ -126,7 +126,7 @@ function saveSceneFile({ path: given, overwrite }, call) {
     throw new Failure("failed", "SAVE_FAILED", `Cavalry could not save ${path}. ${advice}${kept}`);
   }
   if (copy) api.deleteFilePath(copy);
-  return { path: api.getSceneFilePath(), bytes: Math.round(api.getFileSize(path) * 1024) };
+  return { path: api.getSceneFilePath(), bytes: bytesIn(path) };
 }
 
 tool("cavalry_open_scene", openSceneFile, { ownCheckpoints: true });
