@@ -85,14 +85,14 @@ class App(ABC):
         return None
 
     @staticmethod
-    @abstractmethod
     def simulator_environment(ready_line: str) -> dict[str, str]:
-        """The variables that lead a broker to the simulator that printed this line."""
+        """What leads a broker to the simulator that printed this line, besides its private home."""
+        return {}
 
     @staticmethod
-    @abstractmethod
     async def demonstrate(demo: "Demo") -> None:
         """This app's part of `motion-broker demo`."""
+        demo.say("It has nothing to show.")
 
     @staticmethod
     def maintenance() -> "type[Maintenance] | None":

@@ -48,10 +48,6 @@ class Sketch(App):
         return SketchLink(self.home, host, build="1")
 
     @staticmethod
-    def simulator_environment(ready_line):
-        return {}
-
-    @staticmethod
     async def demonstrate(demo):
         demo.say((await demo.call("sketch_add_word", word="hello")).text)
 
