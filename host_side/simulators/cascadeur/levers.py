@@ -128,7 +128,12 @@ class Levers:
 
     def rename(self, name: str, new_name: str, tab: TabKey = None) -> None:
         node = _node(_tab(tab).document, name)
-        _edit(_tab(tab), "Rename", lambda t: t.assign(node, "name", new_name))
+
+        def rename(transaction: Transaction) -> None:
+            transaction.assign(node, "name", new_name)
+            transaction.assign(transaction.document, "nodes_by_name", None)
+
+        _edit(_tab(tab), "Rename", rename)
 
     def add_object(
         self, name: str, kind: str = "Mesh Object", parent: str | None = None, tab: TabKey = None

@@ -70,6 +70,8 @@ def test_values_ids_and_wrappers(run):
     assert run("dv.get_data(mass).mode.name, dv.get_data_value(mass)") == ["Static", 11]
     assert "static" in run.error("dv.get_data_value(mass, 0)")
     assert run("sim.rename('Cone', 'Cube'); len(mv.get_objects('Cube'))") == 2
+    for action, count in (("Undo", 1), ("Redo", 2)):
+        assert run(f"act('Scene.{action}'); len(mv.get_objects('Cube'))") == count
 
 
 def test_switches_for_reads(run):

@@ -196,11 +196,9 @@ class ModelViewer(OfTab, module="csc.model"):
         return DataViewer._of(self._tab.alive)
 
     def get_objects(self, name: str | None = None) -> list[ObjectId]:
-        nodes = self._tab.document.nodes
         if name is None:
-            return [ObjectId._of(key) for key in nodes]
-        expect(name, str)
-        return [ObjectId._of(node.id) for node in nodes.values() if node.name == name]
+            return [ObjectId._of(key) for key in self._tab.document.nodes]
+        return [ObjectId._of(node.id) for node in self._tab.document.named(expect(name, str))]
 
     def get_object_name(self, id: ObjectId) -> str:
         return node_of(self._tab, id).name

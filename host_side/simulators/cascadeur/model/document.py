@@ -14,7 +14,6 @@ from .geometry import IDENTITY, Array, to_matrix
 from .tracks import Track
 
 FPS = 30.0
-WIDTHS = {"vector": 3, "rotation": 4, "float": 1, "int": 1, "bool": 1, "matrix": 0}
 SCALARS: dict[str, type] = {"float": float, "int": int, "bool": bool}
 TRANSFORM = ("global_position", "global_rotation", "local_position", "local_rotation")
 
@@ -122,6 +121,7 @@ class Document:
     def __init__(self, count: int) -> None:
         self.count = count  # of stored frames
         self.nodes: dict[str, Node] = {}
+        self.nodes_by_name: dict[str, list[Node]] | None = None  # None: to be built on next use
         self.behaviours: dict[str, Behaviour] = {}
         self.behaviours_named: defaultdict[str, dict[str, Behaviour]] = defaultdict(dict)
         self.data: dict[str, Channel] = {}
@@ -198,6 +198,7 @@ class Document:
         values[:, known:] = unit.defaults[known:]
         unit.values = values
         unit.index_sources()
+        self.nodes_by_name = None
         for track in unit.sources:
             self._units_by_track[track][unit] = None
 
@@ -207,6 +208,13 @@ class Document:
             for unit in self.units:
                 unit.values = unit.values[frames]
             self.count = count
+
+    def named(self, name: str) -> list[Node]:
+        if self.nodes_by_name is None:
+            self.nodes_by_name = {}
+            for node in self.nodes.values():
+                self.nodes_by_name.setdefault(node.name, []).append(node)
+        return self.nodes_by_name.get(name, [])
 
     def units_on(self, tracks: Iterable[Track | None]) -> set[Unit]:
         return {u for track in tracks for u in self._units_by_track[track] if track in u.sources}

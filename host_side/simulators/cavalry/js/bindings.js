@@ -24,9 +24,7 @@
     }
     if (name === "api.Timer.new" || name === "ui.addCallbackObject") return hold;
     if (name.startsWith("console.")) return text;
-    if (name.endsWith(".add") || name.endsWith(".append") || name === "api.createEditable") {
-      return byHandle;
-    }
+    if (name.endsWith(".add") || name === "api.createEditable") return byHandle;
     return null;
   }
 

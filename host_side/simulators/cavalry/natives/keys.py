@@ -1,7 +1,8 @@
 """Keyframes. Only single numbers can be keyed, and a missing key is never an error."""
 
 import math
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -29,6 +30,9 @@ class TangentChange(msgspec.Struct, rename="camel"):
     out_handle: bool | None = None
     x_value: float | None = None
     y_value: float | None = None
+
+
+Change = TypeVar("Change", KeyChange, TangentChange)
 
 
 class KeyData(msgspec.Struct, rename="camel"):
@@ -136,12 +140,15 @@ def delete_animation(scene: Scene, layer: str, path: str) -> None:
         edits.delete_keys(scene, found[0], found[1])
 
 
+def _existing(scene: Scene, layer: str, changes: dict[str, Change]) -> Iterator[tuple[Key, Change]]:
+    for path, change in changes.items():
+        if key := _key(scene, layer, path, change.frame):
+            yield key, change
+
+
 @edit
 def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> None:
-    for path, change in changes.items():
-        key = _key(scene, layer, path, change.frame)
-        if key is None:
-            continue
+    for key, change in _existing(scene, layer, changes):
         if change.new_value is not None:
             key.value = change.new_value
         if change.type is not None and change.type in (BEZIER, LINEAR, STEP):
@@ -152,10 +159,7 @@ def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> 
 
 @edit
 def modify_keyframe_tangent(scene: Scene, layer: str, changes: dict[str, TangentChange]) -> None:
-    for path, change in changes.items():
-        key = _key(scene, layer, path, change.frame)
-        if key is None:
-            continue
+    for key, change in _existing(scene, layer, changes):
         angle = math.radians(change.angle)
         right = (change.weight * math.cos(angle), change.weight * math.sin(angle))
         left = (-right[0], -right[1])
