@@ -140,6 +140,19 @@ def test_one_joint_is_set_in_either_space(shot, space):
     assert found == pytest.approx([4, 5, 6], abs=1e-4)
 
 
+def test_posing_a_densely_keyed_joint_reads_only_the_keys_nearby(cascadeur):
+    shot = cascadeur.shot(frames=501, characters=0)
+    shot.ok("edit_keys", action="add", frames=[*range(500)], tracks=["prop_mid"])
+
+    def reads():
+        counts = cascadeur.simulator.control("stats")["by_name"]
+        return counts["csc.model.DataViewer.get_data_value"]
+
+    before = reads()
+    shot.ok("set_local_transform", **TREE, object="prop_mid", frame=0, position=[1, 2, 3])
+    assert reads() - before < 200
+
+
 def test_a_large_tree_is_posed_in_one_call_with_a_reply_that_fits(cascadeur, shot):
     cascadeur.artist("[sim.add_object(f'j{n}', 'Joint', n and f'j{n - 1}') for n in range(80)]")
     pose = {f"j{n}": {"position": [0, 1, 0]} for n in range(80)}

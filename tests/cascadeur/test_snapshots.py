@@ -155,6 +155,64 @@ def test_a_joint_snapshot_restores_and_keeps_what_it_replaced(shot):
     assert shot.artist("value", "prop_tip", 12) == pytest.approx(moved, abs=1e-4)
 
 
+def test_a_prop_s_snapshot_restores_after_its_parent_has_moved(shot):
+    local = shot.artist("value", "Cone", 30, "local_position")
+    edit = shot.ok("set_transform", object="Cone", frame=30, position=[1, 2, 3])
+    shot.ok("set_transform", object="Sphere", frame=30, position=[4, 5, 6])
+    shot.ok("restore_pose_snapshot", snapshot_id=edit["snapshot_id"])
+    assert shot.artist("value", "Cone", 30, "local_position") == local
+    assert shot.artist("value", "Sphere", 30) == [4, 5, 6]
+
+    edit = shot.ok("set_transform", object="Cone", frame=30, position=[1, 2, 3])
+    shot.artist("edit", "Cone", 30)
+    shot.refused("EXTERNAL_EDIT_DETECTED", "restore_pose_snapshot", snapshot_id=edit["snapshot_id"])
+
+
+def test_a_prop_s_snapshot_takes_back_a_later_key_on_the_path_that_it_bent(shot):
+    shot.mark()
+    edit = shot.ok("set_transform", object="Cube", frame=0, position=[1, 2, 3])
+    shot.ok("set_keyframe", object="Cube", frame=8)
+    shot.ok("restore_pose_snapshot", snapshot_id=edit["snapshot_id"])
+    assert shot.changes() == {}
+
+
+def test_a_joint_edit_s_snapshot_restores_across_a_move_of_the_root_alone(shot):
+    joints = ["prop_root", "prop_mid", "prop_tip"]
+    shot.ok("edit_keys", action="add", frames=[*range(2, 30, 2)], tracks=joints)
+    shot.mark()
+    turn = {"root": "prop_root", "object": "prop_mid", "rotation_wxyz": CURLED}
+    first = shot.ok("set_local_transform", frame=2, **turn)
+    shot.ok("set_transform", object="prop_root", frame=20, position=[1, 2, 3])
+    shot.ok("set_local_transform", frame=20, **turn)
+    shot.ok("restore_pose_snapshot", snapshot_id=first["snapshot_id"])
+    assert shot.changes() == {}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_earlier_state_of_a_joint_tree_comes_back_after_random_edits(cascadeur, seed):
+    shot, pick = cascadeur.shot(frames=41, characters=0), random.Random(seed)
+    joints, snapshots = ["prop_root", "prop_mid", "prop_tip"], []
+    for joint in joints:
+        keys = {"frames": pick.sample(range(1, 40), pick.choice([1, 12])), "tracks": [joint]}
+        shot.ok("edit_keys", action="add", interpolation=pick.choice(["LINEAR", "BEZIER"]), **keys)
+    for number in range(12):
+        cascadeur.artist(f"state{number} = sim.checkpoint()")
+        joint, place = pick.choice(joints), [pick.uniform(-9, 9) for _ in range(3)]
+        at = {"object": joint, "frame": pick.randrange(41)}
+        match pick.choice(["save", "local", "global", "alone"]):
+            case "save":
+                snapshots.append((number, shot.ok("save_pose_snapshot", root="prop_root")))
+            case "alone":
+                shot.ok("set_keyframe", **at)
+                shot.ok("set_transform", **at, position=place, rotation_wxyz=CURLED)
+            case space:
+                edit = shot.ok(f"set_{space}_transform", root="prop_root", **at, position=place)
+                snapshots.append((number, edit))
+    for number, result in pick.sample(snapshots, len(snapshots)):
+        shot.ok("restore_pose_snapshot", snapshot_id=result["snapshot_id"])
+        assert cascadeur.artist(f"sim.changes_since(state{number})") == {}
+
+
 @pytest.fixture
 def pose_file(actor, tmp_path):
     path = tmp_path / "pose é.json"

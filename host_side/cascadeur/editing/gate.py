@@ -93,7 +93,7 @@ def status(call: Call) -> str:
     return "RECOVERY_REQUIRED" if differs else "VERIFIED_CHECKPOINT_READY"
 
 
-def lift_gate(call: Call, state: str = "not_started") -> None:
+def lift_gate(call: Call) -> None:
     if (gate := gate_of(call)) is None:
         return
     for file in gate.files:
@@ -101,7 +101,7 @@ def lift_gate(call: Call, state: str = "not_started") -> None:
             file.unlink(missing_ok=True)
         except OSError as error:
             message = f"Cannot remove the recovery record: {error}. Delete it, then call again."
-            raise Failure(state, "RECOVERY_ACK_FAILED", message) from error
+            raise Refusal("RECOVERY_ACK_FAILED", message) from error
     del call.tab.state["gate"]
 
 

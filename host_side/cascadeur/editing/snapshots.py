@@ -3,7 +3,7 @@
 It never walks the Undo history, so it cannot take back a step of the artist's.
 """
 
-from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,82 +12,16 @@ import numpy as np
 from ..faults import Refusal
 from ..frames import frame_count
 from ..registry import Call, Result
-from ..tracks import Section, same_section
-from .capture import Capture, Values, beyond_tolerance, capture, difference, shared_frames
+from ..tracks import same_section
+from .capture import Capture, beyond_tolerance, capture, difference, shared_frames
 from .gate import Gate, lift_gate
 from .journal import Record, add_record, records_since
 from .policy import refuse_custom_tangents
-from .spans import Spans, frames_in, spans_of
-from .subjects import Subject, find_subjects, structure_changed
+from .replay import Collage, Strand, replay
+from .spans import frames_in
+from .subjects import Subject, find_subjects
 from .transaction import Edit
 from .writing import NOTICEABLE, rewrite
-
-
-class _Collage:
-    """Captures of one subject, laid over or under one another."""
-
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._covered: set[int] = set()
-        self._rows: dict[int, Values] = {}
-        self._sections: dict[str, dict[int, Section]] = {key: {} for key in subject.track_ids}
-
-    @property
-    def spans(self) -> Spans:
-        return spans_of(self._covered)
-
-    def lay_over(self, new: Capture) -> None:
-        hidden = frames_in(new.spans)
-        tables: list[dict[int, Any]] = [self._rows, *self._sections.values()]
-        for table in tables:
-            for frame in table.keys() & hidden:
-                del table[frame]
-        self._covered -= hidden
-        self.lay_under(new)
-
-    def lay_under(self, new: Capture) -> None:
-        for frame, row in zip(new.frames.tolist(), new.values, strict=True):
-            if frame not in self._covered:
-                self._rows[frame] = row.copy()
-        for key, own in new.sections.items():
-            self._sections[key].update((f, s) for f, s in own.items() if f not in self._covered)
-        self._covered |= frames_in(new.spans)
-
-    def part(self, spans: Spans) -> Capture:
-        subject, shown = self._subject, frames_in(spans) & self._covered
-        frames = np.array(sorted(self._rows.keys() & shown), np.intp)
-        rows = [self._rows[frame] for frame in frames.tolist()]
-        values = np.array(rows, np.float32).reshape(len(frames), subject.width)
-        sections = {k: {f: own[f] for f in own.keys() & shown} for k, own in self._sections.items()}
-        return Capture(subject.key, subject.layout, spans_of(shown), frames, values, sections)
-
-
-class _Strand:
-    """One subject through the journal: the state to go back to, and the one that we last left."""
-
-    def __init__(self, subject: Subject, saved: Capture | None) -> None:
-        self.subject, self.saved = subject, saved
-        self.target, self.expected = _Collage(subject), _Collage(subject)
-        self.foreign_change: str | None = None
-        if saved:
-            self.expected.lay_over(saved)
-
-    def follow(self, before: Capture, after: Capture) -> None:
-        if before.layout != self.subject.layout:
-            raise structure_changed()
-        self.notice(before)
-        self.target.lay_under(before)
-        self.expected.lay_over(after)
-
-    def notice(self, found: Capture) -> None:
-        if self.foreign_change is None:
-            self.foreign_change = difference(self.subject, self.expected.part(found.spans), found)
-
-    def goal(self) -> Capture:
-        if self.saved:
-            # Edits hold in-betweens as well, so they go on top unless another hand was at work.
-            (self.target.lay_over if self.foreign_change else self.target.lay_under)(self.saved)
-        return self.target.part(self.target.spans)
 
 
 def save_snapshot(call: Call, subjects: list[Subject], about: Result) -> Result:
@@ -106,10 +40,10 @@ def restore_snapshot(call: Call, snapshot_id: str) -> Result:
     scene = call.tab.scene
     first, later = records_since(call, snapshot_id)
     strands = {
-        subject.key: _Strand(subject, None if first.after else before)
+        subject.key: Strand(subject, before, first)
         for subject, before in zip(find_subjects(call.tab, first.before), first.before, strict=True)
     }
-    undone = _follow(strands, chain([first], later))
+    undone = replay(strands, chain([first], later))
     is_joint_tree = "root" in first.about
     frames: set[int] = set()
     targets = []
@@ -118,7 +52,7 @@ def restore_snapshot(call: Call, snapshot_id: str) -> Result:
         strand.notice(now)
         targets.append((strand.subject, goal := strand.goal()))
         frames |= (changed := _changed_frames(strand.subject, now, goal))
-        # A joint snapshot has always been restored over whatever came after it.
+        # As in cascadeur-mcp, a joint snapshot is restored over whatever came after it.
         if changed and strand.foreign_change and not is_joint_tree:
             raise Refusal(
                 "EXTERNAL_EDIT_DETECTED",
@@ -140,23 +74,12 @@ def restore_behind_gate(call: Call, gate: Gate) -> Result:
     return result | {"snapshot_id": gate.snapshot_id, "transactions_undone": 1}
 
 
-def _follow(strands: dict[str, _Strand], records: Iterable[Record]) -> int:
-    followed = 0
-    for record in records:
-        pairs = zip(record.before, record.after, strict=False)
-        ours = [(before, after) for before, after in pairs if before.key in strands]
-        followed += bool(ours)
-        for before, after in ours:
-            strands[before.key].follow(before, after)
-    return followed
-
-
 def _restore(
     call: Call,
     targets: list[tuple[Subject, Capture]],
     frames: set[int],
     about: Result,
-    expected: list[_Collage] | None = None,
+    expected: list[Collage] | None = None,
     count: int | None = None,
 ) -> Result:
     subjects = [subject for subject, _ in targets]
@@ -177,22 +100,32 @@ def _restore(
 
         def verify() -> None:
             for (subject, goal), after in zip(reached, edit.after, strict=True):
-                if where := difference(subject, goal, after):
+                if where := difference(subject, goal, _watched_part(edit, subject, after)):
                     raise Refusal(
                         "SNAPSHOT_STATE_MISMATCH", f"Cascadeur did not bring back {where}."
                     )
 
         edit.commit(apply, verify)
     covered = frames_in(span for _, goal in targets for span in goal.spans)
+    way_back = edit.snapshot_id or save_snapshot(call, subjects, about)["snapshot_id"]
     return {
         **about,
         "scene_name": call.tab.name,
         "restored": True,
-        "recovery_snapshot_id": edit.snapshot_id
-        or save_snapshot(call, subjects, about)["snapshot_id"],
+        "recovery_snapshot_id": way_back,
         "native_undo_actions": 0,
         "frames_verified": sum(frame < edit.count for frame in covered),
     }
+
+
+def _watched_part(edit: Edit, subject: Subject, after: Capture) -> Capture:
+    """A plain object's in-between is read only when it is keyed, by when it may have been bent."""
+    if subject.character:
+        return after
+    tracks = [edit.tracks_after[key] for key in subject.track_ids]
+    held = [all(track.holds(frame) for track in tracks) for frame in after.frames.tolist()]
+    rows = np.array(held, bool)
+    return replace(after, frames=after.frames[rows], values=after.values[rows])
 
 
 def _forget_reshaped(subject: Subject, goal: Capture, found: Capture, left: Capture) -> None:

@@ -111,18 +111,20 @@ class Edit:
                 failure = self._failure(cause, self._roll_back(in_history))
             else:
                 self.call.tab.state["edit"] = "verified"
-                self.snapshot_id = add_record(
-                    self.call, Record(self._about, self.before, self.after)
-                )
+                record = Record(self._about, self.before, self.after)
+                self.snapshot_id = add_record(self.call, record)
                 return
         raise failure
 
     def _reach(self, keyed: Collection[str] | None) -> Spans:
         reached = [(frame, frame) for frame in self.frames]
+        solved = {key for each in self.subjects if each.character for key in each.track_ids}
         for key, track in self.tracks.items():
-            may_gain_keys = keyed is None or key in keyed
-            frames = self.frames if may_gain_keys else self.frames & track.native_sections.keys()
-            reached += (track.reach(frame, self.count) for frame in frames)
+            if keyed is None or key in keyed:
+                reached += (track.reach(frame, self.count) for frame in self.frames)
+            elif key in solved:  # With no solver, a value written on one key cannot alter another.
+                keys = self.frames & track.native_sections.keys()
+                reached += (track.reach(frame, self.count) for frame in keys)
         return joined(reached)
 
     def _capture(self, tracks: dict[str, Track] | None = None) -> list[Capture]:

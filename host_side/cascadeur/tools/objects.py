@@ -55,10 +55,8 @@ def set_transform(call: Call, object: str, frame: int, **wanted: list[float]) ->
         raise Refusal(
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
-    values, subject, after = target.native_values(wanted), _subject(call, target), dict(before)
-    # With no solver, a value written on one key cannot alter another.
-    spans = None if subject.character else [(frame, frame)]
-    edit = Edit(call, "Set transform", [subject], [frame], spans=spans)
+    values, after = target.native_values(wanted), dict(before)
+    edit = Edit(call, "Set transform", [_subject(call, target)], [frame], keyed=())
 
     def move(model: Any, updater: Any) -> None:
         set_values(model, updater, frame, values)
