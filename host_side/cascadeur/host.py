@@ -4,8 +4,8 @@ import hashlib
 import os
 import time
 import uuid
-from collections.abc import Generator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,24 +66,31 @@ class Host:
                 result = yield from _finish(handler.function(self, **request["args"]))
                 if "scene_id" not in result:
                     return {"state": "completed", "result": result}
-                self.announce()  # It has opened that scene, which is now the caller's last.
+                self._announce_after_edit()  # It has opened that scene, now the caller's last.
                 opened = {"scene_id": result["scene_id"]}
                 return opened | {"state": "completed", "result": result, "focus": opened}
-            call = Call(self, self._target(entry, request))
+            with _before_the_handler():
+                call = Call(self, self._target(entry, request))
         except Failure as failure:
             return failure.as_answer()
 
         answer: dict[str, Any] = {"scene_id": call.tab.scene_id}
         try:
             if entry.kind == "write":
-                run_guards(call, request["tool"])
+                with _before_the_handler():
+                    run_guards(call, request["tool"])
             result = yield from _finish(handler.function(call, **request["args"]))
         except Failure as failure:
             return answer | failure.as_answer()
         if entry.kind == "write":
-            self.announce()  # Before the answer, so that a scene_id in it can be routed at once.
+            self._announce_after_edit()
         focus = {"scene_id": call.tab.scene_id}
         return answer | {"state": "completed", "result": result, "focus": focus}
+
+    def _announce_after_edit(self) -> None:
+        """Before the answer, so that a scene_id in it can be routed at once."""
+        with suppress(RuntimeError):  # The edit stands all the same, and the timer tries again.
+            self.announce()
 
     def _checked(self, entry: Entry, request: dict[str, Any] | None) -> dict[str, Any]:
         if request is None or not _is_well_formed(request):
@@ -129,6 +136,16 @@ class Host:
             )
             raise Refusal("SCENE_LEASED", message, holder=holder)
         return tab
+
+
+@contextmanager
+def _before_the_handler() -> Iterator[None]:
+    """If one of the app's own calls fails this early, nothing has been changed."""
+    try:
+        yield
+    except RuntimeError as error:
+        message = f"Cascadeur failed before this call began: {error}. Call again."
+        raise Refusal("HOST_ERROR", message) from error
 
 
 def _is_well_formed(request: dict[str, Any]) -> bool:

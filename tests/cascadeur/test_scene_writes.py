@@ -75,8 +75,8 @@ def test_whichever_native_call_fails_the_outcome_is_true(cascadeur, tool, switch
     calls = cascadeur.simulator.native_calls() - calls
     shot.artist("edit", "Cone", 3)
     shot.mark()
-    # The first calls find the tab and the last ones announce it. Those are not this tool's.
-    for nth in range(calls // 3, calls - 30, max(calls // 24, 1)):
+    # The first calls find the tab, and a fault in one of those reads as a closed tab.
+    for nth in range(calls // 3, calls, max(calls // 24, 1)):
         cascadeur.artist(f"sim.fail_native_call({nth})")
         result = shot.call(tool, **arguments)
         state = result.state
@@ -101,6 +101,16 @@ def test_a_fault_in_the_last_check_rolls_back_and_one_in_the_report_does_not(
     cascadeur.artist(f"sim.fail_native_call({nth}, {name!r})")
     assert shot.call(tool, **arguments).state == state
     assert bool(shot.changes()) == (state == "completed")
+
+
+@pytest.mark.parametrize("nth", [1, 2])
+def test_a_fault_before_or_after_the_handler_asks_for_no_recovery(cascadeur, shot, nth):
+    shot.mark()
+    arguments = edits(shot)["set_transform"]
+    # A guard asks for the path, then the announcement does; the pump's timer may come between.
+    cascadeur.artist(f"sim.fail_native_call({nth}, 'get_path_name')")
+    state = shot.call("set_transform", **arguments).state
+    assert state == ("completed" if shot.changes() else "not_started")
 
 
 @pytest.mark.parametrize(
