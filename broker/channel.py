@@ -16,6 +16,7 @@ import anyio
 from broker.apps import Link
 from broker.collector import Collector
 from broker.errors import Refusal
+from broker.files import Draft
 from broker.lifecycle import Event, Phase, advance, state_when_dropped
 from broker.messages import Answer, Fault, State
 from broker.wakeup import Wakeup
@@ -37,6 +38,7 @@ class Attempt:
     last_launch: str | None = None
     """If this launch still runs, no other can have taken the request."""
     request: bytes | None = None
+    draft: Draft | None = None
     phase: Phase = Phase.HELD
     answer: Answer | None = None
     ended: anyio.Event = field(default_factory=anyio.Event)
@@ -103,6 +105,9 @@ class Channel:
                 f"This agent already has {QUEUE_LIMIT} calls waiting for {self.name}. "
                 "Let some finish, then call again.",
             )
+        if attempt.writes and not self.attempts:
+            # An idle host then stirs while the write is entered in the ledger, not afterwards.
+            attempt.draft = self.mailbox.draft_write(attempt.id)
         lane.held.append(attempt)
         self.attempts[attempt.id] = attempt
 
@@ -122,6 +127,8 @@ class Channel:
             return
         if attempt.phase is Phase.HELD:
             event = Event.DROPPED
+            if attempt.draft is not None:
+                attempt.draft.discard()
         elif self._collect(attempt):
             return
         else:
@@ -213,7 +220,7 @@ class Channel:
     def _post(self, attempt: Attempt, request: bytes) -> Fault | None:
         attempt.posted_at = time.monotonic()
         try:
-            self.mailbox.post(attempt.id, request, writes=attempt.writes)
+            self.mailbox.post(attempt.id, request, attempt.draft, writes=attempt.writes)
         except Refusal as refusal:
             return Fault(refusal.code, refusal.message)
         except OSError as error:

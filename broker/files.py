@@ -5,8 +5,34 @@ import sys
 import time
 from contextlib import suppress
 
-_WINDOWS_BINARY = getattr(os, "O_BINARY", 0)
+_WRITE_ANEW = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 _RETRY_PAUSES_S = (0.001, 0.004, 0.015)
+
+
+class Draft:
+    """A file under a name that readers ignore, until it is published whole or discarded."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._name = f"{path}.{os.getpid()}.tmp"
+        self._fd = os.open(self._name, _WRITE_ANEW, 0o600)
+
+    def publish(self, content: bytes) -> None:
+        """If this raises, the file did not appear."""
+        try:
+            try:
+                while content:
+                    content = content[os.write(self._fd, content) :]
+            finally:
+                os.close(self._fd)
+            os.replace(self._name, self._path)
+        except OSError:
+            remove(self._name)
+            raise
+
+    def discard(self) -> None:
+        os.close(self._fd)
+        remove(self._name)
 
 
 def publish(path: str, content: bytes = b"") -> None:
@@ -14,24 +40,9 @@ def publish(path: str, content: bytes = b"") -> None:
     # On Windows a virus scanner holds a new file for a moment.
     for pause in _RETRY_PAUSES_S:
         with suppress(PermissionError):
-            return _publish_once(path, content)
+            return Draft(path).publish(content)
         time.sleep(pause)
-    return _publish_once(path, content)
-
-
-def _publish_once(path: str, content: bytes) -> None:
-    draft = f"{path}.{os.getpid()}.tmp"
-    try:
-        fd = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | _WINDOWS_BINARY, 0o600)
-        try:
-            while content:
-                content = content[os.write(fd, content) :]
-        finally:
-            os.close(fd)
-        os.replace(draft, path)
-    except OSError:
-        remove(draft)
-        raise
+    return Draft(path).publish(content)
 
 
 def read(path: str) -> bytes | None:

@@ -86,8 +86,19 @@ class Mailbox:
             self._last_descriptor = None
         return True
 
-    def post(self, attempt: str, request: bytes, *, writes: bool) -> None:
-        self.put(self._request(attempt, writes), request)
+    def draft_write(self, attempt: str) -> files.Draft | None:
+        """Begin a write's file ahead of its post. No host runs a draft, but one may wait for it."""
+        with suppress(OSError):  # The post tries again, and reports it.
+            return files.Draft(self._request(attempt, True))
+        return None
+
+    def post(
+        self, attempt: str, request: bytes, draft: files.Draft | None, *, writes: bool
+    ) -> None:
+        if draft is not None:
+            with suppress(OSError):
+                return draft.publish(request)
+        return self.put(self._request(attempt, writes), request)
 
     def waiting(self) -> set[str]:
         """The attempts whose requests the host has not taken."""

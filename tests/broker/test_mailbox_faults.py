@@ -133,3 +133,19 @@ def test_a_write_is_not_called_unstarted_because_the_home_cannot_be_made_again(s
     shutil.rmtree(studio.home / "mailbox" / "hosts", ignore_errors=True)
     assert call.result().state == "outcome_unknown"
     assert app.applied() == [1]
+
+
+def test_a_draft_is_never_run_and_holds_up_nothing(app, broker):
+    call, request = queued_write(app, broker, 1)
+    request.rename(request.with_name(f"{request.name}.123.tmp"))
+    app.simulator.thaw()
+    assert call.result().state == "not_started"
+    assert app.start_edit(broker, 2).result().state == "completed"
+    assert app.applied() == [2]
+
+
+def test_a_write_that_is_never_posted_leaves_no_draft(app, broker):
+    for number in (1, 1, 2):
+        last = app.start_edit(broker, number, request_id="same").result()
+    assert last.error["code"] == "REQUEST_ID_REUSED"
+    assert list(app.mailbox.glob("inbox/*.tmp")) == []
