@@ -35,6 +35,7 @@ def run(studio: Studio, bench: Bench) -> None:
         "set_transform",
         lambda: cube | {"position": [bench.chance.uniform(-99, 99) for _ in range(3)]},
     )
+    scene = Subject("Cavalry: cavalry_get_scene", cavalry.client, "cavalry_get_scene")
     least, least_write = floor(studio), cavalry_write_floor(studio)
     rivals = {
         "Cavalry": (
@@ -50,7 +51,7 @@ def run(studio: Studio, bench: Bench) -> None:
             20,
         ),
     }
-    subjects = [cavalry, cascadeur, read, write, least, least_write]
+    subjects = [cavalry, scene, cascadeur, read, write, least, least_write]
     subjects += [baseline for _, *baselines, _ in rivals.values() for baseline in baselines]
     warm_up(subjects)
     interleave(subjects, bench.rounds(300, "Small calls at random moments"), bench.chance)

@@ -2,9 +2,9 @@
 
 import statistics
 import time
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from bench.baselines import peer
 from bench.harness.simulator import Simulator
@@ -25,47 +25,59 @@ watch.start(1)
 
 
 def run(studio: Studio, bench: Bench) -> None:
-    cavalry, cascadeur, second = (
-        studio.cavalry(),
-        studio.cascadeur(),
-        studio.cascadeur("--instance", "c02"),
-    )
+    cavalry, cascadeur = studio.cavalry(), studio.cascadeur()
+    second = studio.cascadeur("--instance", "c02")
     broker = studio.broker()
     script = Subject("Cavalry", broker, "cavalry_execute_script", {"code": "api.getFrame()"})
-    one = Subject("Cascadeur", broker, "get_current_frame", {"host": cascadeur.host})
-    two = replace(one, arguments={"host": second.host})
+    read = Subject("Cascadeur", broker, "get_current_frame", {"host": cascadeur.host})
+    move = {"host": cascadeur.host, "object": "Cube", "frame": 0, "position": [1, 2, 3]}
+    edit = Subject("Cascadeur", broker, "set_transform", move)
+
     replaced = peer(studio, "cascadeur-mcp", every=2)
-    warm_up([script, one, two, replaced])
+    warm_up([script, read, edit, replaced])
+    _throughput(bench, script, read, replaced)
+    for subject in (read, edit):
+        _second_host(bench, subject, second.host)
+    create = replace(script, arguments={"code": "api.create('group')"})
+    _floods(studio, bench, {cavalry: create, cascadeur: edit})
 
-    rates = defaultdict(list)
+
+def _throughput(bench: Bench, script: Subject, read: Subject, replaced: Subject) -> None:
+    subjects = (script, read, replaced)
+    rounds = [
+        [calls_per_second(subject, _IN_FLIGHT, 1.5) for subject in subjects]
+        for _ in bench.rounds(5, f"{_IN_FLIGHT} calls in flight")
+    ]
+    rates = [statistics.median(column) for column in zip(*rounds, strict=True)]
+    bench.tables[f"{_IN_FLIGHT} calls in flight"] = [
+        {"Host": subject.label, "Tool": subject.tool, "Calls/s": rate}
+        for subject, rate in zip(subjects, rates, strict=True)
+    ]
+    measure = f"Calls/s with {_IN_FLIGHT} in flight, against {replaced.label}"
+    bench.targets.append(Target(measure, rates[1] / rates[2], at_least=40))
+
+
+def _second_host(bench: Bench, one: Subject, host: str) -> None:
+    """Short rounds in pairs, as the machine's own speed drifts by more than the difference."""
+    assert isinstance(one.arguments, dict)
+    two = replace(one, arguments=one.arguments | {"host": host})
+    warm_up([two])
+    rate = partial(calls_per_second, in_flight=_IN_FLIGHT, seconds=0.6)
     with ThreadPoolExecutor(2) as pool:
-        for _ in bench.rounds(5, f"{_IN_FLIGHT} calls in flight"):
-            for subject in (script, one, replaced):
-                rates[subject.label].append(calls_per_second(subject, _IN_FLIGHT, 1.5))
-            both = pool.map(lambda subject: calls_per_second(subject, _IN_FLIGHT, 1.5), (one, two))
-            rates["Two Cascadeurs"].append(sum(both))
-    rate = {label: statistics.median(values) for label, values in rates.items()}
-    bench.tables[f"{_IN_FLIGHT} calls in flight to each host"] = [
-        {"Host": label, "Calls/s": value} for label, value in rate.items()
-    ]
-    bench.targets += [
-        Target(
-            "Calls/s with 16 in flight, against cascadeur-mcp (model)",
-            rate[one.label] / rate[replaced.label],
-            at_least=40,
-        ),
-        Target(
-            "Total calls/s with a second busy host",
-            rate["Two Cascadeurs"] / rate[one.label],
-            at_least=1,
-        ),
-    ]
+        pairs = [
+            (rate(one), sum(pool.map(rate, (one, two))))
+            for _ in bench.rounds(15, "A second busy host")
+        ]
+    low, middle, high = statistics.quantiles(both / alone for alone, both in pairs)
+    alone, both = map(statistics.median, zip(*pairs, strict=True))
+    bench.tables.setdefault(f"Calls/s with {_IN_FLIGHT} in flight to each Cascadeur", []).append(
+        {"Tool": one.tool, "One": alone, "Two": both, "Ratio, quartiles": (low, middle, high)}
+    )
+    measure = f"Total calls/s with a second busy host: {one.tool}"
+    bench.targets.append(Target(measure, middle, at_least=1))
 
-    edit = {"host": cascadeur.host, "object": "Cube", "frame": 0, "position": [1, 2, 3]}
-    edits = {
-        cavalry: replace(script, arguments={"code": "api.create('group')"}),
-        cascadeur: Subject("Cascadeur", broker, "set_transform", edit),
-    }
+
+def _floods(studio: Studio, bench: Bench, edits: dict[Simulator, Subject]) -> None:
     other = studio.broker()
     for simulator, flood in edits.items():
         modest = replace(flood, client=other)
