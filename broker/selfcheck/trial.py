@@ -82,7 +82,10 @@ class Trial:
     async def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         target = {"host": self.host, "scene_id": self.scene_id}
         shared = target | {"agent": self._agent, "timeout_s": _TIMEOUT_S}
-        return await self.local(tool, **shared | arguments)
+        result = await self.local(tool, **shared | arguments)
+        if "scene_id" in result:  # A lease follows its holder into a scene that it opens.
+            self._leased.add(result["scene_id"])
+        return result
 
     async def must_fail(self, state: str, tool: str, /, **arguments: Any) -> str:
         """Gives the failure's code."""

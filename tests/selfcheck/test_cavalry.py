@@ -61,6 +61,7 @@ def test_all_passes_and_the_artist_s_file_is_open_again(studio, selfcheck, route
     assert run.observed == usual
     assert run.having("skipped").keys() == FACTS.keys() - usual.keys()
     assert work.state() == work.saved and run.scratch_files() == []
+    assert not any(host["leases"] for host in json.loads(studio.run("hosts").stdout)["hosts"])
     kept = json.loads(studio.run("call", "cavalry_list_checkpoints").stdout)["checkpoints"]
     assert [checkpoint["scene_path"] for checkpoint in kept] == [work.path.as_posix()]
 
