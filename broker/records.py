@@ -126,7 +126,8 @@ def history(
     """Unsettled writes, then the others; each newest first."""
     matching = (
         "(?1 IS NULL OR ?1 IN (scene_id, scene_after)) AND (?2 IS NULL OR agent = ?2) "
-        "AND (?3 IS NULL OR host = ?3) ORDER BY seq DESC LIMIT ?4"
+        # A host goes by its whole name, its app or its instance.
+        "AND (?3 IS NULL OR instr(':' || host || ':', ':' || ?3 || ':')) ORDER BY seq DESC LIMIT ?4"
     )
     found = _select(db, f"state = 'outcome_unknown' AND {matching}", scene_id, agent, host, limit)
     rest = limit - len(found)

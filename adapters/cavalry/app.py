@@ -1,11 +1,15 @@
 """Cavalry, as the broker sees it."""
 
+import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from adapters.cavalry import tools as tool_package
 from adapters.cavalry.link import CavalryLink
 from adapters.cavalry.notes import RESOURCES
 from broker.apps import App
+from broker.errors import Refusal
+from broker.home import Home
 from broker.tools import declared_in
 
 if TYPE_CHECKING:
@@ -16,16 +20,31 @@ if TYPE_CHECKING:
 STALLION_PORT = 8080
 
 
+def _ports(setting: str) -> list[int]:
+    """A typing error is refused: the default in its place could be another Cavalry than meant."""
+    # A desktop client can pass a setting that was left empty as its `${placeholder}`.
+    given = [] if setting.startswith("${") else setting.replace(",", " ").split()
+    if not all(re.fullmatch("[0-9]{1,5}", part) and 0 < int(part) < 65536 for part in given):
+        raise Refusal(
+            "INVALID_PORT",
+            f"CAVALRY_PORT is {setting!r}. Use Stallion's port, such as {STALLION_PORT}, or "
+            "several with commas.",
+        )
+    return list(dict.fromkeys(map(int, given))) or [STALLION_PORT]
+
+
 class Cavalry(App):
     name = "cavalry"
     tools = declared_in(tool_package)
     resources = RESOURCES
     simulator_options = ("--port", "0")
 
+    def __init__(self, home: Home, environ: Mapping[str, str]) -> None:
+        super().__init__(home, environ)
+        self._hosts = [f"cavalry:{port}" for port in _ports(environ.get("CAVALRY_PORT", ""))]
+
     def host_names(self) -> list[str]:
-        given = (part.strip() for part in self.environ.get("CAVALRY_PORT", "").split(","))
-        ports = [int(part) for part in given if part.isdecimal() and 0 < int(part) < 65536]
-        return [f"cavalry:{port}" for port in dict.fromkeys(ports or [STALLION_PORT])]
+        return self._hosts
 
     def link(self, host: str) -> CavalryLink:
         address = self.environ.get("CAVALRY_HOST", "").strip() or "127.0.0.1"

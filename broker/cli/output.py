@@ -1,5 +1,6 @@
 """JSON for a pipe; tables and progress for a terminal. rich is slow to load, so it loads late."""
 
+import errno
 import json
 import sys
 from argparse import Namespace
@@ -33,7 +34,12 @@ def plain_console() -> "Console":
     """Prints text as it is, so that brackets and colons in a name are not read as markup."""
     from rich.console import Console
 
-    return Console(markup=False, highlight=False, emoji=False)
+    class PlainConsole(Console):
+        def on_broken_pipe(self) -> None:
+            """rich would exit by itself, with the code of a failure."""
+            raise BrokenPipeError(errno.EPIPE, "The output was closed")
+
+    return PlainConsole(markup=False, highlight=False, emoji=False)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> "Table":

@@ -110,11 +110,29 @@ def test_tables_on_request_and_json_in_a_pipe(studio):
     assert json.loads(studio.run("tools", "get_outcome").stdout)["annotations"]["readOnlyHint"]
 
 
-@pytest.mark.parametrize("arguments", [["hosts", "--watch"], ["tools"], ["call", "list_hosts"]])
-def test_a_closed_pipe_ends_a_command_quietly(studio, arguments):
+@pytest.mark.parametrize("ports", ["4640l", "46401,x", "0", "65536"])
+def test_a_mistyped_port_is_refused_and_not_taken_for_the_default(studio, ports):
+    listed = studio.run("call", "get_outcome", CAVALRY_PORT=ports)
+    assert listed.returncode == 1 and f"CAVALRY_PORT is '{ports}'" in listed.stderr
+
+
+def test_outcomes_takes_a_host_by_any_of_its_names_and_refuses_an_unknown_one(studio):
+    cavalry = studio.cavalry()
+    assert studio.run("call", "cavalry_execute_script", '{"code": "1"}').returncode == 0
+    for name in (cavalry.host, *cavalry.host.split(":")):
+        assert len(json.loads(studio.run("outcomes", "--host", name).stdout)["outcomes"]) == 1
+    assert json.loads(studio.run("outcomes", "--host", "c01").stdout)["outcomes"] == []
+    assert cavalry.host in studio.run("outcomes", "--host", "cavalr").stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["hosts --watch", "tools", "call list_hosts", "hosts --format text", "tools --format text"],
+)
+def test_a_closed_pipe_ends_a_command_quietly(studio, line):
     reader, writer = os.pipe()
     os.close(reader)
-    command = [*studio.command, *arguments]
+    command = [*studio.command, *line.split()]
     ended = subprocess.run(command, env=studio.environ, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (ended.returncode, ended.stderr) == (141, b"")
