@@ -90,11 +90,7 @@ class Drain:
 
     def _claim(self, entry: Entry) -> bool:
         """The host's half of the fence: mark, then look for a withdrawal, then for the request."""
-        try:
-            if entry.attempt in self._memory.answers:
-                raise FileExistsError
-            self._mailbox.mark_started(entry.attempt)
-        except FileExistsError:
+        if entry.attempt in self._memory.answers or not self._mailbox.mark_started(entry.attempt):
             self._turns.take(entry)
             return False
         withdrawn, cleared = True, False  # If either look fails, the write must not run.

@@ -125,14 +125,16 @@ class Host:
                 f"name the one you mean, or: {_READ_AGAIN}",
             )
         try:
-            holder = self.mailbox.rival_holder(tab.scene_id, entry.lane)
+            lease = self.mailbox.rival_lease(tab.scene_id, entry.lane)
         except OSError as error:
             raise Refusal(
                 "FILESYSTEM_ERROR", f"Cannot check leases: {error}. Call again."
             ) from error
-        if holder is not None:
+        if lease is not None:
+            holder, left_s = lease
             message = (
-                f"The scene is leased to {holder}. If that is you, pass it as agent; if not, wait."
+                f"The scene is leased to {holder} for another {left_s} s. If that is you, pass it "
+                "as agent; if not, wait."
             )
             raise Refusal("SCENE_LEASED", message, holder=holder)
         return tab

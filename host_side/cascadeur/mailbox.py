@@ -1,6 +1,7 @@
 """The host's side of the mailbox files; docs/mailbox.md defines them."""
 
 import json
+import math
 import os
 import re
 import time
@@ -66,9 +67,13 @@ class Mailbox:
     def mark(self, attempt: str, kind: str) -> str:
         return f"{self._marks}{attempt}.{kind}"
 
-    def mark_started(self, attempt: str) -> None:
-        """Raises FileExistsError if the attempt has been taken before."""
-        os.close(self._create(self.mark(attempt, "started"), os.O_EXCL))
+    def mark_started(self, attempt: str) -> bool:
+        """False if the attempt has been taken before."""
+        try:
+            os.close(self._create(self.mark(attempt, "started"), os.O_EXCL))
+        except FileExistsError:
+            return False
+        return True
 
     def deliver(self, attempt: str, kind: str, text: str) -> None:
         # A broker that finds no whole answer asks for it again.
@@ -85,14 +90,14 @@ class Mailbox:
             time.sleep(0.001)
         raise PermissionError(self.descriptor)
 
-    def rival_holder(self, scene_id: str, lane: str) -> str | None:
-        """Who, other than this lane, holds a lease on the scene."""
+    def rival_lease(self, scene_id: str, lane: str) -> tuple[str, int] | None:
+        """Who, other than this lane, holds a lease on the scene, and for how many more seconds."""
         with suppress(FileNotFoundError):
             for found in map(_LEASE.fullmatch, os.listdir(self._leases)):
                 is_rival = found and found[1] == scene_id and found[2] != lane
-                if found and is_rival and int(found[3]) > time.time() * 1000:
+                if found and is_rival and (left_s := int(found[3]) / 1000 - time.time()) > 0:
                     terms = read_json(self._leases + found[0]) or {}
-                    return str(terms.get("agent", "another agent"))
+                    return str(terms.get("agent", "another agent")), math.ceil(left_s)
         return None
 
     def _write(self, path: str, text: str) -> None:

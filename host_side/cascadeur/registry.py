@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 @dataclass
 class Call:
-    """What a handler gets first. One that opens another tab sets `tab` to it."""
+    """What a handler gets first."""
 
     host: "Host"
     tab: Tab

@@ -189,9 +189,11 @@ class Drain {
       const isMeant = expect.scene_id === sceneId ? expect.part === api.getActiveComp() : api.getComps().length === 1;
       if (!isMeant) return mismatch("The active comp is not the one you last used.");
     }
-    const holder = this.mailbox.rivalHolder(sceneId, entry.lane);
-    const leased = `The scene is leased to ${holder}. If that is you, pass it as agent; if not, wait.`;
-    return holder === null ? null : refusal("SCENE_LEASED", leased, { holder });
+    const lease = this.mailbox.rivalLease(sceneId, entry.lane);
+    if (!lease) return null;
+    const { holder, leftS } = lease;
+    const leased = `The scene is leased to ${holder} for another ${leftS} s.`;
+    return refusal("SCENE_LEASED", `${leased} If that is you, pass it as agent; if not, wait.`, { holder });
   }
 
   // A handler that yields gets a later turn, and nothing else runs in between.

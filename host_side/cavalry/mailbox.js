@@ -74,12 +74,12 @@ class Mailbox {
     return this.write(this.descriptorPath, toJsonText(descriptor), true);
   }
 
-  // Who, other than this lane, holds a lease on the scene.
-  rivalHolder(sceneId, lane) {
+  // Who, other than this lane, holds a lease on the scene, and for how many more seconds.
+  rivalLease(sceneId, lane) {
     for (const path of api.listDirectoryPaths(`${this.folder}/leases`)) {
       const found = LEASE.exec(path);
       if (found && found[1] === sceneId && found[2] !== lane && Number(found[3]) > Date.now()) {
-        return readJson(path)?.agent ?? "another agent";
+        return { holder: readJson(path)?.agent ?? "another agent", leftS: Math.ceil((found[3] - Date.now()) / 1000) };
       }
     }
     return null;

@@ -1,6 +1,7 @@
 """Order, fair turns, leases and limits, within one broker and across several."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -92,7 +93,7 @@ def test_a_lease_keeps_out_other_writers_in_any_broker_but_no_reader(studio, kin
         other.call("release_scene", scene_id=scene_id, agent="rival"),
     ):
         assert (refused.error["code"], refused.state) == ("SCENE_LEASED", "not_started")
-        assert "holder" in refused.text
+        assert re.search(r"holder for another [0-9.]+ s", refused.text)
     app.read(other, agent="rival")
     assert app.start_edit(other, 2, agent="holder").result().state == "completed"
     [lease] = (lease for host in other.ok("list_hosts").data["hosts"] for lease in host["leases"])
