@@ -5,6 +5,8 @@ import json
 import sys
 import threading
 from collections import deque
+from contextlib import suppress
+from itertools import chain
 from typing import Any, TextIO
 
 import numpy as np
@@ -41,12 +43,11 @@ class Control(QObject):
 
     def _read(self) -> None:
         # Not sys.stdin: a daemon thread that holds its lock makes the interpreter abort on exit.
-        with open(0, "rb", closefd=False) as stdin:
-            for line in stdin:
+        # Qt raises RuntimeError if stdin ends while the app is already quitting.
+        with open(0, "rb", closefd=False) as stdin, suppress(RuntimeError):
+            for line in chain(stdin, [b""]):
                 self._lines.append(line)
                 self._arrived.emit()
-        self._lines.append(b"")
-        self._arrived.emit()
 
     def _next(self) -> None:
         if studio().window.modals and self._lines[0]:
