@@ -79,6 +79,8 @@ class GetOutcome(LocalTool):
                 limit=self.limit + 1,
             )
         )
+        if self.host is not None and not writes:
+            _refuse_unknown_host(broker, self.host)
         outcomes, room = [], RESULT_LIMIT
         for write in writes[: self.limit]:
             summary = summarise_outcome(write, write.stored_answer())
@@ -89,9 +91,17 @@ class GetOutcome(LocalTool):
         return json_reply({"outcomes": outcomes, "more": len(writes) > len(outcomes)})
 
 
+def _refuse_unknown_host(broker: "Broker", host: str) -> None:
+    """An empty list would read as "nothing was written"."""
+    names = [name for app in broker.router.apps.values() for name in app.host_names()]
+    if not any(host in (name, *name.split(":")) for name in names):
+        message = f"No host is called {host}. Use one of: {', '.join(names)}; or leave `host` out."
+        raise Refusal("INVALID_PARAMS", message)
+
+
 def _note_receipt(broker: "Broker", attempt: str, written: bool) -> None:
     if written:
-        broker.outcomes.tell(attempt, received=True)
+        broker.outcomes.note_delivery(attempt, received=True)
 
 
 class LeaseScene(LocalTool):

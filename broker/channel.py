@@ -77,18 +77,18 @@ class Channel:
         link: Link,
         collector: Collector,
         check_s: float,
-        record: Callable[["Channel", Attempt], None],
-        review: Callable[[Attempt], Answer | None],
+        store_end: Callable[["Channel", Attempt], None],
+        fetch_end: Callable[[Attempt], Answer | None],
     ) -> None:
-        """`record` stores a write's end; `review` fetches one that another broker stored."""
+        """`store_end` puts a write's end in the ledger; `fetch_end` gets another broker's."""
         self.link = link
         self.name = link.name
         self.mailbox = link.mailbox
         self.attempts: dict[str, Attempt] = {}
         self._collector = collector
         self._check_s = check_s
-        self._record = record
-        self._review = review
+        self._store_end = store_end
+        self._fetch_end = fetch_end
         self._lanes: dict[str, _Lane] = {}
         self._work = Wakeup()
 
@@ -191,7 +191,7 @@ class Channel:
         # Files first: a broker stores an answer before it removes them.
         if self._collect(attempt):
             return True
-        if attempt.writes and (stored := self._review(attempt)) is not None:
+        if attempt.writes and (stored := self._fetch_end(attempt)) is not None:
             self._end(attempt, Event.ANSWERED, stored)
         return attempt.answer is not None
 
@@ -252,7 +252,7 @@ class Channel:
         self._collector.forget(attempt.id)
         attempt.ended.set()
         if attempt.writes:
-            self._record(self, attempt)
+            self._store_end(self, attempt)
         else:
             self.clear(attempt)
 

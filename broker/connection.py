@@ -24,19 +24,19 @@ _PLAIN_VERSIONS = ("2025-06-18", "2025-11-25")
 
 
 class ToolCall(Struct):
-    request_id: object
+    rpc_id: object
     name: str
     arguments: dict[str, Any]
     meta: Mapping[str, Any]
-    hello: InitializeRequestParams | None
+    handshake: InitializeRequestParams | None
     progress: Progress
 
 
-Answering = Callable[[ToolCall], Awaitable[dict[str, Any]]]
+Responder = Callable[[ToolCall], Awaitable[dict[str, Any]]]
 
 
 async def run_connection(
-    server: Server[Any], requests: Input, replies: Output, answer: Answering
+    server: Server[Any], requests: Input, replies: Output, respond: Responder
 ) -> None:
     if await requests.first_method() != "initialize":
         await server.run(requests, replies, server.create_initialization_options())
@@ -51,14 +51,14 @@ async def run_connection(
     async def on_request(
         context: DispatchContext[Any], method: str, params: Mapping[str, Any] | None
     ) -> dict[str, Any]:
-        hello = connection.client_params
-        if method == "tools/call" and hello and connection.protocol_version in _PLAIN_VERSIONS:
+        handshake = connection.client_params
+        if method == "tools/call" and handshake and connection.protocol_version in _PLAIN_VERSIONS:
             match {"arguments": {}, "_meta": {}, **(params or {})}:
                 case {"name": str(name), "arguments": dict(arguments), "_meta": dict(meta)}:
                     call = ToolCall(
-                        context.request_id, name, arguments, meta, hello, context.progress
+                        context.request_id, name, arguments, meta, handshake, context.progress
                     )
-                    return await answer(call)
+                    return await respond(call)
         return await runner.on_request(context, method, params)
 
     await dispatcher.run(on_request, runner.on_notify)

@@ -91,7 +91,7 @@ class Broker:
         """Run a tool. Every failure comes back as a reply; pass its delivery to `on_delivery`."""
         request_id = arguments.get("request_id")
         receipt = {"request_id": request_id[:200] if isinstance(request_id, str) else None}
-        reached_a_host = False
+        was_dispatched = False
         try:
             app, tool_type = self.catalogue.find(name)
             tool = parse(tool_type, arguments)
@@ -99,14 +99,14 @@ class Broker:
                 return await tool.run(self, call)
             assert app is not None and isinstance(tool, HostTool)
             self.prepare_home()
-            reached_a_host = True
+            was_dispatched = True
             dispatch = WriteDispatch if isinstance(tool, Write) else Dispatch
             return await dispatch(self, app, tool, call).run()
         except Refusal as refusal:
             return failure_reply(name[:100], refused(refusal), receipt)
         except Exception as error:
             log.exception("%s failed", name)
-            state = State.UNKNOWN if reached_a_host and tool.writes else State.READ_FAILED
+            state = State.UNKNOWN if was_dispatched and tool.writes else State.READ_FAILED
             message = f"motion-broker failed: {error!r}. get_outcome lists recent writes."
             answer = Answer(state, error=Fault("INTERNAL_ERROR", message))
             return failure_reply(name, answer, receipt)
@@ -121,7 +121,11 @@ class Broker:
         with suppress(OSError, Refusal):  # The first post tries again, and reports it.
             link.mailbox.prepare()
         channel = Channel(
-            link, self._collector, self.timing.check_s, self.outcomes.record, self.outcomes.review
+            link,
+            self._collector,
+            self.timing.check_s,
+            self.outcomes.store_end,
+            self.outcomes.fetch_end,
         )
         self._tasks.start_soon(channel.run)
         self._tasks.start_soon(link.run)

@@ -1,4 +1,4 @@
-"""One call's way to a host and back. That is all of a read; `writing.py` adds the ledger."""
+"""One call's way to a host and back. That is all of a read; `write_dispatch.py` adds the ledger."""
 
 import secrets
 import time

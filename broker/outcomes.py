@@ -23,7 +23,7 @@ class Outcomes:
         self._identity = identity
         self._router = router
 
-    def record(self, channel: Channel, attempt: Attempt) -> None:
+    def store_end(self, channel: Channel, attempt: Attempt) -> None:
         """Store how a write ended. Its files go only once that is committed."""
         answer = attempt.answer
         assert answer is not None
@@ -40,7 +40,7 @@ class Outcomes:
         lost = answer.state is State.UNKNOWN
         self._ledger.write_soon(store, None if lost else partial(channel.clear, attempt))
 
-    def review(self, attempt: Attempt) -> Answer | None:
+    def fetch_end(self, attempt: Attempt) -> Answer | None:
         """The answer that another broker has stored, if any."""
         write = self._ledger.peek(partial(records.by_attempt, attempt=attempt.id))
         if write is None:
@@ -49,7 +49,7 @@ class Outcomes:
             attempt.in_our_care = self._is_orphan(write)
         return write.stored_answer() if write.settled or not attempt.in_our_care else None
 
-    def tell(self, attempt: str, received: bool) -> None:
+    def note_delivery(self, attempt: str, received: bool) -> None:
         """Note whether a write's final outcome has reached its caller."""
         caller = Caller.RECEIVED if received else Caller.MISSED
         note = partial(records.set_caller, attempt=attempt, caller=caller)

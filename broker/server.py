@@ -17,7 +17,7 @@ from mcp.shared.exceptions import MCPError
 
 from broker import __version__
 from broker.apps import App
-from broker.connection import Answering, ToolCall, run_connection
+from broker.connection import Responder, ToolCall, run_connection
 from broker.core import Broker, Call, open_broker
 from broker.replies import Image, Reply, to_json
 from broker.stdio import Input, Output
@@ -55,30 +55,31 @@ async def serve(apps: Sequence[App], *, read_only: bool = False, simulated: bool
                 connection.deadline = anyio.current_time() + _LAST_REPLIES_S
 
             output = Output(on_broken_pipe=connection.cancel)
-            answer = partial(_answer, broker, output, simulated)
+            respond = partial(_respond, broker, output, simulated)
             instructions = _SIMULATED + INSTRUCTIONS if simulated else INSTRUCTIONS
-            server = _build_server(broker, answer, instructions)
+            server = _build_server(broker, respond, instructions)
             # What has been loaded stays, and a full collection over it would stall a call.
             gc.freeze()
-            await run_connection(server, Input(output, hurry), output, answer)
+            await run_connection(server, Input(output, hurry), output, respond)
 
 
-async def _answer(
+async def _respond(
     broker: Broker, output: Output, simulated: bool, asked: ToolCall
 ) -> dict[str, Any]:
-    call = Call(asked.hello.client_info.name[:100] if asked.hello else "", asked.progress)
+    client = asked.handshake.client_info.name[:100] if asked.handshake else ""
+    call = Call(client, asked.progress)
     reply = await broker.call(asked.name, asked.arguments, call)
     if reply.on_delivery is not None and anyio.current_effective_deadline() == -math.inf:
         reply.on_delivery(False)  # Cancelled as the answer came: the SDK will drop the reply.
     elif reply.on_delivery is not None:
-        output.report_delivery(asked.request_id, reply.on_delivery)
+        output.report_delivery(asked.rpc_id, reply.on_delivery)
     result = _to_result(_mark_simulated(reply) if simulated else reply)
     if call.attempt is not None and TIMING_KEY in asked.meta:
         result["_meta"] = {TIMING_KEY: call.attempt.timing()}
     return result
 
 
-def _build_server(broker: Broker, answer: Answering, instructions: str) -> Server[Any]:
+def _build_server(broker: Broker, respond: Responder, instructions: str) -> Server[Any]:
     resources: dict[str, Path] = {}
     for app in broker.router.apps.values():
         resources |= app.resources
@@ -95,7 +96,7 @@ def _build_server(broker: Broker, answer: Answering, instructions: str) -> Serve
             context.session.client_params,
             context.session.report_progress,
         )
-        return await answer(asked) | {"resultType": "complete"}
+        return await respond(asked) | {"resultType": "complete"}
 
     async def list_resources(context: Context, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(

@@ -85,33 +85,27 @@ class WriteDispatch(Dispatch):
                 self._broker.ledger.catch_up()  # The agent's next call may use another broker.
             return await self._tell_outcome(attempt, admission.record)
         except BaseException:
-            self._broker.outcomes.tell(attempt.id, received=False)
+            self._broker.outcomes.note_delivery(attempt.id, received=False)
             raise
 
     async def _repeat(self, admission: Admission) -> Reply | None:
         """Answer from an earlier write. None if that never started, so this one may."""
-        earlier = admission.record
+        earlier, verdict = admission.record, admission.verdict
         attempt = self._broker.outcomes.follow(earlier)
-        if admission.verdict is Verdict.BLIND_RETRY:
+        if verdict is Verdict.REUSED_ID:
+            if _state_of(attempt) is not State.NOT_STARTED:
+                raise _id_reused(earlier, attempt)
+            return None
+        is_blind = verdict is Verdict.BLIND_RETRY
+        if is_blind:
             self._give_up_earlier(earlier, attempt, _SUPERSEDED)
-        if admission.verdict is not Verdict.REUSED_ID:
-            await self._call.wait(attempt.ended, self._ends, earlier.host)
-            self._give_up_earlier(earlier, attempt, self._timed_out())
-        state = attempt.answer.state if attempt.answer else State.UNKNOWN
-        if state is State.NOT_STARTED:
-            if anyio.current_time() < self._ends:
-                return None
-        elif admission.verdict is Verdict.REUSED_ID:
-            raise Refusal(
-                "REQUEST_ID_REUSED",
-                f"The request_id {earlier.request_id} belongs to an earlier {earlier.tool} call "
-                f"with other arguments, or in another scene or launch; its outcome is {state}. "
-                "Use a new request_id for a new edit.",
-                earlier=describe_outcome(earlier, attempt.answer),
-            )
+        await self._call.wait(attempt.ended, self._ends, earlier.host)
+        self._give_up_earlier(earlier, attempt, self._timed_out())
+        if _state_of(attempt) is State.NOT_STARTED and anyio.current_time() < self._ends:
+            return None
         moved_on = (
-            admission.verdict is Verdict.BLIND_RETRY
-            and state is State.COMPLETED
+            is_blind
+            and _state_of(attempt) is State.COMPLETED
             and await self._broker.ledger.read(partial(self._has_written_since, admission))
         )
         return await self._tell_outcome(attempt, earlier, replayed=True, moved_on=moved_on)
@@ -144,10 +138,24 @@ class WriteDispatch(Dispatch):
         reply = await self._reply(answer, write.request_id, replayed=replayed)
         if answer.state is not State.UNKNOWN:
             if self._broker.identity.answers_for(self._sender, write.sender):
-                reply.on_delivery = partial(self._broker.outcomes.tell, write.attempt)
+                reply.on_delivery = partial(self._broker.outcomes.note_delivery, write.attempt)
         elif not replayed:
-            self._broker.outcomes.tell(write.attempt, received=False)
+            self._broker.outcomes.note_delivery(write.attempt, received=False)
         return reply
+
+
+def _state_of(attempt: Attempt) -> State:
+    return attempt.answer.state if attempt.answer else State.UNKNOWN
+
+
+def _id_reused(earlier: WriteRecord, attempt: Attempt) -> Refusal:
+    return Refusal(
+        "REQUEST_ID_REUSED",
+        f"The request_id {earlier.request_id} belongs to an earlier {earlier.tool} call with other "
+        f"arguments, or in another scene or launch; its outcome is {_state_of(attempt)}. "
+        "Use a new request_id for a new edit.",
+        earlier=describe_outcome(earlier, attempt.answer),
+    )
 
 
 def _still_running(tool: Write, write: WriteRecord, timeout_s: float) -> Answer:

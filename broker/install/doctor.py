@@ -14,6 +14,7 @@ import anyio
 from broker import __version__
 from broker.core import Broker, Call, open_broker
 from broker.errors import Refusal
+from broker.home import HOME_VARIABLE
 from broker.install import copies
 from broker.install.maintenance import Maintenance
 from broker.install.plan import file_errors
@@ -73,7 +74,7 @@ class Checkup:
             self.error(
                 "HOOK_OUTDATED",
                 f"The hook at {path} is incomplete, or was installed by another version "
-                "of motion-broker or with other settings.",
+                f"of motion-broker or with other settings, such as {HOME_VARIABLE}.",
                 f"Run `{install}`, then {restart}.",
             )
         elif status == copies.FOREIGN:
