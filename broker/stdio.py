@@ -22,6 +22,8 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 _CHUNK = 1 << 16
+_UNWINDING_TURNS = 4
+"""Turns of the event loop in which a call can start, be told of its cancellation, and end."""
 
 
 def _can_poll(fd: int) -> bool:
@@ -94,6 +96,7 @@ class Input(ObjectReceiveStream[SessionMessage | Exception]):
         self._can_poll = _can_poll(self._fd)
         self._lines: deque[bytes] = deque()
         self._pieces: list[bytes] = []
+        self._may_have_cancelled = False
 
     async def first_method(self) -> str | None:
         """What the first message asks for. The message itself is still to be received."""
@@ -104,6 +107,11 @@ class Input(ObjectReceiveStream[SessionMessage | Exception]):
         return None
 
     async def receive(self) -> SessionMessage | Exception:
+        if self._may_have_cancelled:
+            # A retry that came while the cancelled call still waited would count as a new edit.
+            self._may_have_cancelled = False
+            for _ in range(_UNWINDING_TURNS):
+                await anyio.lowlevel.checkpoint()
         while not self._lines:
             await self._read()
         line = self._lines.popleft().decode(errors="replace")
@@ -117,6 +125,7 @@ class Input(ObjectReceiveStream[SessionMessage | Exception]):
             if (reply := error_reply(line, error)) is not None:
                 await self._output.send(SessionMessage(reply))
             return error
+        self._may_have_cancelled = True
         return SessionMessage(message)
 
     async def aclose(self) -> None:

@@ -6,11 +6,12 @@ import json
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
+from unittest.mock import patch
 
 from bench.harness.process import Process
 
@@ -121,6 +122,14 @@ class Client(Process):
 
     def cancel(self, pending: Pending) -> None:
         self._send({"method": "notifications/cancelled", "params": {"requestId": pending.number}})
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """What is sent in this block reaches the server in one read."""
+        lines: list[bytes] = []
+        with patch.object(self, "send_line", lines.append):
+            yield
+        self.send_line(b"\n".join(lines))
 
     def send_line(self, line: bytes) -> None:
         assert self.process.stdin is not None
