@@ -220,7 +220,7 @@ class Channel:
     def _post(self, attempt: Attempt, request: bytes) -> Fault | None:
         attempt.posted_at = time.monotonic()
         try:
-            self.mailbox.post(attempt.id, request, attempt.draft, writes=attempt.writes)
+            self.mailbox.post(attempt.id, request, writes=attempt.writes, draft=attempt.draft)
         except Refusal as refusal:
             return Fault(refusal.code, refusal.message)
         except OSError as error:

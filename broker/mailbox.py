@@ -93,7 +93,7 @@ class Mailbox:
         return None
 
     def post(
-        self, attempt: str, request: bytes, draft: files.Draft | None, *, writes: bool
+        self, attempt: str, request: bytes, *, writes: bool, draft: files.Draft | None = None
     ) -> None:
         if draft is not None:
             with suppress(OSError):

@@ -95,7 +95,7 @@ def test_a_host_refuses_every_spoilt_request_and_runs_none(tmp_path, kind):
             # A lane each, as an unreadable request holds up its lane for a second.
             attempt = ids.mint(str(len(attempts)))
             attempts[attempt] = request
-            mailbox.post(attempt, request, None, writes=True)
+            mailbox.post(attempt, request, writes=True)
 
         post()
         for attempt, request in attempts.items():

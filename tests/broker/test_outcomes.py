@@ -120,34 +120,18 @@ def test_a_cancelled_write_is_followed_and_a_cancelled_queued_one_dropped(studio
     gate = Gate(studio)
     running = broker.start(SCRIPT, code=gate.code)
     until(gate.begun.exists)
-    queued = broker.start(SCRIPT, code="api.create('group', 'Queued')")
-    broker.cancel(queued)
-    broker.cancel(running)
-    retry = broker.start(SCRIPT, code=gate.code)
-    broker.ok("get_outcome")
+    with broker.together():  # Each cancel must take effect before the message behind it does.
+        broker.cancel(running)
+        retry = broker.start(SCRIPT, code=gate.code)
+        queued = broker.start(SCRIPT, code="api.create('group', 'Queued')", request_id="queued")
+        broker.cancel(queued)
+        asked = broker.start("get_outcome", request_id="queued")
+    assert asked.result().data["code"] == "CANCELLED"
     gate.open()
     assert retry.result().data["replayed"] is True
     broker.ok("cavalry_get_scene")
     assert names(cavalry) == ["Once"]
     assert not running.future.done() and not queued.future.done()
-
-
-@pytest.mark.parametrize("version", ["2025-11-25", "2024-11-05"])
-def test_a_retry_that_is_read_together_with_the_cancel_is_no_new_edit(studio, cavalry, version):
-    broker = studio.server(*studio.command, "serve")
-    broker.initialize(version=version)
-    broker.ok("cavalry_get_scene")
-    for number in range(10):
-        make = f"api.create('group', '{number}')"
-        with broker.together():
-            broker.cancel(broker.start(SCRIPT, code=make))
-            listed = broker.start("get_outcome")
-            retry = broker.start(SCRIPT, code=make)
-        assert retry.result().state == "completed"
-        # By then the cancelled write has been withdrawn, unless the app was quicker.
-        first = listed.result().data["outcomes"][0]
-        assert first["execution_state"] == "not_started" or retry.result().data["replayed"]
-    assert names(cavalry) == [str(number) for number in range(10)]
 
 
 def test_a_request_id_gives_the_first_outcome_or_is_refused(cavalry, broker):
