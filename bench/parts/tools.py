@@ -27,7 +27,7 @@ _FEWEST_CALLS = 3
 _CALLS_FOR_P99 = 100
 _MOST_GROWTH = 12
 _MOST_GROWTH_IN_ONE_PROCESS = 25
-"""A tripwire only: buffers grow in steps and are reused, so linear cases can read as 20x."""
+"""A tripwire only: buffers grow in steps and are reused, so a linear case can set it off."""
 _IDLE_MB = 0.05
 """What a host's timers allocate in passing, whether or not a call reaches it."""
 _LEAST_EFFORT = 0.1
