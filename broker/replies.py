@@ -64,7 +64,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def describe_error(tool: str, request_id: str | None, answer: Answer) -> dict[str, Any]:
-    """Callers of the replaced bridges read every one of these fields, the constant ones too."""
+    """The constant fields are part of the error shape that a replaced bridge's callers rely on."""
     assert answer.error is not None
     by_host = answer.launch is not None
     action = _ACTIONS[answer.state][0]

@@ -63,7 +63,7 @@ class Trial:
         """Names and paths of the user's, which must stay out of the report."""
         self._broker, self._say, self._is_interrupted = broker, say, is_interrupted
         self._agent = f"selfcheck-{uuid.uuid4().hex[:6]}"
-        self._leased: set[str] = set()
+        self._visited: set[str] = set()
         self._is_lost = False
 
     async def local(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
@@ -84,7 +84,7 @@ class Trial:
         shared = target | {"agent": self._agent, "timeout_s": _TIMEOUT_S}
         result = await self.local(tool, **shared | arguments)
         if "scene_id" in result:  # A lease follows its holder into a scene that it opens.
-            self._leased.add(result["scene_id"])
+            self._visited.add(result["scene_id"])
         return result
 
     async def must_fail(self, state: str, tool: str, /, **arguments: Any) -> str:
@@ -98,13 +98,12 @@ class Trial:
         raise Refusal("WRONG_RESULT", f"{tool} completed, and should have ended as {state}.")
 
     async def adopt(self, opened: dict[str, Any]) -> None:
-        """Go on in the scene of this result, and keep other agents out of it."""
-        self.scene_id = scene_id = opened["scene_id"]
-        await self.local("lease_scene", scene_id=scene_id, agent=self._agent, ttl_s=_TIMEOUT_S)
-        self._leased.add(scene_id)
+        """Go on in the scene of this result of `call`, and keep other agents out of it."""
+        self.scene_id = opened["scene_id"]
+        await self.local("lease_scene", scene_id=self.scene_id, agent=self._agent, ttl_s=_TIMEOUT_S)
 
     async def release(self) -> None:
-        for scene_id in self._leased:
+        for scene_id in self._visited:
             with suppress(Refusal):  # It expires by itself.
                 await self.local("release_scene", scene_id=scene_id, agent=self._agent)
 
