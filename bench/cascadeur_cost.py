@@ -12,7 +12,7 @@ CAPTURES = 4
 
 # Runs inside the simulator. It reads what one such copy holds, with one call for each fact.
 _WHOLE_SCENE_CAPTURE = """
-from host_side.simulators.cascadeur.process import gate
+from motion_simulators.cascadeur.process import gate
 from motion_broker_host.editing.scene_digest import scene_digests
 from motion_broker_host.tracks import Track
 from motion_broker_host.values import plain

@@ -69,8 +69,8 @@ def server(folder: str, record: Callable[[str], object] = lambda name: None) -> 
     import anyio
     from mcp.server.lowlevel import Server
 
-    from broker.server import FASTEST_LOOP
-    from broker.stdio import Input, Output
+    from motion_broker.server.serving import FASTEST_LOOP
+    from motion_broker.server.stdio import Input, Output
 
     numbers = itertools.count()
 

@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 from bench.harness.process import Process
 from bench.harness.studio import MOTION_BROKER, Studio
-from broker.cli.main import main
+from motion_broker.cli.main import main
 
 IS_MEASURABLE = sys.platform != "win32"
 """memray has no Windows build."""
@@ -53,7 +53,7 @@ def command_peak_mb(studio: Studio, run_command: Callable[[], object]) -> float:
     """The peak of one whole `motion-broker` command, with the code that it loads."""
     record = studio.root / "allocations"
     memray = ("memray", "run", "-qfo", str(record), "--aggregate", "--trace-python-allocators")
-    with patch.object(studio, "command", (sys.executable, "-m", *memray, "-m", "broker")):
+    with patch.object(studio, "command", (sys.executable, "-m", *memray, "-m", "motion_broker")):
         run_command()
     return _peak_mb(record)
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bench.harness.client import Client, Pending, Result
-from broker.server import TIMING_KEY
+from motion_broker.server.serving import TIMING_KEY
 
 
 @dataclass

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from adapters.cascadeur.hooks import usual_user_folder
 from bench.cases.stage import Arguments, Cases, Stage
 from bench.harness.studio import Studio
+from motion_cascadeur.hooks import usual_user_folder
 
 _KEY_SPACING = 10
 _CROWD = {"scene": "Crowd", "agent": "crowd"}

@@ -10,13 +10,13 @@ from typing import Any
 from unittest.mock import patch
 
 from bench.faults.weather import VARIABLE, Weather
-from broker.cli.main import main
-from broker.lifecycle import Event
+from motion_broker.cli.main import main
+from motion_broker.hosts.lifecycle import Event
 
 SABOTAGE_VARIABLE = "FAULT_SABOTAGE"
 SABOTAGES = {
-    "joining": ("broker.records.unreceived", []),
-    "fence": ("broker.mailbox.Mailbox.withdraw", Event.FENCE_HELD),
+    "joining": ("motion_broker.ledger.records.unreceived", []),
+    "fence": ("motion_broker.hosts.mailbox.Mailbox.withdraw", Event.FENCE_HELD),
 }
 """Ways to break a promise on purpose, which show that the checker can fail."""
 

@@ -15,7 +15,7 @@ from bench.harness.simulator import Simulator
 
 T = TypeVar("T")
 
-MOTION_BROKER = (sys.executable, "-m", "broker")
+MOTION_BROKER = (sys.executable, "-m", "motion_broker")
 
 
 class Studio:

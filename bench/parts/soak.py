@@ -13,7 +13,7 @@ _BATCH = 20
 # The unchanged server, which also says how many tasks it has when it is signalled.
 _COUNTING_SERVER = """
 import asyncio, pathlib, signal, sys
-from broker.cli.main import main
+from motion_broker.cli.main import main
 report = pathlib.Path(sys.argv.pop())
 signal.signal(signal.SIGUSR1, lambda *_: report.write_text(str(len(asyncio.all_tasks()))))
 main()

@@ -14,10 +14,10 @@ import pytest
 from PIL import Image
 
 from bench.harness.client import PATIENCE_S
-from broker.apps import open_apps
-from broker.arguments import parse as parse_arguments
-from broker.catalogue import Catalogue
-from broker.cli.parser import parse
+from motion_broker.apps import open_apps
+from motion_broker.catalogue import Catalogue
+from motion_broker.cli.parser import parse
+from motion_broker.tools.arguments import parse as parse_arguments
 
 
 def temporary_files(studio):
@@ -98,8 +98,8 @@ def test_help_has_examples_that_parse_and_wrong_usage_exits_with_2(studio, capsy
 def test_the_quick_commands_load_nothing_that_they_do_not_need(studio, arguments):
     listing = studio.run(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr
     loaded = {line.rpartition("|")[2].strip() for line in listing.splitlines()}
-    unwanted = {"rich", "tomlkit", "psutil", "broker.install"}
-    assert "broker.cli.parser" in loaded
+    unwanted = {"rich", "tomlkit", "psutil", "motion_broker.install"}
+    assert "motion_broker.cli.parser" in loaded
     assert loaded.isdisjoint(unwanted if arguments == ["serve"] else unwanted | {"mcp"})
 
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.harness.studio import Studio, until
-from broker.home import Home
-from broker.mailbox import AttemptIds, Mailbox
-from broker.messages import Answer, Descriptor, Fault, State
+from motion_broker.base.home import Home
+from motion_broker.base.messages import Answer, Descriptor, ErrorInfo, State
+from motion_broker.hosts.mailbox import AttemptIds, Mailbox
 from tests.broker.apps import EACH_APP
 
 QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -23,7 +23,7 @@ JSON = st.recursive(
 )
 OBJECTS = st.dictionaries(st.text(), JSON, max_size=3)
 ANSWERS = st.builds(Answer, st.just(State.COMPLETED), OBJECTS) | st.builds(
-    Answer, st.sampled_from(State), error=st.builds(Fault, st.text(), st.text(), OBJECTS)
+    Answer, st.sampled_from(State), error=st.builds(ErrorInfo, st.text(), st.text(), OBJECTS)
 )
 
 

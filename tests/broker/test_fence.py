@@ -21,15 +21,15 @@ from hypothesis import Phase as Stage
 from hypothesis import find, given, settings
 from hypothesis import strategies as st
 
-from broker.apps import Presence
-from broker.channel import Attempt, Channel
-from broker.home import Home
-from broker.lifecycle import TRANSITIONS, Event, Phase
-from broker.mailbox import AttemptIds, Mailbox
-from broker.messages import Fault, State
+from motion_broker.base.home import Home
+from motion_broker.base.messages import ErrorInfo, State
+from motion_broker.hosts.channel import Attempt, Channel
+from motion_broker.hosts.lifecycle import TRANSITIONS, Event, Phase
+from motion_broker.hosts.link import Presence
+from motion_broker.hosts.mailbox import AttemptIds, Mailbox
 
 QUICK = settings(max_examples=400, derandomize=True, deadline=None, database=None)
-TIMEOUT = Fault("BRIDGE_TIMEOUT", "timed out")
+TIMEOUT = ErrorInfo("BRIDGE_TIMEOUT", "timed out")
 # Runs of steps by one party, as a process that is descheduled would make them.
 SCHEDULES = st.lists(st.tuples(st.integers(0, 2), st.integers(1, 8)), min_size=4, max_size=24)
 
@@ -76,8 +76,8 @@ class Stepper:
 def host_code():
     with patch.dict(sys.modules, csc=Mock()):
         yield SimpleNamespace(
-            Drain=importlib.import_module("host_side.cascadeur.drain").Drain,
-            Mailbox=importlib.import_module("host_side.cascadeur.mailbox").Mailbox,
+            Drain=importlib.import_module("motion_hosts.cascadeur.drain").Drain,
+            Mailbox=importlib.import_module("motion_hosts.cascadeur.mailbox").Mailbox,
         )
 
 
@@ -152,12 +152,12 @@ async def test_every_interleaving_settles_on_what_really_happened(host_code):
 
 @pytest.mark.parametrize("ignored", ["found_start", "found_request"])
 async def test_each_look_of_the_fence_is_needed(host_code, ignored):
-    from broker.lifecycle import judge_fence
+    from motion_broker.hosts.lifecycle import judge_fence
 
     def careless(**seen):
         return judge_fence(**seen | {ignored: ignored == "found_request"})
 
-    with patch("broker.mailbox.judge_fence", careless):
+    with patch("motion_broker.hosts.mailbox.judge_fence", careless):
         assert search(host_code, lambda runs, states: runs and State.NOT_STARTED in states)
 
 

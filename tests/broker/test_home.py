@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from broker.errors import Refusal
-from broker.home import Home
+from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has ACLs")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="ACLs are Windows's")

@@ -4,8 +4,8 @@ import anyio
 import pytest
 
 from bench.harness.studio import until
-from broker.apps import open_apps
-from broker.core import Call, Timing, open_broker
+from motion_broker.apps import open_apps
+from motion_broker.core import Call, Timing, open_broker
 from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident
 
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from bench.harness.studio import Studio, until
-from broker.channel import QUEUE_LIMIT
+from motion_broker.hosts.channel import QUEUE_LIMIT
 from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident, StallionAlone
 
 

@@ -9,12 +9,12 @@ import anyio
 import pytest
 
 from bench.harness.studio import until
-from broker import files, locks
-from broker.collector import Collector
-from broker.errors import Refusal
-from broker.home import Home
-from broker.lifecycle import Event
-from broker.mailbox import Mailbox
+from motion_broker.base import files, locks
+from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
+from motion_broker.hosts.collector import Collector
+from motion_broker.hosts.lifecycle import Event
+from motion_broker.hosts.mailbox import Mailbox
 
 ATTEMPT = f"{1:016d}-{'a' * 12}-{'b' * 8}"
 
@@ -61,7 +61,7 @@ def test_a_result_that_the_host_still_has_open_goes_with_a_later_one(mailbox):
 
 LOAD_WHILE_READING = """
 import anyio, importlib
-from broker.stdio import Input
+from motion_broker.server.stdio import Input
 
 async def main():
     async with anyio.create_task_group() as tasks:

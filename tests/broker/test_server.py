@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from broker.arguments import SIZE_LIMIT
+from motion_broker.tools.arguments import SIZE_LIMIT
 
 CUBE = {"scene": "shot", "object": "Cube", "frame": 0}
 

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from host_side.simulators.cascadeur.switches import CHOICES
+from motion_simulators.cascadeur.switches import CHOICES
 from tests.cascadeur.actor import Actor
 
 _numbers = itertools.count(1)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from adapters.cascadeur.character_arguments import SLOTS
+from motion_cascadeur.character_arguments import SLOTS
 from tests.cascadeur.actor import CURLED, OFFSET, UP, Actor
 
 

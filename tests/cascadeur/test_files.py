@@ -85,7 +85,7 @@ def test_an_unaddressed_write_after_opening_does_not_hit_the_front_tab(cascadeur
 def test_the_scene_id_outlasts_a_late_scene_opened_event(cascadeur, scene_file):
     scene_id = cascadeur.broker.ok("open_scene", path=str(scene_file)).data["scene_id"]
     cascadeur.artist(
-        "from host_side.simulators.cascadeur.studio import studio\n"
+        "from motion_simulators.cascadeur.studio import studio\n"
         "studio().emit('scene_opened', studio().tabs[-1])"
     )
     assert cascadeur.broker.ok("get_scene_info", scene=scene_file.name).data["scene_id"] == scene_id

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from PySide6 import QtCore
 
-SOURCES = Path(__file__).parents[2] / "host_side" / "cascadeur"
+SOURCES = Path(__file__).parents[2] / "host_side" / "motion_hosts" / "cascadeur"
 NODES = [
     node
     for path in SOURCES.rglob("*.py")

@@ -4,9 +4,9 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 
-from adapters.cascadeur.paths import check_spelling, existing_file, new_file
-from broker.errors import Refusal
-from broker.home import Home
+from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
+from motion_cascadeur.paths import check_spelling, existing_file, new_file
 
 
 @pytest.fixture

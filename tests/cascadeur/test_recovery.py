@@ -2,7 +2,7 @@
 
 import pytest
 
-from host_side.simulators.cascadeur.switches import CHOICES
+from motion_simulators.cascadeur.switches import CHOICES
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed, shifted
 
 FAR = {"right_hand": [0, 300, 0]}
@@ -18,7 +18,7 @@ SWITCHED = [
 def fail_after_commit(cascadeur, then=""):
     """The next edit commits, and then its first read raises."""
     cascadeur.artist(f"""
-from host_side.simulators.cascadeur.studio import studio
+from motion_simulators.cascadeur.studio import studio
 def sabotage():
     sim.fail_native_call(1, "get_data_value")
     {then}

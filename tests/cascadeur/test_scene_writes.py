@@ -2,7 +2,7 @@
 
 import pytest
 
-from host_side.simulators.cascadeur.switches import CHOICES
+from motion_simulators.cascadeur.switches import CHOICES
 
 AT_LAUNCH = {"file_watcher", "first_idle", "user_events"}
 SWITCHES = [(name, value) for name, values in CHOICES.items() for value in values[1:]]

@@ -99,7 +99,7 @@ def test_capabilities_cover_the_listed_tools_and_their_real_limits(cascadeur, sh
 @pytest.mark.parametrize("is_modified", [True, False])
 def test_a_host_with_other_code_is_read_but_not_written(own_cascadeur, tmp_path, is_modified):
     copy = tmp_path / "installed"
-    shutil.copytree(Path(__file__).parents[2] / "host_side" / "cascadeur", copy)
+    shutil.copytree(Path(__file__).parents[2] / "host_side" / "motion_hosts" / "cascadeur", copy)
     source = copy / "tools" / "objects.py"
     text = source.read_text(encoding="utf-8") + "OLDER = True\n" * is_modified
     source.write_text(text, encoding="utf-8", newline="\r\n")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from adapters.cavalry import scripts
-from adapters.cavalry.tools.search import signatures
+from motion_cavalry import scripts
+from motion_cavalry.tools.search import signatures
 
 HELP = Path(scripts.__file__).with_name("help")
 COMMENT_OR_LITERAL = re.compile(

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from adapters.cavalry.notes import FOLDER, NOTES
+from motion_cavalry.notes import FOLDER, NOTES
 
 TOPICS = """workflow gotchas layers attributes connections duplicator render keyframes hierarchy
 compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting"""

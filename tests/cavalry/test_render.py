@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from adapters.cavalry.tools.render import SEQUENCES, SINGLE_FILES
+from motion_cavalry.tools.render import SEQUENCES, SINGLE_FILES
 
 RENDER = "cavalry_render"
 # A red square whose centre is at pixel 100 + 10 * frame.

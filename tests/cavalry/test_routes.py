@@ -5,9 +5,9 @@ import threading
 
 import pytest
 
-from adapters.cavalry.scripts import resident_build, resident_script
 from bench.harness.studio import until
-from broker.home import Home
+from motion_broker.base.home import Home
+from motion_cavalry.scripts import resident_build, resident_script
 
 SCRIPT = "cavalry_execute_script"
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from adapters.cavalry.scripts import resident_build
+from motion_cavalry.scripts import resident_build
 
 
 def problems(report):

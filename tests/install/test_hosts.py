@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-import host_side
-from broker.apps import open_apps
-from broker.errors import Refusal
+import motion_hosts
+from motion_broker.apps import open_apps
+from motion_broker.base.errors import Refusal
 
-HOST_CODE = Path(host_side.__file__).parent / "cascadeur"
+HOST_CODE = Path(motion_hosts.__file__).parent / "cascadeur"
 
 
 @pytest.fixture(autouse=True)
@@ -133,8 +133,10 @@ def test_wrong_folders_get_the_replaced_bridges_statuses(machine):
 
 def test_a_cascadeur_with_old_code_is_named_and_renewed(machine):
     older = machine.user / "older"
-    shutil.copytree(HOST_CODE, older / "host_side/cascadeur")
-    machine.write(older / "host_side/cascadeur/dropped_since.py", "# gone in the next version")
+    shutil.copytree(HOST_CODE, older / "host_side/motion_hosts/cascadeur")
+    machine.write(
+        older / "host_side/motion_hosts/cascadeur/dropped_since.py", "# gone in the next version"
+    )
     machine.run("install-host", "--source", older, "--apply")
     shutil.rmtree(older)
     simulator = machine.studio.cascadeur("--user-dir", machine.settings.parent)

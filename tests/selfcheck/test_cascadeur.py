@@ -1,8 +1,8 @@
 import shutil
 import sys
 
-from adapters.cascadeur.selfcheck.facts import APP_FACTS, CHARACTER_FACTS
-from host_side.simulators.cascadeur.switches import CHOICES
+from motion_cascadeur.selfcheck.facts import APP_FACTS, CHARACTER_FACTS
+from motion_simulators.cascadeur.switches import CHOICES
 
 FACTS = APP_FACTS | CHARACTER_FACTS
 CRASHES = {

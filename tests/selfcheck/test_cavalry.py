@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from adapters.cavalry.selfcheck.facts import FACTS
+from motion_cavalry.selfcheck.facts import FACTS
 
 ROUTES = {"mailbox": (), "stallion": ("--no-resident",)}
 CRASHES = ("--switch", "unknown_attribute=crash", "--switch", "primitive_path_crashes=true")

@@ -1,6 +1,6 @@
 import pytest
 
-from broker.selfcheck.privacy import redact
+from motion_broker.selfcheck.privacy import redact
 
 
 def test_with_no_app_open_nothing_passes(selfcheck):

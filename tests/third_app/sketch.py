@@ -9,9 +9,10 @@ import threading
 import time
 import uuid
 
-from broker.apps import App, Link, Presence
-from broker.home import Home
-from broker.tools import Read, Write
+from motion_broker.apps import App
+from motion_broker.base.home import Home
+from motion_broker.hosts.link import Link, Presence
+from motion_broker.tools.declaration import Read, Write
 
 HOST = "sketch:1"
 
@@ -47,9 +48,9 @@ class Sketch(App):
     def link(self, host):
         return SketchLink(self.home, host, build="1")
 
-    @staticmethod
-    async def demonstrate(demo):
-        demo.say((await demo.call("sketch_add_word", word="hello")).text)
+
+async def demonstrate(demo):
+    demo.say((await demo.call("sketch_add_word", word="hello")).text)
 
 
 def main(argv):

@@ -9,6 +9,8 @@ import pytest
 ENTRY_POINTS = """\
 [motion_broker.apps]
 sketch = sketch:Sketch
+[motion_broker.demos]
+sketch = sketch:demonstrate
 [motion_broker.simulators]
 sketch = sketch:main
 """

@@ -46,7 +46,7 @@ class SimulatorError(Exception):
 class Simulator(Process):
     def __init__(self, arguments, home):
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "host_side.simulators.cascadeur", "--control", *arguments],
+            [sys.executable, "-m", "motion_simulators.cascadeur", "--control", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -115,7 +115,7 @@ def shared(launch):
 def run(shared):
     """The module's simulator, with default switches and a fresh tab."""
     shared("""
-        from host_side.simulators.cascadeur.switches import CHOICES
+        from motion_simulators.cascadeur.switches import CHOICES
         for name, values in CHOICES.items(): sim.set_switch(name, values[0])
         sim.new_tab()
         while len(sim.tabs()) > 1: sim.close_tab(0)

@@ -1,4 +1,4 @@
-from host_side.simulators.cascadeur.events import EVENTS
+from motion_simulators.cascadeur.events import EVENTS
 
 WALK = """
     import enum, types

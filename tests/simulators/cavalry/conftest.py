@@ -11,7 +11,7 @@ from PIL import Image
 from bench.harness.process import Process
 from bench.harness.studio import until
 
-COMMAND = [sys.executable, "-m", "host_side.simulators.cavalry"]
+COMMAND = [sys.executable, "-m", "motion_simulators.cavalry"]
 
 
 class Simulator(Process):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from host_side.simulators.cavalry import facts
-from host_side.simulators.cavalry.model import curves, schema
+from motion_simulators.cavalry import facts
+from motion_simulators.cavalry.model import curves, schema
 
 
 @pytest.fixture

@@ -1,1 +1,0 @@
-"""One adapter per app: its tools, and how its hosts are found and woken."""

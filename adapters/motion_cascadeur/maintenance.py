@@ -1,0 +1,122 @@
+"""Chooses the hook that the user means, and checks the ones that are installed."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from motion_broker.base.errors import Refusal
+from motion_broker.install import copies
+from motion_broker.install.maintenance import Maintenance, Option
+from motion_broker.install.places import typed_path
+from motion_broker.install.plan import Plan
+from motion_cascadeur import hooks
+from motion_cascadeur.app import INSTANCE_VARIABLE, Cascadeur
+from motion_cascadeur.link import SOURCES
+
+if TYPE_CHECKING:
+    from motion_broker.install.doctor import Checkup
+
+_IN_A_CHECKOUT = "host_side/motion_hosts/cascadeur"
+
+
+class CascadeurMaintenance(Maintenance):
+    options = (
+        Option("cascadeur-home", "DIR", "Cascadeur's program folder, for a hook for all its users"),
+        Option("cascadeur-user-dir", "DIR", "the folder of its settings.json, if not the usual"),
+        Option("source", "DIR", "another motion-broker checkout to take Cascadeur's code from"),
+        Option("instance", "NAME", "the Cascadeur instance, such as c01", doctor_only=True),
+    )
+    variables = (INSTANCE_VARIABLE,)
+    examples = {  # noqa: RUF012 - declared as a ClassVar by the base class
+        "sim": ["cascadeur --scenes 2"],
+        "call": ["get_scene_info", """set_current_frame '{"frame": 10}'"""],
+        "install-host": ['--cascadeur-home "C:\\Program Files\\Cascadeur" --apply'],
+        "doctor": ["--instance c02 --live --format json"],
+    }
+
+    def is_on_this_machine(self) -> bool:
+        return self._user_folder().is_dir() or bool(hooks.usual_program_folders(self.app.environ))
+
+    def plan_installation(self) -> Plan:
+        return self._hook(self._absolute("cascadeur-home")).installation()
+
+    def plan_removal(self) -> Plan:
+        return self._hook(self._absolute("cascadeur-home")).removal()
+
+    async def examine(self, checkup: "Checkup") -> None:
+        from motion_cascadeur.doctor import examine_hosts
+
+        app = self.app
+        if "instance" in self.given:
+            app = Cascadeur(app.home, {INSTANCE_VARIABLE: self.given["instance"]})
+        checkup.fields["source"] = str(self._source())
+        is_installed = self._examine_hooks(checkup)
+        await examine_hosts(app, checkup)
+        # A host that runs was started somehow, if only from a folder that we do not know.
+        if not is_installed and (not checkup.is_running or "cascadeur-home" in self.given):
+            checkup.error(
+                "HOOK_NOT_INSTALLED",
+                "Cascadeur has no motion-broker hook.",
+                f"Quit Cascadeur, run `{self._command(self._absolute('cascadeur-home'))}`, and "
+                "start it again.",
+            )
+
+    def _examine_hooks(self, checkup: "Checkup") -> bool:
+        """Every hook counts, as Cascadeur runs the code of whichever it meets first."""
+        chosen = self._absolute("cascadeur-home")
+        folders = (
+            [chosen, None] if chosen else [None, *hooks.usual_program_folders(self.app.environ)]
+        )
+        found = []
+        for folder in folders:
+            hook = self._hook(folder)
+            try:
+                status = hook.status()
+            except Refusal as refusal:
+                checkup.warning(
+                    refusal.code, "Cascadeur's settings are unreadable.", refusal.message
+                )
+                status = copies.ABSENT
+            checkup.judge_copy(status, hook.path, self._command(folder), "restart Cascadeur")
+            found.append({"ok": status == copies.MATCH, "status": status, "path": str(hook.path)})
+        installed = [hook for hook in found if hook["status"] != copies.ABSENT]
+        checkup.fields["hook"] = found[0] if chosen or not installed else installed[0]
+        return bool(installed)
+
+    def _hook(self, program_folder: Path | None) -> hooks.Hook:
+        context = (self.app.home, self.app.environ, self._source())
+        if program_folder is None:
+            return hooks.UserHook(self._user_folder(), *context)
+        return hooks.StartupHook(program_folder, *context)
+
+    def _command(self, program_folder: Path | None) -> str:
+        where = ""
+        if program_folder is not None:
+            where = f' --cascadeur-home "{program_folder}"'
+        elif "cascadeur-user-dir" in self.given:
+            where = f' --cascadeur-user-dir "{self._user_folder()}"'
+        return f"motion-broker install-host cascadeur{where} --apply"
+
+    def _user_folder(self) -> Path:
+        given = self.given.get("cascadeur-user-dir")
+        return typed_path(given) if given else hooks.usual_user_folder(self.app.environ)
+
+    def _source(self) -> Path:
+        checkout = self._absolute("source")
+        source = checkout / _IN_A_CHECKOUT if checkout else SOURCES
+        if not (source / "hook.py").is_file():
+            raise Refusal(
+                "INVALID_SOURCE",
+                f"{checkout} does not hold motion-broker's {_IN_A_CHECKOUT}. Leave --source out "
+                "to use the code that came with this command.",
+            )
+        return source
+
+    def _absolute(self, option: str) -> Path | None:
+        if option not in self.given:
+            return None
+        path = Path(os.path.expanduser(self.given[option]))
+        if not path.is_absolute() or ".." in path.parts:
+            message = f"Give --{option} as a full path with no `..`, such as {path.resolve()}."
+            raise Refusal("ABSOLUTE_PATH_REQUIRED", message)
+        return path

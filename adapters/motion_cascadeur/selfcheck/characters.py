@@ -1,0 +1,176 @@
+"""The character tools. They edit frames added to the clip's end, so any sample will do."""
+
+import math
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import anyio
+
+from motion_broker.base.errors import Refusal
+from motion_broker.selfcheck.trial import Skipped, Trial, expect
+
+_ADDED_FRAMES = 20
+_GAP_LIMIT = 0.1
+_PLAYBACK_POLL_S = 0.1
+_CURLED = [math.cos(0.2), 0.0, 0.0, math.sin(0.2)]
+
+
+class CharacterChecks:
+    def __init__(self, trial: Trial, *, is_users: bool) -> None:
+        self.obstacle: str | None = None
+        """Why the character cannot be edited, if it cannot."""
+        self._trial, self._is_users = trial, is_users
+        self._character_id, self._last = "", 0
+
+    async def run(self, obstacle: str | None) -> None:
+        self.obstacle = obstacle
+        for name, check in (
+            ("list_characters and get_semantic_pose read a character", self._reading),
+            ("extend_timeline holds the last pose", self._extending),
+        ):
+            await self._check(name, check)
+            if self.obstacle is None and self._trial.checks[-1]["status"] != "passed":
+                self.obstacle = self._trial.checks[-1]["detail"]
+        for name, check in (
+            ("set_current_frame moves the playhead", self._playhead),
+            ("inspect_character_motion and draw_pose_sheet read the clip", self._looking),
+            ("An offset moves a hand, and restore_pose_snapshot takes it back", self._offset),
+            ("A target out of reach is rolled back", self._out_of_reach),
+            ("A pose file brings a pose back", self._pose_file),
+            ("set_hand_pose_sequence turns a finger", self._finger),
+            ("edit_keys adds and deletes a key", self._keys),
+            ("mirror_pose swaps the hands", self._mirror),
+            ("play_animation plays and stops", self._playback),
+            ("The probes of a character run", self._probes),
+        ):
+            await self._check(name, check)
+
+    async def _check(self, name: str, check: Callable[[], Awaitable[None]]) -> None:
+        with self._trial.checking(name), self._blaming_the_sample():
+            if self.obstacle is not None:
+                raise Skipped(self.obstacle)
+            await check()
+
+    @contextmanager
+    def _blaming_the_sample(self) -> Iterator[None]:
+        """A user's scene may have locked tracks or another rig. Cascy must be accepted."""
+        try:
+            yield
+        except Refusal as refusal:
+            is_about_the_scene = refusal.code.startswith(("UNSUPPORTED_", "UNSAFE_", "LOCKED_"))
+            if self._is_users and is_about_the_scene:
+                # The message would name the user's tracks and objects.
+                raise Skipped(f"The sample does not allow it: {refusal.code}.") from None
+            raise
+
+    async def _call(self, tool: str, **arguments: Any) -> dict[str, Any]:
+        return await self._trial.call(tool, character_id=self._character_id, **arguments)
+
+    async def _pose(self, frame: int) -> dict[str, dict[str, list[float]]]:
+        read = await self._call("get_semantic_pose", frame=frame, include_joint_state=False)
+        return dict(read["pose"])
+
+    async def _hand(self, frame: int, side: str = "right") -> list[float]:
+        return (await self._pose(frame))[f"{side}_hand"]["center"]
+
+    async def _raise_hand(self, frame: int, by: float) -> dict[str, Any]:
+        offsets = {"right_hand": [0, by, 0]}
+        return await self._call("offset_semantic_pose_sequence", frames=[frame], offsets=offsets)
+
+    async def _expect_hand(self, frame: int, wanted: list[float], tolerance: float = 0.02) -> None:
+        off = math.dist(await self._hand(frame), wanted)
+        expect(off <= tolerance, f"The hand is {off:.3f} cm from where it should be.")
+
+    async def _reading(self) -> None:
+        characters = (await self._trial.call("list_characters"))["characters"]
+        if not characters:
+            raise Skipped("The sample has no rigged character.")
+        if self._is_users:
+            self._trial.private |= {character["display_name"] for character in characters}
+        self._character_id = characters[0]["character_id"]
+        apart = math.dist(await self._hand(0), await self._hand(0, "left"))
+        expect(apart > 0, "Both hands read as one point.")
+
+    async def _extending(self) -> None:
+        old_last = (await self._trial.call("get_current_frame"))["frame_count"] - 1
+        held, self._last = await self._hand(old_last), old_last + _ADDED_FRAMES
+        await self._trial.call("extend_timeline", last_frame=self._last)
+        await self._expect_hand(self._last, held)
+
+    async def _playhead(self) -> None:
+        await self._trial.call("set_current_frame", frame=self._last - 1)
+        frame = (await self._trial.call("get_current_frame"))["current_frame"]
+        expect(frame == self._last - 1, f"It is at {frame}, not {self._last - 1}.")
+
+    async def _looking(self) -> None:
+        sheet = await self._call("draw_pose_sheet", frames=[0, self._last])
+        expect(sheet["picture"].is_file(), "No picture was written.")
+        motion = await self._call("inspect_character_motion", start_frame=self._last - 1)
+        gap = max(frame["max_connection_anchor_error"] for frame in motion["frames"])
+        self._trial.answers["connections"] = "closed" if gap <= _GAP_LIMIT else "gap"
+
+    async def _offset(self) -> None:
+        frame = self._last - 15
+        x, y, z = before = await self._hand(frame)
+        edit = await self._raise_hand(frame, 3)
+        await self._expect_hand(frame, [x, y + 3, z], tolerance=1.5)  # The solver has its say.
+        await self._trial.call("restore_pose_snapshot", snapshot_id=edit["snapshot_id"])
+        await self._expect_hand(frame, before)
+
+    async def _out_of_reach(self) -> None:
+        frame = self._last - 15
+        x, y, z = before = await self._hand(frame)
+        far = {"frame": frame, "pose": {"right_hand": {"center": [x, y + 900, z]}}}
+        await self._trial.must_fail(
+            "rolled_back", "set_semantic_pose", character_id=self._character_id, **far
+        )
+        await self._expect_hand(frame, before)
+
+    async def _pose_file(self) -> None:
+        frame, path = self._last - 12, str(self._trial.folder / "pose.json")
+        await self._raise_hand(frame, 1)
+        saved = await self._hand(frame)
+        await self._call("save_pose_snapshot", path=path, frame=frame)
+        await self._raise_hand(frame, 2)
+        await self._call("restore_pose_snapshot", path=path)
+        await self._expect_hand(frame, saved)
+
+    async def _finger(self) -> None:
+        frame = self._last - 10
+        poses = [{"frame": frame, "hands": {"right": {"index1": _CURLED}}}]
+        await self._call("set_hand_pose_sequence", poses=poses)
+        read = (await self._call("get_hand_pose", frame=frame))["hands"]["right"]["index1"]
+        expect(math.dist(read, _CURLED) < 1e-3, f"The finger reads {read}.")
+
+    async def _keys(self) -> None:
+        frame = self._last - 17
+        for action, is_wanted in (("add", True), ("delete", False)):
+            await self._call("edit_keys", action=action, frames=[frame])
+            listed = await self._call("get_keys", start_frame=frame, end_frame=frame)
+            is_keyed = any(track["keys"] for track in listed["tracks"])
+            expect(is_keyed == is_wanted, f"get_keys does not show the {action}.")
+
+    async def _mirror(self) -> None:
+        frame = self._last - 7
+        await self._raise_hand(frame, 3)
+        height = (await self._hand(frame))[1]
+        await self._call("mirror_pose", frame=frame)
+        off = abs((await self._hand(frame, "left"))[1] - height)
+        expect(off < 0.5, f"The left hand is {off:.2f} cm off the right one's height.")
+
+    async def _playback(self) -> None:
+        call = self._trial.call
+        if self._trial.answers.get("tab_switch") != "stays":
+            raise Skipped("The scratch tab does not stay in front, so Play was not tried.")
+        await call("play_animation", start_frame=self._last - _ADDED_FRAMES, end_frame=self._last)
+        while (await call("get_current_frame"))["playback"] in ("checking", "playing", "stopping"):
+            await anyio.sleep(_PLAYBACK_POLL_S)
+        run = await call("stop_animation")
+        expect(run["stop_verified"], f"It ended as {run['status']}: {run.get('error')}")
+
+    async def _probes(self) -> None:
+        roles = (await self._call("get_rig_semantics"))["roles"]
+        point_id = roles["right_hand"]["controls"]["center"]["control_id"]
+        probed = await self._call("selfcheck_probe_point", point_id=point_id)
+        self._trial.note_probes(probed["probes"])

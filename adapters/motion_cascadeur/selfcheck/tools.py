@@ -1,0 +1,44 @@
+"""The Cascadeur tools that need no character."""
+
+from motion_broker.selfcheck.trial import Skipped, Trial, expect
+
+
+async def check_scene(trial: Trial, obstacle: str | None) -> None:
+    call = trial.call
+    with trial.checking("get_scene_info and get_objects agree"):
+        count = (await call("get_scene_info"))["object_count"]
+        total = (await call("get_objects"))["total"]
+        expect(count == total, f"They count {count} and {total} objects.")
+    with trial.checking("save_scene_copy writes a file that open_scene knows as this tab"):
+        if obstacle is not None:  # An empty scene's file can be too small to pass for one.
+            raise Skipped(obstacle)
+        copy = str(trial.folder / "copy.casc")
+        await call("save_scene_copy", destination=copy)
+        paths = {s["scene_id"]: s["path"] for s in (await trial.survey())["scenes"]}
+        # Or else open_scene would leave a second tab behind.
+        expect(paths[trial.scene_id].endswith("copy.casc"), "The tab did not take the new path.")
+        opened = await call("open_scene", path=copy)
+        expect(opened["scene_id"] == trial.scene_id, "It opened another tab.")
+    with trial.checking("capture_viewport gives a picture of the size asked for"):
+        shot = await call("capture_viewport", width=320, height=180)
+        size = shot["width"], shot["height"]
+        expect(size == (320, 180), f"The picture is {size}.")
+
+
+async def check_exports(trial: Trial, obstacle: str | None) -> None:
+    for tool, name, options in (
+        ("export_fbx", "ascii.fbx", {}),
+        ("export_fbx", "binary.fbx", {"mode": "binary"}),
+        ("export_glb", "scene.glb", {}),
+    ):
+        with trial.checking(f"{tool} writes {name}"):
+            if obstacle is not None:
+                raise Skipped(obstacle)
+            if not (await trial.call("get_fbx_export_status"))["export_available"]:
+                raise Skipped("The licence allows no export.")
+            written = await trial.call(tool, output_path=str(trial.folder / name), **options)
+            size = (trial.folder / name).stat().st_size
+            expect(0 < size == written["bytes"], f"The file has {size} bytes.")
+        # A second export after one that wrote nothing has hung the app.
+        if trial.checks[-1]["status"] == "failed":
+            obstacle = "An earlier export failed."

@@ -1,0 +1,92 @@
+"""Opening, saving and exporting Cascadeur scenes."""
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from msgspec import Meta, Struct
+
+from motion_broker.base.home import Home
+from motion_broker.tools.declaration import Write
+from motion_cascadeur.arguments import TabRead, TabWrite
+from motion_cascadeur.character_arguments import CharacterId
+from motion_cascadeur.paths import FilePath, existing_file, new_file, output_file
+
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")]
+
+
+class OpenScene(Write):
+    """Open a .casc file in a new background tab of Cascadeur and get its scene_id. An open file
+    gives its tab, unless `again`."""
+
+    title = "Open a scene"
+    destructive = False
+
+    path: FilePath
+    activate: bool = False
+    again: bool = False
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        return arguments | {"path": existing_file("path", self.path, ".casc")}
+
+
+class SaveSceneCopy(TabWrite):
+    """Save a Cascadeur scene as a new .casc file, to which its tab then belongs."""
+
+    title = "Save a scene copy"
+    destructive = False
+
+    destination: FilePath
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        return arguments | {"destination": new_file("destination", self.destination, ".casc", home)}
+
+
+class GetFbxExportStatus(TabRead):
+    """Check whether Cascadeur's licence allows exports."""
+
+    title = "Check the export licence"
+
+
+class _Export(TabWrite, kw_only=True):
+    suffix: ClassVar[str]
+
+    output_path: FilePath
+    source_copy_path: FilePath | None = None
+    expected_sha256: Sha256 | None = None
+    character_id: CharacterId | None = None
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        checked = {"output_path": output_file("output_path", self.output_path, self.suffix, home)}
+        if (copy := self.source_copy_path) is not None:
+            checked["source_copy_path"] = new_file("source_copy_path", copy, ".casc", home)
+        if self.expected_sha256 is not None:
+            checked["expected_sha256"] = self.expected_sha256.lower()
+        return arguments | checked
+
+
+class FbxOptions(Struct, forbid_unknown_fields=True):
+    start_frame: int = 0
+    end_frame: int | None = None
+    include_animation: bool = True
+    include_skeleton: bool = True
+
+    def __post_init__(self) -> None:
+        if not (self.include_animation and self.include_skeleton):
+            raise ValueError("`include_animation` and `include_skeleton` can only be true")
+
+
+class ExportFbx(_Export, kw_only=True):
+    """Export a Cascadeur scene's whole clip as FBX (Blender needs binary). `source_copy_path`
+    first does save_scene_copy. To replace a file, pass its `expected_sha256`."""
+
+    title = "Export FBX"
+    suffix = ".fbx"
+
+    options: FbxOptions | None = None
+    mode: Literal["ascii", "binary"] = "ascii"
+
+
+class ExportGlb(_Export):
+    """Export a Cascadeur scene as export_fbx does, but as GLB, in metres."""
+
+    title = "Export GLB"
+    suffix = ".glb"

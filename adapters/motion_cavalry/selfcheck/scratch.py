@@ -1,0 +1,79 @@
+"""Cavalry holds one scene, so the user's makes way for a scratch one and is then reopened."""
+
+from pathlib import Path
+from typing import Any
+
+from motion_broker.base.errors import Refusal
+from motion_broker.selfcheck.trial import Selfcheck
+from motion_cavalry.selfcheck.facts import FACTS, NEVER_PROBED, probe
+from motion_cavalry.selfcheck.tools import check_tools
+
+
+class CavalrySelfcheck(Selfcheck):
+    facts = FACTS
+    never_probed = NEVER_PROBED
+
+    _users: dict[str, Any] | None = None
+    """The user's scene, from the moment that it may have been closed."""
+
+    async def enter(self) -> None:
+        trial, users = self.trial, await self._open_scene()
+        await trial.survey()  # It notes who holds leases, whom a refusal may name.
+        if users["path"] and not Path(users["path"]).is_file():
+            message = "The open scene's file is gone. Save the scene, then run this again."
+            raise Refusal("UNSAVED_CHANGES", message)
+        self._users = users
+        try:
+            # The host looks for unsaved changes in the same turn in which it closes the scene.
+            blank = await trial.call("cavalry_new_scene", scene_id=users["scene_id"])
+        except Refusal as refusal:
+            if refusal.details["state"] == "not_started":
+                self._users = None
+            if refusal.code == "UNSAVED_CHANGES":
+                message = "The open scene has unsaved changes. Save it, then run this again."
+                raise Refusal(refusal.code, message) from None
+            raise
+        await trial.adopt(blank)
+        scratch = str(trial.folder / "scratch.cv")
+        await trial.adopt(await trial.call("cavalry_save_scene", path=scratch))
+
+    async def examine(self) -> None:
+        await check_tools(self.trial)
+        await probe(self.trial, self.trial.about["route"])
+
+    async def leave(self) -> None:
+        if self._users is None:
+            return
+        path = self._users["path"]
+        try:
+            await self._go_back(path)
+        except Refusal as refusal:
+            step = f"Open {path} yourself; it is unchanged." if path else "Start a new scene."
+            raise Refusal(refusal.code, f"{refusal.message} {step}") from None
+        await self._drop_checkpoints()
+
+    async def _go_back(self, path: str) -> None:
+        now = await self._open_scene()
+        if now["path"] == path:
+            return
+        # Only a scene in our own folder is ever discarded.
+        is_scratch = self.trial.folder.name in now["path"]
+        if now["path"] and not is_scratch:
+            raise Refusal("SCENE_MISMATCH", "Another scene was opened meanwhile, and stays open.")
+        leaving = {"scene_id": now["scene_id"], "discard_unsaved": is_scratch}
+        if path:
+            await self.trial.call("cavalry_open_scene", path=path, **leaving)
+        else:
+            await self.trial.call("cavalry_new_scene", **leaving)
+
+    async def _open_scene(self) -> dict[str, Any]:
+        read = await self.trial.call("cavalry_get_scene", scene_id=None, brief=True, limit=1)
+        self.trial.private |= {read["path"], Path(read["path"]).name}
+        return read
+
+    async def _drop_checkpoints(self) -> None:
+        """Those of the scratch scene would take the place of the user's."""
+        listed = await self.trial.local("cavalry_list_checkpoints", scene=self.trial.folder.name)
+        for checkpoint in listed["checkpoints"]:
+            for suffix in (".json", ".cv"):
+                Path(checkpoint["path"]).with_suffix(suffix).unlink(missing_ok=True)

@@ -1,0 +1,90 @@
+"""Checkpoints. Cavalry writes them; docs/cavalry.md defines the files."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import anyio.to_thread
+import msgspec
+from msgspec import Struct
+
+from motion_broker.tools.declaration import Label, LocalTool, Write
+from motion_broker.tools.replies import RESULT_LIMIT, Reply, json_reply, to_json
+from motion_cavalry.arguments import Offset
+
+if TYPE_CHECKING:
+    from motion_broker.core import Broker, Call
+
+_NAME = re.compile(r"([0-9]{13})-[0-9a-f]{12}")
+
+
+class _Note(Struct):
+    reason: str
+    scene_path: str
+    size_kb: float
+
+
+class CavalryListCheckpoints(LocalTool):
+    """List checkpoints, newest first, also while Cavalry is down. They are taken before a first
+    write, before deletes and every 2 minutes of writing. scene filters by part of the file path."""
+
+    title = "List Cavalry checkpoints"
+
+    scene: str = ""
+    offset: Offset = 0
+
+    async def run(self, broker: "Broker", call: "Call") -> Reply:
+        stored = await anyio.to_thread.run_sync(list, _stored(broker.home.root / "checkpoints"))
+        wanted = _comparable(self.scene)
+        found = [one for one in stored if wanted in _comparable(one["scene_path"] or "Untitled")]
+        page: dict[str, Any] = {"total": len(found), "checkpoints": []}
+        room = RESULT_LIMIT // 3  # The newest are nearly always the ones wanted.
+        for index in range(self.offset, len(found)):
+            if room < 0:
+                return json_reply(page | {"next_offset": index})
+            page["checkpoints"].append(found[index])
+            room -= len(to_json(found[index]))
+        return json_reply(page)
+
+
+class CavalryTakeCheckpoint(Write):
+    """Keep a copy of the scene as it is now."""
+
+    title = "Take a Cavalry checkpoint"
+    destructive = False
+
+    label: Label = "asked for"
+
+
+class CavalryRestoreCheckpoint(Write):
+    """Go back to a checkpoint. The present state is checkpointed first; then a new file,
+    name.restored-N.cv, is opened beside the original, which is untouched."""
+
+    title = "Restore a Cavalry checkpoint"
+
+    checkpoint: Label
+
+
+def _comparable(path: str) -> str:
+    return path.replace("\\", "/").casefold()
+
+
+def _stored(folder: Path) -> Iterator[dict[str, Any]]:
+    for path in sorted(folder.glob("*.cv"), reverse=True):
+        if not (name := _NAME.fullmatch(path.stem)):
+            continue
+        try:
+            note = msgspec.json.decode(path.with_suffix(".json").read_bytes(), type=_Note)
+        except (OSError, msgspec.MsgspecError):
+            continue  # It is unfinished, or has just been pruned.
+        taken_at = datetime.fromtimestamp(int(name[1]) / 1000, UTC)
+        yield {
+            "checkpoint": path.stem,
+            "taken_at": taken_at.isoformat(timespec="seconds"),
+            "reason": note.reason,
+            "scene_path": note.scene_path,
+            "bytes": round(note.size_kb * 1024),
+            "path": path.as_posix(),
+        }

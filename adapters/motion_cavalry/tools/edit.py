@@ -1,0 +1,80 @@
+"""Typed edits. Each is read back, and undone if any part of it fails."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, field
+
+from motion_broker.base.home import Home
+from motion_broker.tools.declaration import Write
+from motion_cavalry.colours import with_hex_colours
+from motion_cavalry.operations import FIELDS, Operation, check_fields
+
+MOST_OPERATIONS = 50_000
+_FORMS = " ".join(f"{name}({fields})" for name, fields in FIELDS.items())
+
+
+class CavalryEdit(Write):
+    """Build, animate and wire a Cavalry scene in one call. The ops run in order and are read back;
+    if one fails, all are undone. Give a layer's id, its unique name, or a name from an earlier op.
+    create's type is a primitive (rectangle, ellipse, star...) or a layer type (textShape, group,
+    duplicator, random...). values maps attribute paths to plain values: {"position": [0, 90],
+    "scale": 2, "rotation": 45, "fill": "#ff8800", "stroke.width": 3, "blendMode": "Screen",
+    "generator.radius": 40, "generator.dimensions": [600, 90], "text": "Hi", "fontSize": 48, "font":
+    "Lato Bold", "inFrame": 10}. The origin is the comp's centre, +y is up, opacity is 0-100. easing
+    shapes the move that starts at that key: SlowIn, SlowOut, SlowInSlowOut, SpringOut,
+    OvershootOut, BounceOut, Step, Linear... Connecting to a list (shapes, deformers, filters,
+    masks) appends. expression is ExprTk on a connected attribute. generator swaps a primitive or
+    distribution. The comp op makes (name) or picks (comp) a comp and leaves it active; with only
+    values (resolution, fps, endFrame) it sets the active one. Deletes happen last, after a
+    checkpoint."""
+
+    title = "Edit the Cavalry scene"
+
+    ops: Annotated[
+        list[Operation], Meta(min_length=1, max_length=MOST_OPERATIONS, description=_FORMS)
+    ]
+    comp: (
+        Annotated[str, Meta(description="Where new layers go; default the active comp")] | None
+    ) = None
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        for index, op in enumerate(arguments["ops"]):
+            check_fields(index, op)
+        ops = [
+            op | {"values": with_hex_colours(op["values"])} if "values" in op else op
+            for op in arguments["ops"]
+        ]
+        return arguments | {"ops": ops}
+
+
+class CavalryConnect(Write, kw_only=True):
+    """Connect one layer's output to another's attribute, adding list slots as needed. If it
+    fails, the old input stays."""
+
+    title = "Connect Cavalry layers"
+
+    source: str = field(name="from")
+    to: str
+    to_attr: str = field(name="toAttr")
+    from_attr: str = field(default="id", name="fromAttr")
+    replace: bool = True
+
+
+class CavalrySetDistribution(Write):
+    """Change a duplicator's distribution (grid, circle, linear, fibonacci, path, shapeEdge...)
+    and get its new attributes. The old one's settings are lost."""
+
+    title = "Set a duplicator's distribution"
+
+    layer: str
+    type: str
+
+
+class CavalryParent(Write):
+    """Move a layer under target, or with no target to the top level. It stays in place on screen,
+    so its local values may change."""
+
+    title = "Parent a Cavalry layer"
+
+    child: str
+    target: str | None = None

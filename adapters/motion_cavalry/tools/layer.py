@@ -1,0 +1,51 @@
+"""Reading one Cavalry layer closely."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from motion_broker.tools.declaration import Read
+from motion_cavalry.arguments import Frame, Offset
+
+
+class CavalryGetValues(Read):
+    """Read a layer's values and bounds at a frame (default the playhead, which stays put), and
+    what is keyed or driven. attrs picks paths; default all."""
+
+    title = "Read a Cavalry layer's values"
+
+    layer: str
+    frame: Frame | None = None
+    attrs: Annotated[list[str], Meta(max_length=1000)] | None = None
+    offset: Offset = 0
+
+
+class CavalryDescribeLayer(Read):
+    """List a layer's attribute paths with types, values, ranges and enum labels. match keeps
+    those that contain a text."""
+
+    title = "Describe a Cavalry layer"
+
+    layer: str
+    match: str | None = None
+    offset: Offset = 0
+
+
+class CavalryGetKeyframes(Read):
+    """List an attribute's keys. For a vector or colour, each key names its channel."""
+
+    title = "Read Cavalry keyframes"
+
+    layer: str
+    attr: str
+    offset: Offset = 0
+
+
+class CavalryLookupEnum(Read):
+    """Get the label for a dropdown attribute's number, and all its labels."""
+
+    title = "Look up a Cavalry enum"
+
+    layer: str
+    attr: str
+    value: float

@@ -1,0 +1,28 @@
+"""Running JavaScript in Cavalry."""
+
+from typing import Any
+
+from motion_broker.tools.declaration import Write
+from motion_broker.tools.replies import Receipt, Reply, to_json
+
+_NO_VALUE = "The script ran and returned no value. End it with an expression to get one."
+
+
+class CavalryExecuteScript(Write):
+    """Run JavaScript in Cavalry, with its `api` and `cavalry` modules. The last expression, or a
+    top-level return, is the result; console output comes with it. If the script throws, its
+    earlier edits stay. Many calls fail silently here: prefer cavalry_edit, and see cavalry_help."""
+
+    title = "Run a script in Cavalry"
+    open_world = True
+
+    code: str
+
+    async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
+        text = _NO_VALUE if result["value"] is None else result["value"]
+        if result["console"]:
+            text = "\n".join(["[console]", *result["console"], "", text])
+        if "checkpoint" in result:
+            receipt = receipt | {"checkpoint": result["checkpoint"]}
+        # Structured content would make some clients drop the text.
+        return Reply([text, to_json(receipt)])

@@ -1,0 +1,3 @@
+from motion_broker.cli.main import main
+
+raise SystemExit(main())

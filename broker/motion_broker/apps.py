@@ -1,0 +1,74 @@
+"""What an adapter gives the broker, and how adapters are found."""
+
+import hashlib
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, ClassVar
+
+from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
+from motion_broker.hosts.link import Link
+from motion_broker.tools.declaration import Tool
+
+
+class App(ABC):
+    """One adapter. Name its class in the `motion_broker.apps` entry-point group."""
+
+    name: ClassVar[str]
+    tools: ClassVar[Sequence[type[Tool]]]
+    resources: ClassVar[Mapping[str, Path]] = {}
+    """Markdown files to offer as MCP resources, by URI."""
+    simulator_options: ClassVar[Sequence[str]] = ()
+    """Starts a private simulator, which collides with nothing else on the machine."""
+
+    def __init__(self, home: Home, environ: Mapping[str, str]) -> None:
+        self.home = home
+        self.environ = environ
+
+    @abstractmethod
+    def host_names(self) -> list[str]:
+        """Every host that may exist, running or not; at least one."""
+
+    @abstractmethod
+    def link(self, host: str) -> Link: ...
+
+    def default_host(self) -> str | None:
+        """The host for calls that name none, where the user has chosen one."""
+        return None
+
+    @staticmethod
+    def simulator_environment(ready_line: str) -> dict[str, str]:
+        """What leads a broker to the simulator that printed this line, besides its private home."""
+        return {}
+
+
+def installed_apps(only: str | None = None) -> list[type[App]]:
+    found = {point.name: point for point in entry_points(group="motion_broker.apps")}
+    if only is not None and only not in found:
+        raise Refusal("INVALID_PARAMS", f"No app is called {only}. Use one of: {', '.join(found)}.")
+    return [found[name].load() for name in sorted(found) if only in (None, name)]
+
+
+def optional_part(group: str, app: str) -> Any:
+    """What an adapter names in the entry-point group `motion_broker.<group>`, or None.
+
+    Such parts are loaded only by the command that uses them, so `serve` never pays for them.
+    """
+    points = entry_points(group=f"motion_broker.{group}", name=app)
+    return next((point.load() for point in points), None)
+
+
+def open_apps(only: str | None = None, environ: Mapping[str, str] = os.environ) -> list[App]:
+    home = Home(environ)
+    return [app(home, environ) for app in installed_apps(only)]
+
+
+def digest_sources(paths: Iterable[Path]) -> str:
+    """Names one version of an app's host-side code, whatever its line endings."""
+    digest = hashlib.sha256()
+    for path in sorted(paths, key=Path.as_posix):
+        digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.hexdigest()

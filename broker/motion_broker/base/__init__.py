@@ -1,0 +1,1 @@
+"""What every other part builds on: errors, messages, the home folder, files and locks."""

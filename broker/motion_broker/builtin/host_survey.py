@@ -1,0 +1,84 @@
+"""The state of every host, asked of all at once so that a frozen one holds up nothing."""
+
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import anyio
+import msgspec
+
+from motion_broker.base.messages import ErrorInfo, Request, State
+from motion_broker.hosts import leases
+from motion_broker.hosts.channel import Attempt, Channel
+from motion_broker.ledger import records
+
+if TYPE_CHECKING:
+    from motion_broker.core import Broker
+
+_UNANSWERED = ErrorInfo("BRIDGE_TIMEOUT", "The host did not answer a greeting.")
+
+
+async def survey_hosts(broker: "Broker") -> list[dict[str, Any]]:
+    broker.prepare_home()
+    channels = broker.router.channels()
+    answered: set[Channel] = set()
+
+    async def greet(channel: Channel) -> None:
+        if await _answers_greeting(broker, channel):
+            answered.add(channel)
+
+    async with anyio.create_task_group() as tasks:
+        for channel in channels:
+            tasks.start_soon(greet, channel)
+    broker.outcomes.adopt_orphans()
+    unsettled = [write.host for write in broker.ledger.peek(records.unsettled) or ()]
+    return [
+        _describe(channel, ready=channel in answered, unsettled=unsettled.count(channel.name))
+        for channel in channels
+    ]
+
+
+async def _answers_greeting(broker: "Broker", channel: Channel) -> bool:
+    """A host announces its scenes afresh before it answers `hello`."""
+    presence = channel.link.presence()
+    if presence.down_because is not None:
+        return False
+    lane = f"hello#{broker.identity.broker}"
+    attempt = Attempt(broker.attempt_ids.mint(lane), lane, writes=False)
+    deadline_ms = int((time.time() + presence.patience_s) * 1000)
+    request = Request(tool="hello", args={}, deadline_ms=deadline_ms, build=channel.link.build)
+    channel.reserve(attempt)
+    try:
+        channel.send(attempt, msgspec.json.encode(request))
+        with anyio.move_on_after(presence.patience_s):
+            while attempt.answer is None and not channel.link.presence().stalled:
+                with anyio.move_on_after(0.05):
+                    await attempt.ended.wait()
+    finally:
+        channel.give_up(attempt, _UNANSWERED)
+    return attempt.answer is not None and attempt.answer.state is State.COMPLETED
+
+
+def _describe(channel: Channel, *, ready: bool, unsettled: int) -> dict[str, Any]:
+    presence = channel.link.presence()
+    down = presence.down_because is not None
+    announced = None if down else presence.announced
+    host = {
+        "name": channel.name,
+        "app": channel.name.partition(":")[0],
+        "state": "down" if down else "ready" if ready else "busy",
+        "route": announced.route if announced else channel.link.first_route,
+        "simulated": bool(announced and announced.simulated),
+        "scenes": msgspec.to_builtins(announced.scenes) if announced else [],
+        "queued": channel.held,
+        "unsettled": unsettled,
+        "leases": [],
+    }
+    with suppress(OSError):
+        host["queued"] = channel.held + len(channel.mailbox.waiting())
+        host["leases"] = [lease.describe() for lease in leases.current(channel.mailbox)]
+    if down:
+        host["next_step"] = presence.down_because
+    elif presence.notice is not None:
+        host["next_step"] = presence.notice
+    return host

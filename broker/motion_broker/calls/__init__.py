@@ -1,0 +1,1 @@
+"""One call's way to a host and back."""

@@ -1,0 +1,96 @@
+"""Keeps the ledger and the channels in step, so that any broker can settle any write."""
+
+import time
+from contextlib import suppress
+from functools import partial
+from sqlite3 import Connection
+
+from motion_broker.base import files
+from motion_broker.base.messages import Answer, ErrorInfo, State
+from motion_broker.calls.router import Router
+from motion_broker.hosts import leases
+from motion_broker.hosts.channel import Attempt, Channel
+from motion_broker.ledger import records
+from motion_broker.ledger.admission import is_awaited
+from motion_broker.ledger.identity import Identity
+from motion_broker.ledger.records import Caller, WriteRecord
+from motion_broker.ledger.store import Ledger
+
+_EXPIRED = ErrorInfo(
+    "BRIDGE_TIMEOUT", "Timeout: the app did not take this write before its deadline."
+)
+
+
+class Outcomes:
+    def __init__(self, ledger: Ledger, identity: Identity, router: Router) -> None:
+        self._ledger = ledger
+        self._identity = identity
+        self._router = router
+
+    def store_end(self, channel: Channel, attempt: Attempt) -> None:
+        """Store how a write ended. Its files go only once that is committed."""
+        answer = attempt.answer
+        assert answer is not None
+
+        def store(db: Connection) -> None:
+            ended = records.end_write(db, attempt.id, answer)
+            if ended is not None and answer.focus is not None:
+                host, sender, sent_at = ended
+                records.set_focus(db, sender, host, answer.focus)
+                after = answer.focus.scene_id
+                leases.renew(channel.mailbox, answer.scene_id, sender.agent, sent_at, after)
+
+        # A lost write keeps its files: if the host only seemed dead, its answer can still come.
+        lost = answer.state is State.UNKNOWN
+        self._ledger.write_soon(store, None if lost else partial(channel.clear, attempt))
+
+    def fetch_end(self, attempt: Attempt) -> Answer | None:
+        """The answer that another broker has stored, if any."""
+        write = self._ledger.peek(partial(records.by_attempt, attempt=attempt.id))
+        if write is None:
+            return None
+        if not attempt.in_our_care:
+            attempt.in_our_care = self._is_orphan(write)
+        return write.stored_answer() if write.settled or not attempt.in_our_care else None
+
+    def note_delivery(self, attempt: str, received: bool) -> None:
+        """Note whether a write's final outcome has reached its caller."""
+        caller = Caller.RECEIVED if received else Caller.MISSED
+        note = partial(records.set_caller, attempt=attempt, caller=caller)
+        if received:
+            self._ledger.write_soon(note)
+            return
+        # A retry through another broker may get to a locked or full ledger before this note does.
+        mark = self._identity.missed_mark(attempt)
+        with suppress(OSError):
+            files.publish(mark)
+        self._ledger.write_soon(note, then=partial(files.remove, mark))
+
+    def follow(self, write: WriteRecord) -> Attempt:
+        """The attempt behind a record: ended already, or from now on followed by this broker."""
+        attempt = Attempt(write.attempt, write.agent, True, write.launch, write.last_launch)
+        stored = write.stored_answer()
+        if not write.settled and self._router.serves(write.host):
+            channel = self._router.channel(write.host)
+            if followed := channel.attempts.get(write.attempt):
+                followed.in_our_care = followed.in_our_care or self._is_orphan(write)
+                return followed
+            if stored is None or channel.mailbox.answer(write.attempt) is not None:
+                attempt.in_our_care = self._is_orphan(write)
+                channel.follow(attempt)
+                if write.deadline < time.time():
+                    channel.give_up(attempt, _EXPIRED)
+                return attempt
+        if stored is not None:
+            attempt.answer = stored
+            attempt.ended.set()
+        return attempt
+
+    def adopt_orphans(self) -> None:
+        """Follow each unsettled write that nobody waits for."""
+        for write in self._ledger.peek(records.unsettled) or ():
+            if write.ended_at is not None or self._is_orphan(write):
+                self.follow(write)
+
+    def _is_orphan(self, write: WriteRecord) -> bool:
+        return not is_awaited(self._identity, write, time.time())

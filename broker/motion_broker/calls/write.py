@@ -1,0 +1,179 @@
+"""A write's way: into the ledger, then to the host, unless it repeats an earlier write."""
+
+import hashlib
+import secrets
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import anyio
+import msgspec
+
+from motion_broker.base.errors import Refusal
+from motion_broker.base.messages import Answer, ErrorInfo, State
+from motion_broker.calls.outcome_summaries import describe_outcome
+from motion_broker.calls.read import CANCELLED, Dispatch
+from motion_broker.hosts import leases
+from motion_broker.hosts.channel import Attempt
+from motion_broker.ledger import records
+from motion_broker.ledger.admission import Admission, Intent, Verdict, admit
+from motion_broker.ledger.records import WriteRecord
+from motion_broker.tools.declaration import Write
+from motion_broker.tools.replies import Reply
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+
+_SUPERSEDED = ErrorInfo("SUPERSEDED", "It was withdrawn in favour of its own retry.")
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
+
+class WriteDispatch(Dispatch):
+    _tool: Write
+
+    async def run(self) -> Reply:
+        while True:
+            attempt = self._reserve()
+            try:
+                admission = await self._admit(attempt)
+            except BaseException:
+                self._channel.give_up(attempt, CANCELLED)
+                raise
+            if admission.verdict is Verdict.NEW:
+                return await self._send_anew(attempt, admission)
+            self._channel.give_up(attempt, _SUPERSEDED)
+            if reply := await self._repeat(admission):
+                return reply
+
+    async def _admit(self, attempt: Attempt) -> Admission:
+        arguments = _encode_sorted(self._arguments)
+        write = WriteRecord(
+            attempt=attempt.id,
+            request_id=self._tool.request_id or secrets.token_hex(16),
+            host=self._channel.name,
+            tool=self._name,
+            arguments=arguments[:200].decode(errors="ignore"),
+            fingerprint=hashlib.sha256(self._name.encode() + arguments).hexdigest()[:32],
+            agent=self._sender.agent,
+            client=self._sender.client,
+            broker=self._sender.broker,
+            launch=attempt.launch,
+            last_launch=attempt.last_launch,
+            scene_id=self._tool.scene_id,
+            sent_at=time.time(),
+            deadline=self._deadline,
+        )
+        intent = Intent(
+            gave_id=self._tool.request_id is not None,
+            chose_host=self._route.chosen,
+            named_scene=self._tool.names_scene(),
+            host_is_up=self._route.presence.down_because is None,
+        )
+        ledger, identity = self._broker.ledger, self._broker.identity
+        admission = await ledger.write(lambda db: admit(db, identity, write, intent), self._ends)
+        ledger.write_soon(
+            lambda _: leases.renew(
+                self._channel.mailbox, write.scene_id, write.agent, write.sent_at
+            )
+        )
+        return admission
+
+    async def _send_anew(self, attempt: Attempt, admission: Admission) -> Reply:
+        try:
+            await self._send_and_wait(attempt, admission.expect)
+            if attempt.answer is not None and attempt.answer.focus != admission.expect:
+                self._broker.ledger.catch_up()  # The agent's next call may use another broker.
+            return await self._tell_outcome(attempt, admission.record)
+        except BaseException:
+            self._broker.outcomes.note_delivery(attempt.id, received=False)
+            raise
+
+    async def _repeat(self, admission: Admission) -> Reply | None:
+        """Answer from an earlier write. None if that never started, so this one may."""
+        earlier, verdict = admission.record, admission.verdict
+        attempt = self._broker.outcomes.follow(earlier)
+        if verdict is Verdict.REUSED_ID:
+            if _state_of(attempt) is not State.NOT_STARTED:
+                raise _id_reused(earlier, attempt)
+            return None
+        is_blind = verdict is Verdict.BLIND_RETRY
+        if is_blind:
+            self._give_up_earlier(earlier, attempt, _SUPERSEDED)
+        await self._call.wait(attempt.ended, self._ends, earlier.host)
+        self._give_up_earlier(earlier, attempt, self._timed_out())
+        if _state_of(attempt) is State.NOT_STARTED and anyio.current_time() < self._ends:
+            return None
+        moved_on = (
+            is_blind
+            and _state_of(attempt) is State.COMPLETED
+            and await self._broker.ledger.read(partial(self._has_written_since, admission))
+        )
+        return await self._tell_outcome(attempt, earlier, replayed=True, moved_on=moved_on)
+
+    def _give_up_earlier(self, earlier: WriteRecord, attempt: Attempt, why: ErrorInfo) -> None:
+        # Another call in this broker may be waiting for it, and then only that one may give up.
+        if (
+            attempt.answer is None
+            and not attempt.awaited
+            and self._broker.router.serves(earlier.host)
+        ):
+            self._broker.router.channel(earlier.host).give_up(attempt, why)
+
+    def _has_written_since(self, admission: Admission, db: "Connection") -> bool:
+        earlier = records.by_attempt(db, admission.record.attempt) or admission.record
+        senders = records.later_senders(db, earlier, admission.newest_seq)
+        return any(self._broker.identity.answers_for(self._sender, other) for other in senders)
+
+    async def _tell_outcome(
+        self,
+        attempt: Attempt,
+        write: WriteRecord,
+        *,
+        replayed: bool = False,
+        moved_on: bool = False,
+    ) -> Reply:
+        answer = attempt.answer or _still_running(self._tool, write, self._timeout_s)
+        if moved_on:
+            answer = msgspec.structs.replace(answer, error=_already_applied(write, answer))
+        reply = await self._reply(answer, write.request_id, replayed=replayed)
+        if answer.state is not State.UNKNOWN:
+            if self._broker.identity.answers_for(self._sender, write.sender):
+                reply.on_delivery = partial(self._broker.outcomes.note_delivery, write.attempt)
+        elif not replayed:
+            self._broker.outcomes.note_delivery(write.attempt, received=False)
+        return reply
+
+
+def _state_of(attempt: Attempt) -> State:
+    return attempt.answer.state if attempt.answer else State.UNKNOWN
+
+
+def _id_reused(earlier: WriteRecord, attempt: Attempt) -> Refusal:
+    return Refusal(
+        "REQUEST_ID_REUSED",
+        f"The request_id {earlier.request_id} belongs to an earlier {earlier.tool} call with other "
+        f"arguments, or in another scene or launch; its outcome is {_state_of(attempt)}. "
+        "Use a new request_id for a new edit.",
+        earlier=describe_outcome(earlier, attempt.answer),
+    )
+
+
+def _still_running(tool: Write, write: WriteRecord, timeout_s: float) -> Answer:
+    message = (
+        f"Timeout: this write has not answered within {timeout_s:g} s, and may have been applied. "
+        f'{tool.while_running} Call get_outcome with request_id "{write.request_id}" and wait_s '
+        "to learn how it ends."
+    )
+    return Answer(State.UNKNOWN, error=ErrorInfo("WRITE_OUTCOME_UNKNOWN", message))
+
+
+def _already_applied(write: WriteRecord, answer: Answer) -> ErrorInfo:
+    details: dict[str, Any] = {"earlier": describe_outcome(write, answer)}
+    return ErrorInfo(
+        "ALREADY_APPLIED",
+        f"This repeats your write {write.request_id}, which completed after its call had ended, "
+        "and you have edited the scene since. It was not applied again. If you want it once "
+        "more, send it again now.",
+        details,
+    )

@@ -1,0 +1,53 @@
+"""The tools that a server offers: always the same, whichever apps are running."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from motion_broker.apps import App
+from motion_broker.base.errors import Refusal, did_you_mean
+from motion_broker.builtin.tools import GetOutcome, LeaseScene, ListHosts, ReleaseScene
+from motion_broker.tools.declaration import Tool, description_of, name_of
+from motion_broker.tools.schema import schema_of
+
+BROKER_TOOLS: tuple[type[Tool], ...] = (ListHosts, GetOutcome, LeaseScene, ReleaseScene)
+
+
+class Catalogue:
+    def __init__(self, apps: Sequence[App], *, read_only: bool) -> None:
+        self._read_only = read_only
+        self._tools: dict[str, tuple[App | None, type[Tool]]] = {
+            **{name_of(tool): (None, tool) for tool in BROKER_TOOLS},
+            **{name_of(tool): (app, tool) for app in apps for tool in app.tools},
+        }
+
+    def find(self, name: str) -> tuple[App | None, type[Tool]]:
+        if name not in self._tools:
+            hint = did_you_mean(name, self._tools) or " List the tools to see their names."
+            raise Refusal("UNKNOWN_METHOD", f"There is no tool `{name[:100]}`.{hint}")
+        if self._read_only and self._tools[name][1].writes:
+            raise Refusal(
+                "READ_ONLY",
+                f"`{name}` makes changes, and this server was started with --read-only. "
+                "Ask the user to start it without that option.",
+            )
+        return self._tools[name]
+
+    def listing(self) -> list[dict[str, Any]]:
+        """The entries of `tools/list`."""
+        offered = (tool for _, tool in self._tools.values())
+        return [describe_tool(tool) for tool in offered if not (self._read_only and tool.writes)]
+
+
+def describe_tool(tool: type[Tool]) -> dict[str, Any]:
+    return {
+        "name": name_of(tool),
+        "title": tool.title,
+        "description": description_of(tool),
+        "inputSchema": schema_of(tool),
+        "annotations": {
+            "readOnlyHint": not tool.writes,
+            "destructiveHint": tool.destructive,
+            "idempotentHint": tool.idempotent,
+            "openWorldHint": tool.open_world,
+        },
+    }

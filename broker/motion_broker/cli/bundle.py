@@ -1,0 +1,95 @@
+"""Packs this installation as an .mcpb bundle, whose libraries the client installs with uv."""
+
+import json
+import zipfile
+from importlib.metadata import Distribution, distribution
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from motion_broker import __version__
+from motion_broker.cli.bundle_entry import switch_variable
+from motion_broker.install.maintenance import maintained_apps
+
+_ENTRY_POINT = "server.py"
+
+
+def build_bundle(folder: Path) -> Path:
+    installed = distribution("motion-broker")
+    contents = {
+        "manifest.json": json.dumps(_manifest(installed), indent=2).encode(),
+        "pyproject.toml": _project(installed).encode(),
+        _ENTRY_POINT: Path(__file__).with_name("bundle_entry.py").read_bytes(),
+    }
+    # With its metadata beside it, the code finds its adapters without being built or installed.
+    for name in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
+        text = installed.read_text(name) or ""
+        contents[f"motion_broker-{__version__}.dist-info/{name}"] = text.encode()
+    adapters = installed.entry_points.select(group="motion_broker.apps")
+    for package in (
+        "motion_broker",
+        "motion_hosts",
+        *(each.module.partition(".")[0] for each in adapters),
+    ):
+        source = Path(str(files(package)))
+        for path in source.rglob("*"):
+            inside = path.relative_to(source.parent)
+            if path.is_file() and "__pycache__" not in inside.parts:
+                contents[inside.as_posix()] = path.read_bytes()
+    folder.mkdir(parents=True, exist_ok=True)
+    target = folder / f"motion-broker-{__version__}.mcpb"
+    with zipfile.ZipFile(target, "w") as bundle:
+        for name, content in sorted(contents.items()):
+            member = zipfile.ZipInfo(name)  # Undated, so the same code gives the same bytes.
+            member.external_attr = 0o100644 << 16
+            bundle.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return target
+
+
+def _project(installed: Distribution) -> str:
+    project = {
+        "name": "motion-broker-bundle",
+        "version": __version__,
+        "requires-python": installed.metadata["Requires-Python"],
+        "dependencies": [each for each in installed.requires or () if "extra ==" not in each],
+    }
+    return tomlkit.dumps({"project": project, "tool": {"uv": {"package": False}}})
+
+
+def _manifest(installed: Distribution) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    variables = {}
+    for app, maintenance in maintained_apps():
+        settings[f"use_{app.name}"] = {
+            "type": "boolean",
+            "title": f"Use {app.name.title()}",
+            "description": f"Turn this off to hide the tools for {app.name.title()}.",
+            "default": True,
+        }
+        variables[switch_variable(app.name)] = f"use_{app.name}"
+        for key, setting in maintenance.bundle_settings.items():
+            settings[key] = setting.declaration
+            variables[setting.variable] = key
+    return {
+        "manifest_version": "0.4",
+        "name": "motion-broker",
+        "version": __version__,
+        "description": installed.metadata["Summary"],
+        "author": {"name": "The motion-broker project"},
+        "license": installed.metadata["License-Expression"],
+        "server": {
+            "type": "uv",
+            "entry_point": _ENTRY_POINT,
+            "mcp_config": {
+                "command": "uv",
+                "args": ["run", "--directory", "${__dirname}", _ENTRY_POINT],
+                "env": {name: f"${{user_config.{key}}}" for name, key in variables.items()},
+            },
+        },
+        "tools_generated": True,
+        "user_config": settings,
+        # No Python version is named: uv fetches one, and a client might look for the system's.
+        "compatibility": {"platforms": ["darwin", "win32", "linux"]},
+    }

@@ -1,0 +1,142 @@
+"""`motion-broker setup`, `install-host`, `uninstall-host` and `bundle`."""
+
+import os
+import sys
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Callable
+
+from motion_broker.base.errors import Refusal
+from motion_broker.base.home import HOME_VARIABLE, Home
+from motion_broker.cli.bundle import build_bundle
+from motion_broker.cli.output import Report, print_json, wants_json
+from motion_broker.install.clients import CLIENTS, plan_entry, plan_entry_removal
+from motion_broker.install.maintenance import maintained_apps, select_apps
+from motion_broker.install.places import typed_path
+from motion_broker.install.plan import Plan, file_errors
+
+_HEADLINES = {
+    "WOULD_INSTALL": "would be installed",
+    "INSTALLED": "installed",
+    "ALREADY_INSTALLED": "already installed, and up to date",
+    "WOULD_REMOVE": "would be removed",
+    "REMOVED": "removed",
+    "NOT_INSTALLED": "not installed, so there is nothing to remove",
+}
+_SKIPPED = {"ok": True, "status": "SKIPPED", "message": "skipped, as the app was not found."}
+_FILES_LISTED_SINGLY = 4
+
+
+def setup(options: Namespace) -> int:
+    client = CLIENTS[options.client]
+
+    def plan() -> Plan:
+        path = typed_path(options.config) if options.config else client.find_config(os.environ)
+        if options.remove:
+            return plan_entry_removal(client, path)
+        variables = _variables_to_pass_on(options.app)
+        return plan_entry(client, path, variables, app=options.app, read_only=options.read_only)
+
+    report = _attempt(plan, apply=options.apply)
+    if wants_json(options):
+        print_json(report)
+    else:
+        _print_report(f"motion-broker for {client.title}", report)
+    return int(not report["ok"])
+
+
+def install_or_uninstall_host(options: Namespace) -> int:
+    try:
+        reports = _host_reports(options)
+    except Refusal as refusal:
+        reports = {"": _failure(refusal)}
+    ok = all(report["ok"] for report in reports.values())
+    if wants_json(options):
+        print_json({"ok": ok, "apps": reports} if len(reports) > 1 else reports.popitem()[1])
+    else:
+        for name, report in reports.items():
+            _print_report(f"Host code for {name.title()}", report)
+    return int(not ok)
+
+
+def bundle(options: Namespace) -> int:
+    with file_errors():
+        print(build_bundle(typed_path(options.out)))
+    return 0
+
+
+def _variables_to_pass_on(app: str | None) -> dict[str, str]:
+    """Clients do not pass on the shell's environment, so what is set there goes in the entry."""
+    names = (name for _, maintenance in maintained_apps(app) for name in maintenance.variables)
+    variables = {name: os.environ[name] for name in names if os.environ.get(name)}
+    if os.environ.get(HOME_VARIABLE):
+        variables[HOME_VARIABLE] = str(Home().root)
+    return variables
+
+
+def _host_reports(options: Namespace) -> dict[str, Report]:
+    apps, chosen = select_apps(options.app, vars(options))
+    if options.command == "uninstall-host":
+        return {each.app.name: _attempt(each.plan_removal, apply=options.apply) for each in apps}
+    wanted = [each for each in apps if chosen or each.is_on_this_machine()]
+    if not wanted:
+        raise Refusal(
+            "APP_NOT_FOUND",
+            f"Found no folder of {' or '.join(each.app.name.title() for each in apps)}. Start the "
+            "app once, or name its folder: `motion-broker install-host --help` says how.",
+        )
+    done = {each.app.name: _attempt(each.plan_installation, apply=options.apply) for each in wanted}
+    return {each.app.name: done.get(each.app.name, _SKIPPED) for each in apps}
+
+
+def _attempt(make_plan: Callable[[], Plan], *, apply: bool) -> Report:
+    try:
+        with file_errors():
+            return make_plan().carry_out(apply=apply)
+    except Refusal as refusal:
+        return _failure(refusal)
+
+
+def _failure(refusal: Refusal) -> Report:
+    report = {"ok": False, "status": refusal.code, "applied": False, "message": refusal.message}
+    return report | refusal.details
+
+
+def _print_report(subject: str, report: Report) -> None:
+    if not report["ok"]:
+        print(f"{report['status']}: {report['message']}", file=sys.stderr)
+        if "snippet" in report:
+            print(f"\n{report['snippet']}")
+    elif report is _SKIPPED:
+        print(f"{subject}: {report['message']}")
+    else:
+        _print_changes(subject, report)
+
+
+def _print_changes(subject: str, report: Report) -> None:
+    status = report["status"]
+    older = " over older code" if report.get("replaces_old_code") else ""
+    print(f"{subject}: {_HEADLINES[status]}{older}.")
+    for line in _change_lines(report) or [report["path"]]:
+        print(f"  {line}")
+    if status == "WOULD_INSTALL" and "snippet" in report:
+        print(f"\n{report['snippet'].rstrip()}\n")
+    if status.startswith("WOULD"):
+        print("Nothing was changed. Run this again with --apply.")
+    elif report["applied"]:
+        print(f"Next: {report['next_step']}")
+
+
+def _change_lines(report: Report) -> list[str]:
+    """The main file and its backup come first. A folder full of our own files takes one line."""
+    lines, others = [], defaultdict(list)
+    for change in report["changes"]:
+        if change["path"].startswith(report["path"]):
+            lines.append((change["action"], change["path"]))
+        else:
+            others[change["action"]].append(change["path"])
+    for action, paths in others.items():
+        if len(paths) > _FILES_LISTED_SINGLY:
+            paths = [f"{len(paths)} files in {os.path.commonpath(paths)}"]
+        lines += [(action, path) for path in paths]
+    return [f"{action:<7} {where}" for action, where in lines]

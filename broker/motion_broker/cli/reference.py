@@ -1,0 +1,74 @@
+"""Writes the tool reference: `python -m motion_broker.cli.reference docs/tools.md`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from motion_broker.apps import installed_apps
+from motion_broker.catalogue import BROKER_TOOLS
+from motion_broker.tools.declaration import (
+    RETRY_ADVICE,
+    SHARED_ARGUMENTS,
+    HostTool,
+    Tool,
+    description_of,
+    name_of,
+)
+from motion_broker.tools.replies import to_json
+from motion_broker.tools.schema import Schema, schema_of
+
+_INTRODUCTION = """\
+# Tools
+
+Generated from the code by `uv run python -m motion_broker.cli.reference docs/tools.md`.
+`motion-broker tools TOOL` gives one tool's whole schema, with its limits.
+
+`?` marks an optional argument, `=` gives a default and `[]` is a list. A *destructive* write can
+overwrite or remove what was there. Every tool that reaches an app also takes these:
+
+| Argument | Meaning |
+|---|---|
+| `host?`, `scene_id?` | From `list_hosts`; needed when several apps or scenes are open |
+| `agent?` | The caller's name, for [order, leases and retries](agents.md) |
+| `timeout_s=30` | How long to wait, queue time included |
+| `request_id?` | On writes: a repeated id [never runs twice](outcomes.md) |"""
+
+
+def reference() -> str:
+    groups: dict[str, Sequence[type[Tool]]] = {"broker": BROKER_TOOLS}
+    groups |= {app.name: app.tools for app in installed_apps()}
+    sections = ("\n".join(_section(name, tools)) for name, tools in groups.items())
+    return "\n\n".join([_INTRODUCTION, *sections]) + "\n"
+
+
+def _section(name: str, tools: Sequence[type[Tool]]) -> Iterator[str]:
+    yield f"## {name.title()}\n\n| Tool | Arguments | Does |\n|---|---|---|"
+    for tool in sorted(tools, key=name_of):
+        kind = "destructive write" if tool.destructive else "write" if tool.writes else "read"
+        left_out = SHARED_ARGUMENTS if issubclass(tool, HostTool) else frozenset()
+        arguments = ", ".join(f"`{each}`" for each in _arguments(schema_of(tool), left_out))
+        does = description_of(tool).removesuffix(RETRY_ADVICE)
+        cells = (f"`{name_of(tool)}` ({kind})", arguments, does)
+        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _arguments(schema: Schema, left_out: frozenset[str] = frozenset()) -> Iterator[str]:
+    fields, required = schema["properties"], schema.get("required", ())
+    for name in sorted(fields, key=lambda name: name not in required):
+        if name not in left_out:
+            default = f"={to_json(fields[name]['default'])}" if "default" in fields[name] else ""
+            is_optional = not default and name not in required
+            yield f"{name}{'?' * is_optional}{default}{_shape(fields[name])}"
+
+
+def _shape(field: Schema) -> str:
+    """What a name alone does not tell: choices, lists and fields."""
+    if "enum" in field:
+        return f" ({'|'.join(map(str, field['enum']))})"
+    if "items" in field:
+        return f"[]{_shape(field['items'])}"
+    return f" {{{', '.join(_arguments(field))}}}" if field.get("properties") else ""
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(reference(), encoding="utf-8", newline="\n")

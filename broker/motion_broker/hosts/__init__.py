@@ -1,0 +1,1 @@
+"""Talking to a running app: its link, mailbox, channel and leases."""

@@ -1,0 +1,261 @@
+"""One host's requests, from arrival to answer.
+
+A channel owns a request, not the call that made it, so a write is followed to its end after
+its caller has timed out or gone. Every method but `run` returns without waiting, which is what
+keeps an agent's calls in order and one host from delaying another.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import anyio
+
+from motion_broker.base.errors import Refusal
+from motion_broker.base.files import Draft
+from motion_broker.base.messages import Answer, ErrorInfo, State
+from motion_broker.base.wakeup import Wakeup
+from motion_broker.hosts.collector import Collector
+from motion_broker.hosts.lifecycle import Event, Phase, advance, state_when_dropped
+from motion_broker.hosts.link import Link
+
+QUEUE_LIMIT = 2000
+"""Unanswered calls that one agent may have on one host."""
+_POSTED_LIMIT = 64
+"""The host lists its inbox before each request, so the rest of a flood waits in the broker."""
+
+_RESTARTED = "The app was restarted."
+
+
+@dataclass(eq=False, slots=True)
+class Attempt:
+    id: str
+    agent: str
+    writes: bool
+    launch: str | None = None
+    last_launch: str | None = None
+    """If this launch still runs, no other can have taken the request."""
+    request: bytes | None = None
+    draft: Draft | None = None
+    phase: Phase = Phase.HELD
+    answer: Answer | None = None
+    ended: anyio.Event = field(default_factory=anyio.Event)
+    posted_at: float = 0.0
+    ended_at: float = 0.0
+    given_up: ErrorInfo | None = None
+    """Why the broker wants it withdrawn, once it does."""
+    disturbed: bool = False
+    """Whether a withdrawal or a recall may have left files."""
+    awaited: bool = False
+    """Whether the call that sent it is waiting in this broker."""
+    in_our_care: bool = True
+    """False while another broker's caller waits for it: then it is only watched."""
+
+    def timing(self) -> dict[str, float]:
+        """Milliseconds from post to start, in the host, and from its answer to our reading it."""
+        if self.answer is None or not self.answer.started_ms:
+            return {}
+        started = self.answer.started_ms / 1000 - time.time() + time.monotonic()
+        return {
+            "queue": (started - self.posted_at) * 1000,
+            "host": self.answer.host_ms,
+            "delivery": (self.ended_at - started) * 1000 - self.answer.host_ms,
+        }
+
+
+@dataclass(slots=True)
+class _Lane:
+    held: deque[Attempt] = field(default_factory=deque)
+    posted: set[Attempt] = field(default_factory=set)
+
+
+class Channel:
+    def __init__(
+        self,
+        link: Link,
+        collector: Collector,
+        check_s: float,
+        store_end: Callable[["Channel", Attempt], None],
+        fetch_end: Callable[[Attempt], Answer | None],
+    ) -> None:
+        """`store_end` puts a write's end in the ledger; `fetch_end` gets another broker's."""
+        self.link = link
+        self.name = link.name
+        self.mailbox = link.mailbox
+        self.attempts: dict[str, Attempt] = {}
+        self._collector = collector
+        self._check_s = check_s
+        self._store_end = store_end
+        self._fetch_end = fetch_end
+        self._lanes: dict[str, _Lane] = {}
+        self._work = Wakeup()
+
+    @property
+    def held(self) -> int:
+        return sum(len(lane.held) for lane in self._lanes.values())
+
+    def reserve(self, attempt: Attempt) -> None:
+        """Take the next place in the agent's queue. Nothing behind it moves until `send`."""
+        lane = self._lanes.setdefault(attempt.agent, _Lane())
+        if len(lane.held) + len(lane.posted) >= QUEUE_LIMIT:
+            raise Refusal(
+                "QUEUE_FULL",
+                f"This agent already has {QUEUE_LIMIT} calls waiting for {self.name}. "
+                "Let some finish, then call again.",
+            )
+        if attempt.writes and not self.attempts:
+            # An idle host then stirs while the write is entered in the ledger, not afterwards.
+            attempt.draft = self.mailbox.draft_write(attempt.id)
+        lane.held.append(attempt)
+        self.attempts[attempt.id] = attempt
+
+    def send(self, attempt: Attempt, request: bytes) -> None:
+        attempt.request = request
+        self._post_ready(attempt.agent)
+
+    def follow(self, attempt: Attempt) -> None:
+        """Take up a write that another broker posted."""
+        attempt.disturbed, attempt.posted_at = True, time.monotonic()
+        self._await_answer(attempt)
+        self._collect(attempt)
+
+    def give_up(self, attempt: Attempt, why: ErrorInfo) -> None:
+        """Stop a request if that is still possible. A write that has started goes on."""
+        if attempt.answer is not None or not attempt.in_our_care:
+            return
+        if attempt.phase is Phase.HELD:
+            event = Event.DROPPED
+            if attempt.draft is not None:
+                attempt.draft.discard()
+        elif self._collect(attempt):
+            return
+        else:
+            attempt.given_up, attempt.disturbed = why, True
+            event = self.mailbox.withdraw(attempt.id) if attempt.writes else Event.FENCE_HELD
+        if event is Event.FENCE_MISSED:
+            attempt.phase = advance(attempt.phase, event)
+        else:
+            timed_out = why.code == "BRIDGE_TIMEOUT"
+            state = state_when_dropped(writes=attempt.writes, timed_out=timed_out)
+            self._end(attempt, event, Answer(state, error=why))
+
+    async def run(self) -> None:
+        while True:
+            await self._work.wait()
+            while self.attempts:
+                await anyio.sleep(self._check_s)
+                if self.attempts:
+                    self.check()
+
+    def check(self) -> None:
+        """Deal with whatever a watcher cannot report: a dead host, a lost or damaged file."""
+        # Looked at first: an answer written before the host died is then sure to be found.
+        presence = self.link.presence()
+        try:
+            waiting = self.mailbox.waiting()
+        except OSError:
+            return
+        overdue = time.monotonic() - self._check_s
+        for attempt in list(self.attempts.values()):
+            if presence.down_because is not None:
+                self._lose(attempt, presence.down_because)
+            elif attempt.launch and presence.launch not in (None, attempt.launch):
+                self._lose(attempt, _RESTARTED)
+            elif attempt.phase is not Phase.HELD and attempt.posted_at < overdue:
+                self._chase(attempt, still_waiting=attempt.id in waiting)
+        if self.attempts:
+            self.link.wake(overdue=True)
+
+    def _chase(self, attempt: Attempt, *, still_waiting: bool) -> None:
+        if attempt.answer is not None:
+            return
+        if still_waiting:
+            if attempt.given_up is not None:
+                self.give_up(attempt, attempt.given_up)
+        elif not self._find_answer(attempt) and attempt.in_our_care:
+            attempt.disturbed = True
+            self.mailbox.recall(attempt.id, attempt.last_launch)
+
+    def _lose(self, attempt: Attempt, reason: str) -> None:
+        if attempt.phase is not Phase.HELD and self._find_answer(attempt):
+            return
+        self.give_up(attempt, ErrorInfo("BRIDGE_UNAVAILABLE", reason))
+        if attempt.phase is Phase.UNKNOWN:
+            message = f"The app exited or crashed before it answered this write. {reason}"
+            lost = Answer(State.UNKNOWN, error=ErrorInfo("WRITE_OUTCOME_UNKNOWN", message))
+            self._end(attempt, Event.HOST_LOST, lost)
+
+    def _find_answer(self, attempt: Attempt) -> bool:
+        # Files first: a broker stores an answer before it removes them.
+        if self._collect(attempt):
+            return True
+        if attempt.writes and (stored := self._fetch_end(attempt)) is not None:
+            self._end(attempt, Event.ANSWERED, stored)
+        return attempt.answer is not None
+
+    def _collect(self, attempt: Attempt) -> bool:
+        if attempt.answer is None and (answer := self.mailbox.answer(attempt.id)) is not None:
+            if answer.state is State.UNKNOWN and not attempt.writes:
+                answer.state = State.READ_FAILED
+            self._end(attempt, Event.ANSWERED, answer)
+        return attempt.answer is not None
+
+    def _post_ready(self, agent: str) -> None:
+        lane = self._lanes.get(agent)
+        while lane and lane.held and len(lane.posted) < _POSTED_LIMIT:
+            attempt = lane.held[0]
+            if attempt.request is None:
+                break
+            lane.held.popleft()
+            failure = self._post(attempt, attempt.request)
+            if failure is None:
+                lane.posted.add(attempt)
+            else:
+                self._finish(attempt, Event.DROPPED, Answer(State.NOT_STARTED, error=failure))
+        if lane and not lane.held and not lane.posted:
+            self._lanes.pop(agent, None)
+
+    def _post(self, attempt: Attempt, request: bytes) -> ErrorInfo | None:
+        attempt.posted_at = time.monotonic()
+        try:
+            self.mailbox.post(attempt.id, request, writes=attempt.writes, draft=attempt.draft)
+        except Refusal as refusal:
+            return ErrorInfo(refusal.code, refusal.message)
+        except OSError as error:
+            message = f"Cannot write to the mailbox: {error}. Fix that, then call again."
+            return ErrorInfo("FILESYSTEM_ERROR", message)
+        attempt.request = None
+        self._await_answer(attempt)
+        self.link.wake(overdue=False)
+        return None
+
+    def _await_answer(self, attempt: Attempt) -> None:
+        attempt.phase = advance(attempt.phase, Event.POSTED)
+        self.attempts[attempt.id] = attempt
+        self._collector.expect(attempt.id, partial(self._collect, attempt))
+        self._work.set()
+
+    def _end(self, attempt: Attempt, event: Event, answer: Answer) -> None:
+        if lane := self._lanes.get(attempt.agent):
+            if attempt.phase is Phase.HELD:
+                lane.held.remove(attempt)
+            lane.posted.discard(attempt)
+        self._finish(attempt, event, answer)
+        self._post_ready(attempt.agent)
+
+    def _finish(self, attempt: Attempt, event: Event, answer: Answer) -> None:
+        attempt.phase = advance(attempt.phase, event)
+        attempt.answer, attempt.ended_at = answer, time.monotonic()
+        del self.attempts[attempt.id]
+        self._collector.forget(attempt.id)
+        attempt.ended.set()
+        if attempt.writes:
+            self._store_end(self, attempt)
+        else:
+            self.clear(attempt)
+
+    def clear(self, attempt: Attempt) -> None:
+        if attempt.in_our_care:
+            self.mailbox.clear(attempt.id, writes=attempt.writes, disturbed=attempt.disturbed)

@@ -1,0 +1,100 @@
+"""Notices result files: a brief direct look for quick answers, then watchfiles for the rest."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from pathlib import Path
+
+import anyio
+import anyio.lowlevel
+
+from motion_broker.base import files
+from motion_broker.base.wakeup import Wakeup
+
+log = logging.getLogger(__name__)
+
+# A parked watcher costs no CPU but hoards events, so it is kept only between slow calls.
+_KEEP_WATCHER_S = 2.0
+_EAGER_S = 0.002
+_LONGEST_NAP_S = 0.0003
+_REARM_AFTER_DELETE_S = 0.05
+_REARM_AFTER_FAILURE_S = 5.0
+
+
+class Collector:
+    def __init__(self, results: Path, look_s: float) -> None:
+        self._results = str(results)
+        self._look_s = look_s
+        self._look_until = 0.0
+        self._expected: dict[str, Callable[[], object]] = {}
+        self._look_wanted = Wakeup()
+        self._watch_wanted = Wakeup()
+
+    def expect(self, attempt: str, on_arrival: Callable[[], object]) -> None:
+        self._expected[attempt] = on_arrival
+        self._look_until = time.monotonic() + self._look_s
+        self._look_wanted.set()
+
+    def forget(self, attempt: str) -> None:
+        self._expected.pop(attempt, None)
+
+    def scan(self) -> None:
+        with suppress(OSError):
+            for name in files.names_in(self._results):
+                if on_arrival := self._expected.get(name.partition(".")[0]):
+                    on_arrival()
+
+    async def look(self) -> None:
+        """Most answers come sooner than a watcher could report them."""
+        while True:
+            await self._look_wanted.wait()
+            self.scan()
+            while self._expected and time.monotonic() < self._look_until:
+                # The nap leaves this core to the host, and grows with the time already waited.
+                waited_s = self._look_s - (self._look_until - time.monotonic())
+                time.sleep(min(max(waited_s - _EAGER_S, 0) / 20, _LONGEST_NAP_S))
+                await anyio.lowlevel.checkpoint()
+                self.scan()
+            if self._expected:
+                self._watch_wanted.set()
+
+    async def watch(self) -> None:
+        while True:
+            await self._watch_wanted.wait()
+            try:
+                await self._watch_while_needed()
+            except FileNotFoundError:
+                await anyio.sleep(_REARM_AFTER_DELETE_S)
+            except (OSError, RuntimeError) as error:
+                log.warning("cannot watch %s (%s); checking on a timer", self._results, error)
+                await anyio.sleep(_REARM_AFTER_FAILURE_S)
+            if self._expected:
+                self._watch_wanted.set()
+
+    async def _watch_while_needed(self) -> None:
+        from watchfiles import Change, awatch
+
+        watched = os.stat(self._results).st_ino
+        batches = awatch(
+            self._results,
+            step=1,
+            debounce=1,
+            watch_filter=None,
+            recursive=False,
+            yield_on_timeout=True,
+            rust_timeout=50,
+        )
+        # The watch starts with the first batch; this look then finds what came just before it.
+        self._look_wanted.set()
+        async with aclosing(batches):
+            async for changes in batches:
+                if changes:
+                    self.scan()
+                # A watcher is silent on a folder that is made again, and may miss its deletion.
+                was_deleted = (Change.deleted, self._results) in changes
+                if was_deleted or os.stat(self._results).st_ino != watched:
+                    return
+                if not self._expected and not await self._watch_wanted.wait(_KEEP_WATCHER_S):
+                    return

@@ -1,0 +1,150 @@
+"""The broker's side of one host's mailbox. docs/mailbox.md defines the files."""
+
+import hashlib
+import os
+import time
+from collections import deque
+from contextlib import suppress
+from functools import lru_cache
+
+import msgspec
+
+from motion_broker.base import files
+from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
+from motion_broker.base.messages import Answer, Descriptor
+from motion_broker.hosts.lifecycle import Event, judge_fence
+
+_decode_answer = msgspec.json.Decoder(Answer).decode
+_decode_descriptor = msgspec.json.Decoder(Descriptor).decode
+_REWRITE_PAUSES_S = (0.002, 0.002)
+"""Long enough for a host that cannot rename to finish rewriting its descriptor."""
+
+
+@lru_cache(maxsize=256)
+def lane_of(agent: str) -> str:
+    """An agent's name in a form that fits a file name. Hosts serve lanes in turn."""
+    return hashlib.sha256(agent.encode()).hexdigest()[:12]
+
+
+class AttemptIds:
+    """Mints ids that sort in the order sent, from a clock that all processes share unstepped."""
+
+    def __init__(self, broker_id: str) -> None:
+        self._suffix = broker_id[:8]
+        self._stamp = 0
+
+    def mint(self, agent: str) -> str:
+        self._stamp = max(self._stamp + 1, time.monotonic_ns() // 1000)
+        return f"{self._stamp:016d}-{lane_of(agent)}-{self._suffix}"
+
+
+class Mailbox:
+    def __init__(self, home: Home, host: str) -> None:
+        self.home = home
+        self.folder = home.hosts / host.replace(":", "-")
+        self.leases = f"{self.folder / 'leases'}{os.sep}"
+        self.descriptor = str(self.folder / "host.json")
+        # Plain strings, because building a Path costs more than the file operation does.
+        self._inbox = f"{self.folder / 'inbox'}{os.sep}"
+        self._marks = f"{self.folder / 'marks'}{os.sep}"
+        self._results = f"{home.results}{os.sep}"
+        self._last_descriptor: Descriptor | None = None
+        self._descriptor_is_torn = False
+        self._spent_results: deque[str] = deque(maxlen=16)
+
+    def prepare(self) -> None:
+        self.home.prepare()
+        for folder in (self._inbox, self._marks, self.leases):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+
+    def put(self, path: str, content: bytes = b"") -> None:
+        """Publish a file, making the folders again if someone has deleted them."""
+        try:
+            files.publish(path, content)
+        except FileNotFoundError:
+            self.prepare()
+            files.publish(path, content)
+
+    def announced(self) -> Descriptor | None:
+        """The host's descriptor. One caught half-written reads as the last whole one."""
+        # One that stayed torn last time is damaged, and not worth another wait.
+        for pause_s in () if self._descriptor_is_torn else _REWRITE_PAUSES_S:
+            if self._read_descriptor():
+                return self._last_descriptor
+            time.sleep(pause_s)
+        self._descriptor_is_torn = not self._read_descriptor()
+        return self._last_descriptor
+
+    def _read_descriptor(self) -> bool:
+        """False if it is there, but not whole."""
+        try:
+            self._last_descriptor = _decode_descriptor(files.read(self.descriptor) or b"")
+        except (ValueError, RecursionError):
+            if os.path.exists(self.descriptor):
+                return False
+            self._last_descriptor = None
+        return True
+
+    def draft_write(self, attempt: str) -> files.Draft | None:
+        """Begin a write's file ahead of its post. No host runs a draft, but one may wait for it."""
+        with suppress(OSError):  # The post tries again, and reports it.
+            return files.Draft(self._request(attempt, True))
+        return None
+
+    def post(
+        self, attempt: str, request: bytes, *, writes: bool, draft: files.Draft | None = None
+    ) -> None:
+        if draft is not None:
+            with suppress(OSError):
+                return draft.publish(request)
+        return self.put(self._request(attempt, writes), request)
+
+    def waiting(self) -> set[str]:
+        """The attempts whose requests the host has not taken."""
+        names = (name.partition(".") for name in files.names_in(self._inbox))
+        return {attempt for attempt, _, kind in names if kind in ("read", "write")}
+
+    def withdraw(self, attempt: str) -> Event:
+        """Raise the fence against a write. The order of the three steps is the proof."""
+        try:
+            self.put(f"{self._marks}{attempt}.withdrawn")
+            return judge_fence(
+                found_start=files.exists(f"{self._marks}{attempt}.started"),
+                found_request=files.exists(self._request(attempt, True)),
+            )
+        except (OSError, Refusal):
+            return Event.FENCE_MISSED
+
+    def recall(self, attempt: str, launch: str | None) -> None:
+        """Ask the host what became of a request that has left no usable answer."""
+        path = f"{self._inbox}{attempt}.recall"
+        with suppress(OSError, Refusal):
+            if not files.exists(path):
+                self.put(path, msgspec.json.encode({"launch": launch}))
+
+    def answer(self, attempt: str) -> Answer | None:
+        """The host's answer, once one is whole. Its first word outranks a recalled one."""
+        for kind in ("json", "recalled"):
+            with suppress(ValueError, RecursionError):
+                return _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
+        return None
+
+    def clear(self, attempt: str, *, writes: bool, disturbed: bool) -> None:
+        """Remove an attempt's files. The marks go last, and only once the request has gone."""
+        request_is_gone = files.remove(self._request(attempt, writes))
+        # On Windows a result can be read whole before the host has closed it, but not deleted.
+        self._spent_results.append(f"{self._results}{attempt}.json")
+        for _ in range(len(self._spent_results)):
+            if not files.remove(result := self._spent_results.popleft()):
+                self._spent_results.append(result)
+        if disturbed:
+            files.remove(f"{self._inbox}{attempt}.recall")
+            files.remove(f"{self._results}{attempt}.recalled")
+        if writes and request_is_gone:
+            files.remove(f"{self._marks}{attempt}.started")
+            if disturbed:
+                files.remove(f"{self._marks}{attempt}.withdrawn")
+
+    def _request(self, attempt: str, writes: bool) -> str:
+        return f"{self._inbox}{attempt}.{'write' if writes else 'read'}"

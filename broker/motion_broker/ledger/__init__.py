@@ -1,0 +1,1 @@
+"""The record of writes that all brokers share."""

@@ -1,0 +1,1 @@
+"""How a tool is declared, its arguments checked and its reply shaped."""

@@ -1,0 +1,104 @@
+"""How a tool is declared.
+
+A tool is one struct. Its class name gives the tool's name, its docstring the description and
+its fields the arguments; schema, validation and documentation all derive from that.
+"""
+
+import importlib
+import inspect
+import pkgutil
+import re
+from functools import cache
+from types import ModuleType
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct
+
+from motion_broker.base.home import Home
+from motion_broker.tools.replies import Receipt, Reply, json_reply
+
+if TYPE_CHECKING:
+    from motion_broker.core import Broker, Call
+
+Label = Annotated[str, Meta(min_length=1, max_length=200)]
+SceneId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
+
+DEFAULT_TIMEOUT_S = 30.0
+RETRY_ADVICE = " If the outcome is unknown, call get_outcome; do not redo the edit."
+
+
+class Tool(Struct, kw_only=True, forbid_unknown_fields=True):
+    title: ClassVar[str]
+    writes: ClassVar[bool] = False
+    destructive: ClassVar[bool] = False
+    """Whether it can overwrite or remove what was there."""
+    idempotent: ClassVar[bool] = True
+    open_world: ClassVar[bool] = False
+
+
+class LocalTool(Tool):
+    """A tool that the broker answers by itself."""
+
+    async def run(self, broker: "Broker", call: "Call") -> Reply:
+        raise NotImplementedError
+
+
+class HostTool(Tool, kw_only=True):
+    """A tool that runs inside an app, in the host-side handler of the same name."""
+
+    host: Label | None = None
+    scene_id: SceneId | None = None
+    agent: Label | None = None
+    timeout_s: Annotated[float, Meta(gt=0, le=3600)] | None = None
+
+    def names_scene(self) -> bool:
+        """Whether the tool's own arguments say which scene is meant."""
+        return False
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        """What the handler gets. `arguments` are the tool's own, with defaults and without None.
+
+        Raise Refusal here to turn a call down. A retry is matched on `arguments`, not on this.
+        """
+        return arguments
+
+    async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
+        """The reply for a completed call."""
+        return json_reply({**receipt, **result})
+
+
+class Read(HostTool):
+    pass
+
+
+class Write(HostTool, kw_only=True):
+    writes = True
+    destructive = True
+    idempotent = False
+    while_running: ClassVar[str] = "It is still running in the app."
+
+    request_id: Label | None = None
+
+
+SHARED_ARGUMENTS = frozenset(Write.__struct_fields__)
+
+
+@cache
+def name_of(tool: type[Tool]) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", tool.__name__).lower()
+
+
+def description_of(tool: type[Tool]) -> str:
+    text = " ".join(inspect.cleandoc(tool.__doc__ or "").split())
+    return text + RETRY_ADVICE if issubclass(tool, Write) else text
+
+
+def declared_in(package: ModuleType) -> list[type[Tool]]:
+    """The tools of a package's modules, in a fixed order. A struct with a title is a tool."""
+    found = []
+    for _, name, _ in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+        for member in vars(importlib.import_module(name)).values():
+            is_own = isinstance(member, type) and member.__module__ == name
+            if is_own and issubclass(member, Tool) and "title" in vars(member):
+                found.append(member)
+    return found
