@@ -6,11 +6,10 @@ from typing import Any
 
 import msgspec
 
-from motion_broker.base.messages import FORMAT
+from motion_broker.base.messages import FORMAT, TEXT_LIMIT
 from motion_broker.hosts.channel import QUEUE_LIMIT
 from motion_broker.tools.arguments import SIZE_LIMIT
 from motion_broker.tools.declaration import SHARED_ARGUMENTS, Tool, declared_in, name_of
-from motion_broker.tools.replies import TEXT_LIMIT
 from motion_broker.tools.schema import Schema, schema_of
 from motion_cascadeur import tools
 from motion_cascadeur.arguments import TabRead, TabWrite

@@ -10,8 +10,9 @@ import anyio.to_thread
 import msgspec
 from msgspec import Struct
 
+from motion_broker.base.messages import RESULT_LIMIT
 from motion_broker.tools.declaration import Label, LocalTool, Write
-from motion_broker.tools.replies import RESULT_LIMIT, Reply, json_reply, to_json
+from motion_broker.tools.replies import Reply, json_reply, to_json
 from motion_cavalry.arguments import Offset
 
 if TYPE_CHECKING:

@@ -14,10 +14,9 @@ from msgspec import Meta
 
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
-from motion_broker.base.messages import Answer, ErrorInfo, State
+from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, State
 from motion_broker.tools.declaration import Read
 from motion_broker.tools.replies import (
-    RESULT_LIMIT,
     Receipt,
     Reply,
     failure_reply,

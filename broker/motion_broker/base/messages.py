@@ -7,6 +7,11 @@ from msgspec import Struct
 
 FORMAT = 1
 
+TEXT_LIMIT = 24_000
+"""Characters in a reply; some clients cut or refuse more."""
+RESULT_LIMIT = TEXT_LIMIT - 2_000
+"""What that leaves for a tool's own result, in the broker or in a host."""
+
 
 class State(StrEnum):
     """What a caller may believe about a request."""
@@ -52,6 +57,7 @@ class Request(Struct, omit_defaults=True, kw_only=True):
     args: dict[str, Any]
     deadline_ms: int
     build: str
+    result_limit: int
     launch: str | None = None
     scene_id: str | None = None
     expect: Focus | None = None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 import msgspec
 
-from motion_broker.base.messages import ErrorInfo, Request, State
+from motion_broker.base.messages import RESULT_LIMIT, ErrorInfo, Request, State
 from motion_broker.hosts import leases
 from motion_broker.hosts.channel import Attempt, Channel
 from motion_broker.ledger import records
@@ -46,7 +46,13 @@ async def _answers_greeting(broker: "Broker", channel: Channel) -> bool:
     lane = f"hello#{broker.identity.broker}"
     attempt = Attempt(broker.attempt_ids.mint(lane), lane, writes=False)
     deadline_ms = int((time.time() + presence.patience_s) * 1000)
-    request = Request(tool="hello", args={}, deadline_ms=deadline_ms, build=channel.link.build)
+    request = Request(
+        tool="hello",
+        args={},
+        deadline_ms=deadline_ms,
+        build=channel.link.build,
+        result_limit=RESULT_LIMIT,
+    )
     channel.reserve(attempt)
     try:
         channel.send(attempt, msgspec.json.encode(request))

@@ -8,13 +8,14 @@ import anyio
 from msgspec import Meta
 
 from motion_broker.base.errors import Refusal
+from motion_broker.base.messages import RESULT_LIMIT
 from motion_broker.builtin.host_survey import survey_hosts
 from motion_broker.calls.outcome_summaries import describe_outcome, summarise_outcome
 from motion_broker.hosts import leases
 from motion_broker.ledger import records
 from motion_broker.ledger.store import Job, T
 from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, Label, LocalTool, SceneId
-from motion_broker.tools.replies import RESULT_LIMIT, Reply, json_reply, to_json
+from motion_broker.tools.replies import Reply, json_reply, to_json
 
 if TYPE_CHECKING:
     from motion_broker.core import Broker, Call

@@ -10,7 +10,7 @@ import msgspec
 
 from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
-from motion_broker.base.messages import Answer, ErrorInfo, Focus, Request
+from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, Focus, Request
 from motion_broker.hosts.channel import Attempt
 from motion_broker.ledger import records
 from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, SHARED_ARGUMENTS, HostTool, name_of
@@ -68,6 +68,7 @@ class Dispatch:
                 args=self._tool.for_host(self._arguments, self._broker.home),
                 deadline_ms=int(self._deadline * 1000),
                 build=self._channel.link.build,
+                result_limit=RESULT_LIMIT,
                 launch=attempt.launch,
                 scene_id=self._tool.scene_id,
                 expect=expect,

@@ -8,12 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from motion_broker.base.errors import Refusal
-from motion_broker.base.messages import Answer, ErrorInfo, State
-
-TEXT_LIMIT = 24_000
-"""Characters in a reply; some clients cut or refuse more."""
-RESULT_LIMIT = TEXT_LIMIT - 1_000
-"""What that leaves for a tool's own result."""
+from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, State
 
 Receipt = dict[str, Any]
 """The fields that every completed call carries: its ids, host, scene and marks."""
