@@ -1,5 +1,4 @@
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -16,10 +15,13 @@ def anyio_backend():
 
 @pytest.fixture(scope="session")
 def oracle():
-    """Load a listing of an app's API, which is kept beside the checkout."""
+    """Load a listing of an app's API, which may be kept beside the checkout.
+
+    Only for comparing our own tables with it. Other tests use those tables, and so run anywhere.
+    """
 
     def load(name):
-        if not ORACLES.is_dir() and not os.environ.get("REQUIRE_ORACLES"):
+        if not ORACLES.is_dir():
             pytest.skip("the API listings are not beside this checkout")
         return json.loads((ORACLES / name).read_text(encoding="utf-8"))
 

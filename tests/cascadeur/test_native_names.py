@@ -1,4 +1,7 @@
-"""The host code uses only names that the real app has, also on paths that no test runs."""
+"""The host code uses only names that the real app has, also on paths that no test runs.
+
+The simulator stands for the app here. Its own tests compare its names with the app's listing.
+"""
 
 import ast
 import builtins
@@ -14,6 +17,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6 import QtCore
+
+from tests.cascadeur_names import ACTIONS, MANAGERS, TOOLS, WALK
 
 SOURCES = Path(__file__).parents[2] / "host_side" / "motion_hosts" / "cascadeur"
 NODES = [
@@ -39,9 +44,9 @@ PYTHON_TYPES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def api(oracle):
-    return oracle("csc-api.json")
+@pytest.fixture
+def symbols(cascadeur):
+    return cascadeur.artist(WALK).keys()
 
 
 def dotted(node):
@@ -67,32 +72,33 @@ def own_names():
     return defined
 
 
-def test_every_name_under_csc_is_real(api):
+def test_every_name_under_csc_is_real(symbols):
     used = {name for name in attributes() if name.startswith("csc.")}
     assert "csc.glb.process_export" in used
-    assert used - api["symbols"].keys() == set()
+    assert used - symbols == set()
 
 
-def test_every_member_that_is_not_ours_or_pythons_is_the_apps(api):
+def test_every_member_that_is_not_ours_or_pythons_is_the_apps(cascadeur, symbols):
     libraries = {*sys.stdlib_module_names, "np", "Qt", "csc"}
     used = {name.rpartition(".")[2] for name in attributes() if name.split(".")[0] not in libraries}
     pythons = {name for kind in PYTHON_TYPES for name in dir(kind)}
     native = used - own_names() - pythons - {"__path__"}
     assert {"get_fbx_loader", "mirror_frame", "samples"} <= native
-    real = {symbol.rpartition(".")[2] for symbol in api["symbols"]}
-    real.update(*api["host_modules"]["events"].values())
+    real = {symbol.rpartition(".")[2] for symbol in symbols}
+    real.update(*cascadeur.artist(MANAGERS).values())
     assert native - real == set()
 
 
 @pytest.mark.parametrize(
-    ("callers", "listing"),
-    [(("get_tool",), "tools"), (("call_action", "run_action"), "action_ids")],
+    ("callers", "real"),
+    [(("get_tool",), TOOLS), (("call_action", "run_action"), ACTIONS)],
+    ids=["tools", "actions"],
 )
-def test_every_tool_and_action_is_real(api, callers, listing):
+def test_every_tool_and_action_is_real(callers, real):
     used = {
         node.args[0].value
         for node in NODES
         if isinstance(node, ast.Call) and dotted(node.func).rpartition(".")[2] in callers
         if isinstance(node.args[0], ast.Constant)
     }
-    assert used and used <= set(api[listing])
+    assert used and used <= real

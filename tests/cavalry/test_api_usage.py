@@ -1,6 +1,7 @@
-"""Our scripts, notes and tables use only what Cavalry's API listing has."""
+"""Our scripts, notes and tables use only names and argument counts that Cavalry has."""
 
 import re
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import pytest
 
 from motion_cavalry import scripts
 from motion_cavalry.tools.search import signatures
+from motion_simulators.cavalry.facts import ARGUMENT_COUNTS, PRIMITIVES
+from motion_simulators.cavalry.model.curves import EASINGS
+from tests.cavalry_names import DISTRIBUTIONS, PRIMITIVE_GENERATORS, PROPERTIES
 
 HELP = Path(scripts.__file__).with_name("help")
 COMMENT_OR_LITERAL = re.compile(
@@ -60,31 +64,28 @@ def arguments_at(code, start):
     raise AssertionError(f"a call is never closed: {code[start - 30 : start + 50]}")
 
 
-def misuses(source, namespaces):
+def misuses(source):
     """Gives the number of calls checked, and those that are wrong."""
     code = without_literals(source)
     calls, wrong = [], []
     for found in MEMBER.finditer(code):
-        space, name = namespaces[found[2]], found[3]
-        if name in space.get("classes", {}):
-            if found[4] and "init" in space["classes"][name]:
-                calls.append((found, space["classes"][name]["init"]))
-        elif name in space["functions"]:
-            calls += [(found, space["functions"][name])] if found[4] else []
-        elif name not in space.get("properties", {}):
-            wrong.append(f"{found[2]}.{name} does not exist")
+        name = f"{found[2]}.{found[3]}"
+        if counts := ARGUMENT_COUNTS.get(name) or ARGUMENT_COUNTS.get(f"{name}.new"):
+            calls += [(found, counts)] if found[4] else []
+        elif name not in PROPERTIES:
+            wrong.append(f"{name} does not exist")
     for variable, space, kind in CONSTRUCTED.findall(code):
-        methods = namespaces[space]["classes"].get(kind, {}).get("methods", {})
+        owners = [f"{space}.{kind}", *["ui.Widget"] * (space == "ui")]
         for found in re.finditer(rf"\b{variable}\.(\w+)\(", code):
-            if found[1] in methods:
-                calls.append((found, methods[found[1]]))
-            elif space != "ui":  # A widget also has the methods of its base class.
+            known = (ARGUMENT_COUNTS.get(f"{owner}.{found[1]}") for owner in owners)
+            if counts := next(filter(None, known), None):
+                calls.append((found, counts))
+            else:
                 wrong.append(f"{kind}.{found[1]} does not exist")
-    for found, listed in calls:
+    for found, counts in calls:
         given = arguments_at(code, found.end())
-        most = len(given) if listed["max_args"] is None else listed["max_args"]
-        spread = listed["max_args"] is not None and any(a.startswith("...") for a in given)
-        if spread or not listed["min_args"] <= len(given) <= most:
+        spread = counts.stop != sys.maxsize and any(a.startswith("...") for a in given)
+        if spread or len(given) not in counts:
             wrong.append(f"{found[0]}{', '.join(given)}) has the wrong number of arguments")
     return len(calls), wrong
 
@@ -94,11 +95,6 @@ def code_in(note):
     prose_and_blocks = re.split(r"^ *```.*$", note, flags=re.MULTILINE)
     yield from prose_and_blocks[1::2]
     yield from re.findall(r"`([^`]+)`", "".join(prose_and_blocks[::2]))
-
-
-@pytest.fixture(scope="module")
-def listing(oracle):
-    return oracle("cavalry-api.json")
 
 
 @pytest.mark.parametrize(
@@ -112,26 +108,25 @@ def listing(oracle):
         ("const timer = new api.Timer(o); timer.setInterval(); timer.pause()", 2),
     ],
 )
-def test_the_check_tells_right_from_wrong(listing, source, complaints):
-    assert len(misuses(source, listing["namespaces"])[1]) == complaints
+def test_the_check_tells_right_from_wrong(source, complaints):
+    assert len(misuses(source)[1]) == complaints
 
 
-def test_every_call_in_the_host_side_is_listed(listing):
+def test_every_call_in_the_host_side_is_listed():
     checked = 0
     for path in scripts.SOURCES.rglob("*.js"):
-        count, wrong = misuses(path.read_text(encoding="utf-8"), listing["namespaces"])
+        count, wrong = misuses(path.read_text(encoding="utf-8"))
         assert not wrong, path
         checked += count
     assert checked > 300
 
 
-def test_every_call_in_the_help_notes_is_listed(listing):
-    functions = listing["namespaces"]["api"]["functions"]
+def test_every_call_in_the_help_notes_is_listed():
     checked, wrong = 0, []
     for path in HELP.rglob("*.md"):
         for code in code_in(path.read_text(encoding="utf-8")):
-            is_bare_call = code.partition("(")[0] in functions and "(" in code
-            count, found = misuses(f"api.{code}" if is_bare_call else code, listing["namespaces"])
+            is_bare_call = code.partition("(")[0] in signatures() and "(" in code
+            count, found = misuses(f"api.{code}" if is_bare_call else code)
             wrong += [f"{path.name}: {complaint}" for complaint in found]
             checked += count
     assert not wrong
@@ -145,22 +140,31 @@ def test_no_two_tool_files_declare_the_same_name():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_the_signatures_are_those_listed(listing):
-    ours = {
+def parameters():
+    return {
         name: re.findall(r"(?:\(|, )(\w+\??)", signature.partition(")")[0])
         for name, signature in signatures().items()
     }
-    assert ours == {
+
+
+def test_the_signatures_take_the_simulators_argument_counts():
+    assert {
+        f"api.{name}": range(sum("?" not in one for one in taken), len(taken) + 1)
+        for name, taken in parameters().items()
+    } == {name: n for name, n in ARGUMENT_COUNTS.items() if name.rpartition(".")[0] == "api"}
+
+
+def test_the_signatures_are_those_listed(oracle):
+    assert parameters() == {
         name: [p["name"] + "?" * p["optional"] for p in function["params"]]
-        for name, function in listing["namespaces"]["api"]["functions"].items()
+        for name, function in oracle("cavalry-api.json")["namespaces"]["api"]["functions"].items()
     }
 
 
-def test_the_edit_tables_are_those_listed(listing, studio):
+def test_the_edit_tables_are_those_listed(studio):
     tables = "[MAGIC_EASINGS, PRIMITIVE_KINDS, DISTRIBUTIONS, PRIMITIVES]"
     body = scripts.tools_script().replace("return toolbox;", f"return {tables};")
     ours = studio.cavalry().artist(f"(function () {{{body}}})()")
 
-    generators = [n for n, kind in listing["node_types"].items() if kind["super"] == "primitive"]
-    listed = [listing["magic_easing"], listing["primitives"], listing["distributions"], generators]
+    listed = [EASINGS, PRIMITIVES, DISTRIBUTIONS, PRIMITIVE_GENERATORS]
     assert list(map(sorted, ours)) == list(map(sorted, listed))

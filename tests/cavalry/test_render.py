@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 from motion_cavalry.tools.render import SEQUENCES, SINGLE_FILES
+from tests.cavalry_names import RENDER_FORMATS
 
 RENDER = "cavalry_render"
 # A red square whose centre is at pixel 100 + 10 * frame.
@@ -105,6 +106,6 @@ def test_a_cancelled_render_is_a_failure(open_desk, tmp_path):
     assert listing(folder) == []
 
 
-def test_every_format_is_one_of_cavalrys(oracle):
+def test_every_format_is_one_of_cavalrys():
     formats = set((SINGLE_FILES | SEQUENCES).values())
-    assert formats <= set(oracle("cavalry-api.json")["render_formats"])
+    assert formats <= set(RENDER_FORMATS)

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.cavalry_names import DISTRIBUTIONS
+
 SCENE = """
 var outer = api.create("group", "Outer");
 var inner = api.create("group", "Inner");
@@ -76,8 +78,8 @@ def test_set_distribution_gives_the_new_attributes(desk):
     assert (result["ok"], result["attributes"]["count"]) == (True, 50)
 
 
-def test_every_distribution_is_offered(desk, oracle):
-    for name in oracle("cavalry-api.json")["distributions"]:
+def test_every_distribution_is_offered(desk):
+    for name in DISTRIBUTIONS:
         assert desk.ok("cavalry_set_distribution", layer=CLONES, type=name).data["after"] == name
 
 

@@ -1,21 +1,5 @@
 from motion_simulators.cascadeur.events import EVENTS
-
-WALK = """
-    import enum, types
-    def walk(owner, path):
-        for name in dir(owner):
-            if name.startswith("_"): continue
-            member, full = getattr(owner, name), f"{path}.{name}"
-            if isinstance(member, types.ModuleType): kind = "module"
-            elif isinstance(member, enum.Enum): kind = int(member)
-            elif isinstance(member, enum.EnumType): kind = "enum"
-            elif isinstance(member, type): kind = "class"
-            elif isinstance(member, property): kind = "property"
-            else: kind = "method" if isinstance(owner, type) else "function"
-            yield full, kind
-            if kind in ("module", "enum", "class"): yield from walk(member, full)
-    dict(walk(csc, "csc"))
-"""
+from tests.cascadeur_names import ACTIONS, MANAGERS, TOOLS, WALK
 
 
 def test_every_offered_name_is_real_and_of_the_same_kind(run, oracle):
@@ -32,19 +16,19 @@ def test_every_offered_name_is_real_and_of_the_same_kind(run, oracle):
 
 def test_events_tools_and_actions_match_the_app(run, oracle):
     api = oracle("csc-api.json")
-    managers = run("""
-        import events
-        public = lambda module: sorted(n for n in dir(module) if n[0] != "_")
-        {name: public(getattr(events, name)) for name in public(events)}
-    """)
+    managers = run(MANAGERS)
     assert managers == {name: sorted(v) for name, v in api["host_modules"]["events"].items()}
     assert len(managers) == len(EVENTS)
-    for name in api["tools"]:
-        if name not in ("FbxSceneLoader", "RenderToFile", "MirrorTool"):
-            assert "not simulated" in run.error(f"tool({name!r})")
-    for name in api["action_ids"]:
-        if name not in ("Scene.Undo", "Scene.Redo", "Timeline.Play", "Timeline.Create cycle"):
-            assert "not simulated" in run.error(f"act({name!r})")
+    assert set(api["tools"]) >= TOOLS and set(api["action_ids"]) >= ACTIONS
+    for name in set(api["tools"]) - TOOLS:
+        assert "not simulated" in run.error(f"tool({name!r})")
+    for name in set(api["action_ids"]) - ACTIONS:
+        assert "not simulated" in run.error(f"act({name!r})")
+
+
+def test_a_real_tool_or_action_is_not_taken_for_an_unknown_one(run):
+    assert "not simulated" in run.error("tool('AutoPosingTool')")
+    assert "not simulated" in run.error("act('View.FixFoot')")
     assert run("tool('Nothing'), act('Nothing'), csc.__simulated__") == [None, None, True]
 
 

@@ -1,9 +1,14 @@
-"""The simulator's tables against the published listing of the API."""
+"""The simulator offers what its tables say, and they say what the API's listing does."""
 
 import pytest
 
 from motion_simulators.cavalry import facts
 from motion_simulators.cavalry.model import curves, schema
+from tests.cavalry_names import DISTRIBUTIONS, PRIMITIVE_GENERATORS, PROPERTIES, RENDER_FORMATS
+
+SPACES = ("api", "cavalry", "ui", "console")
+MEMBERS = {".".join(name.split(".")[:2]) for name in facts.ARGUMENT_COUNTS}
+FROM_2_8 = {"api.getMagicEasing"}
 
 
 @pytest.fixture
@@ -11,10 +16,9 @@ def listing(oracle):
     return oracle("cavalry-api.json")
 
 
-def test_scripts_see_the_real_names_and_no_others(sim, listing):
-    for space, members in listing["namespaces"].items():
-        functions = [name for name, call in members["functions"].items() if "since" not in call]
-        assert set(sim.js(f"Object.keys({space})")) == {*functions, *members["classes"]}
+def test_scripts_see_the_real_names_and_no_others(sim):
+    seen = {f"{space}.{name}" for space in SPACES for name in sim.js(f"Object.keys({space})")}
+    assert seen == MEMBERS - FROM_2_8
     assert sim.js("[__simulated__, typeof setTimeout, typeof call]") == [True, *["undefined"] * 2]
 
 
@@ -37,15 +41,27 @@ def test_argument_counts(listing):
 
 
 def test_lists_of_names(listing):
+    def named(part):
+        return {
+            f"{space}.{name}": fact
+            for space, members in listing["namespaces"].items()
+            for name, fact in members[part].items()
+        }
+
+    assert named("functions").keys() | named("classes").keys() == MEMBERS
+    assert {name for name, call in named("functions").items() if "since" in call} == FROM_2_8
+    assert named("properties").keys() >= PROPERTIES
+    generators = [n for n, kind in listing["node_types"].items() if kind["super"] == "primitive"]
+    assert sorted(generators) == PRIMITIVE_GENERATORS
+    assert listing["distributions"] == DISTRIBUTIONS
+    assert listing["render_formats"] == RENDER_FORMATS
     assert list(facts.LAYER_TYPES) == listing["layer_types"]
     assert set(listing["not_creatable"]) == facts.NOT_CREATABLE
     assert set(facts.PRIMITIVES) == set(listing["primitives"])
     assert set(curves.EASINGS) == set(listing["magic_easing"])
 
 
-@pytest.mark.parametrize("kind", [row[0] for row in facts.rows("node_types")])
-def test_node_types(listing, kind):
-    published = listing["node_types"][kind]
+def compare_node_type(kind, published):
     assert schema.supertypes(kind)[1:2] == ((published["super"],) if published["super"] else ())
     for name, fact in published["attributes"].items():
         attr = schema.own_attributes(kind)[name]
@@ -62,6 +78,12 @@ def test_node_types(listing, kind):
             assert attr.default == fact["default"], name
 
 
+def test_node_types(listing, subtests):
+    for kind, *_ in facts.rows("node_types"):
+        with subtests.test(kind):
+            compare_node_type(kind, listing["node_types"][kind])
+
+
 def test_recorded_answers_of_the_real_app(sim, listing):
     attributes, supertypes, definition, bounds = listing["observed"].values()
     sim.js("var disc = api.primitive('ellipse', 'Disc')")
@@ -71,22 +93,22 @@ def test_recorded_answers_of_the_real_app(sim, listing):
     assert sim.js("api.getBoundingBox(disc, true)") == bounds
 
 
-def test_every_listed_type_can_be_made_read_and_drawn(sim, listing):
-    kinds = set(listing["layer_types"]) - {"cameraGuide", *listing["not_creatable"]}
+def test_every_listed_type_can_be_made_read_and_drawn(sim):
+    kinds = set(facts.LAYER_TYPES) - {"cameraGuide", *facts.NOT_CREATABLE}
     made = sim.js(f"""{sorted(kinds)}.map((kind) => {{
         const id = api.create(kind);
         for (const path of api.getAttributes(id)) api.get(id, path), api.isAttrDefault(id, path);
         return api.getLayerType(id);
     }})""")
     assert made == sorted(kinds)
-    slots = {"duplicator": "distributions", "renderQueueItem": "render_formats"}
+    slots = {"duplicator": DISTRIBUTIONS, "renderQueueItem": RENDER_FORMATS}
     sim.js("api.addRenderQueueItem(api.getActiveComp())")
     for owner, family in slots.items():
-        assert listing[family] == sim.js(f"""{listing[family]}.map((kind) => {{
+        assert family == sim.js(f"""{family}.map((kind) => {{
             api.setGenerator('{owner}#1', 'generator', kind);
             api.getBoundingBox('{owner}#1', true);
             return api.getCurrentGeneratorType('{owner}#1', 'generator');
         }})""")
     assert sim.picture().size == (480, 270)
     widths = ".map((kind) => api.getBoundingBox(api.primitive(kind, kind), true).width)"
-    assert min(sim.js(f"{listing['primitives']}{widths}")) >= 100
+    assert min(sim.js(f"{list(facts.PRIMITIVES)}{widths}")) >= 100
