@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from bench.cases.stage import tool_of
 from bench.parts.tools import GROUPS, SIZES
 
@@ -14,6 +16,7 @@ def test_every_tool_has_a_case(studio):
     assert set(map(tool_of, LABELS)) == {tool["name"] for tool in studio.broker().tools()}
 
 
+@pytest.mark.slow
 def test_a_run_reports_every_case_at_every_size(tmp_path):
     command = [sys.executable, "-m", "bench", "tools", "batches", "--effort", "0.01"]
     subprocess.run([*command, "--seed", "1", "--out", tmp_path], check=True, timeout=1800)
@@ -29,6 +32,7 @@ def test_a_run_reports_every_case_at_every_size(tmp_path):
         assert subject in measures
 
 
+@pytest.mark.slow
 def test_small_calls_are_timed_beside_every_baseline(tmp_path):
     command = [sys.executable, "-m", "bench", "latency", "--effort", "0.01", "--out", tmp_path]
     subprocess.run(command, check=True, timeout=600)

@@ -19,6 +19,7 @@ def run(*options):
     return report
 
 
+@pytest.mark.slow
 @linux_only
 def test_no_promise_is_broken():
     report = run("--edits", "3000")
@@ -26,6 +27,7 @@ def test_no_promise_is_broken():
     assert report["faults"] > 0 and report["applied"] > 1000
 
 
+@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize(("sabotage", "violation"), [("joining", "doubled"), ("fence", "ghost")])
 def test_a_broken_promise_is_caught(sabotage, violation):

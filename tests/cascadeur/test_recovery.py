@@ -4,6 +4,7 @@ import pytest
 
 from motion_simulators.cascadeur.switches import CHOICES
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed, shifted
+from tests.sampling import sampled
 
 FAR = {"right_hand": [0, 300, 0]}
 AT_LAUNCH = ("file_watcher", "first_idle", "user_events")
@@ -12,6 +13,15 @@ SWITCHED = [
     for name, values in CHOICES.items()
     for value in values[1:]
     if name not in AT_LAUNCH
+]
+# These change how an edit of a character is made, checked or taken back.
+QUICK = [
+    ("abort", "keeps_values"),
+    ("change_section", "first_only"),
+    ("solve_last_frame", "no"),
+    ("fk_points", "ignored"),
+    ("connections", "gap"),
+    ("history", "vanishes"),
 ]
 
 
@@ -39,7 +49,7 @@ def gate(cascadeur, shot):
     return error["recovery_snapshot_id"]
 
 
-@pytest.mark.parametrize(("name", "value"), SWITCHED)
+@pytest.mark.parametrize(("name", "value"), sampled(SWITCHED, QUICK))
 def test_writes_hold_under_each_switch_with_an_artist_at_work(cascadeur, tmp_path, name, value):
     cascadeur.switch(name, value)
     actor = Actor(shot := cascadeur.shot())

@@ -3,9 +3,17 @@
 import pytest
 
 from motion_simulators.cascadeur.switches import CHOICES
+from tests.sampling import sampled
 
 AT_LAUNCH = {"file_watcher", "first_idle", "user_events"}
 SWITCHES = [(name, value) for name, values in CHOICES.items() for value in values[1:]]
+QUICK = [
+    ("new_key", "inherit"),
+    ("playhead", "session_only"),
+    ("tab_switch", "reverts"),
+    ("file_watcher", "silent"),
+    ("first_idle", "late"),
+]
 TURN = [0.8, 0, 0.6, 0]
 
 
@@ -45,7 +53,7 @@ def usual(shared_cascadeur):
     return edit_beside_the_artist(shared_cascadeur.shot())
 
 
-@pytest.mark.parametrize(("name", "value"), SWITCHES)
+@pytest.mark.parametrize(("name", "value"), sampled(SWITCHES, QUICK))
 def test_a_background_tab_ends_the_same_under_each_switch(
     cascadeur, own_cascadeur, usual, name, value
 ):

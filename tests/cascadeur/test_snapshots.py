@@ -14,6 +14,7 @@ from bench.harness.studio import until
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
 
 
+@pytest.mark.slow
 def test_after_a_thousand_edits_memory_is_flat_and_the_first_snapshot_restores(own_cascadeur):
     app = own_cascadeur()
     actor = Actor(shot := app.shot(frames=11))

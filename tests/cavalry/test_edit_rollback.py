@@ -4,6 +4,8 @@ from random import Random
 
 import pytest
 
+from tests.sampling import sampled
+
 SCENE = """
 api.newScene();
 var group = api.create("group", "Group");
@@ -220,7 +222,7 @@ def fail_each_call_in_turn(stage, seed, switches):
                 stage.reset()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", sampled(range(12), [0, 1, 2, 3]))
 def test_a_native_failure_at_any_call_leaves_the_scene_as_it_was(stage, seed):
     fail_each_call_in_turn(stage, seed, OTHER_SIDES if seed % 2 else {})
 
@@ -238,12 +240,12 @@ def test_so_it_does_with_stallion_alone(studio):
     fail_each_call_in_turn(Stage(studio, "--no-resident"), 100, {})
 
 
-@pytest.mark.parametrize("seed", range(200, 204))
+@pytest.mark.parametrize("seed", sampled(range(200, 204), [201]))
 def test_long_edits_roll_back(stage, seed):
     stage.valid_ops(seed, 30, stage.reset(OTHER_SIDES if seed % 2 else {}))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", sampled(range(6), [0, 1]))
 def test_an_edit_of_a_long_list_does_what_its_operations_do_one_by_one(stage, seed):
     # A value left behind would differ: a connection gives none until its edit has returned.
     before = stage.reset(OTHER_SIDES if seed % 2 else {"disconnect_keeps_value": False}, LONG_LIST)
