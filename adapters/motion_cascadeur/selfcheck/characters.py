@@ -7,7 +7,7 @@ from typing import Any
 
 import anyio
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure
 from motion_broker.selfcheck.trial import Skipped, Trial, expect
 
 _ADDED_FRAMES = 20
@@ -57,11 +57,11 @@ class CharacterChecks:
         """A user's scene may have locked tracks or another rig. Cascy must be accepted."""
         try:
             yield
-        except Refusal as refusal:
-            is_about_the_scene = refusal.code.startswith(("UNSUPPORTED_", "UNSAFE_", "LOCKED_"))
+        except Failure as failure:
+            is_about_the_scene = failure.code.startswith(("UNSUPPORTED_", "UNSAFE_", "LOCKED_"))
             if self._is_users and is_about_the_scene:
                 # The message would name the user's tracks and objects.
-                raise Skipped(f"The sample does not allow it: {refusal.code}.") from None
+                raise Skipped(f"The sample does not allow it: {failure.code}.") from None
             raise
 
     async def _call(self, tool: str, **arguments: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 
 from motion_broker.apps import App
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.selfcheck.trial import Selfcheck, Skipped, expect
 from motion_cascadeur import hooks
 from motion_cascadeur.selfcheck.characters import CharacterChecks
@@ -46,8 +46,8 @@ class CascadeurSelfcheck(Selfcheck):
         trial.about |= {"app_python": ping["python"], "sample": kind}
         try:
             opened = await trial.call("selfcheck_open", path=copy)
-        except Refusal as refusal:
-            self._may_be_open = refusal.details["state"] not in ("not_started", "rolled_back")
+        except Failure as failure:
+            self._may_be_open = failure.state not in ("not_started", "rolled_back")
             raise
         trial.note_probes(opened["probes"])
         await trial.adopt(opened)
@@ -72,9 +72,9 @@ class CascadeurSelfcheck(Selfcheck):
         path = (trial.folder / "closed.casc").as_posix()
         try:
             await trial.call("selfcheck_close", scratch_id=trial.scene_id, path=path)
-        except Refusal as refusal:
-            if refusal.code != "SCENE_MISMATCH":  # That one means that it is closed already.
-                raise Refusal(refusal.code, f"{refusal.message} {by_hand}") from None
+        except Failure as failure:
+            if failure.code != "SCENE_MISMATCH":  # That one means that it is closed already.
+                raise Failure(failure.state, failure.code, f"{failure.message} {by_hand}") from None
 
     def _copy(self, sample: Path) -> str:
         try:

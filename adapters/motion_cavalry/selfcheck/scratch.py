@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.selfcheck.trial import Selfcheck
 from motion_cavalry.selfcheck.facts import FACTS, NEVER_PROBED, probe
 from motion_cavalry.selfcheck.tools import check_tools
@@ -26,12 +26,12 @@ class CavalrySelfcheck(Selfcheck):
         try:
             # The host looks for unsaved changes in the same turn in which it closes the scene.
             blank = await trial.call("cavalry_new_scene", scene_id=users["scene_id"])
-        except Refusal as refusal:
-            if refusal.details["state"] == "not_started":
+        except Failure as failure:
+            if failure.state == "not_started":
                 self._users = None
-            if refusal.code == "UNSAVED_CHANGES":
+            if failure.code == "UNSAVED_CHANGES":
                 message = "The open scene has unsaved changes. Save it, then run this again."
-                raise Refusal(refusal.code, message) from None
+                raise Refusal(failure.code, message) from None
             raise
         await trial.adopt(blank)
         scratch = str(trial.folder / "scratch.cv")
@@ -47,9 +47,9 @@ class CavalrySelfcheck(Selfcheck):
         path = self._users["path"]
         try:
             await self._go_back(path)
-        except Refusal as refusal:
+        except Failure as failure:
             step = f"Open {path} yourself; it is unchanged." if path else "Start a new scene."
-            raise Refusal(refusal.code, f"{refusal.message} {step}") from None
+            raise Failure(failure.state, failure.code, f"{failure.message} {step}") from None
         await self._drop_checkpoints()
 
     async def _go_back(self, path: str) -> None:

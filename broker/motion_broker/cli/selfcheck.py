@@ -14,7 +14,7 @@ from typing import Self
 import anyio
 
 from motion_broker.apps import App, open_apps, optional_part
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.cli.output import (
     Report,
     host_label,
@@ -126,30 +126,30 @@ def _new_trial(
 
 async def _check_host(checks: Selfcheck) -> Report:
     trial = checks.trial
-    refusal: Refusal | None = None
+    failure: Failure | None = None
     try:
         await checks.enter()
         host = await trial.survey()
         trial.about |= {key: host[key] for key in ("route", "simulated")}
         await checks.examine()
-    except Refusal as raised:
-        refusal = raised
-        _tell(f"{trial.host}: {refusal}")
+    except Failure as raised:
+        failure = raised
+        _tell(f"{trial.host}: {failure}")
     except Stopped as reason:
         trial.record("The remaining checks", "skipped", str(reason))
     finally:
         await _put_back(checks)
-    return selfcheck_report.of_host(checks, refusal)
+    return selfcheck_report.of_host(checks, failure)
 
 
 async def _put_back(checks: Selfcheck) -> None:
     trial, name = checks.trial, "The app is put back as it was"
     try:
         await checks.leave()
-    except Refusal as refusal:
-        trial.record(name, "failed", str(refusal))
+    except Failure as failure:
+        trial.record(name, "failed", str(failure))
         # The scratch scene may still be open, so its files stay.
-        _tell(f"{trial.host}: {refusal} You can then delete {trial.folder}.")
+        _tell(f"{trial.host}: {failure} You can then delete {trial.folder}.")
     else:
         trial.record(name, "passed")
         shutil.rmtree(trial.folder, ignore_errors=True)

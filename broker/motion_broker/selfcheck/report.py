@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from motion_broker import __version__
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.selfcheck.privacy import own_names, redact
 from motion_broker.selfcheck.trial import Selfcheck
 from motion_broker.tools.replies import shorten
@@ -43,7 +43,7 @@ def of_absent_host(name: str, why: str) -> Report:
     return {"name": name, "status": "skipped", "detail": redact(why, own_names())}
 
 
-def of_host(selfcheck: Selfcheck, refusal: Refusal | None) -> Report:
+def of_host(selfcheck: Selfcheck, failure: Failure | None) -> Report:
     trial = selfcheck.trial
 
     def shareable(entry: Report) -> Report:
@@ -52,8 +52,8 @@ def of_host(selfcheck: Selfcheck, refusal: Refusal | None) -> Report:
         return entry | {"detail": shorten(redact(entry["detail"], trial.private), _DETAIL_LIMIT)}
 
     checks = [shareable(check) for check in trial.checks]
-    if refusal is not None:
-        refused = {"name": trial.host, "status": "refused", "detail": str(refusal)}
+    if failure is not None:
+        refused = {"name": trial.host, "status": "refused", "detail": str(failure)}
         return shareable(refused) | {"checks": checks}
     facts = [shareable(finding) for finding in selfcheck.findings()]
     failed = any(entry["status"] == "failed" for entry in (*checks, *facts))

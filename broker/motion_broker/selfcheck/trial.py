@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from motion_broker.apps import App
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.core import Broker, Call
 from motion_broker.tools.replies import Image
 
@@ -58,7 +58,7 @@ class Trial:
         self.about: dict[str, Any] = {}
         self.checks: list[dict[str, Any]] = []
         self.answers: dict[str, object] = {}
-        """By fact: what was observed, or the Skipped or Refusal that stood in the way."""
+        """By fact: what was observed, or the Skipped or Failure that stood in the way."""
         self.private: set[str] = set()
         """Names and paths of the user's, which must stay out of the report."""
         self._broker, self._say, self._is_interrupted = broker, say, is_interrupted
@@ -74,7 +74,7 @@ class Trial:
         if reply.is_error:
             error = (reply.structured or {})["error"]
             self._is_lost |= error["code"] in _HOST_IS_LOST
-            raise Refusal(error["code"], error["message"], state=error["execution_state"])
+            raise Failure(error["execution_state"], error["code"], error["message"])
         texts = [block for block in reply.blocks if isinstance(block, str)]
         picture = next((block.path for block in reply.blocks if isinstance(block, Image)), None)
         return (reply.structured or json.loads(texts[-1])) | {"text": texts[0], "picture": picture}
@@ -91,10 +91,10 @@ class Trial:
         """Gives the failure's code."""
         try:
             await self.call(tool, **arguments)
-        except Refusal as refusal:
-            actual = refusal.details["state"]
-            expect(actual == state, f"{tool} ended as {actual}, not {state}: {refusal}")
-            return refusal.code
+        except Failure as failure:
+            actual = failure.state
+            expect(actual == state, f"{tool} ended as {actual}, not {state}: {failure}")
+            return failure.code
         raise Refusal("WRONG_RESULT", f"{tool} completed, and should have ended as {state}.")
 
     async def adopt(self, opened: dict[str, Any]) -> None:
@@ -104,7 +104,7 @@ class Trial:
 
     async def release(self) -> None:
         for scene_id in self._visited:
-            with suppress(Refusal):  # It expires by itself.
+            with suppress(Failure):  # It expires by itself.
                 await self.local("release_scene", scene_id=scene_id, agent=self._agent)
 
     async def survey(self) -> dict[str, Any]:
@@ -128,8 +128,8 @@ class Trial:
             yield
         except Skipped as reason:
             outcome = {"status": "skipped", "detail": str(reason)}
-        except Refusal as refusal:
-            outcome = {"status": "failed", "detail": str(refusal)}
+        except Failure as failure:
+            outcome = {"status": "failed", "detail": str(failure)}
         # A real app may answer in a shape that no simulator does, which is itself a finding.
         except (LookupError, TypeError, ValueError, OSError) as error:
             outcome = {"status": "failed", "detail": f"{type(error).__name__}: {error}"}
@@ -177,7 +177,7 @@ class Selfcheck(ABC):
 
     @abstractmethod
     async def leave(self) -> None:
-        """Put the app back, however far `enter` came. A Refusal says what is left to do by hand."""
+        """Put the app back, however far `enter` came. A Failure says what is left to do by hand."""
 
     def findings(self) -> list[dict[str, Any]]:
         unreached = Skipped("The check that probes it did not finish.")
