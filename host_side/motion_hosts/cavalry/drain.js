@@ -153,7 +153,8 @@ class Drain {
   }
 
   *perform(entry, request, tools) {
-    if (!request || !isWellFormed(request)) return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
+    if (!request || !isWellFormed(request))
+      return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
     const writes = entry.kind === "write";
     if (Date.now() > request.deadline_ms) {
       return fault(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
@@ -176,7 +177,8 @@ class Drain {
   }
 
   objectionTo(request, entry, sceneId) {
-    const mismatch = (what) => refusal("SCENE_MISMATCH", `${what} Read the scene with cavalry_get_scene, then call again.`);
+    const mismatch = (what) =>
+      refusal("SCENE_MISMATCH", `${what} Read the scene with cavalry_get_scene, then call again.`);
     if (request.scene_id && request.scene_id !== sceneId) return mismatch("That scene_id is not the open scene.");
     if (entry.kind !== "write") return null;
     if (request.launch && request.launch !== this.launch) return mismatch("Cavalry or its script was restarted.");

@@ -99,9 +99,10 @@ class Inputs {
     api.connect(source.layer, source.attr, id, path, true);
     if (!api.hasAttribute(id, landing)) return false;
     const named = namedInput(id, landing);
-    const took = named === undefined
-      ? (wasFree && this.holds(source, id, slot)) || isFeeding(source, id, slot)
-      : sameSource(named, source);
+    const took =
+      named === undefined
+        ? (wasFree && this.holds(source, id, slot)) || isFeeding(source, id, slot)
+        : sameSource(named, source);
     if (!took) return false;
     this.taken.get(id)?.add(slot);
     this.feeders.set(`${id}.${slot}`, source);

@@ -2,7 +2,11 @@
 
 const LAYER_CHARACTERS = RESULT_CHARACTERS / 2;
 // Text and list lengths to try in turn, on a layer that would fill a page.
-const ABRIDGEMENTS = [[1000, 50], [200, 20], [60, 5]];
+const ABRIDGEMENTS = [
+  [1000, 50],
+  [200, 20],
+  [60, 5],
+];
 const CONNECTIONS_READ = 200;
 
 function outlineLayer(id) {

@@ -37,7 +37,10 @@ class Transcript {
     this.lines = [];
     this.room = CONSOLE_CHARACTERS;
     this.dropped = 0;
-    const writer = (prefix) => (...values) => this.add(prefix, values);
+    const writer =
+      (prefix) =>
+      (...values) =>
+        this.add(prefix, values);
     const log = writer("");
     this.console = { log, debug: log, info: writer("info: "), warn: writer("warn: "), error: writer("error: ") };
   }

@@ -25,7 +25,10 @@ function noteOrphans(tx, gone) {
   for (const id of gone) {
     const orphans = feedsOf(id).filter(([, target]) => !gone.has(target.layer));
     if (orphans.length === 0) continue;
-    const fed = listed(orphans.map(([, target]) => plugText(target)), 5);
+    const fed = listed(
+      orphans.map(([, target]) => plugText(target)),
+      5,
+    );
     tx.note(`Deleted ${id} fed ${fed}. A value that it drove stays as it last was.`);
   }
 }

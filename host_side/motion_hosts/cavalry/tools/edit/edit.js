@@ -20,9 +20,10 @@ const PLANNERS = {
 
 // `label(index)` names an operation; `index` is null if none was under way.
 function faultOf(error, index, label) {
-  const { code, message, details } = error instanceof Failure
-    ? error.answer.error
-    : { code: "NATIVE_ERROR", message: `Cavalry threw: ${shorten(String(error), 1000)}`, details: {} };
+  const { code, message, details } =
+    error instanceof Failure
+      ? error.answer.error
+      : { code: "NATIVE_ERROR", message: `Cavalry threw: ${shorten(String(error), 1000)}`, details: {} };
   if (index === null) return { code, message, details };
   return { code, message: `${label(index)}: ${message}`, details: { ...details, op_index: index } };
 }

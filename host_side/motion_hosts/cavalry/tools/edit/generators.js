@@ -1,18 +1,50 @@
 // Swapping what generates a layer: a shape's primitive, or a duplicator's distribution.
 
 const DISTRIBUTIONS = [
-  "epicycloid", "epitrochoid",
+  "epicycloid",
+  "epitrochoid",
   ...[
-    "array", "circle", "custom", "fibonacci", "grid", "intersection", "linear", "mask", "math", "mesh", "particle",
-    "path", "point", "random", "rose", "shapeEdge", "shapePoint", "shuffle", "sort", "transform", "voxelize",
+    "array",
+    "circle",
+    "custom",
+    "fibonacci",
+    "grid",
+    "intersection",
+    "linear",
+    "mask",
+    "math",
+    "mesh",
+    "particle",
+    "path",
+    "point",
+    "random",
+    "rose",
+    "shapeEdge",
+    "shapePoint",
+    "shuffle",
+    "sort",
+    "transform",
+    "voxelize",
   ].map((name) => `${name}Distribution`),
 ];
 const PRIMITIVE_KINDS = [
-  "rectangle", "ellipse", "polygon", "star", "ring", "arc", "arrow", "cog", "superEllipse", "circle",
+  "rectangle",
+  "ellipse",
+  "polygon",
+  "star",
+  "ring",
+  "arc",
+  "arrow",
+  "cog",
+  "superEllipse",
+  "circle",
 ];
 const OTHER_PRIMITIVES = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"];
 const PRIMITIVES = [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
-const GENERATOR_SYNONYMS = new Map([["cog", "cogwheel"], ["submesh", "mesh"]]);
+const GENERATOR_SYNONYMS = new Map([
+  ["cog", "cogwheel"],
+  ["submesh", "mesh"],
+]);
 
 function primitiveGenerator(kind) {
   return kind === "cog" ? "cogwheelShape" : `${kind}Shape`;

@@ -1,10 +1,26 @@
 // Keys and their easing. Cavalry keys only single numbers, and drops the rest without a word.
 
 const MAGIC_EASINGS = [
-  "SlowIn", "SlowOut", "SlowInSlowOut", "VerySlowIn", "VerySlowOut", "VerySlowInVerySlowOut",
-  "SpringIn", "SpringOut", "SpringInSpringOut", "SmallSpringIn", "SmallSpringOut", "SmallSpringInSmallSpringOut",
-  "AnticipateIn", "OvershootOut", "AnticipateInOvershootOut", "BounceIn", "BounceOut", "BounceInBounceOut",
-  "Custom", "None",
+  "SlowIn",
+  "SlowOut",
+  "SlowInSlowOut",
+  "VerySlowIn",
+  "VerySlowOut",
+  "VerySlowInVerySlowOut",
+  "SpringIn",
+  "SpringOut",
+  "SpringInSpringOut",
+  "SmallSpringIn",
+  "SmallSpringOut",
+  "SmallSpringInSmallSpringOut",
+  "AnticipateIn",
+  "OvershootOut",
+  "AnticipateInOvershootOut",
+  "BounceIn",
+  "BounceOut",
+  "BounceInBounceOut",
+  "Custom",
+  "None",
 ];
 const EASING_SYNONYMS = new Map([
   ["easein", "SlowIn"],
@@ -65,9 +81,10 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
     tx.easingUnread = true;
     return;
   }
-  const holds = interpolation >= 0 || easing === "None"
-    ? !after.easing && (easing === "None" || interpolationOf(after) === easing)
-    : after.easing !== before.easing && (easing !== "Custom" || after.exprEasing === formula);
+  const holds =
+    interpolation >= 0 || easing === "None"
+      ? !after.easing && (easing === "None" || interpolationOf(after) === easing)
+      : after.easing !== before.easing && (easing !== "Custom" || after.exprEasing === formula);
   if (!holds) throw notApplied(`The key of ${id}.${leaf} at frame ${frame} did not take the easing ${easing}.`);
 }
 

@@ -45,7 +45,14 @@ function typeToCreate(op, plan) {
 }
 
 function renameLayer(tx, id, name) {
-  if (name !== undefined) tx.change(id, "name", name, () => api.getNiceName(id), (text) => api.rename(id, text));
+  if (name !== undefined)
+    tx.change(
+      id,
+      "name",
+      name,
+      () => api.getNiceName(id),
+      (text) => api.rename(id, text),
+    );
 }
 
 function finishNewLayer(tx, id, op, parent) {

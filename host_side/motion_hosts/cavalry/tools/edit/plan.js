@@ -71,9 +71,10 @@ class Plan {
 
   // A layer that the edit has renamed no longer counts, and one that it deletes counts last.
   namedInScene(name, role) {
-    const index = role === "comp"
-      ? (this.compNames ??= idsByName(api.getComps()))
-      : (this.sceneNames ??= idsByName(api.getAllSceneLayers()));
+    const index =
+      role === "comp"
+        ? (this.compNames ??= idsByName(api.getComps()))
+        : (this.sceneNames ??= idsByName(api.getAllSceneLayers()));
     const named = (index.get(name) ?? []).filter((id) => this.layers.get(id)?.name === undefined);
     if (named.length === 0) throw layerNotFound(name, role, index, [...this.givenNames.keys()]);
     const staying = named.filter((id) => !this.doomed.has(this.layers.get(id)));

@@ -64,7 +64,13 @@ function checkValues(plan, layer, values = {}) {
 
 function setLifetime(tx, id, path, value) {
   const { read, write } = LIFETIME.get(path);
-  tx.change(id, path, toNumber(id, path, value, { whole: true }), () => read(id), (frame) => write(id, frame));
+  tx.change(
+    id,
+    path,
+    toNumber(id, path, value, { whole: true }),
+    () => read(id),
+    (frame) => write(id, frame),
+  );
 }
 
 function setValues(tx, id, values = {}) {

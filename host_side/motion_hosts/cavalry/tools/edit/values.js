@@ -9,7 +9,11 @@ function isRecord(value) {
 
 // Ignores case, spacing, and the two spellings that Cavalry's own labels mix.
 function plainWord(text) {
-  return text.toLowerCase().replace(/[\s_-]/g, "").replace("center", "centre").replace("colour", "color");
+  return text
+    .toLowerCase()
+    .replace(/[\s_-]/g, "")
+    .replace("center", "centre")
+    .replace("colour", "color");
 }
 
 // Equal, but for the rounding of a number that Cavalry holds in single precision.
@@ -42,8 +46,15 @@ function toChoice(id, attr, value) {
   const labels = [...labelsOf(id, attr)];
   const match = typeof value === "string" && labels.find(([, label]) => label && plainWord(label) === plainWord(value));
   if (match) return match[0];
-  const close = nearest(String(value), labels.map(([, label]) => label), 1);
-  const all = listed(labels.map(([number, label]) => `${number} ${label}`.trim()), 40);
+  const close = nearest(
+    String(value),
+    labels.map(([, label]) => label),
+    1,
+  );
+  const all = listed(
+    labels.map(([number, label]) => `${number} ${label}`.trim()),
+    40,
+  );
   const hint = close.length ? `. The nearest is ${quoted(close[0])}` : "";
   throw badValue(id, attr.path, value, `one of ${all}${hint}`, close);
 }
@@ -133,9 +144,8 @@ function toSingle(id, attr, value) {
     if (typeof text !== "string" && typeof text !== "number") throw badValue(id, path, value, "a text");
     return String(text);
   }
-  const advice = path === "generator"
-    ? "Use the generator operation"
-    : "Connect a layer to it, or use cavalry_execute_script";
+  const advice =
+    path === "generator" ? "Use the generator operation" : "Connect a layer to it, or use cavalry_execute_script";
   throw new Refusal("INVALID_VALUE", `${id}.${path} is a ${type}, which takes no plain value. ${advice}.`);
 }
 

@@ -76,15 +76,16 @@ function planConnect(op, plan) {
     if (attr) writable(to.id, attr);
     if (attr?.isList) plan.addSlots(to, attr.path, 1);
   });
-  return (tx) => connecting(() => {
-    const source = { layer: from.id, attr: fromAttr };
-    if (fromAttr !== "id") tx.attribute(from.id, fromAttr);
-    const addedSlots = makeRoomFor(tx, to.id, op.toAttr);
-    const attr = writable(to.id, tx.attribute(to.id, op.toAttr));
-    const made = attr.isList ? appendTo(tx, source, to.id, attr) : plugInto(tx, source, to.id, attr, op.replace);
-    const connection = `${from.id}.${op.fromAttr ?? "id"} -> ${to.id}.${op.toAttr}`;
-    return made ? { connection, addedSlots, ...made } : { note: "already connected", connection };
-  });
+  return (tx) =>
+    connecting(() => {
+      const source = { layer: from.id, attr: fromAttr };
+      if (fromAttr !== "id") tx.attribute(from.id, fromAttr);
+      const addedSlots = makeRoomFor(tx, to.id, op.toAttr);
+      const attr = writable(to.id, tx.attribute(to.id, op.toAttr));
+      const made = attr.isList ? appendTo(tx, source, to.id, attr) : plugInto(tx, source, to.id, attr, op.replace);
+      const connection = `${from.id}.${op.fromAttr ?? "id"} -> ${to.id}.${op.toAttr}`;
+      return made ? { connection, addedSlots, ...made } : { note: "already connected", connection };
+    });
 }
 
 function planDisconnect(op, plan) {
@@ -98,7 +99,12 @@ function planDisconnect(op, plan) {
     if (inputs.length === 0) {
       const connected = api.getInConnectedAttributes(id);
       const problem = `${id} has no input${from ? ` from ${from.id}` : ""} on`;
-      throw unknownName("NOT_CONNECTED", problem, op.toAttr, connected.filter((path) => path !== op.toAttr));
+      throw unknownName(
+        "NOT_CONNECTED",
+        problem,
+        op.toAttr,
+        connected.filter((path) => path !== op.toAttr),
+      );
     }
     // A whole list, in case Cavalry closes the gap.
     const list = attr.isList ? attr.path : LIST_ENTRY.exec(attr.path)?.[1];
