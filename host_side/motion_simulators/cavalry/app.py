@@ -7,14 +7,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NoReturn, TypeVar
+from typing import Any, Literal, NoReturn, Protocol, TypeVar
 
 from .loop import Alarm, Loop
 from .model.scene import Scene
 from .switches import Switches
-
-if TYPE_CHECKING:
-    from .script import Script
 
 T = TypeVar("T")
 CRASH_EXIT_CODE = 70
@@ -31,7 +28,7 @@ class Dialog:
 
 @dataclass
 class Fault:
-    """Spoils `count` scene-changing calls, starting with the `nth` from now."""
+    """An injected fault. Spoils `count` scene-changing calls, starting with the `nth` from now."""
 
     nth: int = 0
     mode: Literal["throw", "ignore"] = "throw"
@@ -45,6 +42,23 @@ class Fault:
         return -self.count < self.nth <= 0
 
 
+class Window:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.shown = False
+        self.widgets: list[Any] = []
+
+
+class OpenScript(Protocol):
+    """What the app needs of a running `Script`."""
+
+    path: str
+    window: Window
+
+    def fire(self, handle: int, method: str, *args: str) -> None: ...
+    def close(self) -> None: ...
+
+
 class App:
     def __init__(self, switches: Switches, port: int, tick_s: float) -> None:
         self.switches = switches
@@ -52,8 +66,8 @@ class App:
         self.tick_s = tick_s
         self.loop = Loop()
         self.running = True
-        self.scripts: list[Script] = []
-        self.listeners: list[tuple[Script, int]] = []
+        self.scripts: list[OpenScript] = []
+        self.listeners: list[tuple[OpenScript, int]] = []
         self.lines: deque[dict[str, str]] = deque(maxlen=10_000)
         self.dialogs: list[Dialog] = []
         self.answering_http = threading.Event()
@@ -114,7 +128,7 @@ class App:
         self.log(f"{what} is not simulated", "warn")
 
     def ask(self, kind: str, text: str) -> bool:
-        """Block on a dialog until the control channel answers it."""
+        """Block on a dialog until a control command answers it."""
         dialog = Dialog(kind, text, blocking=True, open=True)
         self.dialogs.append(dialog)
         with self.blocked():

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import quickjs
 
-from .app import App, Dialog
+from .app import App, Dialog, Window
 from .errors import NativeError, NotSimulated
 from .facts import ARGUMENT_COUNTS
 from .registry import CLASSES, NATIVES, Native
@@ -22,13 +22,6 @@ _DISPUTED = {
     "api.updateAppTitleBar",
 }
 _encode = msgspec.json.Encoder().encode
-
-
-class Window:
-    def __init__(self, title: str) -> None:
-        self.title = title
-        self.shown = False
-        self.widgets: list[Any] = []
 
 
 class Script:
@@ -111,7 +104,7 @@ class Script:
         except NativeError as error:
             return f"!{error}"
         except Exception:  # noqa: BLE001 - the engine would drop the cause of a simulator bug
-            return f"!Simulator fault in {name}: {traceback.format_exc()}"
+            return f"!Simulator bug in {name}: {traceback.format_exc()}"
 
     def _counts(self, name: str) -> range | tuple[int]:
         switches = self.app.switches

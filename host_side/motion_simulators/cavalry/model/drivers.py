@@ -5,14 +5,28 @@ import math
 import operator
 from collections.abc import Callable
 from hashlib import blake2b
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from .nodes import Node
+from .scene import Scene
 
-if TYPE_CHECKING:
-    from .moment import Moment
 
-Driver = Callable[["Moment", Node, str], Any]
+class Reader(Protocol):
+    """What a driver needs of the `Moment` that asks for its output."""
+
+    @property
+    def scene(self) -> Scene: ...
+    @property
+    def frame(self) -> float: ...
+    @property
+    def index(self) -> int: ...
+    @property
+    def count(self) -> int: ...
+    def get(self, node: Node, path: str) -> Any: ...
+    def deeper(self, **changes: Any) -> "Reader": ...
+
+
+Driver = Callable[[Reader, Node, str], Any]
 
 
 def chance(*seeds: object) -> float:
@@ -20,26 +34,26 @@ def chance(*seeds: object) -> float:
     return int.from_bytes(blake2b(repr(seeds).encode(), digest_size=6).digest()) / 2**48
 
 
-def _strength(at: "Moment", node: Node) -> float:
+def _strength(at: Reader, node: Node) -> float:
     return float(at.get(node, "strength")) / 100
 
 
-def _between(at: "Moment", node: Node, share: float) -> float:
+def _between(at: Reader, node: Node, share: float) -> float:
     low, high = at.get(node, "minimum"), at.get(node, "maximum")
     return float(low + (high - low) * share + at.get(node, "offset")) * _strength(at, node)
 
 
-def _fps(at: "Moment", node: Node) -> float:
+def _fps(at: Reader, node: Node) -> float:
     return float(at.get(at.scene.nodes[node.comp], "fps"))
 
 
-def _random(at: "Moment", node: Node, channel: str) -> float:
+def _random(at: Reader, node: Node, channel: str) -> float:
     index = at.index if at.get(node, "useIndex") else 0
     channel = channel if at.get(node, "separateChannels") else ""
     return _between(at, node, chance(at.get(node, "seed"), index, channel))
 
 
-def _oscillator(at: "Moment", node: Node, channel: str) -> float:
+def _oscillator(at: Reader, node: Node, channel: str) -> float:
     seconds = (at.frame * at.get(node, "timeScale") + at.get(node, "timeOffset")) / _fps(at, node)
     turns = seconds * at.get(node, "frequency") / (60 if at.get(node, "timeMode") else 1)
     turns += at.index * at.get(node, "stagger") / 360
@@ -52,24 +66,24 @@ def _oscillator(at: "Moment", node: Node, channel: str) -> float:
     return _between(at, node, (waves.get(at.get(node, "waveType"), sine) + 1) / 2)
 
 
-def _stagger(at: "Moment", node: Node, channel: str) -> float:
+def _stagger(at: Reader, node: Node, channel: str) -> float:
     return _between(at, node, at.index / max(at.count - 1, 1))
 
 
-def _frame(at: "Moment", node: Node, channel: str) -> float:
+def _frame(at: Reader, node: Node, channel: str) -> float:
     elapsed = max(0, at.frame - at.get(node, "startFrame"))
     elapsed /= _fps(at, node) if at.get(node, "mode") else 1
     return float(elapsed * at.get(node, "value") + at.get(node, "offset")) * _strength(at, node)
 
 
-def _modulate(at: "Moment", node: Node, channel: str) -> float:
+def _modulate(at: Reader, node: Node, channel: str) -> float:
     rest = (at.index + at.get(node, "indexOffset")) % (at.get(node, "value") or 1)
     if at.get(node, "modulateMode") == 1:
         rest = at.get(node, "failValue" if rest else "passValue")
     return float(rest + at.get(node, "offset")) * _strength(at, node)
 
 
-def _value(at: "Moment", node: Node, channel: str) -> Any:
+def _value(at: Reader, node: Node, channel: str) -> Any:
     then = at.deeper(frame=at.frame + at.get(node, "timeOffset"))
     value, offset = then.get(node, "value"), at.get(node, "offset")
     if isinstance(value, dict):
@@ -90,7 +104,7 @@ _OPERATIONS: dict[int, Callable[[float, float], float]] = {
 }
 
 
-def _math(at: "Moment", node: Node, channel: str) -> Any:
+def _math(at: Reader, node: Node, channel: str) -> Any:
     first, second = at.get(node, "first"), at.get(node, "second")
     operation = _OPERATIONS.get(at.get(node, "operation"))
     if operation and isinstance(first, dict):
@@ -98,7 +112,7 @@ def _math(at: "Moment", node: Node, channel: str) -> Any:
     return operation(first, second) if operation else None
 
 
-def _number_range(at: "Moment", node: Node, channel: str) -> float:
+def _number_range(at: Reader, node: Node, channel: str) -> float:
     start, end = at.get(node, "sourceMin"), at.get(node, "sourceMax")
     share = (at.get(node, "value") - start) / (end - start or 1)
     if at.get(node, "clampValues"):
@@ -107,7 +121,7 @@ def _number_range(at: "Moment", node: Node, channel: str) -> float:
     return float(low + (high - low) * share + at.get(node, "offset"))
 
 
-def _array(at: "Moment", node: Node, channel: str) -> Any:
+def _array(at: Reader, node: Node, channel: str) -> Any:
     count = len(node.slots.get("array", []))
     index = at.index if at.get(node, "autoIndex") else at.get(node, "arrayIndex")
     if at.get(node, "reverse"):
@@ -115,7 +129,7 @@ def _array(at: "Moment", node: Node, channel: str) -> Any:
     return at.get(node, f"array.{index % count}") if count else None
 
 
-def _string_generator(at: "Moment", node: Node, channel: str) -> str:
+def _string_generator(at: Reader, node: Node, channel: str) -> str:
     number = at.get(node, "generator.number") * at.get(node, "generator.multiplier")
     digits = f"{number:.{max(0, at.get(node, 'generator.precision'))}f}"
     text = f"{at.get(node, 'prefix')}{digits}{at.get(node, 'suffix')}"

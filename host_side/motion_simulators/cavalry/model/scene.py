@@ -3,20 +3,33 @@
 import uuid
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import Any, NoReturn, Protocol
 
+from ..switches import Switches
 from . import schema
 from .nodes import Key, Node, Part, SceneFile
 from .schema import Attr
 from .stack import Stack
 from .wiring import Plug, Wiring
 
-if TYPE_CHECKING:
-    from ..app import App
+
+class Surroundings(Protocol):
+    """What a scene, and the code that changes or draws it, needs of the app that holds it."""
+
+    switches: Switches
+
+    def emit(self, event: str, *args: str) -> None: ...
+    def log(self, text: str, level: str = "error") -> None: ...
+    def leave_out(self, what: str) -> None: ...
+    def ask(self, kind: str, text: str) -> bool: ...
+    def blocked(self) -> AbstractContextManager[None]: ...
+    def crash(self) -> NoReturn: ...
+    def crash_soon(self) -> None: ...
 
 
 class Scene:
-    def __init__(self, app: "App") -> None:
+    def __init__(self, app: Surroundings) -> None:
         self.app = app
         self.switches = app.switches
         self.nodes: dict[str, Node] = {}
@@ -34,7 +47,7 @@ class Scene:
         self.unsaved = False
 
     @classmethod
-    def new(cls, app: "App") -> "Scene":
+    def new(cls, app: Surroundings) -> "Scene":
         scene = cls(app)
         comp = Node(scene.mint("compNode"), "compNode", "Composition 1", str(uuid.uuid4()))
         scene.register(comp)
@@ -42,7 +55,7 @@ class Scene:
         return scene
 
     @classmethod
-    def load(cls, app: "App", saved: SceneFile) -> "Scene":
+    def load(cls, app: Surroundings, saved: SceneFile) -> "Scene":
         scene = cls(app)
         scene.active = saved.active
         for node in saved.nodes:
