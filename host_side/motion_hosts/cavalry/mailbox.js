@@ -1,7 +1,7 @@
 // The host's side of the mailbox files; docs/mailbox.md defines them.
 // Cavalry's file calls never throw and cannot rename: they answer false or "".
 
-const ENTRY = /(([0-9]{16}-([0-9a-f]{12})-[0-9a-f]{8})\.(read|write|recall))(\.[0-9]+\.tmp)?$/;
+const ENTRY = /(([0-9]{16}-([0-9a-f]{12})-[0-9a-f]{8})\.(read|write|recall))$/;
 const LEASE = /([0-9a-f]{32})\.([0-9a-f]{12})\.([0-9]+)$/;
 
 function readJson(path) {
@@ -42,12 +42,12 @@ class Mailbox {
     return api.writeToFile(path, text, overwrite);
   }
 
-  // A draft has the `name` that its entry will have.
+  // Other names, such as the .tmp of a file that a broker is still writing, are ignored.
   entries() {
     const entries = [];
     for (const path of api.listDirectoryPaths(this.inbox)) {
-      const [, name, attempt, lane, kind, draft] = ENTRY.exec(path.slice(-60)) ?? [];
-      if (name) entries.push({ path, name, attempt, lane, kind, isDraft: draft !== undefined });
+      const [, name, attempt, lane, kind] = ENTRY.exec(path.slice(-60)) ?? [];
+      if (name) entries.push({ path, name, attempt, lane, kind });
     }
     return entries;
   }

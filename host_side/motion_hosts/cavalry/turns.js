@@ -1,7 +1,6 @@
 // Which request is next: lanes take turns, and each lane keeps the order in which it was sent.
 
 const LANES_REMEMBERED = 1024;
-const DRAFT_PATIENCE_MS = 2;
 
 class Turns {
   constructor(mailbox) {
@@ -13,7 +12,6 @@ class Turns {
   }
 
   next(blockedLanes) {
-    let draftSeenMs = null;
     for (;;) {
       const entries = this.mailbox.entries();
       if (entries.length === 0) return null;
@@ -21,18 +19,13 @@ class Turns {
       this.listedBefore = new Set(entries.map((entry) => entry.name));
       const best = this.bestOf(entries, blockedLanes);
       // A listing can miss a file made while it ran and show a later one. The next one cannot.
-      if (best && listedBefore.has(best.name)) return best;
-      if (best) continue;
-      // A new draft is about to be posted, and waiting for that is quicker than another tick.
-      if (entries.some((entry) => entry.isDraft && !listedBefore.has(entry.name))) draftSeenMs ??= Date.now();
-      if (draftSeenMs === null || Math.abs(Date.now() - draftSeenMs) >= DRAFT_PATIENCE_MS) return null;
+      if (!best || listedBefore.has(best.name)) return best;
     }
   }
 
   bestOf(entries, blockedLanes) {
     let best = null;
     for (const entry of entries) {
-      if (entry.isDraft) continue;
       if (this.undeletable.has(entry.name)) this.discard(entry);
       else if (!blockedLanes.has(entry.lane) && (!best || this.precedes(entry, best))) best = entry;
     }
