@@ -1,43 +1,41 @@
-"""Joins the files of motion_hosts/cavalry into the scripts that Cavalry runs."""
+"""The scripts that Cavalry runs, made from the files of motion_hosts/cavalry.
 
+Each function reads those files when first called, so keep that call off the event loop.
+"""
+
+import hashlib
 import json
 from functools import cache
 from pathlib import Path
 
 import motion_hosts
-from motion_broker.apps import digest_sources
 from motion_broker.base.home import Home
+from motion_broker.base.messages import RESULT_LIMIT
+from motion_cavalry.joiner import join
 
 SOURCES = Path(motion_hosts.__file__).with_name("cavalry")
 SILENCE_S = 1.2
 """A resident script beats twice a second; after this long without a beat it may be gone."""
 
-_DRAIN = ("mailbox", "turns", "memory", "identity", "drain")
 
-
-def _join(paths: list[Path]) -> str:
-    return '"use strict";\n' + "\n".join(path.read_text(encoding="utf-8") for path in paths)
-
-
-def _tool_files() -> list[Path]:
-    return [SOURCES / "toolbox.js", *sorted((SOURCES / "tools").rglob("*.js"))]
+@cache
+def tools_script() -> str:
+    """A function body that returns the toolbox."""
+    tools = sorted((SOURCES / "tools").rglob("*.js"), key=Path.as_posix)
+    source = join([SOURCES / "toolbox.js", *tools])
+    return f"{source}\nconst toolbox = openToolbox({RESULT_LIMIT});\nreturn toolbox;\n"
 
 
 @cache
 def build() -> str:
-    return digest_sources(SOURCES.rglob("*.js"))
+    """Names the tools, which Cavalry loads afresh for each build that a request asks for."""
+    return _digest(tools_script())
 
 
 @cache
 def resident_build() -> str:
     """Names the code that an open window keeps running; the tools are not part of it."""
-    return digest_sources(SOURCES / f"{name}.js" for name in (*_DRAIN, "resident"))
-
-
-@cache
-def tools_script() -> str:
-    """A function body that returns the toolbox."""
-    return f"{_join(_tool_files())}\nreturn toolbox;\n"
+    return _digest(_joined("resident"))
 
 
 def resident_script(home: Home, host: str, *, via_stallion: bool = False) -> str:
@@ -49,6 +47,15 @@ def doorbell_script(home: Home, host: str) -> str:
     return _program("doorbell", home, host)
 
 
+@cache
+def _joined(entry: str) -> str:
+    return join([SOURCES / f"{entry}.js"])
+
+
+def _digest(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
 def _program(entry: str, home: Home, host: str, **options: bool) -> str:
     config = {
         "home": home.root.as_posix(),
@@ -57,5 +64,4 @@ def _program(entry: str, home: Home, host: str, **options: bool) -> str:
         "silenceMs": SILENCE_S * 1000,
         **options,
     }
-    source = _join([SOURCES / f"{name}.js" for name in (*_DRAIN, entry)])
-    return f"(function (config) {{\n{source}\nmain(config);\n}})({json.dumps(config)});\n"
+    return f"(function (config) {{\n{_joined(entry)}\nmain(config);\n}})({json.dumps(config)});\n"

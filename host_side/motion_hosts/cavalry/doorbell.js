@@ -4,11 +4,14 @@
 // restart by finding it empty. That is unconfirmed, so the descriptor records whether it has
 // been seen to last; until then, a doorbell with no memory carries on the announced launch.
 
+import { Drain } from "./drain.js";
+import { Mailbox } from "./mailbox.js";
+
 const DOORBELL_BUDGET_MS = 500;
 const RESIDENT_START_MS = 500;
 const LONGEST_UNSEEN_DRAIN_MS = 600000;
 
-function main(config) {
+export function main(config) {
   const remembered = (globalThis.motionBrokerDoorbells ??= {});
   const key = `${config.home}|${config.host}`;
   if (remembered[key]?.busy) return;

@@ -1,27 +1,33 @@
 // Takes requests from the mailbox and answers them. The resident script and the doorbell both
 // run this, on Cavalry's one thread.
 
+import { newLaunchId, SceneIdentity } from "./identity.js";
+import { Mailbox, readJson, toJsonText } from "./mailbox.js";
+import { Memory } from "./memory.js";
+import { Turns } from "./turns.js";
+
 const UNREADABLE_FOR_MS = 1000;
 const BUILDS_KEPT = 4;
 
 function isWellFormed(request) {
   const isText = (value) => typeof value === "string" && value !== "";
-  const { tool, args, deadline_ms: deadline, launch, scene_id: sceneId, expect } = request;
+  const { tool, args, deadline_ms: deadline, result_limit: limit, launch, scene_id: sceneId, expect } = request;
   const hasArguments = typeof args === "object" && args !== null && !Array.isArray(args);
   const targets = [launch, sceneId, expect === undefined ? undefined : (expect?.scene_id ?? null)];
   const hasTargets = targets.every((target) => target === undefined || isText(target));
-  return isText(tool) && hasArguments && Number.isInteger(deadline) && hasTargets;
+  const hasLimit = limit === undefined || (Number.isInteger(limit) && limit > 0);
+  return isText(tool) && hasArguments && Number.isInteger(deadline) && hasTargets && hasLimit;
 }
 
-function fault(state, code, message, details) {
+function failure(state, code, message, details) {
   return { state, error: { code, message, details: details ?? {} } };
 }
 
 function refusal(code, message, details) {
-  return fault("not_started", code, message, details);
+  return failure("not_started", code, message, details);
 }
 
-class Drain {
+export class Drain {
   // `adopted` is the descriptor of a launch that began before this object did.
   constructor(config, route, adopted) {
     this.mailbox = new Mailbox(config);
@@ -149,7 +155,7 @@ class Drain {
       this.memory.keep(attempt, this.encode(lost));
     }
     const reason = "Cavalry has no record of how it ended: the app was restarted, or the mailbox was deleted.";
-    return this.memory.answers.get(attempt) ?? this.encode(fault("outcome_unknown", "WRITE_OUTCOME_UNKNOWN", reason));
+    return this.memory.answers.get(attempt) ?? this.encode(failure("outcome_unknown", "WRITE_OUTCOME_UNKNOWN", reason));
   }
 
   *perform(entry, request, tools) {
@@ -157,7 +163,7 @@ class Drain {
       return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
     const writes = entry.kind === "write";
     if (Date.now() > request.deadline_ms) {
-      return fault(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
+      return failure(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
     }
     const sceneId = this.identity.current().scene_id;
     if (request.tool === "hello") {
@@ -168,8 +174,14 @@ class Drain {
     if (objection) return objection;
     this.calls++;
     this.lastTool = request.tool;
-    const call = { writes, sceneId, home: this.mailbox.home, state: this.toolState };
-    const answer = yield* tools.perform(request.tool, request.args, call);
+    const setting = {
+      writes,
+      sceneId,
+      home: this.mailbox.home,
+      state: this.toolState,
+      resultLimit: request.result_limit,
+    };
+    const answer = yield* tools.perform(request.tool, request.args, setting);
     if (answer.state !== "not_started" && answer.state !== "read_failed") {
       answer.focus = { scene_id: writes ? this.identity.current().scene_id : sceneId, part: api.getActiveComp() };
     }
@@ -209,7 +221,7 @@ class Drain {
       if (!step.done) return;
       text = this.encode({ ...step.value, started_ms: startedMs, host_ms: Date.now() - startedMs });
     } catch (error) {
-      text = this.encode(fault(writes ? "recovery_required" : "read_failed", "HOST_ERROR", String(error)));
+      text = this.encode(failure(writes ? "recovery_required" : "read_failed", "HOST_ERROR", String(error)));
     }
     this.job = null;
     turn.edited ||= writes;

@@ -14,11 +14,11 @@ function hashToId(text) {
   return id;
 }
 
-function newLaunchId() {
+export function newLaunchId() {
   return hashToId(api.uuid());
 }
 
-class SceneIdentity {
+export class SceneIdentity {
   constructor(epoch) {
     this.epoch = epoch;
     this.key = null;

@@ -4,7 +4,7 @@
 const ENTRY = /(([0-9]{16}-([0-9a-f]{12})-[0-9a-f]{8})\.(read|write|recall))$/;
 const LEASE = /([0-9a-f]{32})\.([0-9a-f]{12})\.([0-9]+)$/;
 
-function readJson(path) {
+export function readJson(path) {
   try {
     const value = JSON.parse(api.readFromFile(path));
     return typeof value === "object" ? value : null;
@@ -14,12 +14,12 @@ function readJson(path) {
 }
 
 // Half of a surrogate pair is legal in JavaScript, but would make the whole file undecodable.
-function toJsonText(value) {
+export function toJsonText(value) {
   const escape = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
   return JSON.stringify(value).replace(escape, (found) => (found.length > 2 ? "\ufffd" : found));
 }
 
-class Mailbox {
+export class Mailbox {
   constructor(config) {
     this.home = config.home;
     this.folder = `${config.home}/mailbox/hosts/${config.host.replace(":", "-")}`;

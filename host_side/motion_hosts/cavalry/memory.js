@@ -3,7 +3,7 @@
 const ANSWERS_KEPT = 256;
 const UNCLAIMED_ANSWERS_KEPT = 8192;
 
-class Memory {
+export class Memory {
   // `isComplete` says that nothing has run in this launch that this memory did not see.
   constructor(mailbox, isComplete) {
     this.mailbox = mailbox;

@@ -1,5 +1,7 @@
 // The script that stays open in Cavalry: a status window, and a timer that drains the mailbox.
 
+import { Drain } from "./drain.js";
+
 const FAST_MS = 1;
 const SLOW_MS = 50;
 const STAY_FAST_MS = 60000;
@@ -114,6 +116,6 @@ class Resident {
   }
 }
 
-function main(config) {
+export function main(config) {
   globalThis.motionBrokerResident = new Resident(config);
 }

@@ -2,7 +2,7 @@
 
 const LANES_REMEMBERED = 1024;
 
-class Turns {
+export class Turns {
   constructor(mailbox) {
     this.mailbox = mailbox;
     this.lastServed = new Map();

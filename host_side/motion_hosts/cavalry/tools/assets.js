@@ -1,5 +1,10 @@
 // Imports a file. Deleting an asset crashes Cavalry, so all that can be checked is checked first.
 
+import { Failure, Refusal } from "./failures.js";
+import { atFrame, compOrActive } from "./layers.js";
+import { requireFile } from "./paths.js";
+import { tool } from "./registry.js";
+
 const SNIFFED_KB = 16 * 1024;
 // How PNG, JPEG, GIF, WebP, Photoshop and OpenEXR files begin, in base64.
 const IMAGE_SIGNATURE = /^(iVBORw0KGg|\/9j\/|R0lGOD|UklGR|OEJQU|di8xA)/;

@@ -1,16 +1,20 @@
 // What an attribute is. Reading one that does not exist has been seen to crash Cavalry, so every
 // path goes through `attributeOf` first.
 
+import { Refusal } from "./failures.js";
+import { didYouMean, nearest } from "./suggestions.js";
+import { shorten } from "./text.js";
+
 const ATTRIBUTE_CHANNELS = new Map([
   ["double2", ["x", "y"]],
   ["int2", ["x", "y"]],
   ["double3", ["x", "y", "z"]],
   ["color", ["r", "g", "b", "a"]],
 ]);
-const NUMBER_TYPES = new Set(["double", "int", "enum", "bool"]);
-const LIST_ENTRY = /^(.+?)\.(\d+)(?=\.|$)/;
+export const NUMBER_TYPES = new Set(["double", "int", "enum", "bool"]);
+export const LIST_ENTRY = /^(.+?)\.(\d+)(?=\.|$)/;
 // A mask's mode is a plain int, for which Cavalry has no labels.
-const MASK_MODE = /^masks\.\d+\.mode$/;
+export const MASK_MODE = /^masks\.\d+\.mode$/;
 const MASK_MODES = ["Union", "Subtract", "Intersect"];
 // Names from other programs, which look nothing like Cavalry's, and the paths that they may mean.
 const COMMON_GUESSES = [
@@ -25,11 +29,11 @@ const COMMON_GUESSES = [
   [/^frame_?rate$/i, ["fps"]],
 ];
 
-function isUnder(path, prefix) {
+export function isUnder(path, prefix) {
   return path === prefix || path.startsWith(`${prefix}.`);
 }
 
-function missingAttribute(id, path, lead = "attribute not found") {
+export function missingAttribute(id, path, lead = "attribute not found") {
   const known = api.getAttributes(id);
   const parent = path.slice(0, Math.max(path.lastIndexOf("."), 0));
   if (parent && api.hasAttribute(id, parent)) known.push(...partsOf(id, attributeOf(id, parent)));
@@ -39,7 +43,7 @@ function missingAttribute(id, path, lead = "attribute not found") {
   return new Refusal("ATTRIBUTE_NOT_FOUND", message, { candidates });
 }
 
-function attributeOf(id, path) {
+export function attributeOf(id, path) {
   if (!api.hasAttribute(id, path)) throw missingAttribute(id, path);
   const definition = api.getAttributeDefinition(id, path) ?? {};
   const type = definition.type ?? api.getAttrType(id, path);
@@ -59,7 +63,7 @@ function attributeOf(id, path) {
 }
 
 // The paths one level below an attribute.
-function partsOf(id, { path, type, channels, isList }) {
+export function partsOf(id, { path, type, channels, isList }) {
   if (channels) return channels.map((channel) => `${path}.${channel}`);
   if (isList) return Array.from({ length: api.getArrayCount(id, path) }, (_, index) => `${path}.${index}`);
   if (type !== "compound") return [];
@@ -68,22 +72,22 @@ function partsOf(id, { path, type, channels, isList }) {
 }
 
 // The paths of the generator, fill or stroke in a slot.
-function pathsInside(id, slot) {
+export function pathsInside(id, slot) {
   return api.getAttributes(id).filter((path) => path.startsWith(`${slot}.`));
 }
 
 // The vector or colour that a path is a channel of, or null.
-function vectorAbove(path) {
+export function vectorAbove(path) {
   return /\.[xyzrgba]$/.test(path) ? path.slice(0, -2) : null;
 }
 
 // The paths at which an attribute can take an input.
-function plugsOf(id, attr) {
+export function plugsOf(id, attr) {
   return attr.isList ? partsOf(id, attr) : [attr.path, ...(attr.channels ? partsOf(id, attr) : [])];
 }
 
 // The single numbers at or below a path. Cavalry finds no keys on anything else.
-function numbersUnder(id, path) {
+export function numbersUnder(id, path) {
   const attr = attributeOf(id, path);
   if (NUMBER_TYPES.has(attr.type)) return [path];
   if (attr.channels) return partsOf(id, attr);
@@ -92,7 +96,17 @@ function numbersUnder(id, path) {
 }
 
 // Value to label. A control drawn as icons has empty labels.
-function labelsOf(id, { path, choices }) {
+export function labelsOf(id, { path, choices }) {
   if (MASK_MODE.test(path)) return new Map(MASK_MODES.entries());
   return new Map(choices.map((value) => [value, api.getDropdownNiceName(id, path, value)]));
+}
+
+export function resizeList(id, { path, isDynamic }, length) {
+  const count = api.getArrayCount(id, path);
+  for (let index = count - 1; index >= length; index--) api.removeArrayIndex(id, `${path}.${index}`);
+  for (let index = count; index < length; index++) {
+    if (isDynamic) api.addDynamic(id, path, "double");
+    else api.addArrayIndex(id, path);
+  }
+  return api.getArrayCount(id, path) === length;
 }

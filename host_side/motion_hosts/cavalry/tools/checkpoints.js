@@ -1,24 +1,27 @@
 // Copies of the scene, which stand in for the undo that scripts lack. docs/cavalry.md defines
 // the files: NAME.cv is the scene, and NAME.json, written last, says that it is whole.
 
-const CHECKPOINT_FORMAT = 1;
+import { Failure, Refusal } from "./failures.js";
+import { remembered } from "./maps.js";
+
+export const CHECKPOINT_FORMAT = 1;
 const CHECKPOINT_EVERY_MS = 120000;
 const CHECKPOINTS_PER_SCENE = 20;
 const CHECKPOINTS_IN_ALL = 200;
 const CHECKPOINT_KB_IN_ALL = 2 * 1024 * 1024;
 const CHECKPOINT_FILE = /(?:^|[\\/])(([0-9]{13})-([0-9a-f]{12}))\.(?:cv|json)$/;
 
-function checkpointFolder(call) {
-  return `${call.home}/checkpoints`;
+export function checkpointFolder(context) {
+  return `${context.home}/checkpoints`;
 }
 
-function checkpointScene(call) {
-  return call.sceneId.slice(0, 12);
+function checkpointScene(context) {
+  return context.sceneId.slice(0, 12);
 }
 
 // Oldest first. A whole one has both its files; a crash can leave one.
-function storedCheckpoints(call) {
-  const folder = checkpointFolder(call);
+export function storedCheckpoints(context) {
+  const folder = checkpointFolder(context);
   const stored = new Map();
   for (const file of api.filePathExists(folder) ? api.listDirectoryPaths(folder) : []) {
     const [, checkpoint, takenMs, scene] = CHECKPOINT_FILE.exec(file) ?? [];
@@ -33,20 +36,20 @@ function isRecent({ takenMs }) {
   return Math.abs(Date.now() - takenMs) < CHECKPOINT_EVERY_MS;
 }
 
-function newestStoredCheckpoint(call) {
-  const scene = checkpointScene(call);
-  return storedCheckpoints(call).findLast((entry) => entry.scene === scene && entry.isWhole);
+function newestStoredCheckpoint(context) {
+  const scene = checkpointScene(context);
+  return storedCheckpoints(context).findLast((entry) => entry.scene === scene && entry.isWhole);
 }
 
-// Gives `{checkpoint, path}`, or throws a Refusal. A call takes one at most: asked again, it
-// gives the earlier one, which holds the scene as the call found it.
-function takeCheckpoint(call, reason) {
-  if (call.checkpoint) return call.checkpoint;
-  const folder = checkpointFolder(call);
-  const earlier = storedCheckpoints(call);
+// Gives `{checkpoint, path}`, or throws a Refusal. A request takes one at most: asked again, it
+// gives the earlier one, which holds the scene as the request found it.
+export function takeCheckpoint(context, reason) {
+  if (context.checkpoint) return context.checkpoint;
+  const folder = checkpointFolder(context);
+  const earlier = storedCheckpoints(context);
   let takenMs = Date.now();
   while (earlier.some((entry) => entry.takenMs === takenMs)) takenMs++;
-  const scene = checkpointScene(call);
+  const scene = checkpointScene(context);
   const checkpoint = `${takenMs}-${scene}`;
   const entry = { checkpoint, path: `${folder}/${checkpoint}.cv`, scene, takenMs, isWhole: true };
   if (!api.filePathExists(folder)) api.makeFolder(folder);
@@ -58,13 +61,13 @@ function takeCheckpoint(call, reason) {
         "space there or fix its permissions, then call again. cavalry_save_scene still works.",
     );
   }
-  call.state.checkpointed = entry;
+  context.state.checkpointed = entry;
   pruneCheckpoints(earlier, entry);
-  call.checkpoint = { checkpoint, path: entry.path };
-  return call.checkpoint;
+  context.checkpoint = { checkpoint, path: entry.path };
+  return context.checkpoint;
 }
 
-function checkpointNote(path) {
+export function checkpointNote(path) {
   return path.replace(/\.cv$/, ".json");
 }
 
@@ -77,7 +80,7 @@ function writeCheckpoint({ path }, reason) {
 }
 
 // Writes a copy and leaves the scene bound to its own file. Cavalry adds the extension.
-function exportScene(path) {
+export function exportScene(path) {
   try {
     return api.exportSceneAs(path.replace(/\.cv$/, "")) && api.isFile(path) && api.getFileSize(path) > 0;
   } catch (nativeError) {
@@ -130,17 +133,17 @@ function pruneCheckpoints(earlier, newest) {
 }
 
 // Makes no native call unless one is due, or the script has lost its memory since the last write.
-function checkpointIfDue(call) {
-  const last = call.state.checkpointed;
-  if (last?.scene === checkpointScene(call) && isRecent(last)) return;
-  const newest = newestStoredCheckpoint(call);
-  if (newest && isRecent(newest)) call.state.checkpointed = newest;
-  else takeCheckpoint(call, newest ? "interval" : "first write");
+export function checkpointIfDue(context) {
+  const last = context.state.checkpointed;
+  if (last?.scene === checkpointScene(context) && isRecent(last)) return;
+  const newest = newestStoredCheckpoint(context);
+  if (newest && isRecent(newest)) context.state.checkpointed = newest;
+  else takeCheckpoint(context, newest ? "interval" : "first write");
 }
 
 // For a write that stopped at an unknown point.
-function recoveryFailure(call, code, cause, details = {}) {
-  const latest = (call.checkpoint ?? newestStoredCheckpoint(call))?.checkpoint ?? null;
+export function recoveryFailure(context, code, cause, details = {}) {
+  const latest = (context.checkpoint ?? newestStoredCheckpoint(context))?.checkpoint ?? null;
   const advice = latest ? ` To go back, call cavalry_restore_checkpoint with checkpoint "${latest}".` : "";
   return new Failure("recovery_required", code, cause + advice, { recovery_snapshot_id: latest, ...details });
 }

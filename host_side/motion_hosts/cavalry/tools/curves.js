@@ -1,20 +1,23 @@
 // Reads the keys of one number.
 
-// In the order of Cavalry's numbers for them.
-const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
+import { Refusal } from "./failures.js";
+import { atFrame, compOf } from "./layers.js";
 
-function interpolationOf(data) {
+// In the order of Cavalry's numbers for them.
+export const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
+
+export function interpolationOf(data) {
   return INTERPOLATIONS[data.interpolation ?? 1];
 }
 
-function keyIdsByFrame(id, leaf) {
+export function keyIdsByFrame(id, leaf) {
   const frames = api.getKeyframeTimes(id, leaf);
   const ids = frames.length > 0 ? api.getKeyframeIdsForAttribute(id, leaf) : [];
   return new Map(frames.map((frame, index) => [frame, ids[index]]));
 }
 
 // `data` is null where Cavalry does not give a key's data; the value is then read at its frame.
-function keyAt(id, leaf, keyId, frame) {
+export function keyAt(id, leaf, keyId, frame) {
   const data = api.get(keyId, "data") ?? null;
   if (data) return { frame, value: data.numValue, data };
   try {
@@ -25,6 +28,6 @@ function keyAt(id, leaf, keyId, frame) {
   }
 }
 
-function keysOf(id, leaf) {
+export function keysOf(id, leaf) {
   return [...keyIdsByFrame(id, leaf)].map(([frame, keyId]) => keyAt(id, leaf, keyId, frame));
 }

@@ -1,30 +1,32 @@
 // What feeds an attribute. A plug is `{layer, attr}`.
 
+import { LIST_ENTRY } from "./attributes.js";
+
 // Up to this many inputs, asking a layer for all of them is cheap.
-const FEW_INPUTS = 16;
+export const FEW_INPUTS = 16;
 
 // A main output is reported as `id` by some and as `out` by others.
-function plugOf(text) {
+export function plugOf(text) {
   const dot = text.indexOf(".");
   const attr = text.slice(dot + 1);
   return { layer: text.slice(0, dot), attr: attr === "out" ? "id" : attr };
 }
 
-function plugText({ layer, attr }) {
+export function plugText({ layer, attr }) {
   return `${layer}.${attr}`;
 }
 
-function sameSource(a, b) {
+export function sameSource(a, b) {
   return Boolean(a) && a.layer === b.layer && a.attr === b.attr;
 }
 
 // `masks.0` and `masks.0.id` are one input.
-function inputPath(path) {
+export function inputPath(path) {
   return path.replace(/(\.\d+)\.id$/, "$1");
 }
 
 // [source, target] for each connection that leaves a layer.
-function feedsOf(layer) {
+export function feedsOf(layer) {
   return api.getOutConnectedAttributes(layer).flatMap((attr) => {
     const source = plugOf(`${layer}.${attr}`);
     return api.getOutConnections(layer, source.attr).map((target) => [source, plugOf(inputPath(target))]);
@@ -44,14 +46,14 @@ function namedInput(id, path) {
   return /\.\d+$/.test(inputPath(path)) ? undefined : null;
 }
 
-function expressionOn(id, path) {
+export function expressionOn(id, path) {
   return api.hasAttributeExpression(id, path) ? api.getAttributeExpression(id, path) : "";
 }
 
 // By one account, Cavalry does not name the source of a list's slot. A layer then tells only which
-// of its slots are taken, and a source only all that it feeds. Both lists can be long, so a call
+// of its slots are taken, and a source only all that it feeds. Both lists can be long, so a request
 // keeps them, and makes its own changes through here.
-class Inputs {
+export class Inputs {
   constructor() {
     // The connected paths of each layer, and the source of each `layer.slot`.
     this.taken = new Map();

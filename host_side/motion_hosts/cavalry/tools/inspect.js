@@ -1,13 +1,20 @@
 // Reads one layer closely: its values, its attributes and its keys.
 
-const LONGEST_TEXT = 16000;
-const PAGE_CHARACTERS = RESULT_CHARACTERS - 2000;
+import { attributeOf, labelsOf, MASK_MODE, missingAttribute, numbersUnder, partsOf, plugsOf } from "./attributes.js";
+import { interpolationOf, keyAt, keyIdsByFrame } from "./curves.js";
+import { LIFETIME } from "./edit/set.js";
+import { sameValue } from "./edit/values.js";
+import { Inputs, plugText } from "./inputs.js";
+import { atFrame, compOf, resolveLayer, typeOf } from "./layers.js";
+import { tool } from "./registry.js";
+import { shorten, takeWhileFits } from "./text.js";
+
 // The replaced bridge reported a missing layer as a missing attribute.
 const OWNER_ROLE = "attribute not found: layer";
 
 // Gives a page of `sources`, each turned into an item, and the fields that lead to the next.
-function pageFrom(sources, offset, toItem) {
-  const items = takeWhileFits(sources.slice(offset), PAGE_CHARACTERS, toItem);
+function pageFrom(sources, offset, budget, toItem) {
+  const items = takeWhileFits(sources.slice(offset), budget.page, toItem);
   const next = offset + items.length;
   const rest = { total: sources.length, next_offset: next, note: `Call again with offset ${next} for the rest.` };
   return [items, next < sources.length ? rest : {}];
@@ -17,10 +24,10 @@ function layerHeading(id) {
   return { layer: id, name: shorten(api.getNiceName(id)), type: api.getLayerType(id) };
 }
 
-function valueAt(id, path) {
+function valueAt(id, path, budget) {
   const value = api.get(id, path) ?? null;
-  if (typeof value === "string") return shorten(value, LONGEST_TEXT);
-  return value?.text ? { ...value, text: shorten(value.text, LONGEST_TEXT) } : value;
+  if (typeof value === "string") return shorten(value, budget.text);
+  return value?.text ? { ...value, text: shorten(value.text, budget.text) } : value;
 }
 
 // Outside its in and out frames a text measures zero, which is not its size.
@@ -45,13 +52,17 @@ function influencesOn(id, attr, inputs) {
   };
 }
 
-function readValues({ layer, frame, attrs, offset }) {
+function readValues({ layer, frame, attrs, offset }, { budget }) {
   const id = resolveLayer(layer);
   const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
   const inputs = new Inputs();
-  const toRow = (attr) => ({ path: attr.path, value: valueAt(id, attr.path), ...influencesOn(id, attr, inputs) });
+  const toRow = (attr) => ({
+    path: attr.path,
+    value: valueAt(id, attr.path, budget),
+    ...influencesOn(id, attr, inputs),
+  });
   return atFrame(compOf(id), frame, () => {
-    const [rows, rest] = pageFrom(found, offset, toRow);
+    const [rows, rest] = pageFrom(found, offset, budget, toRow);
     const kept = rows.filter(({ path, value }) => value !== null || attrs?.includes(path));
     return {
       ...layerHeading(id),
@@ -66,9 +77,9 @@ function readValues({ layer, frame, attrs, offset }) {
   });
 }
 
-function describeAttribute(id, attr, inputs) {
+function describeAttribute(id, attr, inputs, budget) {
   const { path, type, min, max, initial } = attr;
-  const value = valueAt(id, path);
+  const value = valueAt(id, path, budget);
   const showsDefault = initial !== null && JSON.stringify(initial)?.length < 200 && !sameValue(initial, value);
   return {
     path,
@@ -84,25 +95,25 @@ function describeAttribute(id, attr, inputs) {
   };
 }
 
-function describeAttributes({ layer, match, offset }) {
+function describeAttributes({ layer, match, offset }, { budget }) {
   const id = resolveLayer(layer);
   const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
   const chosen = found.filter(({ path }) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
   if (match && chosen.length === 0) throw missingAttribute(id, match);
   const inputs = new Inputs();
-  const [attributes, rest] = pageFrom(chosen, offset, (attr) => describeAttribute(id, attr, inputs));
+  const [attributes, rest] = pageFrom(chosen, offset, budget, (attr) => describeAttribute(id, attr, inputs, budget));
   const generator = api.getCurrentGeneratorType(id, "generator");
   return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
 }
 
-function readKeyframes({ layer, attr, offset }) {
+function readKeyframes({ layer, attr, offset }, { budget }) {
   const id = resolveLayer(layer, OWNER_ROLE);
   const keys = numbersUnder(id, attr).flatMap((leaf) => {
     const curve = [...keyIdsByFrame(id, leaf)];
     const isSwitch = curve.length > 0 && api.getAttrType(id, leaf) === "bool";
     return curve.map(([time, keyId]) => ({ leaf, time, isSwitch, keyId }));
   });
-  const [keyframes, rest] = pageFrom(keys, offset, ({ leaf, time, isSwitch, keyId }) => {
+  const [keyframes, rest] = pageFrom(keys, offset, budget, ({ leaf, time, isSwitch, keyId }) => {
     const { value, data } = keyAt(id, leaf, keyId, time);
     return {
       id: keyId,

@@ -1,30 +1,35 @@
 // Finds layers and comps by what a person would call them, and visits a comp's frames.
 
-function looksLikeId(text) {
+import { Refusal } from "./failures.js";
+import { remembered } from "./maps.js";
+import { unknownName } from "./suggestions.js";
+import { CANDIDATES_SHOWN, listed, quoted } from "./text.js";
+
+export function looksLikeId(text) {
   return /^[\w:]+#\d+$/.test(text);
 }
 
 // An id begins with its type, which saves a native call for each layer.
-function typeOf(id) {
+export function typeOf(id) {
   return id.slice(0, id.lastIndexOf("#"));
 }
 
-// Cavalry has no lookup by name, so this reads each name once. It is not kept for the next call:
+// Cavalry has no lookup by name, so this reads each name once. It is not kept for the next request:
 // a missed rename would send an edit to the wrong layer.
-function idsByName(ids) {
+export function idsByName(ids) {
   const index = new Map();
   for (const id of ids) remembered(index, api.getNiceName(id), () => []).push(id);
   return index;
 }
 
 // `role` opens the message, as in "target not found".
-function layerNotFound(name, role, index, otherNames = []) {
+export function layerNotFound(name, role, index, otherNames = []) {
   const known = looksLikeId(name) ? [...index.values()].flat() : [...otherNames, ...index.keys()];
   const others = known.filter((other) => other !== name);
   return unknownName("LAYER_NOT_FOUND", `${role} not found`, name, others, "cavalry_get_scene lists ids and names.");
 }
 
-function onlyOne(ids, name, role) {
+export function onlyOne(ids, name, role) {
   if (ids.length === 1) return ids[0];
   const message = `${ids.length} layers are named ${quoted(name)}: ${listed(ids)}. Give the ${role}'s id.`;
   throw new Refusal("AMBIGUOUS_NAME", message, { candidates: ids.slice(0, CANDIDATES_SHOWN) });
@@ -36,26 +41,26 @@ function onlyNamed(name, ids, role) {
   return onlyOne(index.get(name), name, role);
 }
 
-function resolveLayer(idOrName, role = "layer") {
+export function resolveLayer(idOrName, role = "layer") {
   if (looksLikeId(idOrName) && api.layerExists(idOrName)) return idOrName;
   return onlyNamed(idOrName, api.getAllSceneLayers(), role);
 }
 
-function resolveComp(idOrName) {
+export function resolveComp(idOrName) {
   const comps = api.getComps();
   return comps.includes(idOrName) ? idOrName : onlyNamed(idOrName, comps, "comp");
 }
 
-function compOrActive(comp) {
+export function compOrActive(comp) {
   return comp === undefined ? api.getActiveComp() : resolveComp(comp);
 }
 
-function frameRangeOf(comp) {
+export function frameRangeOf(comp) {
   return [api.get(comp, "startFrame"), api.get(comp, "endFrame")];
 }
 
 // In the order of the Scene Window. It skips the branches in `seen`, and adds the rest to that.
-function withDescendants(root, seen = new Set()) {
+export function withDescendants(root, seen = new Set()) {
   const family = [];
   const waiting = [root];
   while (waiting.length > 0) {
@@ -69,12 +74,12 @@ function withDescendants(root, seen = new Set()) {
 }
 
 // The comp whose playhead a layer's values follow; undefined for an asset or a render item.
-function compOf(id) {
+export function compOf(id) {
   return typeOf(id) === "compNode" ? id : api.getParentComp(id) || undefined;
 }
 
 // Runs `action` with that comp active and its playhead at that frame; either may be left out.
-function atFrame(comp, frame, action) {
+export function atFrame(comp, frame, action) {
   const activeComp = api.getActiveComp();
   const switches = Boolean(comp) && comp !== activeComp;
   // Changing the comp can clear the selection.

@@ -1,20 +1,24 @@
 // Users' files. The broker sends absolute paths with forward slashes.
 
-function splitPath(path) {
+import { Refusal } from "./failures.js";
+import { unknownName } from "./suggestions.js";
+import { listed } from "./text.js";
+
+export function splitPath(path) {
   const [, folder, stem, suffix] = /^(?:([^]*)\/)?([^/]*?)(\.[^./]*)?$/.exec(path.replaceAll("\\", "/"));
   return { folder: folder ?? "", stem, suffix: suffix ?? "", name: stem + (suffix ?? "") };
 }
 
-function isSamePath(one, other) {
+export function isSamePath(one, other) {
   return one.replaceAll("\\", "/").normalize() === other.replaceAll("\\", "/").normalize();
 }
 
 // Cavalry gives sizes in KB.
-function bytesIn(path) {
+export function bytesIn(path) {
   return Math.round(api.getFileSize(path) * 1024);
 }
 
-function requireFile(path) {
+export function requireFile(path) {
   const { folder, name } = splitPath(path);
   if (api.isDirectory(path)) throw new Refusal("FILE_NOT_FOUND", `${path} is a folder. Give a file in it.`);
   if (!api.isFile(path)) {
@@ -28,14 +32,14 @@ function requireFile(path) {
   }
 }
 
-function requireFolder(folder) {
+export function requireFolder(folder) {
   if (!api.isDirectory(`${folder}/`)) api.makeFolder(folder);
   if (!api.isDirectory(`${folder}/`)) {
     throw new Refusal("FILESYSTEM_ERROR", `Cannot make the folder ${folder}. Choose another path.`);
   }
 }
 
-function refuseToReplace(paths, overwrite) {
+export function refuseToReplace(paths, overwrite) {
   const taken = paths.filter((path) => api.filePathExists(path));
   const folder = taken.find((path) => api.isDirectory(path));
   if (folder) throw new Refusal("FILE_EXISTS", `${folder} is a folder. Choose another path.`);
@@ -45,12 +49,12 @@ function refuseToReplace(paths, overwrite) {
 }
 
 // A name beside `path` for work in progress, which says what it is if a crash leaves it behind.
-function scratchBeside(path, activity) {
+export function scratchBeside(path, activity) {
   return `${splitPath(path).folder}/motion-broker-${activity}-${api.uuid().replace(/\W/g, "").slice(0, 8)}`;
 }
 
 // Copies to a path that is free, and leaves no part of a copy behind.
-function copyWhole(source, target) {
+export function copyWhole(source, target) {
   if (api.copyFilePath(source, target) && api.getFileSize(target) === api.getFileSize(source)) return true;
   api.deleteFilePath(target);
   return false;

@@ -1,5 +1,9 @@
 // Previews. They leave the playhead, the active comp and the selection as they were.
 
+import { Failure } from "./failures.js";
+import { atFrame, compOrActive, frameRangeOf } from "./layers.js";
+import { tool } from "./registry.js";
+
 const SHEET_PIXELS = 1600;
 
 // The scale is in percent, and Cavalry adds the extension.

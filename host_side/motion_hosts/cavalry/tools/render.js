@@ -4,6 +4,12 @@
 // there. So an old file never passes for a new one, a broken render replaces nothing, and the
 // names do not depend on Cavalry's numbering or on tokens in the file name.
 
+import { Failure, Refusal } from "./failures.js";
+import { compOrActive, frameRangeOf } from "./layers.js";
+import { bytesIn, copyWhole, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath } from "./paths.js";
+import { tool } from "./registry.js";
+import { shorten } from "./text.js";
+
 const CUSTOM_FRAME_RANGE = 2;
 const RENDERED_FILES_SHOWN = 20;
 

@@ -1,7 +1,20 @@
 // The tools that take and restore checkpoints. The broker lists them, also when Cavalry is down.
 
-function findCheckpoint(call, checkpoint) {
-  const whole = storedCheckpoints(call).filter((entry) => entry.isWhole);
+import {
+  CHECKPOINT_FORMAT,
+  checkpointFolder,
+  checkpointNote,
+  storedCheckpoints,
+  takeCheckpoint,
+} from "./checkpoints.js";
+import { Refusal } from "./failures.js";
+import { copyWhole, isSamePath, requireFolder, splitPath } from "./paths.js";
+import { tool } from "./registry.js";
+import { describeOpenScene, loadScene } from "./scene_files.js";
+import { unknownName } from "./suggestions.js";
+
+function findCheckpoint(context, checkpoint) {
+  const whole = storedCheckpoints(context).filter((entry) => entry.isWhole);
   const found = whole.find((entry) => entry.checkpoint === checkpoint);
   if (!found) {
     const names = whole.map((entry) => entry.checkpoint);
@@ -27,7 +40,7 @@ function readCheckpointNote(path) {
 }
 
 // Beside the original, where its relative asset paths hold; failing that, in the home folder.
-function copyForRestoring(call, { path, original }) {
+function copyForRestoring(context, { path, original }) {
   const { folder, stem } = splitPath(original);
   const name = stem.replace(/\.restored-[0-9]+$/, "") || "Untitled";
   const copyInto = (place) => {
@@ -37,35 +50,35 @@ function copyForRestoring(call, { path, original }) {
     return copyWhole(path, target) ? target : null;
   };
   // A checkpoint that the artist opened by hand counts as having no folder.
-  const beside = original && !isSamePath(folder, checkpointFolder(call)) && copyInto(folder);
+  const beside = original && !isSamePath(folder, checkpointFolder(context)) && copyInto(folder);
   if (beside) return beside;
-  requireFolder(`${call.home}/restored`);
-  const fallback = copyInto(`${call.home}/restored`);
+  requireFolder(`${context.home}/restored`);
+  const fallback = copyInto(`${context.home}/restored`);
   if (!fallback) throw new Refusal("FILESYSTEM_ERROR", `Cannot copy ${path}. Free some space, then call again.`);
   return fallback;
 }
 
-function* restoreCheckpoint({ checkpoint }, call) {
-  const found = findCheckpoint(call, checkpoint);
+function* restoreCheckpoint({ checkpoint }, context) {
+  const found = findCheckpoint(context, checkpoint);
   // Copied first, because taking the next checkpoint may prune this one.
-  const copy = copyForRestoring(call, found);
+  const copy = copyForRestoring(context, found);
   try {
-    takeCheckpoint(call, "before restore");
+    takeCheckpoint(context, "before restore");
   } catch (refusal) {
     api.deleteFilePath(copy);
     throw refusal;
   }
-  yield* loadScene(copy, call);
+  yield* loadScene(copy, context);
   const original = found.original ? `, not to ${found.original}, which is untouched` : "";
   return {
     ...describeOpenScene(),
     restored: checkpoint,
-    previous_checkpoint: call.checkpoint.checkpoint,
+    previous_checkpoint: context.checkpoint.checkpoint,
     note:
       `The open scene is now the new file ${copy}, which is never pruned. Saving goes to it${original}. ` +
       "Tell the user. To undo this, restore previous_checkpoint.",
   };
 }
 
-tool("cavalry_take_checkpoint", ({ label }, call) => takeCheckpoint(call, label), { ownCheckpoints: true });
+tool("cavalry_take_checkpoint", ({ label }, context) => takeCheckpoint(context, label), { ownCheckpoints: true });
 tool("cavalry_restore_checkpoint", restoreCheckpoint, { ownCheckpoints: true });

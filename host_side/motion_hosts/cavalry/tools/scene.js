@@ -1,6 +1,14 @@
 // Reads the scene a page at a time. Only the layers on the page are described.
 
-const LAYER_CHARACTERS = RESULT_CHARACTERS / 2;
+import { primitiveGenerator } from "./edit/generators.js";
+import { creatableTypes } from "./edit/making.js";
+import { partType } from "./edit/parts.js";
+import { plainWord } from "./edit/values.js";
+import { atFrame, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
+import { tool } from "./registry.js";
+import { unknownName } from "./suggestions.js";
+import { shorten, takeWhileFits } from "./text.js";
+
 // Text and list lengths to try in turn, on a layer that would fill a page.
 const ABRIDGEMENTS = [
   [1000, 50],
@@ -56,8 +64,8 @@ function abridgeValue(value, characters, items) {
   return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
 }
 
-function fitLayer(layer) {
-  const fits = (candidate) => JSON.stringify(candidate).length <= LAYER_CHARACTERS;
+function fitLayer(layer, room) {
+  const fits = (candidate) => JSON.stringify(candidate).length <= room;
   if (fits(layer)) return layer;
   for (const [characters, items] of ABRIDGEMENTS) {
     const fields = Object.entries(layer).map(([key, value]) => [key, abridgeValue(value, characters, items)]);
@@ -94,7 +102,7 @@ function chosenLayers({ comp, subtree, type, name }) {
   return name === undefined ? ids : ids.filter((id) => folded(api.getNiceName(id)).includes(folded(name)));
 }
 
-function readScenePage(args) {
+function readScenePage(args, { budget }) {
   const { offset, limit = Infinity, brief } = args;
   const ids = chosenLayers(args);
   const comp = api.getActiveComp();
@@ -106,9 +114,9 @@ function readScenePage(args) {
     unsaved: api.sceneHasUnsavedChanges(),
     total: ids.length,
   };
-  const room = RESULT_CHARACTERS - JSON.stringify(page).length;
+  const room = budget.result - JSON.stringify(page).length;
   const describe = brief ? outlineLayer : describeSceneLayer;
-  page.layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) => fitLayer(describe(id)));
+  page.layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) => fitLayer(describe(id), budget.layer));
   const next = offset + page.layers.length;
   if (next >= ids.length) return page;
   const note = `${ids.length - next} more layers. Call again with offset ${next} and the same filters.`;

@@ -1,10 +1,16 @@
 // Open, save and new. Cavalry's own calls discard work or raise dialogs, and report little.
 
-const OPEN_BEGINS_MS = 2000;
+import { checkpointFolder, exportScene, recoveryFailure, takeCheckpoint } from "./checkpoints.js";
+import { Failure, Refusal } from "./failures.js";
+import { bytesIn, isSamePath, refuseToReplace, requireFile, requireFolder, scratchBeside, splitPath } from "./paths.js";
+import { tool } from "./registry.js";
+import { shorten } from "./text.js";
+
+export const OPEN_BEGINS_MS = 2000;
 const OPEN_ENDS_MS = 120000;
 
 // Gives the app turns until the condition holds, and says whether it came to.
-function* waitUntil(condition, patienceMs) {
+export function* waitUntil(condition, patienceMs) {
   const until = Date.now() + patienceMs;
   while (!condition()) {
     if (Date.now() > until) return false;
@@ -16,11 +22,11 @@ function* waitUntil(condition, patienceMs) {
 }
 
 // onSceneChanged may come only after the turn, and the scene_id in the reply depends on it.
-function* awaitSceneChanged() {
+export function* awaitSceneChanged() {
   yield;
 }
 
-function isSceneLoaded() {
+export function isSceneLoaded() {
   return api.getSceneFilePath() !== "";
 }
 
@@ -45,7 +51,7 @@ function* beginOpening(path) {
 }
 
 // openScene gives no result, and can return before the scene is ready.
-function* loadScene(path, call) {
+export function* loadScene(path, context) {
   const earlier = api.getSceneFilePath();
   const isBound = () => isSamePath(api.getSceneFilePath(), path);
   if (!(yield* beginOpening(path)) && !(isBound() && !api.sceneHasUnsavedChanges())) {
@@ -60,16 +66,16 @@ function* loadScene(path, call) {
     isReady = yield* waitUntil(isSceneLoaded, OPEN_ENDS_MS);
   }
   yield* awaitSceneChanged();
-  if (!isReady) throw recoveryFailure(call, "OPEN_FAILED", `Cavalry closed the scene, but has not loaded ${path}.`);
+  if (!isReady) throw recoveryFailure(context, "OPEN_FAILED", `Cavalry closed the scene, but has not loaded ${path}.`);
 }
 
-function describeOpenScene() {
+export function describeOpenScene() {
   const comp = api.getActiveComp();
   return { path: api.getSceneFilePath(), comp: { id: comp, name: shorten(api.getNiceName(comp)) } };
 }
 
 // Even a scene that seems saved is kept: its file may have changed or gone since.
-function keepBeforeLeaving(call, discardUnsaved, reason) {
+function keepBeforeLeaving(context, discardUnsaved, reason) {
   if (api.sceneHasUnsavedChanges() && !discardUnsaved) {
     throw new Refusal(
       "UNSAVED_CHANGES",
@@ -77,40 +83,40 @@ function keepBeforeLeaving(call, discardUnsaved, reason) {
         "set discard_unsaved.",
     );
   }
-  return takeCheckpoint(call, reason).checkpoint;
+  return takeCheckpoint(context, reason).checkpoint;
 }
 
 // A scene's file there would be pruned with the checkpoints.
-function refuseCheckpointPath(path, call) {
-  if (!isSamePath(splitPath(path).folder, checkpointFolder(call))) return;
+function refuseCheckpointPath(path, context) {
+  if (!isSamePath(splitPath(path).folder, checkpointFolder(context))) return;
   const advice = "Use cavalry_restore_checkpoint to open one, and another folder to save in.";
   throw new Refusal("UNSAFE_PATH", `${path} is among the checkpoints, which get pruned. ${advice}`);
 }
 
-function* openSceneFile({ path, discard_unsaved }, call) {
+function* openSceneFile({ path, discard_unsaved }, context) {
   requireFile(path);
-  refuseCheckpointPath(path, call);
-  const previous_checkpoint = keepBeforeLeaving(call, discard_unsaved, "before open");
-  yield* loadScene(path, call);
+  refuseCheckpointPath(path, context);
+  const previous_checkpoint = keepBeforeLeaving(context, discard_unsaved, "before open");
+  yield* loadScene(path, context);
   return { ...describeOpenScene(), previous_checkpoint };
 }
 
-function* startNewScene({ discard_unsaved }, call) {
-  const previous_checkpoint = keepBeforeLeaving(call, discard_unsaved, "before new scene");
+function* startNewScene({ discard_unsaved }, context) {
+  const previous_checkpoint = keepBeforeLeaving(context, discard_unsaved, "before new scene");
   api.newScene();
   yield* awaitSceneChanged();
   if (api.getSceneFilePath() !== "" || api.getCompLayers(true).length > 0) {
-    throw recoveryFailure(call, "HOST_ERROR", "Cavalry did not start a new scene.");
+    throw recoveryFailure(context, "HOST_ERROR", "Cavalry did not start a new scene.");
   }
   return { ...describeOpenScene(), previous_checkpoint };
 }
 
-function saveSceneFile({ path: given, overwrite }, call) {
+function saveSceneFile({ path: given, overwrite }, context) {
   const own = api.getSceneFilePath();
   // saveScene would block on a dialog.
   if (!given && !own) throw new Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.");
   const path = given ?? own;
-  refuseCheckpointPath(path, call);
+  refuseCheckpointPath(path, context);
   refuseToReplace([path], overwrite || isSamePath(path, own));
   requireFolder(splitPath(path).folder);
   // A save that runs out of room would ruin the file that it replaces, so a copy goes first.

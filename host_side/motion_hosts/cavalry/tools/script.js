@@ -1,7 +1,12 @@
 // Runs an agent's script once.
 
-const CONSOLE_CHARACTERS = 6000;
-const THROWN_CHARACTERS = 4000;
+import { checkpointIfDue, takeCheckpoint } from "./checkpoints.js";
+import { Failure, Refusal } from "./failures.js";
+import { tool } from "./registry.js";
+import { awaitSceneChanged, isSceneLoaded, OPEN_BEGINS_MS, waitUntil } from "./scene_files.js";
+import { describeValue } from "./script_output.js";
+import { escapedLength } from "./text.js";
+
 const DELETES = /\b(deleteLayer|deleteAnimation|deleteKeyframe|removeArrayIndex|disconnectInput)\b/;
 const REPLACES_SCENE = /\b(newScene|openScene)\b/;
 
@@ -33,9 +38,9 @@ function compileScript(code) {
 }
 
 class Transcript {
-  constructor() {
+  constructor(room) {
     this.lines = [];
-    this.room = CONSOLE_CHARACTERS;
+    this.room = room;
     this.dropped = 0;
     const writer =
       (prefix) =>
@@ -63,30 +68,32 @@ class Transcript {
   }
 }
 
-function runScript(source, call) {
-  const transcript = new Transcript();
+function runScript(source, context) {
+  const transcript = new Transcript(context.budget.console);
   let value;
   try {
     value = evaluate(transcript.console, source);
   } catch (thrown) {
     const log = transcript.lines.length ? `\n\n[console]\n${transcript.entries().join("\n")}` : "";
-    const message = `Error in script: ${describeValue(thrown, THROWN_CHARACTERS)}${log}`;
-    throw new Failure("failed", "SCRIPT_ERROR", message, { recovery_snapshot_id: call.checkpoint?.checkpoint ?? null });
+    const message = `Error in script: ${describeValue(thrown, context.budget.thrown)}${log}`;
+    throw new Failure("failed", "SCRIPT_ERROR", message, {
+      recovery_snapshot_id: context.checkpoint?.checkpoint ?? null,
+    });
   }
   // A copy, because describing the value can run getters that log.
   const console = [...transcript.entries()];
-  const room = RESULT_CHARACTERS - JSON.stringify(console).length;
+  const room = context.budget.result - JSON.stringify(console).length;
   const text = value === undefined ? null : describeValue(value, room, 2);
-  return { value: text, console, checkpoint: call.checkpoint?.checkpoint };
+  return { value: text, console, checkpoint: context.checkpoint?.checkpoint };
 }
 
-function* executeScript({ code }, call) {
+function* executeScript({ code }, context) {
   const source = compileScript(code);
   const replacesScene = REPLACES_SCENE.test(code);
-  if (replacesScene || DELETES.test(code)) takeCheckpoint(call, "before a script that deletes");
-  else checkpointIfDue(call);
+  if (replacesScene || DELETES.test(code)) takeCheckpoint(context, "before a script that deletes");
+  else checkpointIfDue(context);
   try {
-    return runScript(source, call);
+    return runScript(source, context);
   } finally {
     if (replacesScene && /\bopenScene\b/.test(code)) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
     if (replacesScene) yield* awaitSceneChanged();

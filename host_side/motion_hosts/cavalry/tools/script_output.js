@@ -1,5 +1,7 @@
 // Turns whatever a script gives, logs or throws into bounded text.
 
+import { shorten, startWithin } from "./text.js";
+
 const DEEPEST_NESTING = 64;
 
 // What JSON would drop, or turn into a misleading null or {}.
@@ -38,7 +40,7 @@ function serialise(value, limit, indent) {
   return room < 0 || start.length < text.length ? `${start}… [cut: the value is too large]` : text;
 }
 
-function describeValue(value, limit, indent) {
+export function describeValue(value, limit, indent) {
   try {
     const text = typeof value === "string" ? value : wordFor(value);
     return text === null ? serialise(value, limit, indent) : shorten(text, limit);

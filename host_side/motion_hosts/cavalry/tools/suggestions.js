@@ -1,6 +1,8 @@
 // Says what may have been meant by a name that is not there.
 
-const CANDIDATES_SHOWN = 10;
+import { Refusal } from "./failures.js";
+import { quoted } from "./text.js";
+
 const COMPARED_CHARACTERS = 64;
 
 function letterPairs(text) {
@@ -9,7 +11,7 @@ function letterPairs(text) {
 }
 
 // Up to `count` candidates that look like `name`, the likeliest first.
-function nearest(name, candidates, count = 3) {
+export function nearest(name, candidates, count = 3) {
   const wanted = letterPairs(name);
   const likeness = (text) => {
     const pairs = letterPairs(text);
@@ -25,12 +27,12 @@ function nearest(name, candidates, count = 3) {
     .map(({ candidate }) => candidate);
 }
 
-function didYouMean(names) {
+export function didYouMean(names) {
   return names.length ? ` Did you mean ${names.map(quoted).join(" or ")}?` : "";
 }
 
 // The refusal for a name that is not among `known`.
-function unknownName(code, problem, name, known, advice = "") {
+export function unknownName(code, problem, name, known, advice = "") {
   const candidates = nearest(name, known);
   const message = `${problem}: ${quoted(name)}.${didYouMean(candidates)} ${advice}`;
   return new Refusal(code, message.trimEnd(), { candidates });

@@ -1,12 +1,14 @@
 // Keeps what goes into a reply within its room, and marks each cut.
 
+export const CANDIDATES_SHOWN = 10;
+
 // get_outcome shows text inside JSON, where one character can take six.
-function escapedLength(text) {
+export function escapedLength(text) {
   return JSON.stringify(text).length - 2;
 }
 
 // The longest start of `text` that takes at most `room` characters once escaped.
-function startWithin(text, room) {
+export function startWithin(text, room) {
   let start = text.slice(0, Math.max(room, 0));
   for (let excess; start && (excess = escapedLength(start) - room) > 0; ) {
     start = start.slice(0, -Math.ceil(excess / 6));
@@ -14,26 +16,26 @@ function startWithin(text, room) {
   return start.length < text.length ? start.replace(/[\ud800-\udbff]$/, "") : start;
 }
 
-function shorten(text, room = 200) {
+export function shorten(text, room = 200) {
   const start = startWithin(text, room);
   return start.length === text.length ? text : `${start}… [cut ${text.length - start.length} characters]`;
 }
 
-function quoted(text) {
+export function quoted(text) {
   return JSON.stringify(shorten(String(text)));
 }
 
-function shown(value) {
+export function shown(value) {
   return shorten(JSON.stringify(value) ?? "nothing");
 }
 
-function listed(items, limit = CANDIDATES_SHOWN) {
+export function listed(items, limit = CANDIDATES_SHOWN) {
   const more = items.length > limit ? ` and ${items.length - limit} more` : "";
   return items.slice(0, limit).join(", ") + more;
 }
 
 // The first of `sources`, each turned into an item, that fit in `room` characters; always one.
-function takeWhileFits(sources, room, toItem = (source) => source) {
+export function takeWhileFits(sources, room, toItem = (source) => source) {
   const items = [];
   for (const source of sources) {
     const item = toItem(source);

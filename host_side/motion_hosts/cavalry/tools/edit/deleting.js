@@ -1,19 +1,17 @@
 // Deletes cannot be undone, so they wait until everything else has been read back.
 
-// Why deleting this would crash Cavalry or break a layer, or null.
-function undeletable(id, activeComp) {
-  const type = api.getLayerType(id);
-  if (id === activeComp) return "Deleting the active comp crashes Cavalry. Make another one active first.";
-  if (type === "asset") return "Deleting an asset by script crashes Cavalry. Ask the artist to.";
-  return type === "renderQueueItem" || compOf(id) ? null : "It is neither a layer in a comp, a comp nor a render item.";
-}
+import { notApplied, Refusal } from "../failures.js";
+import { feedsOf, plugText } from "../inputs.js";
+import { withDescendants } from "../layers.js";
+import { listed } from "../text.js";
+import { undeletable } from "./undeletable.js";
 
 function refuseUndeletable(id, activeComp) {
   const why = undeletable(id, activeComp);
   if (why) throw new Refusal("UNSAFE_CALL", `${id} cannot be deleted. ${why}`);
 }
 
-function planDelete(op, plan) {
+export function planDelete(op, plan) {
   const layer = plan.layer(op.layer);
   if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? plan.lastComp.id : api.getActiveComp());
   plan.doomed.set(layer, plan.index);
@@ -51,7 +49,7 @@ function checkDoomed(plan) {
 }
 
 // Gives the ids of all that went.
-function deleteDoomed(tx, plan) {
+export function deleteDoomed(tx, plan) {
   const going = checkDoomed(plan);
   noteOrphans(tx, going);
   const deleted = [];

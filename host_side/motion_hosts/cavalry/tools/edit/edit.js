@@ -1,7 +1,24 @@
 // Runs a list of operations as one: all of it, or none.
 
-const CREATED_CHARACTERS = 12000;
-const DELETED_CHARACTERS = 2000;
+import { pathsInside } from "../attributes.js";
+import { recoveryFailure, takeCheckpoint } from "../checkpoints.js";
+import { Failure, Refusal } from "../failures.js";
+import { resolveComp, resolveLayer, typeOf } from "../layers.js";
+import { tool } from "../registry.js";
+import { shorten, takeWhileFits } from "../text.js";
+import { activateComp, enterComp, planComp } from "./comps.js";
+import { deleteDoomed, planDelete } from "./deleting.js";
+import { planExpression } from "./expressions.js";
+import { isDuplicator, planGenerator } from "./generators.js";
+import { planParent } from "./hierarchy.js";
+import { planKey, planUnkey } from "./keys.js";
+import { planCreate, planDuplicate, planRename } from "./making.js";
+import { Plan } from "./plan.js";
+import { planSet } from "./set.js";
+import { Transaction } from "./transaction.js";
+import { sameValue } from "./values.js";
+import { planConnect, planDisconnect } from "./wiring.js";
+
 const PLANNERS = {
   create: planCreate,
   set: planSet,
@@ -19,7 +36,7 @@ const PLANNERS = {
 };
 
 // `label(index)` names an operation; `index` is null if none was under way.
-function faultOf(error, index, label) {
+function errorOf(error, index, label) {
   const { code, message, details } =
     error instanceof Failure
       ? error.answer.error
@@ -28,15 +45,15 @@ function faultOf(error, index, label) {
   return { code, message: `${label(index)}: ${message}`, details: { ...details, op_index: index } };
 }
 
-function failedEdit(tx, { code, message, details }, call) {
+function failedEdit(tx, { code, message, details }, context) {
   if (tx.journal.length === 0 && !tx.unverifiable) return new Refusal(code, message, details);
   const lost = tx.rollBack();
   if (!lost) return new Failure("rolled_back", code, message, details);
-  return recoveryFailure(call, code, `${message} Undoing the edit failed at ${lost}.`, details);
+  return recoveryFailure(context, code, `${message} Undoing the edit failed at ${lost}.`, details);
 }
 
 // Gives each operation's result, and the marks.
-function runEdit(ops, call, label, comp) {
+function runEdit(ops, context, label, comp) {
   const activeComp = api.getActiveComp();
   const selection = api.getSelection();
   const tx = new Transaction();
@@ -47,14 +64,14 @@ function runEdit(ops, call, label, comp) {
   };
   try {
     const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
-    const saved = plan.needsCheckpoint ? takeCheckpoint(call, "before delete") : null;
+    const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
     if (plan.firstComp !== activeComp) enterComp(plan.firstComp);
     const results = plan.eachOperation(steps, (step) => step(tx));
     endIn(plan.lastComp?.id ?? activeComp);
     const deleted = deleteDoomed(tx, plan);
     return { results, deleted, created: [...tx.made.values()], marks: editMarks(tx, saved) };
   } catch (error) {
-    const failure = failedEdit(tx, faultOf(error, plan.index, label), call);
+    const failure = failedEdit(tx, errorOf(error, plan.index, label), context);
     if (activateComp(activeComp)) endIn(activeComp);
     throw failure;
   }
@@ -76,38 +93,38 @@ function boundedList(name, items, room) {
   return { [name]: kept, [`${name}_total`]: items.length, note };
 }
 
-function runOne(toolName, op, call) {
-  const { results, marks } = runEdit([op], call, () => toolName);
+function runOne(toolName, op, context) {
+  const { results, marks } = runEdit([op], context, () => toolName);
   return { ok: true, ...results[0], ...marks };
 }
 
-function editScene({ ops, comp }, call) {
-  const { created, deleted, marks } = runEdit(ops, call, (index) => `ops[${index}] (${ops[index].op})`, comp);
+function editScene({ ops, comp }, context) {
+  const { created, deleted, marks } = runEdit(ops, context, (index) => `ops[${index}] (${ops[index].op})`, comp);
   const gone = new Set(deleted);
   const made = created.filter(({ id }) => !gone.has(id)).map(({ id, name }) => ({ id, name: shorten(name) }));
   return {
     ok: true,
     applied: ops.length,
-    ...boundedList("created", made, CREATED_CHARACTERS),
-    ...(deleted.length > 0 && boundedList("deleted", deleted, DELETED_CHARACTERS)),
+    ...boundedList("created", made, context.budget.created),
+    ...(deleted.length > 0 && boundedList("deleted", deleted, context.budget.deleted)),
     ...marks,
   };
 }
 
-function connectLayers(args, call) {
-  return runOne("cavalry_connect", { op: "connect", ...args }, call);
+function connectLayers(args, context) {
+  return runOne("cavalry_connect", { op: "connect", ...args }, context);
 }
 
-function parentLayer({ child, target }, call) {
-  return runOne("cavalry_parent", { op: "parent", layer: child, parent: target }, call);
+function parentLayer({ child, target }, context) {
+  return runOne("cavalry_parent", { op: "parent", layer: child, parent: target }, context);
 }
 
-function setDistribution({ layer, type }, call) {
+function setDistribution({ layer, type }, context) {
   const id = resolveLayer(layer);
   if (!isDuplicator(typeOf(id))) {
     throw new Refusal("INVALID_VALUE", `${id} is a ${typeOf(id)}, not a duplicator. Give a duplicator's id or name.`);
   }
-  const result = runOne("cavalry_set_distribution", { op: "generator", layer: id, type }, call);
+  const result = runOne("cavalry_set_distribution", { op: "generator", layer: id, type }, context);
   const settings = pathsInside(id, "generator").map((path) => [path.slice("generator.".length), api.get(id, path)]);
   return { ...result, node: api.getCurrentGenerator(id, "generator"), attributes: Object.fromEntries(settings) };
 }

@@ -1,7 +1,13 @@
 // Formulas in ExprTk, which act on an attribute's input or shape an easing.
 
+import { vectorAbove } from "../attributes.js";
+import { Refusal } from "../failures.js";
+import { expressionOn } from "../inputs.js";
+import { quoted } from "../text.js";
+import { writable } from "./writing.js";
+
 // Cavalry stores any text, and ignores a formula that it cannot work out.
-function checkFormula(text) {
+export function checkFormula(text) {
   const script = /\bMath\.|\bapi\.|===|!==|=>/.exec(text);
   if (script) {
     const message = `${quoted(script[0])} is JavaScript. Write ExprTk, such as *2 or clamp(0, sin(value), 1).`;
@@ -15,7 +21,7 @@ function checkFormula(text) {
   if (depth !== 0) throw new Refusal("INVALID_VALUE", `The brackets of ${quoted(text)} do not match.`);
 }
 
-function planExpression(op, plan) {
+export function planExpression(op, plan) {
   const layer = plan.layer(op.layer);
   const { attr: path, expression } = op;
   plan.attribute(layer, path);

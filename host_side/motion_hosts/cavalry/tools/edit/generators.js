@@ -1,6 +1,13 @@
 // Swapping what generates a layer: a shape's primitive, or a duplicator's distribution.
 
-const DISTRIBUTIONS = [
+import { notApplied, Refusal } from "../failures.js";
+import { unknownName } from "../suggestions.js";
+import { quoted } from "../text.js";
+import { changePart, holdsWork, PAINTS, partType } from "./parts.js";
+import { checkValues, LIFETIME, setValues } from "./set.js";
+import { plainWord } from "./values.js";
+
+export const DISTRIBUTIONS = [
   "epicycloid",
   "epitrochoid",
   ...[
@@ -27,7 +34,7 @@ const DISTRIBUTIONS = [
     "voxelize",
   ].map((name) => `${name}Distribution`),
 ];
-const PRIMITIVE_KINDS = [
+export const PRIMITIVE_KINDS = [
   "rectangle",
   "ellipse",
   "polygon",
@@ -39,18 +46,18 @@ const PRIMITIVE_KINDS = [
   "superEllipse",
   "circle",
 ];
-const OTHER_PRIMITIVES = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"];
+export const OTHER_PRIMITIVES = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"];
 const PRIMITIVES = [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
 const GENERATOR_SYNONYMS = new Map([
   ["cog", "cogwheel"],
   ["submesh", "mesh"],
 ]);
 
-function primitiveGenerator(kind) {
+export function primitiveGenerator(kind) {
   return kind === "cog" ? "cogwheelShape" : `${kind}Shape`;
 }
 
-function isDuplicator(type) {
+export function isDuplicator(type) {
   return type === "duplicator" || type === "strokeDuplicator";
 }
 
@@ -78,7 +85,7 @@ function withGeneratorPrefix(id, values = {}) {
   return Object.fromEntries(prefixed);
 }
 
-function planGenerator(op, plan) {
+export function planGenerator(op, plan) {
   const layer = plan.layer(op.layer);
   const type = generatorNamed(layer.type, op.type);
   if (layer.id && !api.hasAttribute(layer.id, "generator")) {

@@ -1,5 +1,11 @@
 // Moving a layer to another parent.
 
+import { isUnder } from "../attributes.js";
+import { notApplied, Refusal } from "../failures.js";
+import { quoted } from "../text.js";
+import { attributeRestorer, identical } from "./snapshot.js";
+import { sameValue } from "./values.js";
+
 const LOCAL_TRANSFORM = ["position", "rotation", "scale", "skew"];
 
 function ancestorsOf(id) {
@@ -67,7 +73,7 @@ function localRestorer(tx, id, paths, values) {
 }
 
 // Cavalry keeps the layer where it is on screen, by rewriting its local values. Gives those.
-function reparent(tx, id, target, keepLocal) {
+export function reparent(tx, id, target, keepLocal) {
   const parent = target === api.getParentComp(id) ? "" : target;
   checkMove(id, parent);
   const former = api.getParent(id);
@@ -91,7 +97,7 @@ function reparent(tx, id, target, keepLocal) {
   return {};
 }
 
-function planParent(op, plan) {
+export function planParent(op, plan) {
   const child = plan.layer(op.layer, "child");
   const target = op.parent ? plan.layer(op.parent, "target") : null;
   return (tx) => {

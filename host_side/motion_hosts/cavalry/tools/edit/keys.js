@@ -1,5 +1,15 @@
 // Keys and their easing. Cavalry keys only single numbers, and drops the rest without a word.
 
+import { NUMBER_TYPES, numbersUnder } from "../attributes.js";
+import { INTERPOLATIONS, interpolationOf, keyAt } from "../curves.js";
+import { notApplied, Refusal } from "../failures.js";
+import { unknownName } from "../suggestions.js";
+import { listed } from "../text.js";
+import { checkFormula } from "./expressions.js";
+import { makeRoomFor } from "./lists.js";
+import { plainWord, sameValue, toLeaves } from "./values.js";
+import { refuseDriven, spelledOut, writable } from "./writing.js";
+
 const MAGIC_EASINGS = [
   "SlowIn",
   "SlowOut",
@@ -56,7 +66,7 @@ function toKeyLeaves(id, attr, value) {
 }
 
 // A new autoAnimate comes with keys at frames 0 and 24, which would mix with the caller's.
-function dropStockKeys(tx, id, leaves) {
+export function dropStockKeys(tx, id, leaves) {
   const made = tx.made.get(id);
   if (!made?.hasStockKeys || !leaves.includes("progress")) return;
   made.hasStockKeys = false;
@@ -106,7 +116,7 @@ function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
 }
 
-function planKey(op, plan) {
+export function planKey(op, plan) {
   const layer = plan.layer(op.layer);
   const easing = easingNamed(op);
   const checkable = layer.id ? spelledOut(layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
@@ -147,7 +157,7 @@ function hasKey(tx, id, leaf, frame) {
   return frame === undefined ? curve.size > 0 : curve.has(frame);
 }
 
-function planUnkey(op, plan) {
+export function planUnkey(op, plan) {
   const layer = plan.layer(op.layer);
   plan.attribute(layer, op.attr);
   plan.needsCheckpoint ||= Boolean(layer.id);

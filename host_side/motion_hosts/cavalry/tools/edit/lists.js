@@ -1,10 +1,15 @@
 // Growing a list to hold the slot that a path names.
 
+import { LIST_ENTRY, missingAttribute, resizeList } from "../attributes.js";
+import { notApplied, Refusal } from "../failures.js";
+import { shorten } from "../text.js";
+import { lacksPaint, switchPaint } from "./parts.js";
+
 // A slot further than this past a list's end is taken for a mistyped index.
 const MOST_NEW_SLOTS = 256;
 
 // The list and index of the first slot in a path, if that slot is yet to be made; else null.
-function missingSlot(tx, id, path) {
+export function missingSlot(tx, id, path) {
   const [entry, list, index] = LIST_ENTRY.exec(path) ?? [];
   if (!entry || api.hasAttribute(id, entry)) return null;
   const lead = `could not create array slot ${shorten(entry)}`;
@@ -14,7 +19,7 @@ function missingSlot(tx, id, path) {
   return { list: attr, index: Number(index) };
 }
 
-function refuseFarSlot({ list, index }, length) {
+export function refuseFarSlot({ list, index }, length) {
   if (index < length + MOST_NEW_SLOTS) return;
   const message =
     `could not create array slot ${list.path}.${index}: the list has ${length}, and one path adds at most ` +
@@ -22,18 +27,8 @@ function refuseFarSlot({ list, index }, length) {
   throw new Refusal("INVALID_VALUE", message);
 }
 
-function resizeList(id, { path, isDynamic }, length) {
-  const count = api.getArrayCount(id, path);
-  for (let index = count - 1; index >= length; index--) api.removeArrayIndex(id, `${path}.${index}`);
-  for (let index = count; index < length; index++) {
-    if (isDynamic) api.addDynamic(id, path, "double");
-    else api.addArrayIndex(id, path);
-  }
-  return api.getArrayCount(id, path) === length;
-}
-
 // Gives the length of a list that is about to grow.
-function preserveLength(tx, id, list) {
+export function preserveLength(tx, id, list) {
   const length = api.getArrayCount(id, list.path);
   tx.recordOnce(id, `the length of ${id}.${list.path}`, () => () => {
     tx.inputs.forgetTaken();
@@ -43,7 +38,7 @@ function preserveLength(tx, id, list) {
 }
 
 // Adds the stroke, fill or list slots that a path needs. Gives the number of new slots.
-function makeRoomFor(tx, id, path) {
+export function makeRoomFor(tx, id, path) {
   if (lacksPaint(id, path)) switchPaint(tx, id, path.split(".")[0], true);
   const slot = missingSlot(tx, id, path);
   if (!slot) return 0;

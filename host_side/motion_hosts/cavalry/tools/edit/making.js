@@ -1,12 +1,23 @@
 // Making, copying and naming layers.
 
+import { Refusal } from "../failures.js";
+import { typeOf, withDescendants } from "../layers.js";
+import { unknownName } from "../suggestions.js";
+import { quoted } from "../text.js";
+import { DISTRIBUTIONS, OTHER_PRIMITIVES, PRIMITIVE_KINDS, primitiveGenerator } from "./generators.js";
+import { reparent } from "./hierarchy.js";
+import { nestComp } from "./nesting.js";
+import { plannedLayer } from "./plan.js";
+import { checkValues, setValues } from "./set.js";
+import { plainWord } from "./values.js";
+
 function refuseCameraGuide(type) {
   if (type !== "cameraGuide") return;
   throw new Refusal("UNSAFE_CALL", "Making a cameraGuide by script crashes Cavalry. Ask the artist to.");
 }
 
 // `create` makes a useless bare node of a generator's type, so those go through `primitive`.
-function creatableTypes() {
+export function creatableTypes() {
   const types = new Map();
   const all = api.getAllLayerTypes(true);
   for (const { name, type } of all) types.set(plainWord(name), { type });
@@ -55,14 +66,14 @@ function renameLayer(tx, id, name) {
     );
 }
 
-function finishNewLayer(tx, id, op, parent) {
+export function finishNewLayer(tx, id, op, parent) {
   renameLayer(tx, id, op.name);
   tx.made.get(id).name = op.name ?? api.getNiceName(id);
   if (parent) reparent(tx, id, parent.id, true);
   setValues(tx, id, op.values);
 }
 
-function planCreate(op, plan) {
+export function planCreate(op, plan) {
   const { type, kind } = typeToCreate(op, plan);
   const parent = op.parent ? plan.layer(op.parent, "parent") : null;
   const comp = op.comp === undefined ? null : plan.layer(op.comp, "comp");
@@ -91,7 +102,7 @@ function copyOf(tx, id) {
   return api.getChildren(parent || api.getParentComp(id)).find((sibling) => !tx.known.has(sibling));
 }
 
-function planDuplicate(op, plan) {
+export function planDuplicate(op, plan) {
   const original = plan.layer(op.layer);
   const parent = op.parent ? plan.layer(op.parent, "parent") : null;
   // The copy will have the original's attributes, and what its values change is its own.
@@ -106,7 +117,7 @@ function planDuplicate(op, plan) {
   };
 }
 
-function planRename(op, plan) {
+export function planRename(op, plan) {
   const layer = plan.layer(op.layer);
   plan.giveName(layer, op.name);
   return (tx) => {

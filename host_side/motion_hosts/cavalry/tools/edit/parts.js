@@ -1,11 +1,16 @@
 // A part is the generator, fill or stroke that is built into a layer.
 
-const PAINTS = new Map([
+import { pathsInside } from "../attributes.js";
+import { notApplied } from "../failures.js";
+import { plugOf } from "../inputs.js";
+import { captureAttributes, identical, restoreAttributes } from "./snapshot.js";
+
+export const PAINTS = new Map([
   ["fill", { slot: "material", colour: "material.materialColor" }],
   ["stroke", { slot: "stroke", colour: "stroke.strokeColor" }],
 ]);
 
-function partType(id, slot) {
+export function partType(id, slot) {
   if (slot === "generator") return api.getCurrentGeneratorType(id, slot);
   return slot === "stroke" ? api.hasStroke(id) : api.hasFill(id);
 }
@@ -16,17 +21,17 @@ function putPart(id, slot, type) {
   else api.setFill(id, type);
 }
 
-function lacksPaint(id, path) {
+export function lacksPaint(id, path) {
   const slot = /^(material|stroke)\./.exec(path)?.[1];
   return Boolean(slot) && !partType(id, slot) && api.isShape(id);
 }
 
-function isPaint(id, path) {
+export function isPaint(id, path) {
   return PAINTS.has(path) && api.isShape(id);
 }
 
 // Whether keys or connections would go with a generator, fill or stroke.
-function holdsWork(id, slot) {
+export function holdsWork(id, slot) {
   const connected = [...api.getInConnectedAttributes(id), ...api.getOutConnectedAttributes(id)];
   return [...api.getAnimatedAttributes(id), ...connected].some((path) => path.startsWith(`${slot}.`));
 }
@@ -57,7 +62,7 @@ function restorePart(inputs, id, slot, { type, entries, outputs }) {
 
 // Says whether it took. A new layer's part is preserved too: an earlier inverse may need a
 // connection that goes with it.
-function changePart(tx, id, slot, type) {
+export function changePart(tx, id, slot, type) {
   if (partType(id, slot) === type) return true;
   const before = capturePart(tx.inputs, id, slot);
   if (before.entries.some((entry) => entry.keys?.some((key) => !key.data))) tx.losesKeyData(id, slot);
@@ -71,7 +76,7 @@ function changePart(tx, id, slot, type) {
   return partType(id, slot) === type;
 }
 
-function switchPaint(tx, id, slot, wanted) {
+export function switchPaint(tx, id, slot, wanted) {
   if (changePart(tx, id, slot, wanted)) return;
   throw notApplied(`The ${slot} of ${id} was not turned ${wanted ? "on" : "off"}.`);
 }

@@ -1,13 +1,20 @@
 // Checks an edit before anything changes. Each operation has a planner, which refuses what it can
 // already see to be wrong, and gives the function that applies the operation.
 
+import { Refusal } from "../failures.js";
+import { idsByName, layerNotFound, looksLikeId, onlyOne, typeOf } from "../layers.js";
+import { remembered } from "../maps.js";
+import { quoted } from "../text.js";
+import { missingSlot, refuseFarSlot } from "./lists.js";
+import { lacksPaint } from "./parts.js";
+
 // A layer as the operations so far will leave it. One that the edit will make has no id yet, and
 // only one that the edit names has a name.
-function plannedLayer(id, type, like = {}) {
+export function plannedLayer(id, type, like = {}) {
   return { id, type, changingParts: new Set(like.changingParts), newSlots: new Map(like.newSlots) };
 }
 
-class Plan {
+export class Plan {
   // `firstComp` is the id of the comp in which the edit begins.
   constructor(tx, firstComp) {
     this.tx = tx;

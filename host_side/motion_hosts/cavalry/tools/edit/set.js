@@ -1,51 +1,24 @@
-// Setting values, and what any write to an attribute needs first.
+// Setting values.
+
+import { notApplied, Refusal } from "../failures.js";
+import { shown } from "../text.js";
+import { dropStockKeys } from "./keys.js";
+import { makeRoomFor } from "./lists.js";
+import { holdsWork, isPaint, PAINTS, switchPaint } from "./parts.js";
+import { sameValue, toLeaves, toNumber } from "./values.js";
+import { refuseDriven, spelledOut, writable } from "./writing.js";
 
 // getOutFrame gives one more than setOutFrame took.
-const LIFETIME = new Map([
+export const LIFETIME = new Map([
   ["inFrame", { read: (id) => api.getInFrame(id), write: (id, frame) => api.setInFrame(id, frame) }],
   ["outFrame", { read: (id) => api.getOutFrame(id) - 1, write: (id, frame) => api.setOutFrame(id, frame) }],
 ]);
-
-function writable(id, attr) {
-  const refuse = (code, why) => {
-    throw new Refusal(code, `${id}.${attr.path} ${why}`);
-  };
-  if (attr.readOnly) refuse("INVALID_VALUE", "is read-only.");
-  if (attr.path === "cameraType") refuse("UNSAFE_CALL", "crashes Cavalry when a script changes it. Ask the artist to.");
-  if (isUnder(attr.path, "frameRange") && /^(compNode|renderQueueItem)#/.test(id)) {
-    const advice = "Set a comp's startFrame and endFrame, or give the frames when you render.";
-    refuse("INVALID_VALUE", `would be ignored. ${advice}`);
-  }
-  return attr;
-}
-
-function refuseDriven(tx, id, leaves) {
-  for (const path of new Set([...leaves, ...leaves.map(vectorAbove)])) {
-    const input = path && tx.inputs.of(id, path);
-    if (!input) continue;
-    const message = `${id}.${path} is driven by ${plugText(input)}. Edit that, or disconnect it first.`;
-    throw new Refusal("ATTRIBUTE_DRIVEN", message);
-  }
-}
-
-// Spells out the short forms: a colour given to `fill` or `stroke`, and a list given whole.
-function spelledOut(id, values, attributeAt) {
-  return Object.entries(values).flatMap(([path, value]) => {
-    if (typeof value !== "boolean" && isPaint(id, path)) return [[PAINTS.get(path).colour, value]];
-    if (!Array.isArray(value) || !api.hasAttribute(id, path) || !attributeAt(path)?.isList) return [[path, value]];
-    const count = api.getArrayCount(id, path);
-    if (count > value.length) {
-      throw badValue(id, path, value, `at least the ${count} entries that it has; or name one, as ${path}.0`);
-    }
-    return value.map((item, index) => [`${path}.${index}`, item]);
-  });
-}
 
 function isLifetime(id, path) {
   return LIFETIME.has(path) && Boolean(api.getParentComp(id));
 }
 
-function checkValues(plan, layer, values = {}) {
+export function checkValues(plan, layer, values = {}) {
   const { id } = layer;
   if (!id) return;
   for (const [path, value] of spelledOut(id, values, (list) => plan.attribute(layer, list))) {
@@ -73,7 +46,7 @@ function setLifetime(tx, id, path, value) {
   );
 }
 
-function setValues(tx, id, values = {}) {
+export function setValues(tx, id, values = {}) {
   const leaves = new Map();
   for (const [path, value] of spelledOut(id, values, (list) => tx.attribute(id, list))) {
     if (isLifetime(id, path)) {
@@ -113,7 +86,7 @@ function setLeaves(tx, id, leaves) {
   }
 }
 
-function planSet(op, plan) {
+export function planSet(op, plan) {
   const layer = plan.layer(op.layer);
   checkValues(plan, layer, op.values);
   return (tx) => setValues(tx, layer.id, op.values);

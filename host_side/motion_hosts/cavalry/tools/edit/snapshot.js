@@ -1,5 +1,10 @@
 // Records all there is to some attributes, so that it can be put back and compared.
 
+import { attributeOf, NUMBER_TYPES, partsOf, resizeList, vectorAbove } from "../attributes.js";
+import { keysOf } from "../curves.js";
+import { expressionOn } from "../inputs.js";
+import { sameValue } from "./values.js";
+
 // `isDriven` says that the vector above the path has an input.
 function captureAttribute(inputs, id, path, isDriven) {
   const attr = attributeOf(id, path);
@@ -15,7 +20,7 @@ function captureAttribute(inputs, id, path, isDriven) {
   return [entry, ...parts.flatMap((part) => captureAttribute(inputs, id, part, Boolean(input && attr.channels)))];
 }
 
-function captureAttributes(inputs, id, paths) {
+export function captureAttributes(inputs, id, paths) {
   return paths.flatMap((path) => {
     const vector = vectorAbove(path);
     return captureAttribute(inputs, id, path, Boolean(vector && inputs.of(id, vector)));
@@ -23,7 +28,7 @@ function captureAttributes(inputs, id, paths) {
 }
 
 // For values that Cavalry has held before: not even the rounding of a re-parenting may stay.
-function identical(a, b) {
+export function identical(a, b) {
   return sameValue(a, b, 1e-13);
 }
 
@@ -48,7 +53,7 @@ function restoreValue(id, { path, keys, value, expression }) {
 }
 
 // Inputs go first and come back last, because a driven attribute takes neither keys nor a value.
-function restoreAttributes(inputs, id, entries) {
+export function restoreAttributes(inputs, id, entries) {
   const toReconnect = [];
   for (const { path, size, input } of entries) {
     if (size !== undefined) {
@@ -68,7 +73,7 @@ function restoreAttributes(inputs, id, entries) {
 }
 
 // Gives a function that puts the attributes back as they are now, and says whether it did.
-function attributeRestorer(inputs, id, paths) {
+export function attributeRestorer(inputs, id, paths) {
   const before = captureAttributes(inputs, id, paths);
   return () => {
     restoreAttributes(inputs, id, before);

@@ -1,13 +1,19 @@
 // One edit's journal. Cavalry has no undo for scripts, so each change first records its inverse,
 // which also checks that it worked. Values on a layer made by this edit need none.
 
+import { attributeOf, LIST_ENTRY } from "../attributes.js";
+import { keyIdsByFrame } from "../curves.js";
+import { Failure, notApplied } from "../failures.js";
+import { Inputs } from "../inputs.js";
+import { typeOf } from "../layers.js";
+import { remembered } from "../maps.js";
+import { shorten, shown } from "../text.js";
+import { attributeRestorer } from "./snapshot.js";
+import { undeletable } from "./undeletable.js";
+
 const NOTES_KEPT = 20;
 
-function notApplied(message) {
-  return new Refusal("READBACK_MISMATCH", message);
-}
-
-class Transaction {
+export class Transaction {
   constructor() {
     this.journal = [];
     this.recorded = new Set();

@@ -1,6 +1,11 @@
 // Turns a value as a person writes it into the single values that Cavalry takes. Cavalry itself
 // would drop, zero or clamp most of the others without a word.
 
+import { labelsOf, MASK_MODE, missingAttribute } from "../attributes.js";
+import { Refusal } from "../failures.js";
+import { nearest, unknownName } from "../suggestions.js";
+import { listed, quoted, shown } from "../text.js";
+
 const HEX_COLOUR = /^#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})$/i;
 
 function isRecord(value) {
@@ -8,7 +13,7 @@ function isRecord(value) {
 }
 
 // Ignores case, spacing, and the two spellings that Cavalry's own labels mix.
-function plainWord(text) {
+export function plainWord(text) {
   return text
     .toLowerCase()
     .replace(/[\s_-]/g, "")
@@ -17,14 +22,14 @@ function plainWord(text) {
 }
 
 // Equal, but for the rounding of a number that Cavalry holds in single precision.
-function sameValue(a, b, tolerance = 2e-7) {
+export function sameValue(a, b, tolerance = 2e-7) {
   if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= tolerance * Math.max(Math.abs(b), 0.01);
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
   const names = Object.keys(a);
   return names.length === Object.keys(b).length && names.every((name) => sameValue(a[name], b[name], tolerance));
 }
 
-function badValue(id, path, value, wanted, candidates = []) {
+export function badValue(id, path, value, wanted, candidates = []) {
   return new Refusal("INVALID_VALUE", `${id}.${path} cannot be ${shown(value)}: it takes ${wanted}.`, { candidates });
 }
 
@@ -32,7 +37,7 @@ function limitsOf({ type, min, max }) {
   return { whole: type === "int" || type === "int2", min, max };
 }
 
-function toNumber(id, path, value, { whole, min, max }) {
+export function toNumber(id, path, value, { whole, min, max }) {
   if (typeof value !== "number") throw badValue(id, path, value, "a number");
   const valid = Math.min(Math.max(whole ? Math.round(value) : value, min ?? -Infinity), max ?? Infinity);
   if (valid === value) return value;
@@ -156,7 +161,7 @@ function isMistakenForFill(id, { path, type }, value) {
 }
 
 // Gives [path, value] for each single value that `value` stands for.
-function toLeaves(id, attr, value) {
+export function toLeaves(id, attr, value) {
   if (isMistakenForFill(id, attr, value)) {
     throw missingAttribute(id, "color", "color is only the layer's label in the Scene Window; attribute not found");
   }

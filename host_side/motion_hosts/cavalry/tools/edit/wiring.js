@@ -1,5 +1,13 @@
 // Connecting and disconnecting.
 
+import { isUnder, LIST_ENTRY, partsOf, plugsOf, vectorAbove } from "../attributes.js";
+import { notApplied, Refusal } from "../failures.js";
+import { FEW_INPUTS, feedsOf, inputPath, plugText, sameSource } from "../inputs.js";
+import { unknownName } from "../suggestions.js";
+import { dropStockKeys } from "./keys.js";
+import { makeRoomFor, preserveLength } from "./lists.js";
+import { writable } from "./writing.js";
+
 function notConnected(source, id, path, cause) {
   return `connection was not created: ${plugText(source)} -> ${id}.${path}. ${cause}`;
 }
@@ -59,13 +67,13 @@ function connecting(check) {
   try {
     return check();
   } catch (error) {
-    const fault = error instanceof Refusal && error.answer.error;
-    if (fault.code !== "ATTRIBUTE_NOT_FOUND") throw error;
-    throw new Refusal(fault.code, `connection was not created; ${fault.message}`, fault.details);
+    if (!(error instanceof Refusal) || error.answer.error.code !== "ATTRIBUTE_NOT_FOUND") throw error;
+    const { code, message, details } = error.answer.error;
+    throw new Refusal(code, `connection was not created; ${message}`, details);
   }
 }
 
-function planConnect(op, plan) {
+export function planConnect(op, plan) {
   const from = plan.layer(op.from, "source node");
   const to = plan.layer(op.to, "target node");
   // "out" names the main output even on a layer that lists no such attribute.
@@ -88,7 +96,7 @@ function planConnect(op, plan) {
     });
 }
 
-function planDisconnect(op, plan) {
+export function planDisconnect(op, plan) {
   const to = plan.layer(op.to, "target node");
   const from = op.from === undefined ? null : plan.layer(op.from, "source node");
   plan.attribute(to, op.toAttr);

@@ -1,0 +1,19 @@
+// Shares out the characters that the broker allows a result.
+
+export function budgetOf(resultLimit) {
+  const elevenths = (count) => Math.floor((resultLimit * count) / 11);
+  return {
+    result: resultLimit,
+    // One layer's attributes or keys, and the longest text among them.
+    page: elevenths(10),
+    text: elevenths(8),
+    // One layer among others in a page of the scene.
+    layer: Math.floor(resultLimit / 2),
+    // What a script logs, and what it throws.
+    console: elevenths(3),
+    thrown: elevenths(2),
+    // The layers that an edit lists.
+    created: elevenths(6),
+    deleted: elevenths(1),
+  };
+}
