@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from .faults import Failure, Refusal
+from .failures import Failure, Refusal, State
 from .host import Host
 from .mailbox import Entry, exists, read_json
 from .memory import Memory
@@ -128,7 +128,7 @@ class Drain:
                 text = self._encode(finished.value | timing)
         except BaseException as error:  # noqa: BLE001 - even SystemExit must not end the app
             traceback.print_exc()
-            state = "recovery_required" if writes else "read_failed"
+            state: State = "recovery_required" if writes else "read_failed"
             text = self._encode(Failure(state, "HOST_ERROR", repr(error)[:2000]).as_answer())
         self._job = None
         if writes:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .faults import Failure, Refusal
+from .failures import Failure, Refusal
 from .tabs import Tab
 
 _SMALLEST_SCENE_BYTES = 1024

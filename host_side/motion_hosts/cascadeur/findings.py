@@ -1,4 +1,4 @@
-"""Faults in a motion, from positions alone. Arrays are frames by points by xyz, in cm, Y up."""
+"""Flaws in a motion, from positions alone. Arrays are frames by points by xyz, in cm, Y up."""
 
 from collections.abc import Iterator
 from typing import Any

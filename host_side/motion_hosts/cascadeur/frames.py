@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator
 from typing import Any
 
-from .faults import Failure, Refusal
+from .failures import Failure, Refusal
 from .tabs import Tab, Tabs
 
 STILL_S = 0.3

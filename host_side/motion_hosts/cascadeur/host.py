@@ -11,7 +11,7 @@ from typing import Any
 
 import csc
 
-from .faults import Failure, Refusal
+from .failures import Failure, Refusal, State
 from .mailbox import Entry, Mailbox, read_json
 from .registry import HANDLERS, Call, load_handlers, run_guards
 from .tabs import Tab, Tabs
@@ -97,7 +97,7 @@ class Host:
             raise Refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.")
         writes = entry.kind == "write"
         if time.time() * 1000 > request["deadline_ms"]:
-            state = "not_started" if writes else "read_failed"
+            state: State = "not_started" if writes else "read_failed"
             raise Failure(state, "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.")
         if writes and request.get("launch") not in (None, self.launch):
             raise Refusal("SCENE_MISMATCH", f"Cascadeur was restarted. {_READ_AGAIN}")

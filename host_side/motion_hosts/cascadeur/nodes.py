@@ -1,12 +1,12 @@
-"""An object of a scene, and the ids under which the app keeps its animated properties."""
+"""An object of a scene, and the ids under which the app keeps its animated attributes."""
 
 from functools import cached_property
 from typing import Any
 
 from .values import is_animated, plain
 
-POSE_CHANNELS = {"position": "position", "rotation_wxyz": "rotation"}
-"""The parts of a pose, and how the names of their channels end."""
+POSE_PARTS = {"position": "position", "rotation_wxyz": "rotation"}
+"""The parts of a pose, and how the names of their attributes end."""
 
 
 class Node:
@@ -18,31 +18,31 @@ class Node:
         self.name: str = scene.model_viewer().get_object_name(object_id)
         self._behaviours, self._data = scene.behaviour_viewer(), scene.data_viewer()
         self._holders: dict[str, Any] = {}
-        self._channels: dict[tuple[str, str], Any] = {}
+        self._data_ids: dict[tuple[str, str], Any] = {}
 
     @cached_property
     def parent_key(self) -> str | None:
         key: str | None = plain(parent_of(self._behaviours, self.id))
         return key
 
-    def channel(self, name: str, behaviour: str = "Transform") -> Any:
-        """The id of an animated property, or None."""
-        if (behaviour, name) not in self._channels:
+    def data_id(self, name: str, behaviour: str = "Transform") -> Any:
+        """The id of an animated attribute, or None."""
+        if (behaviour, name) not in self._data_ids:
             holder = self._holder(behaviour)
             found = None if holder is None else self._behaviours.get_behaviour_data(holder, name)
             animated = found is not None and is_animated(self._data, found)
-            self._channels[behaviour, name] = found if animated else None
-        return self._channels[behaviour, name]
+            self._data_ids[behaviour, name] = found if animated else None
+        return self._data_ids[behaviour, name]
 
     def read(self, name: str, frame: int) -> Any:
-        data_id = self.channel(name)
+        data_id = self.data_id(name)
         return None if data_id is None else plain(self._data.get_data_value(data_id, frame))
 
     def state(self, frame: int) -> dict[str, Any]:
         """`name`, and `local` and `global` with the parts of a pose that are animated."""
         state: dict[str, Any] = {"name": self.name}
         for space in ("local", "global"):
-            for part, name in POSE_CHANNELS.items():
+            for part, name in POSE_PARTS.items():
                 if (value := self.read(f"{space}_{name}", frame)) is not None:
                     state.setdefault(space, {})[part] = value
         return state

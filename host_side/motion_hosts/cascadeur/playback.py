@@ -10,7 +10,7 @@ from PySide6.QtCore import QCoreApplication, QTimer
 
 from .bounds import read_bounds, write_bounds
 from .editing.native import run_action
-from .faults import Failure, Refusal
+from .failures import Failure, Refusal
 from .frames import STILL_S, is_playing, move_playhead, next_turn, playhead
 from .tabs import Tab, Tabs
 

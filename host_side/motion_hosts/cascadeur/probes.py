@@ -160,7 +160,7 @@ class PointProbes:
             run_action("Scene.Undo")
 
     def _nudge(self, model: Any, updater: Any, frame: int) -> None:
-        data_id = self._point.channel("global_position")
+        data_id = self._point.data_id("global_position")
         set_values(model, updater, frame, {data_id: self._position(frame) + _NUDGE})
         interpolate(updater)
 

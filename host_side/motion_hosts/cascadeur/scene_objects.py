@@ -7,8 +7,8 @@ from typing import Any
 import csc
 import numpy as np
 
-from .faults import Refusal
-from .nodes import POSE_CHANNELS, Node
+from .failures import Mismatch, Refusal
+from .nodes import POSE_PARTS, Node
 from .tracks import Track, track_holding
 
 Pose = dict[str, Any]
@@ -25,8 +25,8 @@ class SceneObject(Node):
         self.track = track_holding(scene, object_id)
 
     def numbers(self, name: str, frame: int) -> list[float] | None:
-        """As `read`, but also of a static property, and with the app's own sign on a rotation."""
-        if (data_id := self.channel(name)) is not None:
+        """As `read`, but also of a static attribute, and with the app's own sign on a rotation."""
+        if (data_id := self.data_id(name)) is not None:
             value = self._data.get_data_value(data_id, frame)
         else:
             data_id = self._behaviours.get_behaviour_data(self._holder("Transform"), name)
@@ -45,7 +45,7 @@ class SceneObject(Node):
         return numbers
 
     def pose(self, frame: int, space: str = "global") -> Pose:
-        return {part: self.numbers(f"{space}_{end}", frame) for part, end in POSE_CHANNELS.items()}
+        return {part: self.numbers(f"{space}_{end}", frame) for part, end in POSE_PARTS.items()}
 
     def transform(self, frame: int) -> dict[str, Any]:
         return {
@@ -62,18 +62,17 @@ class SceneObject(Node):
         """A pose as the data editor takes it, by data id."""
         values = {}
         for part, numbers in pose.items():
-            if (data_id := self.channel(f"{space}_{POSE_CHANNELS[part]}")) is None:
+            if (data_id := self.data_id(f"{space}_{POSE_PARTS[part]}")) is None:
                 raise Refusal(
                     "UNSUPPORTED_TRANSFORM",
-                    f"{self.name} has no animated {space} {POSE_CHANNELS[part]}. "
-                    f"Leave `{part}` out.",
+                    f"{self.name} has no animated {space} {POSE_PARTS[part]}. Leave `{part}` out.",
                 )
             values[data_id] = native_value(numbers)
         return values
 
     def verified_pose(self, frame: int, wanted: Pose, space: str = "global") -> Pose:
         if not pose_matches(actual := self.pose(frame, space), wanted):
-            raise Refusal(
+            raise Mismatch(
                 "READBACK_MISMATCH",
                 f"Cascadeur did not keep the pose of {self.name}, but gave {actual}. A rig or "
                 "constraint may drive it.",

@@ -6,7 +6,7 @@ from typing import Any
 
 import csc
 
-from .faults import Refusal
+from .failures import Refusal
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import csc
 
-from .faults import Refusal
+from .failures import Refusal
 from .values import plain
 
 MODES = (

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from .faults import Refusal
+from .failures import Refusal
 
 _SCALARS = (float, int, str, type(None))
 _SEQUENCES = (list, tuple, set)

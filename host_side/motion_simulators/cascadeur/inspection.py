@@ -13,27 +13,27 @@ from .model.storage import describe
 
 class Checkpoint(NamedTuple):
     structure: dict[str, Any]
-    values: dict[str, Array]  # by channel id
+    values: dict[str, Array]  # by attribute id
 
 
 def dump(document: Document, frames: Sequence[int]) -> dict[str, Any]:
     """Exact to the bit: the structure, a hash of each object's animation, and `frames`."""
     described = describe(document)
     for node in document.nodes.values():
-        channels = [channel for channel in node.channels if channel.animated]
+        attributes = [attribute for attribute in node.attributes if attribute.animated]
         digest = hashlib.sha256()
-        for channel in channels:
-            digest.update((channel.values + 0).tobytes())  # Adding zero turns -0.0 into 0.0.
+        for attribute in attributes:
+            digest.update((attribute.values + 0).tobytes())  # Adding zero turns -0.0 into 0.0.
         described["objects"][node.id] |= {
             "animation": digest.hexdigest()[:16],
-            "values": {c.name: [c.read(f).tolist() for f in frames] for c in channels if frames},
+            "values": {a.name: [a.read(f).tolist() for f in frames] for a in attributes if frames},
         }
     return described
 
 
 def checkpoint(document: Document) -> Checkpoint:
-    channels = document.data | document.settings
-    return Checkpoint(describe(document), {key: c.values.copy() for key, c in channels.items()})
+    attributes = document.data | document.settings
+    return Checkpoint(describe(document), {key: a.values.copy() for key, a in attributes.items()})
 
 
 def changes_since(earlier: Checkpoint, document: Document, tolerance: float) -> dict[str, Any]:
@@ -42,12 +42,12 @@ def changes_since(earlier: Checkpoint, document: Document, tolerance: float) -> 
     parts = [part for part in now if now[part] != earlier.structure[part]]
     count = min(document.count, earlier.structure["count"])
     moved: dict[str, set[int]] = {}
-    for key, channel in (document.data | document.settings).items():
-        old, new = earlier.values.get(key, channel.values)[:count], channel.values[:count]
+    for key, attribute in (document.data | document.settings).items():
+        old, new = earlier.values.get(key, attribute.values)[:count], attribute.values[:count]
         error = np.abs(old - new).max(axis=1, initial=0)
-        if channel.kind == "rotation":
+        if attribute.kind == "rotation":
             error = np.minimum(error, np.abs(old + new).max(axis=1, initial=0))
         if frames := np.flatnonzero(~(error <= tolerance)).tolist():
-            moved.setdefault(channel.owner.name, set()).update(frames)
+            moved.setdefault(attribute.owner.name, set()).update(frames)
     changes = {"structure": parts, "objects": {name: sorted(f) for name, f in moved.items()}}
     return {name: found for name, found in changes.items() if found}

@@ -3,28 +3,28 @@
 import json
 from typing import Any, TextIO
 
-from .model.document import SCALARS, Channel
+from .model.document import SCALARS, Attribute
 from .model.geometry import Array
 from .model.transaction import Transaction
 from .process import gate
 from .tab import Tab
 
 
-def plain(channel: Channel, value: Array) -> Any:
-    return SCALARS[channel.kind](value[0]) if channel.kind in SCALARS else value.tolist()
+def plain(attribute: Attribute, value: Array) -> Any:
+    return SCALARS[attribute.kind](value[0]) if attribute.kind in SCALARS else value.tolist()
 
 
 def append(file: TextIO, kind: str, label: str, tab: Tab, transaction: Transaction | None) -> None:
     writes = [
         {
-            "object": channel.owner.name,
-            "object_id": channel.owner.id,
-            "data": channel.name,
-            "data_id": channel.id,
+            "object": attribute.owner.name,
+            "object_id": attribute.owner.id,
+            "data": attribute.name,
+            "data_id": attribute.id,
             "frame": frame,
-            "value": plain(channel, value),
+            "value": plain(attribute, value),
         }
-        for channel, frame, value in (transaction.writes if transaction else ())
+        for attribute, frame, value in (transaction.writes if transaction else ())
     ]
     by = "artist" if gate.artist else "script"
     line = {"kind": kind, "label": label, "by": by, "tab": tab.name, "path": tab.path}

@@ -73,13 +73,13 @@ class Levers:
         """Key a plain object or a Point and move it, as one Undo step."""
         target = _tab(tab)
         node = _node(target.document, name)
-        channel, track = node.data["global_position"], _track(target.document, node.id)
+        attribute, track = node.data["global_position"], _track(target.document, node.id)
 
         def move(transaction: Transaction) -> None:
             if frame not in track.sections:
                 transaction.put_section(track, frame, track.sections[track.key_before(frame)])
-            transaction.write(channel, frame, channel.read(frame) + offset)
-            transaction.run_update({channel}, [frame])
+            transaction.write(attribute, frame, attribute.read(frame) + offset)
+            transaction.run_update({attribute}, [frame])
 
         _edit(target, "Artist's edit", move)
 

@@ -78,12 +78,12 @@ class Tab:
         else:
             self.history.push(step)
 
-    def change(self, label: str, attribute: str, value: object) -> None:
+    def change(self, label: str, name: str, value: object) -> None:
         """Move the playhead or the selection, which shares the Undo history with edits."""
-        before = getattr(self.alive, attribute)
-        setattr(self, attribute, value)
+        before = getattr(self.alive, name)
+        setattr(self, name, value)
         if before != value and switches["playhead_history"] == "yes":
-            self.record(Step(label, [(self, attribute, (before, value))]))
+            self.record(Step(label, [(self, name, (before, value))]))
 
     def save(self, path: str) -> None:
         view = {"frame": self.frame, "bounds": vars(self.bounds)}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..faults import Refusal
+from ..failures import Mismatch
 from ..frames import stored_frame
 from ..nodes import Node
 from ..registry import Call, Result
@@ -61,8 +61,8 @@ class BodyEdit(Edit):
         self.points: list[Node] = [
             p for p in self.character.points.values() if p in subject.track_of
         ]
-        start_of = {channel.data_id: own.start for channel, own in subject.placed_channels()}
-        starts = [start_of[point.channel("global_position")] for point in self.points]
+        start_of = {attribute.data_id: own.start for attribute, own in subject.placed_attributes()}
+        starts = [start_of[point.data_id("global_position")] for point in self.points]
         self._columns = np.array(starts)[:, None] + np.arange(3)
         self.gaps = list(connection_gaps(self.character, posed))
         # A gap that the artist's own pose has is not this edit's doing.
@@ -79,7 +79,7 @@ class BodyEdit(Edit):
         gaps = list(connection_gaps(self.character, frames))
         for gap in gaps:
             if (width := gap["max_connection_anchor_error"]) > self._gap_limit:
-                raise Refusal(
+                raise Mismatch(
                     "RIG_CONNECTION_ERROR",
                     f"The rig's bodies came {width:.2f} apart at frame {gap['frame']}. Ask for a "
                     "pose nearer to the present one.",

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import frame_count
 from ..tracks import FIXED, Key, Section, Track, same_section
 from .spans import Spans, covers, frames_in, spans_of
-from .subjects import ROTATION, Channel, Subject
+from .subjects import ROTATION, Attribute, Subject
 
 Values = NDArray[np.float32]
 
@@ -84,7 +84,7 @@ def capture(
         key: sorted(_held(track, stored) | extra) for key, track in tracks.items()
     }
     held[None] = sorted(extra.union(*held.values()))  # For an object on no track.
-    watches = in_betweens and any(channel.every_frame for channel in subject.channels)
+    watches = in_betweens and any(attribute.every_frame for attribute in subject.attributes)
     frames = sorted(frames_in(stored) | extra) if watches else held[None]
     frame_array = np.array(frames, np.intp)
     rows_of = {
@@ -93,12 +93,12 @@ def capture(
     }
     values = np.full((len(frames), subject.width), np.nan, np.float32)
     read = scene.data_viewer().get_data_value
-    for channel, columns in subject.placed_channels():
-        if watches and channel.every_frame:
-            values[:, columns] = _read(read, channel, frames)
+    for attribute, columns in subject.placed_attributes():
+        if watches and attribute.every_frame:
+            values[:, columns] = _read(read, attribute, frames)
         else:
-            key = subject.track_of[channel.node]
-            values[rows_of[key], columns] = _read(read, channel, held[key])
+            key = subject.track_of[attribute.node]
+            values[rows_of[key], columns] = _read(read, attribute, held[key])
     sections = {
         key: {start: track.section(start) for span in spans for start in track.starts_within(*span)}
         for key, track in tracks.items()
@@ -125,7 +125,7 @@ def name_cell(subject: Subject, frames: Any, cells: NDArray[np.bool_]) -> str | 
         return None
     row, column = np.argwhere(cells)[0]
     index = bisect_right(subject.columns, column, key=lambda columns: columns.start) - 1
-    return f"{subject.channels[index].node.name} at frame {frames[row]}"
+    return f"{subject.attributes[index].node.name} at frame {frames[row]}"
 
 
 def difference(subject: Subject, one: Capture, other: Capture) -> str | None:
@@ -159,17 +159,17 @@ def _held(track: Track, spans: Spans) -> set[int]:
     return held
 
 
-def _read(read: Any, channel: Channel, frames: list[int]) -> Values:
-    data_id = channel.data_id
-    if channel.kind == ROTATION:
+def _read(read: Any, attribute: Attribute, frames: list[int]) -> Values:
+    data_id = attribute.data_id
+    if attribute.kind == ROTATION:
         listed = [read(data_id, frame).to_rotation_matrix() for frame in frames]
     else:
         listed = [read(data_id, frame) for frame in frames]
-    values = np.array(listed, np.float32).reshape(len(frames), channel.kind)
+    values = np.array(listed, np.float32).reshape(len(frames), attribute.kind)
     if np.count_nonzero(finite := np.isfinite(values)) < values.size:
         raise Refusal(
             "NONFINITE_HOST_DATA",
-            f"{channel.node.name} has no finite pose at frame "
+            f"{attribute.node.name} has no finite pose at frame "
             f"{frames[int(finite.all(axis=1).argmin())]}. Repair that frame in Cascadeur.",
         )
     return values

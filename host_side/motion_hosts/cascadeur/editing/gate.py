@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import Failure, Refusal
+from ..failures import Failure, Refusal
 from ..frames import frame_count
 from ..registry import Call, write_guard
 from .capture import Capture, capture, difference

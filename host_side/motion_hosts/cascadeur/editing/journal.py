@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..registry import Call, Result
 from .capture import Capture
 

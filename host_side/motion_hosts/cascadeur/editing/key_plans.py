@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..faults import Refusal
+from ..failures import Mismatch
 from ..tracks import Section, same_section, write_sections
 from .transaction import Edit
 
@@ -32,7 +32,7 @@ def verify_plan(edit: Edit, plan: Plan) -> None:
             else:
                 holds = same_section(found._replace(interpolation=wanted.interpolation), wanted)
             if not holds:
-                raise Refusal(
+                raise Mismatch(
                     "KEY_READBACK_FAILED",
                     f"Cascadeur did not keep the change at frame {frame} of track {track.name}.",
                 )

@@ -7,7 +7,7 @@ from typing import Any
 import csc
 
 from ..bounds import read_bounds, write_bounds
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import frame_count
 from ..tabs import Tab
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import csc
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..rig.character import Character
 from ..tracks import (
     AI,

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..faults import Refusal
+from ..failures import Mismatch, Refusal
 from ..frames import frame_count, stored_frame
 from ..registry import Call, Result
 from ..rig.character import Character
@@ -61,7 +61,7 @@ def restore_pose_file(call: Call, character: Character, payload: Result) -> Resu
     _require_same_scene(call, character, payload)
     roles, frame, references = roles_of(character), payload["frame"], payload["reference_joints"]
     targets = roles.by_point(payload["pose"])
-    for joint in (c.node for c in character_subject(character).channels if c.kind == ROTATION):
+    for joint in (a.node for a in character_subject(character).attributes if a.kind == ROTATION):
         saved = references[joint.key]["local"]["rotation_wxyz"]
         if _is_off("rotation_wxyz", joint.read("local_rotation", frame), saved, share=0.1):
             targets[joint] = saved
@@ -69,13 +69,13 @@ def restore_pose_file(call: Call, character: Character, payload: Result) -> Resu
 
     def verify() -> None:
         if np.abs(edit.solved - edit.wanted).max() > _TOLERANCES["position"]:
-            raise Refusal("DURABLE_CONTROL_MISMATCH", "The solver moved the file's Points.")
+            raise Mismatch("DURABLE_CONTROL_MISMATCH", "The solver moved the file's Points.")
         for key, state in character.joint_states(frame).items():
             for space in ("local", "global"):
                 for part, saved in references[key][space].items():
                     if _is_off(part, state[space][part], saved):
                         message = f"The rig did not bring {state['name']} to its saved pose."
-                        raise Refusal("DURABLE_POSE_MISMATCH", message)
+                        raise Mismatch("DURABLE_POSE_MISMATCH", message)
 
     return edit.write(verify) | {
         "restored": True,

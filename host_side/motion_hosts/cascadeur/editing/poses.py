@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import Refusal
+from ..failures import Mismatch
 from ..frames import stored_frame
 from ..nodes import Node
 from ..registry import Call, Result
@@ -80,7 +80,7 @@ class PoseEdit(BodyEdit):
 
     def _read_binding_points(self) -> Positions:
         read, solved = self.scene.data_viewer().get_data_value, self.wanted.copy()
-        data_ids = [point.channel("global_position") for point in self.points]
+        data_ids = [point.data_id("global_position") for point in self.points]
         cells = np.argwhere(self._binding).tolist()
         solved[self._binding] = [read(data_ids[index], self.posed[row]) for row, index in cells]
         return solved
@@ -91,7 +91,7 @@ class PoseEdit(BodyEdit):
         if not misses[row, index] <= _MISS_LIMIT:
             verb = "stops short of its target" if self._written[row, index] else "is dragged along"
             name, advice = self._explain_miss(int(row), self.points[index])
-            raise Refusal(
+            raise Mismatch(
                 "RIG_TARGET_MISMATCH",
                 f"At frame {self.posed[row]}, {name} {verb} by {misses[row, index]:.1f} units, and "
                 f"{_MISS_LIMIT:g} are allowed. It ends at {solved[row, index].round(1).tolist()}. "
@@ -119,7 +119,7 @@ class PoseEdit(BodyEdit):
             point, frame = self.points[index], self.posed[row]
             track = self.tracks.get(self.subject.track_of[point] or "")
             if track and track.section_over(frame).interpolation == FIXED:
-                raise Refusal(
+                raise Mismatch(
                     "PROTECTED_CURVE_DATA_CHANGED",
                     f"The solver moved the baked {point.name} at frame {frame}. Use a smaller "
                     "offset, or offset_semantic_pose_sequence.",
@@ -142,7 +142,7 @@ class PoseEdit(BodyEdit):
             "interpolation_easing_tangent_mode": kept,
             "keys_added": added,
             "fixed_tracks_protected": sum(baked),
-            "protected_animated_channels": sum(c.is_source for c in self.subject.channels),
+            "protected_animated_channels": sum(a.is_source for a in self.subject.attributes),
             "frames_verified": len(self.frames_in_reach()),
             "max_connection_anchor_error": self._widest_gap,
             "additive_stacks": 0,

@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..values import plain
 
 _GETTERS = {

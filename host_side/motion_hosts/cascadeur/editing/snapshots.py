@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import Refusal
+from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..registry import Call, Result
 from ..tracks import same_section
@@ -101,7 +101,7 @@ def _restore(
         def verify() -> None:
             for (subject, goal), after in zip(reached, edit.after, strict=True):
                 if where := difference(subject, goal, _watched_part(edit, subject, after)):
-                    raise Refusal(
+                    raise Mismatch(
                         "SNAPSHOT_STATE_MISMATCH", f"Cascadeur did not bring back {where}."
                     )
 

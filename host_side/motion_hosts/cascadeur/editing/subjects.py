@@ -12,7 +12,7 @@ import csc
 import numpy as np
 from numpy.typing import NDArray
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from ..rig.character import Character, character_of, memberships, once_per_rig, rig_infos
 from ..rig.names import FINGERS, part_named
@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from .capture import Capture
 
 VECTOR, ROTATION, WHOLE = 3, 9, 1
-"""A channel's kind is also its width. A rotation is kept as a matrix: one call, and no sign."""
+"""An attribute's kind is also its width. A rotation is kept as a matrix: one call, and no sign."""
 
 _TOLERANCES = {VECTOR: 0.01, ROTATION: 4e-4, WHOLE: 0.0}
 _PLAIN_TOLERANCE = 1e-4
-_PLAIN_CHANNELS = {
+_PLAIN_ATTRIBUTES = {
     "local_position": VECTOR,
     "local_rotation": ROTATION,
     "local_scale": VECTOR,
@@ -38,7 +38,9 @@ _PLAIN_CHANNELS = {
 _FINGER = re.compile("|".join(FINGERS))
 
 
-class Channel(NamedTuple):
+class Attribute(NamedTuple):
+    """One animated value of one object, such as a Point's position."""
+
     node: Node
     data_id: Any
     kind: int
@@ -51,63 +53,63 @@ class Channel(NamedTuple):
 @dataclass(eq=False)
 class Subject:
     key: str
-    channels: list[Channel]
+    attributes: list[Attribute]
     track_ids: dict[str, Any]
     track_of: dict[Node, str | None]
     character: Character | None = None
 
     @cached_property
     def columns(self) -> list[slice]:
-        edges = accumulate((channel.kind for channel in self.channels), initial=0)
+        edges = accumulate((attribute.kind for attribute in self.attributes), initial=0)
         return [slice(start, end) for start, end in pairwise(edges)]
 
     @cached_property
     def width(self) -> int:
-        return sum(channel.kind for channel in self.channels)
+        return sum(attribute.kind for attribute in self.attributes)
 
     @cached_property
     def tolerances(self) -> NDArray[np.float64]:
         """By column. Undo regenerates a solver's output, which then differs a little."""
         exact = self.character is None
-        each = [_PLAIN_TOLERANCE if exact else _TOLERANCES[c.kind] for c in self.channels]
-        return np.repeat(each, [channel.kind for channel in self.channels])
+        each = [_PLAIN_TOLERANCE if exact else _TOLERANCES[a.kind] for a in self.attributes]
+        return np.repeat(each, [attribute.kind for attribute in self.attributes])
 
     @cached_property
     def is_source(self) -> NDArray[np.bool_]:
         """By column."""
-        each = np.array([channel.is_source for channel in self.channels], bool)
-        return np.repeat(each, [channel.kind for channel in self.channels])
+        each = np.array([attribute.is_source for attribute in self.attributes], bool)
+        return np.repeat(each, [attribute.kind for attribute in self.attributes])
 
     @cached_property
     def layout(self) -> str:
-        """Differs once channels or tracks have been added, removed or rearranged."""
-        parts = [f"{c.data_id.to_string()} {self.track_of[c.node]}" for c in self.channels]
+        """Differs once attributes or tracks have been added, removed or rearranged."""
+        parts = [f"{a.data_id.to_string()} {self.track_of[a.node]}" for a in self.attributes]
         return hashlib.sha256(" ".join([*parts, *sorted(self.track_ids)]).encode()).hexdigest()[:16]
 
-    def placed_channels(self) -> Iterable[tuple[Channel, slice]]:
-        return zip(self.channels, self.columns, strict=True)
+    def placed_attributes(self) -> Iterable[tuple[Attribute, slice]]:
+        return zip(self.attributes, self.columns, strict=True)
 
     def read_tracks(self, scene: Any) -> dict[str, Track]:
         return {key: Track(scene, track_id) for key, track_id in self.track_ids.items()}
 
 
 def character_subject(character: Character) -> Subject:
-    channels, homes = _character_channels(character), character.track_ids()
+    attributes, homes = _character_attributes(character), character.track_ids()
     keys = {home: home.to_string() for home in set(homes.values()) if not home.is_null()}
     track_ids = dict(sorted((key, home) for home, key in keys.items()))
-    track_of = {channel.node: keys.get(homes[channel.node.id]) for channel in channels}
-    return Subject(character.key, channels, track_ids, track_of, character)
+    track_of = {attribute.node: keys.get(homes[attribute.node.id]) for attribute in attributes}
+    return Subject(character.key, attributes, track_ids, track_of, character)
 
 
 def object_subject(node: Node, track: Track | None) -> Subject:
     """For an object that no character owns; `subjects_of` finds that out."""
-    channels = [
-        Channel(node, data_id, kind, name.startswith("local"), False)
-        for name, kind in _PLAIN_CHANNELS.items()
-        if (data_id := node.channel(name)) is not None
+    attributes = [
+        Attribute(node, data_id, kind, name.startswith("local"), False)
+        for name, kind in _PLAIN_ATTRIBUTES.items()
+        if (data_id := node.data_id(name)) is not None
     ]
     track_ids = {track.key: track.id} if track else {}
-    return Subject(node.key, channels, track_ids, {node: track.key if track else None})
+    return Subject(node.key, attributes, track_ids, {node: track.key if track else None})
 
 
 def subjects_of(tab: Tab, object_ids: Iterable[Any]) -> list[Subject]:
@@ -162,7 +164,7 @@ def _subject_by_id(scene: Any, object_id: Any) -> Subject:
 
 
 @once_per_rig
-def _character_channels(character: Character) -> list[Channel]:
+def _character_attributes(character: Character) -> list[Attribute]:
     # The rig leaves alone the rotation of a joint that has no Point, such as a finger.
     boxed = {binding["joint"]: binding["main_point"] for binding in character.bindings}
     free = [
@@ -173,14 +175,14 @@ def _character_channels(character: Character) -> list[Channel]:
     points, joints = character.points.values(), character.joints.values()
     owners = map(character.owner_of, character.behaviours("RigidBody"))
     bodies = sorted((Node(character.scene, owner) for owner in owners), key=lambda body: body.key)
-    channels = [
-        *(Channel(p, p.channel("global_position"), VECTOR, True, True) for p in points),
-        *(Channel(j, j.channel("global_position"), VECTOR, False, True) for j in joints),
-        *(Channel(b, b.channel("global_position"), VECTOR, False, False) for b in bodies),
-        *(Channel(j, j.channel("local_rotation"), ROTATION, True, False) for j in free),
+    attributes = [
+        *(Attribute(p, p.data_id("global_position"), VECTOR, True, True) for p in points),
+        *(Attribute(j, j.data_id("global_position"), VECTOR, False, True) for j in joints),
+        *(Attribute(b, b.data_id("global_position"), VECTOR, False, False) for b in bodies),
+        *(Attribute(j, j.data_id("local_rotation"), ROTATION, True, False) for j in free),
         *(
-            Channel(p, p.channel("fulcrum_state", "FulcrumPoint"), WHOLE, True, False)
+            Attribute(p, p.data_id("fulcrum_state", "FulcrumPoint"), WHOLE, True, False)
             for p in points
         ),
     ]
-    return [channel for channel in channels if channel.data_id is not None]
+    return [attribute for attribute in attributes if attribute.data_id is not None]

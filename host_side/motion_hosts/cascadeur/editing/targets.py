@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from ..scene_objects import native_value
 from ..tracks import Section, plan_keys
@@ -43,7 +43,7 @@ class Keying:
     def apply(self, model: Any, updater: Any) -> None:
         apply_plan(self._edit, model, self._plans)
         writes = {
-            frame: {_channel(node, numbers): native_value(numbers) for node, numbers in own.items()}
+            frame: {_data_id(node, numbers): native_value(numbers) for node, numbers in own.items()}
             for frame, own in self._targets.items()
         }
         write_values(self._edit.scene, model, updater, self._edit.subjects[0], writes)
@@ -61,5 +61,5 @@ def verify_sections(edit: Edit, key: str, planned: dict[int, Section]) -> None:
     verify_plan(edit, {key: unplanned | planned})
 
 
-def _channel(node: Node, numbers: list[float]) -> Any:
-    return node.channel("global_position" if len(numbers) == 3 else "local_rotation")
+def _data_id(node: Node, numbers: list[float]) -> Any:
+    return node.data_id("global_position" if len(numbers) == 3 else "local_rotation")

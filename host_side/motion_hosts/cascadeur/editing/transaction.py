@@ -7,7 +7,7 @@
         edit.commit(apply, verify)              # apply(model, updater); verify()
         return {"snapshot_id": edit.snapshot_id}
 
-`apply` and `verify` fail by raising, best with a Refusal that names the cause. The edit then ends
+`apply` and `verify` fail by raising, best with a Mismatch that names the cause. The edit then ends
 as `rolled_back` or, behind the recovery gate, as `recovery_required`. Keys and baked values on
 frames other than `frames` are checked here; `verify` checks what the edit was meant to do.
 """
@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import Failure, Refusal
+from ..failures import Failure, Mismatch, Refusal, State
 from ..frames import frame_count
 from ..registry import Call, Result, handler
 from ..tracks import Track, same_section
@@ -138,7 +138,7 @@ class Edit:
         self.tracks_after = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
         self.after = self._capture(self.tracks_after)
         if self._is_resized() and not self._resizes:
-            raise Refusal("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")
+            raise Mismatch("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")
         for subject, before, after in zip(self.subjects, self.before, self.after, strict=True):
             self._check_other_sections(subject, before, after)
             self._check_other_values(subject, before, after)
@@ -148,7 +148,7 @@ class Edit:
             new = after.sections[key]
             for frame in (old.keys() | new.keys()) - self.frames:
                 if not (frame in old and frame in new and self._is_section_kept(key, frame)):
-                    raise Refusal(
+                    raise Mismatch(
                         "CURVE_METADATA_CHANGED",
                         f"The key at frame {frame} of {track_label(subject, key)} changed as well.",
                     )
@@ -172,10 +172,10 @@ class Edit:
         for key in subject.track_ids:
             old, new = self.tracks[key], self.tracks_after[key]
             held[key] = np.array([old.holds(frame) and new.holds(frame) for frame in frames])
-        for channel, columns in subject.placed_channels():
-            moved[:, columns] &= held[subject.track_of[channel.node]][:, None]
+        for attribute, columns in subject.placed_attributes():
+            moved[:, columns] &= held[subject.track_of[attribute.node]][:, None]
         if where := name_cell(subject, frames, moved):
-            raise Refusal("UNEDITED_KEY_CHANGED", f"The keyed or baked {where} moved as well.")
+            raise Mismatch("UNEDITED_KEY_CHANGED", f"The keyed or baked {where} moved as well.")
 
     def _is_resized(self) -> bool:
         return frame_count(self.scene) != self.count
@@ -222,7 +222,7 @@ class Edit:
         )
 
     def _failure(self, cause: Exception, is_verified: bool) -> Failure:
-        if isinstance(cause, Failure):
+        if isinstance(cause, Mismatch | Failure):
             inner, message = cause.code, cause.message
         else:
             inner, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
@@ -233,6 +233,6 @@ class Edit:
             gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.count, self.before)
             snapshot_id = (gate := close_gate(self.call, gate)).snapshot_id
             message += f" The earlier state could not be brought back. {gate.way_out()}"
-        state = "rolled_back" if is_verified else "recovery_required"
+        state: State = "rolled_back" if is_verified else "recovery_required"
         details = {"cause": inner, "recovery_snapshot_id": snapshot_id}
         return Failure(state, self._code or inner, message, **details)

@@ -11,7 +11,7 @@ from ..tracks import Section, Track, write_sections
 from ..values import plain
 from .capture import Capture, Values, beyond_tolerance, capture, shared_frames
 from .native import interpolate, set_values
-from .subjects import ROTATION, VECTOR, Channel, Subject
+from .subjects import ROTATION, VECTOR, Attribute, Subject
 
 Writes = Mapping[int, Mapping[Any, Any]]
 """Frame, then data id, then the value as the app takes it."""
@@ -20,10 +20,10 @@ NOTICEABLE = 0.05
 """The share of the tolerance past which a value is written back: just above Undo's roundoff."""
 
 
-def _native_value(channel: Channel, numbers: Values) -> Any:
-    if channel.kind == VECTOR:
+def _native_value(attribute: Attribute, numbers: Values) -> Any:
+    if attribute.kind == VECTOR:
         return np.array(numbers, np.float32)
-    if channel.kind == ROTATION:
+    if attribute.kind == ROTATION:
         return csc.math.Rotation.from_quaternion(*_quaternion(numbers.reshape(3, 3)))
     return int(numbers[0])
 
@@ -31,9 +31,9 @@ def _native_value(channel: Channel, numbers: Values) -> Any:
 def source_values(subject: Subject, row: Values) -> dict[Any, Any]:
     """The authored part of a captured row."""
     return {
-        channel.data_id: _native_value(channel, row[columns])
-        for channel, columns in subject.placed_channels()
-        if channel.is_source and not np.isnan(row[columns.start])
+        attribute.data_id: _native_value(attribute, row[columns])
+        for attribute, columns in subject.placed_attributes()
+        if attribute.is_source and not np.isnan(row[columns.start])
     }
 
 
@@ -44,7 +44,7 @@ def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes:
         not np.allclose(plain(viewer.get_data_value(data_id, last)), plain(value), 0, 1e-3)
         for data_id, value in writes.get(last, {}).items()
     )
-    derived = [c.data_id for c in subject.channels if not c.is_source] if moves_last else []
+    derived = [a.data_id for a in subject.attributes if not a.is_source] if moves_last else []
     unsolved = [viewer.get_data_value(data_id, last) for data_id in derived]
     for frame, values in writes.items():
         set_values(model, updater, frame, values)

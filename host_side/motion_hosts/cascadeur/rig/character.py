@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from ..tabs import Tab
 from ..tracks import Track

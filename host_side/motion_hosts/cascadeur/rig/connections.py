@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from ..values import is_animated
 from .character import Character, once_per_rig
@@ -17,8 +17,8 @@ def connection_gaps(character: Character, frames: Iterable[int]) -> Iterator[dic
     read = character.scene.data_viewer().get_data_value
     bodies = list(dict.fromkeys(body for body, _, _ in anchors))
     owners = [bodies.index(body) for body, _, _ in anchors]
-    position_ids = [body.channel("global_position") for body in bodies]
-    rotation_ids = [body.channel("global_rotation") for body in bodies]
+    position_ids = [body.data_id("global_position") for body in bodies]
+    rotation_ids = [body.data_id("global_rotation") for body in bodies]
     offsets = np.array([(0, 0, 0) if moves else read(data) for _, data, moves in anchors], float)
     moving = [(index, data) for index, (_, data, moves) in enumerate(anchors) if moves]
     for frame in frames:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from .character import Character, once_per_rig
 from .names import FINGERS, SIDES, part_named
@@ -49,7 +49,7 @@ def _checked(character: Character, found: list[Node], above: list[Node]) -> Node
             "HAND_HIERARCHY_MISMATCH",
             f"{joint.name} is not beneath its hand or the segment before it. Check its name.",
         )
-    if joint.channel("local_rotation") is None:
+    if joint.data_id("local_rotation") is None:
         raise Refusal(
             "NONANIMATED_FINGER_ROTATION",
             f"{joint.name} has no animated local rotation. Add the fingers to the rig.",

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from ..values import is_animated, plain
 from .character import Character

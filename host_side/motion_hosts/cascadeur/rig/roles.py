@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..nodes import Node
 from .character import Character, once_per_rig
 from .names import own_name, part_named

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..editing.poses import PoseEdit
 from ..editing.transaction import edit_handler
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import stored_frame
 from ..registry import Call, Result, handler
 from ..replies import leading, note_omitted, room_in, rounded

@@ -11,7 +11,7 @@ from ..editing.capture import capture, difference
 from ..editing.gate import persist_gate
 from ..editing.spans import spans_of
 from ..editing.subjects import subjects_of
-from ..faults import Failure, Refusal
+from ..failures import Failure, Refusal, State
 from ..files import describe_file, publish, require_replaceable, save_copy, staging_file
 from ..frames import frame_count
 from ..registry import Call, Result, handler
@@ -121,7 +121,7 @@ def _export(
             _write_checked(write, staged, find_change)
             publish(staged, output_path, expected_sha256)
         except Failure as failure:
-            state = "failed" if saved or failure.state == "failed" else "rolled_back"
+            state: State = "failed" if saved or failure.state == "failed" else "rolled_back"
             copy = f" The scene was saved as {source_copy_path}, which its tab now belongs to."
             message = failure.message + (copy if saved else "")
             raise Failure(state, failure.code, message, saved_scene=saved) from failure
@@ -150,7 +150,7 @@ def _write_checked(
         message = f"The export changed {change}, so its file was discarded. Check the scene."
         raise Failure("failed", "EXPORT_STATE_CHANGED", message)
     if not is_written:
-        raise Refusal("EXPORT_FAILED", f"{cause}.")
+        raise Failure("rolled_back", "EXPORT_FAILED", f"{cause}.")
 
 
 def _watch_scene(call: Call) -> Callable[[], str | None]:

@@ -5,7 +5,7 @@ from ..editing.policy import refuse_ai, refuse_clamped, require_own_unlocked
 from ..editing.subjects import character_subject
 from ..editing.targets import Keying, Targets, frames_by_track
 from ..editing.transaction import Edit, edit_handler
-from ..faults import Refusal
+from ..failures import Mismatch, Refusal
 from ..frames import stored_frame
 from ..registry import Call, Result, handler
 from ..replies import leading, note_omitted, room_in, rounded
@@ -95,7 +95,7 @@ def _verify_fingers(targets: Targets) -> None:
             actual = joint.read("local_rotation", frame)
             if not pose_matches({"rotation_wxyz": actual}, {"rotation_wxyz": rotation}):
                 message = f"Cascadeur did not keep the rotation of {joint.name} at frame {frame}."
-                raise Refusal("FINGER_READBACK_MISMATCH", message)
+                raise Mismatch("FINGER_READBACK_MISMATCH", message)
 
 
 def _verify_body(edit: Edit, character: Character, targets: Targets) -> None:
@@ -103,13 +103,13 @@ def _verify_body(edit: Edit, character: Character, targets: Targets) -> None:
     bent = set().union(*targets.values())
     finger_tracks = {subject.track_of[joint] for joint in bent}
     moved = beyond_tolerance(subject, before.values, after.at(before.frames))
-    for channel, columns in subject.placed_channels():
-        node = channel.node
+    for attribute, columns in subject.placed_attributes():
+        node = attribute.node
         hangs_from_one = node.key in character.joints and bent & {*character.ancestors(node)}
         if hangs_from_one or subject.track_of[node] in finger_tracks:
             moved[:, columns] = False
     if where := name_cell(subject, before.frames, moved):
-        raise Refusal("BODY_POINTS_CHANGED", f"The fingers also moved {where}.")
+        raise Mismatch("BODY_POINTS_CHANGED", f"The fingers also moved {where}.")
 
 
 def _hand_pose(call: Call, character: Character, frame: int) -> Result:

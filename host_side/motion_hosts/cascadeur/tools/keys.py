@@ -11,7 +11,7 @@ from ..editing.native import interpolate
 from ..editing.policy import refuse_clamped
 from ..editing.subjects import subjects_of
 from ..editing.transaction import Edit, edit_handler
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import frame_count, stored_frame
 from ..paging import ROOM, page_marks
 from ..registry import Call, Result, handler

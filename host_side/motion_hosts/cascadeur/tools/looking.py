@@ -1,4 +1,4 @@
-"""Motion as data: for a drawn sheet of poses, and for finding faults."""
+"""Motion as data: for a drawn sheet of poses, and for finding flaws."""
 
 import time
 from collections.abc import Generator, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import findings
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import frame_count, next_turn, stored_frame
 from ..joint_trees import Subtree
 from ..nodes import Node
@@ -106,13 +106,13 @@ def inspect_character_motion(
         result["tracks"] = dict(leading((_outline(character, t) for t in character.tracks()), 4000))
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
-        result["findings"] = yield from _find_faults(call, character, frames, ground_height)
+        result["findings"] = yield from _find_flaws(call, character, frames, ground_height)
     gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
     page = leading((masses.describe(gap["frame"]) | gap for gap in gaps), ROOM - size(result))
     return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
 
-def _find_faults(
+def _find_flaws(
     call: Call, character: Character, frames: range, ground: float
 ) -> Generator[None, None, Result]:
     points, scene = list(character.points.values()), call.tab.scene
@@ -150,7 +150,7 @@ def _find_faults(
 
 def _positions(scene: Any, nodes: Sequence[Node], frames: Sequence[int]) -> Any:
     read = scene.data_viewer().get_data_value
-    data_ids = [node.channel("global_position") for node in nodes]
+    data_ids = [node.data_id("global_position") for node in nodes]
     listed = [read(data_id, frame) for frame in frames for data_id in data_ids]
     places = np.array(listed, float).reshape(len(frames), len(nodes), 3)
     if len(broken := np.argwhere(~np.isfinite(places))):

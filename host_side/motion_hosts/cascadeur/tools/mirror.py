@@ -10,7 +10,7 @@ from ..editing.native import in_front, modify
 from ..editing.policy import refuse_clamped, require_body_tracks
 from ..editing.subjects import character_subject
 from ..editing.transaction import Edit, edit_handler
-from ..faults import Refusal
+from ..failures import Mismatch, Refusal
 from ..frames import move_playhead, playhead, stored_frame
 from ..registry import Call, Result
 from ..rig.character import Character, find_character
@@ -60,7 +60,7 @@ def mirror_pose(
     def verify() -> None:
         verify_plan(edit, plan)
         if error() > _TOLERANCE:
-            raise Refusal("RIG_TARGET_MISMATCH", f"The pose is {error():.1f} cm off its mirror.")
+            raise Mismatch("RIG_TARGET_MISMATCH", f"The pose is {error():.1f} cm off its mirror.")
 
     earlier_frame, earlier_plane = playhead(tab), core.plane()
     with in_front(tab):

@@ -6,7 +6,7 @@ from ..editing.key_plans import apply_plan, verify_plan
 from ..editing.native import set_values
 from ..editing.subjects import Subject, object_subject, subjects_of_objects
 from ..editing.transaction import Edit, edit_handler
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import stored_frame
 from ..registry import Call, Result, handler
 from ..scene_objects import SceneObject, object_named

@@ -6,7 +6,7 @@ from typing import Any
 
 import csc
 
-from ..faults import Failure, Refusal
+from ..failures import Failure, Refusal
 from ..frames import frame_count, is_playing
 from ..host import Host
 from ..playback import require_no_playback

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from ..faults import Refusal
+from ..failures import Refusal
 from ..frames import next_turn, stored_frame
 from ..playback import Playback, playback_of, require_no_playback
 from ..registry import Call, Result, handler, write_guard

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ..editing.gate import refuse_if_gated
 from ..editing.policy import refuse_clamped, require_own_unlocked
 from ..editing.poses import offset_edit
-from ..faults import Failure
+from ..failures import Failure
 from ..frames import stored_frame
 from ..playback import require_no_playback
 from ..registry import Call, Result, handler

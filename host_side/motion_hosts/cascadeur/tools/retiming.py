@@ -14,7 +14,7 @@ from ..editing.subjects import character_subject
 from ..editing.targets import verify_sections
 from ..editing.transaction import edit_handler
 from ..editing.writing import rewrite, write_values
-from ..faults import Refusal
+from ..failures import Mismatch, Refusal
 from ..registry import Call, Result
 from ..replies import leading, note_omitted, room_in, rounded
 from ..rig.character import find_character
@@ -57,7 +57,7 @@ def retime_character_motion(
             verify_sections(edit, key, own)
         moved = beyond_tolerance(subject, goal.values, edit.after[0].at(targets))
         if where := name_cell(subject, targets, moved):
-            raise Refusal("KEY_POSE_CHANGED", f"The solver changed the pose of {where}.")
+            raise Mismatch("KEY_POSE_CHANGED", f"The solver changed the pose of {where}.")
         gaps = edit.check_connections(edit.frames_in_reach())
         edit.gaps = [gaps[index] for index in before.frames.searchsorted(targets)]
         report.update(contacts.verify() if contacts else {})
@@ -139,7 +139,7 @@ class _Contacts:
         edit = self._edit
         for key in self._tracks:
             write_sections(edit.scene, model.layers_editor(), edit.tracks[key].id, planned[key])
-        data_ids = [point.channel("global_position") for point in self._points]
+        data_ids = [point.data_id("global_position") for point in self._points]
         values = dict(zip(data_ids, self._anchors.astype(np.float32), strict=True))
         write_values(edit.scene, model, updater, edit.subject, dict.fromkeys(self._between, values))
         updater.get_interpolator().reload()  # Interpolating here has never been tried in the app.
@@ -150,7 +150,9 @@ class _Contacts:
         solved = edit.positions(edit.after[0], frames)[:, self._indices]
         worst = float(np.linalg.norm(solved - self._anchors, axis=2).max())
         if worst > _PLANTED_AFTER:
-            raise Refusal("CONTACT_STABILITY_FAILED", f"A planted Point slid by {worst:.2f} units.")
+            raise Mismatch(
+                "CONTACT_STABILITY_FAILED", f"A planted Point slid by {worst:.2f} units."
+            )
         writes = len(self._between) * len(self._points)
         return {
             "max_planted_error": worst,

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator
 
-from ..faults import Failure
+from ..failures import Failure
 from ..frames import frame_count, move_playhead, next_turn, playhead, stored_frame
 from ..paging import ROOM, page_marks
 from ..playback import playback_of

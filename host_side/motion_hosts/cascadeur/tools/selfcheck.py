@@ -11,7 +11,7 @@ from functools import partial
 import csc
 
 from .. import probes
-from ..faults import Failure, Refusal
+from ..failures import Failure, Refusal
 from ..frames import frame_count, is_playing
 from ..host import Host
 from ..playback import require_no_playback

@@ -13,7 +13,7 @@ from ..editing.spans import Spans, joined
 from ..editing.subjects import Subject, subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..editing.writing import source_values, write_values
-from ..faults import Refusal
+from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..registry import Call, Result
 from ..tracks import LINEAR, STEP, Track
@@ -55,7 +55,7 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
         model.fit_animation_size_by_layers()
         updater.generate_update()
         if (count := frame_count(scene)) <= last_frame:
-            raise Refusal("FRAME_OUT_OF_RANGE", f"Cascadeur kept the clip at {count} frames.")
+            raise Mismatch("FRAME_OUT_OF_RANGE", f"Cascadeur kept the clip at {count} frames.")
         apply_plan(edit, model, plan)
         for subject, before in zip(subjects, edit.before, strict=True):
             held = {last_frame: source_values(subject, before.at([old_last])[0])}
@@ -67,7 +67,7 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
         for subject, before, after in zip(subjects, edit.before, edit.after, strict=True):
             moved = beyond_tolerance(subject, before.at([old_last]), after.at(frames))
             if where := name_cell(subject, frames, moved):
-                raise Refusal("READBACK_MISMATCH", f"The last pose is not held by {where}.")
+                raise Mismatch("READBACK_MISMATCH", f"The last pose is not held by {where}.")
 
     edit.commit(apply, verify)
     # Bounds do not grow by themselves. Any that stop short of the end are the artist's choice.

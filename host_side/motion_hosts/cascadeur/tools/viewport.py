@@ -9,7 +9,7 @@ from typing import Any
 import csc
 import numpy as np
 
-from ..faults import Failure, Refusal
+from ..failures import Failure
 from ..frames import move_playhead, next_turn, playhead, stored_frame
 from ..playback import require_no_playback
 from ..registry import Call, Result, handler
@@ -52,7 +52,7 @@ def capture_viewport(
         if not controllers:
             viewport.set_mode_visualizers(csc.view.ViewportMode.View)
         yield from _photograph(call, path, width, height)
-    except Failure as failure:
+    except Failure as failure:  # Also `next_turn`'s, which is worded for a write.
         raise Failure("read_failed", failure.code, failure.message) from failure
     finally:
         if tabs.is_open(tab):
@@ -87,22 +87,25 @@ def _photograph(call: Call, path: str, width: int, height: int) -> Generator[Non
         if _is_whole_png(path):
             return
         if time.monotonic() > until:
-            raise Refusal(
+            raise Failure(
+                "read_failed",
                 "VIEWPORT_STALLED",
                 f"Cascadeur drew nothing in {_PATIENCE_S} s, as happens while its window is "
                 "minimised. Ask the artist to restore it, or call draw_pose_sheet, which needs "
                 "no window.",
             )
         yield from next_turn(tabs, tab)
-    raise Refusal(
+    raise Failure(
+        "read_failed",
         "TAB_NOT_IN_FRONT",
         f"{tab.name} did not stay in front, so the picture could show another tab. Ask the artist "
         "to select it, or call draw_pose_sheet.",
     )
 
 
-def _playhead_moved() -> Refusal:
-    return Refusal(
+def _playhead_moved() -> Failure:
+    return Failure(
+        "read_failed",
         "PLAYBACK_ACTIVE",
         "The playhead moved while the picture was taken. Call again once playback has stopped, "
         "or call draw_pose_sheet.",

@@ -46,11 +46,11 @@ class SceneUpdater(InTransaction, module="csc.domain"):
 
     def run_update(self, local_ids: set[DataId], frame: int | FramesIndices) -> None:
         data = self._tab.document.data
-        channels = {find(data, key, DataId) for key in expect(local_ids, set)}
+        attributes = {find(data, key, DataId) for key in expect(local_ids, set)}
         frames = frame if isinstance(frame, FramesIndices) else [frame]
         if not self._transaction.update_is_current:
             not_simulated("run_update after a resize with no generate_update")
-        self._transaction.run_update(channels, [stored_frame(self._tab, f) for f in frames])
+        self._transaction.run_update(attributes, [stored_frame(self._tab, f) for f in frames])
 
 
 class Selector(OfTab, module="csc.domain"):

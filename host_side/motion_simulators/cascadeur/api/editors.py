@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..model import tracks
-from ..model.document import Channel
+from ..model.document import Attribute
 from ..model.geometry import Array
 from ..model.transaction import Transaction
 from ..process import crash, not_simulated
@@ -38,8 +38,8 @@ class InTransaction(OfTab):
         return self._owner
 
 
-def _encode(channel: Channel, value: object) -> Array:
-    match channel.kind:
+def _encode(attribute: Attribute, value: object) -> Array:
+    match attribute.kind:
         case "vector":
             return vector(value)
         case "rotation":
@@ -50,22 +50,22 @@ def _encode(channel: Channel, value: object) -> Array:
             return np.array([integer(value)], np.float32)
         case "bool":
             return np.array([expect(value, bool)], np.float32)
-    raise NotImplementedError(f"writing {channel.name} is not simulated")
+    raise NotImplementedError(f"writing {attribute.name} is not simulated")
 
 
 class DataEditor(InTransaction, module="csc.model"):
     __slots__ = ()
 
     def set_data_value(self, id: DataId, *arguments: Any) -> None:
-        channel = find(self._tab.document.data, id, DataId)
+        attribute = find(self._tab.document.data, id, DataId)
         if len(arguments) not in (1, 2):
             raise TypeError("incompatible function arguments: give a value, or a frame and a value")
         frames = arguments[0] if len(arguments) == 2 else None
-        check_mode(channel, frames)
-        value = _encode(channel, arguments[-1])
+        check_mode(attribute, frames)
+        value = _encode(attribute, arguments[-1])
         for frame in frames if isinstance(frames, set) else [frames]:
             index = None if frame is None else stored_frame(self._tab, frame)
-            self._transaction.write(channel, index, value)
+            self._transaction.write(attribute, index, value)
 
 
 def _position(frame: object) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model.document import SCALARS, Behaviour, Channel, Node
+from ..model.document import SCALARS, Attribute, Behaviour, Node
 from ..switches import switches
 from ..tab import Tab
 from .ids import AssetId, BehaviourId, DataId, Id, ObjectId, SettingId, find
@@ -44,10 +44,10 @@ def behaviour_of(tab: Tab, key: object) -> Behaviour:
     return find(tab.document.behaviours, key, BehaviourId)
 
 
-def check_mode(channel: Channel, frame: object) -> None:
-    if channel.animated != (frame is not None):
-        mode = "animated and needs a frame" if channel.animated else "static and takes no frame"
-        raise RuntimeError(f"{channel.name} is {mode}")
+def check_mode(attribute: Attribute, frame: object) -> None:
+    if attribute.animated != (frame is not None):
+        mode = "animated and needs a frame" if attribute.animated else "static and takes no frame"
+        raise RuntimeError(f"{attribute.name} is {mode}")
 
 
 def stored_frame(tab: Tab, frame: object) -> int:
@@ -57,16 +57,16 @@ def stored_frame(tab: Tab, frame: object) -> int:
     return index
 
 
-def _read(tab: Tab, channel: Channel, frame: object) -> Any:
-    check_mode(channel, frame)
+def _read(tab: Tab, attribute: Attribute, frame: object) -> Any:
+    check_mode(attribute, frame)
     if tab.transaction:
         tab.transaction.solve()
     if frame is not None and switches["read_outside"] == "clamp":
         frame = min(max(integer(frame), 0), tab.document.count - 1)
-    value = channel.read(0 if frame is None else stored_frame(tab, frame))
-    if channel.kind == "rotation":
+    value = attribute.read(0 if frame is None else stored_frame(tab, frame))
+    if attribute.kind == "rotation":
         return Rotation._of(value)
-    return SCALARS[channel.kind](value[0]) if channel.kind in SCALARS else np.array(value)
+    return SCALARS[attribute.kind](value[0]) if attribute.kind in SCALARS else np.array(value)
 
 
 def _behaviour_type(name: object) -> str:
@@ -98,10 +98,10 @@ class _Described(Struct):
     object_id = field("object_id", give=ObjectId._of)
 
     @classmethod
-    def _describe(cls, channel: Channel, key: object, modes: Any) -> Any:
-        mode = modes.Animation if channel.animated else modes.Static
-        owner = channel.owner.id
-        return cls._over({"id": key, "mode": mode, "name": channel.name, "object_id": owner})
+    def _describe(cls, attribute: Attribute, key: object, modes: Any) -> Any:
+        mode = modes.Animation if attribute.animated else modes.Static
+        owner = attribute.owner.id
+        return cls._over({"id": key, "mode": mode, "name": attribute.name, "object_id": owner})
 
 
 class Data(_Described, module="csc.model"):
@@ -125,14 +125,14 @@ class DataViewer(OfTab, module="csc.model"):
         return Data._describe(find(self._tab.document.data, id, DataId), id, DataMode)
 
     def get_data_id(self, id: ObjectId, name: str) -> DataId:
-        channel = node_of(self._tab, id).data.get(expect(name, str))
-        return DataId._of(channel.id if channel else None)
+        attribute = node_of(self._tab, id).data.get(expect(name, str))
+        return DataId._of(attribute.id if attribute else None)
 
     def get_data_value(self, id: DataId, frame: int | None = None, /) -> Any:
         return _read(self._tab, find(self._tab.document.data, id, DataId), frame)
 
     def get_all_data_id(self, object_id: ObjectId) -> list[DataId]:
-        return [DataId._of(c.id) for c in node_of(self._tab, object_id).data.values()]
+        return [DataId._of(a.id) for a in node_of(self._tab, object_id).data.values()]
 
     def has_setting(self, id: SettingId, /) -> bool:
         return expect(id, SettingId)._text in self._tab.document.settings
@@ -144,7 +144,7 @@ class DataViewer(OfTab, module="csc.model"):
         return _read(self._tab, find(self._tab.document.settings, id, SettingId), position)
 
     def get_all_settings_id(self, object_id: ObjectId) -> list[SettingId]:
-        return [SettingId._of(c.id) for c in node_of(self._tab, object_id).settings.values()]
+        return [SettingId._of(a.id) for a in node_of(self._tab, object_id).settings.values()]
 
 
 class BehaviourViewer(OfTab, module="csc.model"):

@@ -39,7 +39,7 @@ class _Builder:
         return self.node(name, kind, track or self.skeleton[part].track)
 
     def static(self, node: Node, name: str, kind: str, value: object) -> tuple[str, str]:
-        return self.document.add_channel(node, name, kind, value, "static")
+        return self.document.add_attribute(node, name, kind, value, "static")
 
     def point(self, part: str, kind: str) -> Node | None:
         return self.rig.points[body.point(part, kind)] if (part, kind) in POINTS else None
@@ -62,7 +62,7 @@ class _Builder:
             track = f"Foot_{split_side(part)[1]}" if kind == HEEL else ""
             node = self.part(part, kind, "Point", track)
             self.document.add_transform(node, ["global_position"], ["global_position"])
-            state = self.document.add_channel(node, "fulcrum_state", "int", 0, "source")
+            state = self.document.add_attribute(node, "fulcrum_state", "int", 0, "source")
             self.document.add_behaviour(node, "FulcrumPoint", fulcrum_state=state)
             self.add_mirror(node)
             self.rig.points.append(node)
@@ -76,7 +76,7 @@ class _Builder:
                 "RigidBody",
                 mass=self.static(node, "mass", "float", bone.mass),
                 position=self.static(node, "position", "vector", BODY_OFFSET),
-                enabled=self.document.add_channel(
+                enabled=self.document.add_attribute(
                     node, "enabled", "bool", True, "static", setting=True
                 ),
             )
@@ -133,11 +133,11 @@ class _Builder:
             node,
             "CenterOfMass",
             rigid_bodies=("BehaviourRangeType", bodies),
-            pos_global_target=self.document.add_channel(
+            pos_global_target=self.document.add_attribute(
                 node, "pos_global_target", "vector", [0, 0, 0], "derived"
             ),
         )
-        priority = self.document.add_channel(
+        priority = self.document.add_attribute(
             node, "priority_frame", "bool", False, "source", setting=True
         )
         self.document.add_behaviour(node, "AutoPhysics", priority_frame=priority)

@@ -24,8 +24,8 @@ def stable_id(key: str) -> str:
 
 
 @dataclass(eq=False, slots=True)
-class Channel:
-    """A data or a setting. A source is interpolated; other animated channels are derived."""
+class Attribute:
+    """A data or a setting. A source is interpolated; other animated attributes are derived."""
 
     id: str
     owner: "Node"
@@ -69,16 +69,16 @@ class Node:
     track: Track | None
     unit: "Unit"
     behaviours: dict[str, Behaviour] = field(default_factory=dict)
-    data: dict[str, Channel] = field(default_factory=dict)
-    settings: dict[str, Channel] = field(default_factory=dict)
+    data: dict[str, Attribute] = field(default_factory=dict)
+    settings: dict[str, Attribute] = field(default_factory=dict)
 
     @property
-    def channels(self) -> list[Channel]:
+    def attributes(self) -> list[Attribute]:
         return [*self.data.values(), *self.settings.values()]
 
 
-def columns_of(channels: Iterable[Channel], width: int) -> Array:
-    starts = np.array([channel.columns.start for channel in channels], dtype=np.intp)
+def columns_of(attributes: Iterable[Attribute], width: int) -> Array:
+    starts = np.array([attribute.columns.start for attribute in attributes], dtype=np.intp)
     return starts[:, None] + np.arange(width)
 
 
@@ -101,14 +101,14 @@ class Unit(ABC):
         self.sources: dict[Track | None, Sources] = {}
 
     def index_sources(self) -> None:
-        by_track: dict[Track | None, list[Channel]] = {}
+        by_track: dict[Track | None, list[Attribute]] = {}
         for node in self.nodes:
-            by_track.setdefault(node.track, []).extend(c for c in node.channels if c.source)
+            by_track.setdefault(node.track, []).extend(a for a in node.attributes if a.source)
         self.sources = {}
-        for track, channels in by_track.items():
-            vectors = columns_of((c for c in channels if c.kind == "vector"), 3).ravel()
-            rotations = columns_of((c for c in channels if c.kind == "rotation"), 4)
-            steps = columns_of((c for c in channels if c.kind in SCALARS), 1).ravel()
+        for track, attributes in by_track.items():
+            vectors = columns_of((a for a in attributes if a.kind == "vector"), 3).ravel()
+            rotations = columns_of((a for a in attributes if a.kind == "rotation"), 4)
+            steps = columns_of((a for a in attributes if a.kind in SCALARS), 1).ravel()
             every = np.concatenate([vectors, rotations.ravel(), steps])
             self.sources[track] = Sources(vectors, rotations, steps, every)
 
@@ -124,8 +124,8 @@ class Document:
         self.nodes_by_name: dict[str, list[Node]] | None = None  # None: to be built on next use
         self.behaviours: dict[str, Behaviour] = {}
         self.behaviours_named: defaultdict[str, dict[str, Behaviour]] = defaultdict(dict)
-        self.data: dict[str, Channel] = {}
-        self.settings: dict[str, Channel] = {}
+        self.data: dict[str, Attribute] = {}
+        self.settings: dict[str, Attribute] = {}
         self.tracks: dict[str, Track] = {}
         self.units: list[Unit] = []
         self.root_folder = stable_id("root folder")
@@ -157,14 +157,14 @@ class Document:
         node.behaviours[name] = self.behaviours[behaviour.id] = behaviour
         self.behaviours_named[name][behaviour.id] = behaviour
 
-    def add_channel(
+    def add_attribute(
         self, node: Node, name: str, kind: str, value: Any, mode: str, *, setting: bool = False
     ) -> tuple[str, str]:
-        """Add a `static`, `source` or `derived` channel; return it as a behaviour property."""
+        """Add a `static`, `source` or `derived` attribute; return it as a behaviour property."""
         start = len(node.unit.defaults)
         if mode != "static":
             node.unit.defaults.extend(np.ravel(value))
-        channel = Channel(
+        attribute = Attribute(
             stable_id(f"{node.id} has {name}"),
             node,
             name,
@@ -174,9 +174,9 @@ class Document:
             columns=slice(start, len(node.unit.defaults)),
             value=np.array(value, np.float32).ravel(),
         )
-        (node.settings if setting else node.data)[name] = channel
-        (self.settings if setting else self.data)[channel.id] = channel
-        return "SettingType" if setting else "DataType", channel.id
+        (node.settings if setting else node.data)[name] = attribute
+        (self.settings if setting else self.data)[attribute.id] = attribute
+        return "SettingType" if setting else "DataType", attribute.id
 
     def add_transform(self, node: Node, names: Iterable[str], sources: Iterable[str] = ()) -> None:
         properties = {}
@@ -184,14 +184,14 @@ class Document:
             kind = "rotation" if name.endswith("rotation") else "vector"
             value = IDENTITY if kind == "rotation" else [float(name == "local_scale")] * 3
             mode = "source" if name in sources else "derived"
-            properties[name] = self.add_channel(node, name, kind, value, mode)
+            properties[name] = self.add_attribute(node, name, kind, value, mode)
         self.add_behaviour(node, "Transform", **properties)
         if node.type == "Joint":
-            matrix = self.add_channel(node, "global_matrix", "matrix", [], "derived")
+            matrix = self.add_attribute(node, "global_matrix", "matrix", [], "derived")
             self.add_behaviour(node, "Joint", global_matrix=matrix)
 
     def allocate(self, unit: Unit) -> None:
-        """After a change to a unit's structure: give new channels columns, and note its tracks."""
+        """After a unit's structure changes: give new attributes columns, and note its tracks."""
         known = unit.values.shape[1]
         values = np.empty((self.count, len(unit.defaults)), np.float32)
         values[:, :known] = unit.values

@@ -33,8 +33,8 @@ def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, ax
     for node in nodes:
         kind = "LimbNode" if node.type == "Joint" else "Mesh"
         lines.append(f'\tModel: {numbers[node]}, {_quoted("Model::" + node.name)}, "{kind}" {{')
-        if channel := node.data.get("local_position"):
-            x, y, z = channel.read(0).tolist()
+        if attribute := node.data.get("local_position"):
+            x, y, z = attribute.read(0).tolist()
             translation = f'"Lcl Translation", "Lcl Translation", "", "A",{x},{y},{z}'
             lines.append(f"\t\tProperties70:  {{\n\t\t\tP: {translation}\n\t\t}}")
         lines.append("\t}")

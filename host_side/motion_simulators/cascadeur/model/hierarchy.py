@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from .document import TRANSFORM, Channel, Document, Node, Unit
+from .document import TRANSFORM, Attribute, Document, Node, Unit
 from .geometry import IDENTITY, Array, inverse, multiply, rotate
 from .tracks import FK, Section, Track
 
@@ -15,8 +15,8 @@ class Hierarchy(Unit):
     def derive(self, rows: Array, held: dict[Track | None, Array]) -> None:
         self.update(rows, ())
 
-    def update(self, rows: Array, written: Collection[Channel]) -> None:
-        """Take global channels in `written` as given, and local ones everywhere else."""
+    def update(self, rows: Array, written: Collection[Attribute]) -> None:
+        """Take global attributes in `written` as given, and local ones everywhere else."""
         world: dict[Node | None, tuple[Array, Array, Array]] = {
             None: (np.zeros(3), IDENTITY, np.ones(3))
         }
@@ -73,8 +73,8 @@ def delete_object(document: Document, object_id: str) -> None:
         for behaviour in gone.behaviours.values():
             del document.behaviours[behaviour.id]
             del document.behaviours_named[behaviour.name][behaviour.id]
-        for channel in gone.data.values():
-            del document.data[channel.id]
+        for attribute in gone.data.values():
+            del document.data[attribute.id]
     if not node.unit.nodes:
         document.units.remove(node.unit)
     document.recipe.append(("delete_object", {"object_id": object_id}))

@@ -62,7 +62,7 @@ class Change:
 @dataclass(slots=True)
 class Step:
     label: str
-    attributes: list[tuple[object, str, tuple[Any, Any]]]
+    assignments: list[tuple[object, str, tuple[Any, Any]]]
     change: Change | None = None
 
     @property
@@ -70,7 +70,7 @@ class Step:
         return self.change.size if self.change else 0
 
     def apply(self, document: Document, side: int, visible: range) -> None:
-        for owner, name, pair in self.attributes if side else reversed(self.attributes):
+        for owner, name, pair in self.assignments if side else reversed(self.assignments):
             setattr(owner, name, pair[side])
         if self.change:
             self.change.apply(document, side, visible)

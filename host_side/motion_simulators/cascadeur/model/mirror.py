@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import body
-from .document import Channel, Node
+from .document import Attribute, Node
 from .geometry import Array, dot, unit
 from .rig import Rig
 from .skeletons import split_side
@@ -17,17 +17,17 @@ def _opposite(part: str) -> str:
     return {"l": f"{stem}_r", "r": f"{stem}_l", "": part}[side]
 
 
-def _pairs(rig: Rig, nodes: set[Node]) -> dict[Channel, Channel]:
-    """Each chosen controller's channel, with the one that it takes its value from."""
+def _pairs(rig: Rig, nodes: set[Node]) -> dict[Attribute, Attribute]:
+    """Each chosen controller's attribute, with the one that it takes its value from."""
     pairs = {}
     for (part, kind), node in zip(body.POINTS, rig.points, strict=True):
         if node in nodes:
             partner = rig.points[body.point(_opposite(part), kind)]
             pairs[node.data["global_position"]] = partner.data["global_position"]
     for part, box in rig.boxes.items():
-        channel = rig.joints[part].data["local_rotation"]
-        if box in nodes and channel.source:
-            pairs[channel] = rig.joints[_opposite(part)].data["local_rotation"]
+        attribute = rig.joints[part].data["local_rotation"]
+        if box in nodes and attribute.source:
+            pairs[attribute] = rig.joints[_opposite(part)].data["local_rotation"]
     return pairs
 
 
@@ -40,11 +40,11 @@ def mirror(
         pairs = _pairs(rig, nodes)
         for frame in frames:
             row = rig.values[frame].copy()
-            for channel, partner in pairs.items():
+            for attribute, partner in pairs.items():
                 value = row[partner.columns]
-                if channel.kind == "rotation":
+                if attribute.kind == "rotation":
                     value = value * _MIRRORED_ROTATION
                 else:
                     value = value - 2 * dot(value - origin, normal) * normal
-                transaction.write(channel, frame, value)
+                transaction.write(attribute, frame, value)
         transaction.run_update(pairs, list(frames))

@@ -45,7 +45,7 @@ class Rig(Unit):
     def index_sources(self) -> None:
         super().index_sources()
         self.point_columns = _columns(self.points, "global_position")
-        self.point_channels = {node.data["global_position"] for node in self.points}
+        self.point_attributes = {node.data["global_position"] for node in self.points}
         self._joint_columns = [_columns(self.joints.values(), name) for name in TRANSFORM]
         self._box_columns = [_columns(self.boxes.values(), name) for name in TRANSFORM]
         self._boxed = np.array([list(self.joints).index(part) for part in self.boxes])

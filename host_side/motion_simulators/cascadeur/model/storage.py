@@ -18,14 +18,14 @@ _BUILDERS: dict[str, Callable[..., object]] = {
 
 def describe(document: Document) -> dict[str, Any]:
     """Everything but the animated values, as plain data."""
-    channels = document.data | document.settings
+    attributes = document.data | document.settings
     return {
         "count": document.count,
         "objects": {
             node.id: {"name": node.name, "type": node.type, "track": node.track and node.track.id}
             for node in document.nodes.values()
         },
-        "static": {key: c.value.tolist() for key, c in channels.items() if not c.animated},
+        "static": {key: a.value.tolist() for key, a in attributes.items() if not a.animated},
         "tracks": {
             track.id: {
                 "name": track.name,
@@ -56,9 +56,9 @@ def load(path: str) -> tuple[Document, dict[str, Any]]:
     for key, saved in scene["objects"].items():
         node = document.nodes[key]
         node.name, node.track = saved["name"], document.tracks.get(saved["track"])
-    channels = document.data | document.settings
+    attributes = document.data | document.settings
     for key, value in scene["static"].items():
-        channels[key].value = np.array(value, np.float32)
+        attributes[key].value = np.array(value, np.float32)
     for key, saved in scene["tracks"].items():
         track = document.tracks[key]
         track.name, track.locked = saved["name"], saved["locked"]

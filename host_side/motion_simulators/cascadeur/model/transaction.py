@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..switches import switches
-from .document import Channel, Document, Unit
+from .document import Attribute, Document, Unit
 from .geometry import Array
 from .hierarchy import Hierarchy
 from .history import Cells, Change, Step
@@ -23,7 +23,7 @@ def _ascending(frames: Collection[int]) -> Array:
 class Transaction:
     def __init__(self, document: Document, label: str) -> None:
         self.document, self.label = document, label
-        self.writes: list[tuple[Channel, int | None, Array]] = []
+        self.writes: list[tuple[Attribute, int | None, Array]] = []
         self.changed_a_section = False
         self.update_is_current = True
         self._count = document.count
@@ -31,7 +31,7 @@ class Transaction:
         self._rows: defaultdict[Unit, dict[int, Array]] = defaultdict(dict)
         self._sections: dict[tuple[Track, int], Section | None] = {}
         self._curves: dict[Track, Curve] = {}
-        self._attributes: list[tuple[object, str, tuple[Any, Any]]] = []
+        self._assignments: list[tuple[object, str, tuple[Any, Any]]] = []
         # Where the edit falls, and what is left to do there.
         self._tracks: set[Track | None] = set()
         self._frames: set[int] = set()
@@ -41,19 +41,19 @@ class Transaction:
         self._unsolved: dict[Rig, dict[int, bool]] = {}
 
     def assign(self, owner: object, name: str, value: Any) -> None:
-        self._attributes.append((owner, name, (getattr(owner, name), value)))
+        self._assignments.append((owner, name, (getattr(owner, name), value)))
         setattr(owner, name, value)
 
-    def write(self, channel: Channel, frame: int | None, value: Array) -> None:
-        self.writes.append((channel, frame, value))
+    def write(self, attribute: Attribute, frame: int | None, value: Array) -> None:
+        self.writes.append((attribute, frame, value))
         if frame is None:
-            self.assign(channel, "value", value)
+            self.assign(attribute, "value", value)
             return
-        node = channel.owner
+        node = attribute.owner
         if isinstance(node.unit, Rig):
             if frame in self._unsolved.get(node.unit, ()):
                 self.solve()
-            if not channel.source:
+            if not attribute.source:
                 # The rig overwrites what it drives, whether or not an update is asked for.
                 self._unsolved.setdefault(node.unit, {})[frame] = False
             if switches["fk_points"] == "ignored" and node.type == "Point" and node.track:
@@ -62,19 +62,19 @@ class Transaction:
                     return
         if frame not in self._rows[node.unit]:
             self._keep(node.unit, [frame])
-        node.unit.values[frame, channel.columns] = value
+        node.unit.values[frame, attribute.columns] = value
         self._mark([node.track], [frame])
 
-    def run_update(self, channels: Collection[Channel], frames: list[int]) -> None:
-        for unit in {channel.owner.unit for channel in channels}:
+    def run_update(self, attributes: Collection[Attribute], frames: list[int]) -> None:
+        for unit in {attribute.owner.unit for attribute in attributes}:
             self._keep(unit, frames)
             if isinstance(unit, Hierarchy):
                 rows = unit.values[frames]
-                unit.update(rows, channels)
+                unit.update(rows, attributes)
                 unit.values[frames] = rows
                 self._mark(unit.sources, frames)
             elif isinstance(unit, Rig):
-                points = not unit.point_channels.isdisjoint(channels)
+                points = not unit.point_attributes.isdisjoint(attributes)
                 waiting = self._unsolved.setdefault(unit, {})
                 for frame in frames:
                     if frame + 1 < self.document.count or switches["solve_last_frame"] == "yes":
@@ -151,7 +151,7 @@ class Transaction:
         self.resize(max(self.document.count, last_key + 1))
         self.finish_sections()
         self.interpolate()
-        return Step(self.label, self._attributes, self._change() if self._frames else None)
+        return Step(self.label, self._assignments, self._change() if self._frames else None)
 
     def abort(self) -> None:
         if switches["abort"] == "keeps_values":
@@ -164,7 +164,7 @@ class Transaction:
                     unit.values[frame] = row
         for (track, frame), before in self._sections.items():
             track.put(frame, before)
-        for owner, name, (before, _) in reversed(self._attributes):
+        for owner, name, (before, _) in reversed(self._assignments):
             setattr(owner, name, before)
 
     def _keep(self, unit: Unit, frames: Collection[int]) -> None:
