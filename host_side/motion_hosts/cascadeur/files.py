@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .failures import Failure, Refusal
-from .tabs import Tab
+from .tab import Tab
 
 _SMALLEST_SCENE_BYTES = 1024
 

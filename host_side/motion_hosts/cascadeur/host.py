@@ -1,7 +1,9 @@
 """One launch of the app: what it announces, and the checks that stand before every handler."""
 
 import hashlib
+import importlib
 import os
+import pkgutil
 import time
 import uuid
 from collections.abc import Generator, Iterator
@@ -11,10 +13,13 @@ from typing import Any
 
 import csc
 
+from . import tools
+from .context import AppContext
 from .failures import Failure, Refusal, State
 from .mailbox import Entry, Mailbox, read_json
-from .registry import HANDLERS, Call, load_handlers, run_guards
-from .tabs import Tab, Tabs
+from .registry import HANDLERS, run_guards
+from .tab import Tab
+from .tabs import Tabs
 
 Steps = Generator[None, None, dict[str, Any]]
 
@@ -28,6 +33,11 @@ def _digest_own_sources() -> str:
     return digest.hexdigest()
 
 
+def _load_handlers() -> None:
+    for module in pkgutil.iter_modules(tools.__path__, f"{tools.__name__}."):
+        importlib.import_module(module.name)
+
+
 class Host:
     def __init__(self, mailbox: Mailbox) -> None:
         self.mailbox = mailbox
@@ -36,7 +46,7 @@ class Host:
         self.simulated = getattr(csc, "__simulated__", False) is True
         self.tabs = Tabs()
         self._announced: dict[str, Any] | None = None
-        load_handlers()
+        _load_handlers()
         with suppress(OSError):  # The last launch's must not pass for ours.
             os.unlink(mailbox.descriptor)
 
@@ -56,36 +66,35 @@ class Host:
                 self._announced = descriptor
 
     def perform(self, entry: Entry, request: dict[str, Any] | None) -> Steps:
+        """The steps of one request, which end in its answer."""
+        answer: dict[str, Any] = {}
         try:
             request = self._checked(entry, request)
             if request["tool"] == "hello":
                 self.announce(check_file=True)
                 return {"state": "completed"}
-            handler = HANDLERS[request["tool"]]
-            if not handler.needs_tab:
-                result = yield from _finish(handler.function(self, **request["args"]))
-                if "scene_id" not in result:
-                    return {"state": "completed", "result": result}
-                self._announce_after_edit()  # It has opened that scene, now the caller's last.
-                opened = {"scene_id": result["scene_id"]}
-                return opened | {"state": "completed", "result": result, "focus": opened}
-            with _before_the_handler():
-                call = Call(self, self._target(entry, request))
-        except Failure as failure:
-            return failure.as_answer()
-
-        answer: dict[str, Any] = {"scene_id": call.tab.scene_id}
-        try:
-            if entry.kind == "write":
+            handler, tab = HANDLERS[request["tool"]], None
+            context = AppContext(
+                tabs=self.tabs,
+                home=self.mailbox.home,
+                build=self.build,
+                announce=self.announce,
+            )
+            if handler.needs_tab:
                 with _before_the_handler():
-                    run_guards(call, request["tool"])
-            result = yield from _finish(handler.function(call, **request["args"]))
+                    tab = self._target(entry, request)
+                    answer["scene_id"] = tab.scene_id
+                    context = context.in_tab(tab)
+                    if entry.kind == "write":
+                        run_guards(context, request["tool"])
+            result = yield from _as_steps(handler.function(context, **request["args"]))
         except Failure as failure:
             return answer | failure.as_answer()
-        if entry.kind == "write":
+        if context.opened or (tab and entry.kind == "write"):
             self._announce_after_edit()
-        focus = {"scene_id": call.tab.scene_id}
-        return answer | {"state": "completed", "result": result, "focus": focus}
+        if used := context.opened or tab:
+            answer = {"scene_id": used.scene_id, "focus": {"scene_id": used.scene_id}}
+        return answer | {"state": "completed", "result": result}
 
     def _announce_after_edit(self) -> None:
         """Before the answer, so that a scene_id in it can be routed at once."""
@@ -157,7 +166,7 @@ def _is_well_formed(request: dict[str, Any]) -> bool:
     return has_expectation and all(isinstance(request.get(k), t) for k, t in shape.items())
 
 
-def _finish(result: dict[str, Any] | Steps) -> Steps:
+def _as_steps(result: dict[str, Any] | Steps) -> Steps:
     if isinstance(result, dict):
         return result
     return (yield from result)

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
-from .editing.native import set_values
 from .failures import Refusal
+from .native import set_values
 from .nodes import parent_of
 from .scene_objects import Pose, SceneObject, find_id
 from .tracks import AI, FK, Track

@@ -11,10 +11,11 @@ import csc
 import numpy as np
 from PySide6.QtCore import QFileSystemWatcher
 
-from .editing.native import in_front, interpolate, modify, run_action, set_values
-from .frames import move_playhead, next_turn, playhead
+from .native import in_front, interpolate, modify, run_action, set_values
+from .playhead import move_playhead, playhead
 from .rig.character import Character
-from .tabs import Tab, Tabs
+from .tab import Tab
+from .tabs import Tabs
 from .tracks import STEP, Track
 
 Steps = Generator[None, None, str]
@@ -32,8 +33,8 @@ def settle(tabs: Tabs, tab: Tab) -> Generator[None, None, None]:
     """Lets the interface catch up with a script."""
     until = time.monotonic() + _SETTLE_S
     while time.monotonic() < until:
-        yield from next_turn(tabs, tab)
-    yield from next_turn(tabs, tab)
+        yield from tabs.next_turn(tab)
+    yield from tabs.next_turn(tab)
 
 
 def licence() -> str:

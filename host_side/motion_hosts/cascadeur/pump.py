@@ -122,7 +122,6 @@ class Pump:
     def _stop(self) -> None:
         self._busy = True
         self._timer.stop()
-        # Scene wrappers must go before the app destroys its model.
-        self._host.tabs.open, self._host.tabs.active = [], None
+        self._host.tabs.forget_all()
         del self._drain
         self._instance.release()

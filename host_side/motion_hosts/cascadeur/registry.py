@@ -1,27 +1,12 @@
 """How a handler is declared. Its name is the tool's, and its keywords are the tool's arguments."""
 
-import importlib
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from . import tools
-from .tabs import Tab
+from .context import TabContext
 
-if TYPE_CHECKING:
-    from .host import Host
-
-Result = dict[str, Any]
 F = TypeVar("F", bound=Callable[..., Any])
-
-
-@dataclass
-class Call:
-    """What a handler gets first."""
-
-    host: "Host"
-    tab: Tab
 
 
 @dataclass(frozen=True)
@@ -34,22 +19,22 @@ HANDLERS: dict[str, Handler] = {}
 
 
 def handler(function: F) -> F:
-    """Register `function(call, **arguments)`. A generator gets a later turn at each yield."""
+    """Register `function(TabContext, **arguments)`. A generator resumes in a later turn."""
     HANDLERS[function.__name__] = Handler(function, needs_tab=True)
     return function
 
 
 def app_handler(function: F) -> F:
-    """Register `function(host, **arguments)`, for a tool that needs no scene."""
+    """Register `function(AppContext, **arguments)`, for a tool that needs no scene."""
     HANDLERS[function.__name__] = Handler(function, needs_tab=False)
     return function
 
 
-GUARDS: list[tuple[Callable[[Call], None], frozenset[str]]] = []
+GUARDS: list[tuple[Callable[[TabContext], None], frozenset[str]]] = []
 
 
 def write_guard(*exempt_tools: str) -> Callable[[F], F]:
-    """Register `function(call)`, which may refuse any other write before its handler runs."""
+    """Register `function(TabContext)`, which may refuse any write but those of `exempt_tools`."""
 
     def register(function: F) -> F:
         GUARDS.append((function, frozenset(exempt_tools)))
@@ -58,12 +43,7 @@ def write_guard(*exempt_tools: str) -> Callable[[F], F]:
     return register
 
 
-def run_guards(call: Call, tool: str) -> None:
+def run_guards(context: TabContext, tool: str) -> None:
     for guard, exempt_tools in GUARDS:
         if tool not in exempt_tools:
-            guard(call)
-
-
-def load_handlers() -> None:
-    for module in pkgutil.iter_modules(tools.__path__, f"{tools.__name__}."):
-        importlib.import_module(module.name)
+            guard(context)

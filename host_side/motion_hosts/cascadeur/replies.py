@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+Result = dict[str, Any]
 T = TypeVar("T")
 
 RESULT_CHARACTERS = 22_700

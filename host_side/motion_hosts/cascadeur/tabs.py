@@ -1,27 +1,12 @@
-"""The open tabs. Cascadeur gives a scene no id and reuses names, so each tab gets one minted."""
+"""The open tabs, kept in step with the app's."""
 
-import uuid
-from dataclasses import dataclass, field
+from collections.abc import Generator
 from typing import Any
 
 import csc
 
-from .failures import Refusal
-
-
-@dataclass(eq=False)
-class Tab:
-    view: Any
-    scene: Any
-    path: str
-    """As last announced; `view.get_path_name()` is the present one."""
-    scene_id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    state: dict[str, Any] = field(default_factory=dict)
-    """Whatever tools keep about this tab; it goes when the tab does."""
-
-    @property
-    def name(self) -> str:
-        return str(self.view.name())
+from .failures import Failure, Refusal
+from .tab import Tab
 
 
 class Tabs:
@@ -43,11 +28,22 @@ class Tabs:
         self.refresh()
         self._keep([tab for tab in self.open if tab.view.get_path_name() == tab.path])
 
+    def forget_all(self) -> None:
+        """At exit: scene wrappers must go before the app destroys its model."""
+        self._keep([])
+        self.active = None
+
     def is_open(self, tab: Tab) -> bool:
         """Ask this first on a later turn: any other use of a closed tab crashes the app."""
         if tab in self.open:  # At exit none is, and the app must not be asked again.
             self.refresh()
         return tab in self.open
+
+    def next_turn(self, tab: Tab) -> Generator[None, None, None]:
+        """Give the app's event loop a turn, and fail if the tab was closed in it."""
+        yield
+        if not self.is_open(tab):
+            raise Failure("failed", "SCENE_MISMATCH", "The tab was closed during the call.")
 
     def activate(self, tab: Tab) -> bool:
         """Put a tab in front, and say whether it is there. That is sure for this turn only."""
@@ -95,8 +91,8 @@ class Tabs:
     def _keep(self, tabs: list[Tab]) -> None:
         """A closed tab lingers until a full garbage collection, so its journal is freed here."""
         for tab in self.open:
-            if tab not in tabs and (journal := tab.state.pop("journal", None)):
-                journal.close()
+            if tab not in tabs:
+                tab.drop_journal()
         self.open = tabs
 
     def _tab_of(self, view: Any) -> Tab:

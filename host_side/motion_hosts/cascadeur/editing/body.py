@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..context import TabContext
 from ..failures import Mismatch
 from ..frames import stored_frame
 from ..nodes import Node
-from ..registry import Call, Result
-from ..replies import note_omitted, rounded
+from ..recording.capture import Capture
+from ..recording.subjects import Subject
+from ..replies import Result, note_omitted, rounded
 from ..rig.character import Character
 from ..rig.connections import connection_gaps
-from .capture import Capture
 from .policy import refuse_clamped, require_body_tracks
-from .subjects import Subject
 from .transaction import Edit
 
 Positions = NDArray[np.float64]
@@ -35,7 +35,7 @@ class BodyEdit(Edit):
 
     def __init__(
         self,
-        call: Call,
+        context: TabContext,
         label: str,
         subject: Subject,
         posed: list[int],
@@ -46,10 +46,10 @@ class BodyEdit(Edit):
         self._began = time.perf_counter()
         self.subject, self.posed = subject, posed
         self.character: Character = subject.character
-        stored_frame(call.tab.scene, max(posed))
-        refuse_clamped(call.tab.scene)
+        stored_frame(context.tab.scene, max(posed))
+        refuse_clamped(context.tab.scene)
         super().__init__(
-            call,
+            context,
             label,
             [subject],
             [*posed, *frames],

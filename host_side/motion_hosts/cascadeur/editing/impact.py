@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..registry import Result
-from ..replies import leading, note_omitted, rounded, size
+from ..replies import Result, leading, note_omitted, rounded, size
 from ..rig.roles import Roles
 from .poses import PoseEdit
 

@@ -6,17 +6,15 @@ when a later edit needs it.
 
 from collections.abc import Iterable
 
-from ..tabs import Tab
+from ..tab import Tab
 from ..tracks import Track
 
 
 def note_posed(tab: Tab, frames_by_track: dict[str, list[int]]) -> None:
-    posed = tab.state.setdefault("posed", {})
     for key, frames in frames_by_track.items():
-        posed.setdefault(key, set()).update(frames)
+        tab.posed.setdefault(key, set()).update(frames)
 
 
 def is_key_pose(tab: Tab, tracks: Iterable[Track], frame: int) -> bool:
     """Not once the pose's own keys have been undone or deleted."""
-    posed = tab.state.get("posed", {})
-    return any(frame in posed.get(track.key, ()) and track.holds(frame) for track in tracks)
+    return any(frame in tab.posed.get(track.key, ()) and track.holds(frame) for track in tracks)

@@ -6,21 +6,24 @@ from contextlib import suppress
 
 import numpy as np
 
+from ..context import TabContext
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count, stored_frame
-from ..registry import Call, Result
+from ..recording.subjects import ROTATION, character_subject
+from ..replies import Result
 from ..rig.character import Character
 from ..rig.roles import roles_of
 from .poses import PoseEdit
 from .scene_digest import digest, scene_digests
-from .subjects import ROTATION, character_subject
 
 _SCOPE = "single-key-pose"
 _TOLERANCES = {"position": 0.01, "rotation_wxyz": 0.0001}
 
 
-def save_pose_file(call: Call, character: Character, path: str, frame: int | None) -> Result:
-    scene, roles = call.tab.scene, roles_of(character)
+def save_pose_file(
+    context: TabContext, character: Character, path: str, frame: int | None
+) -> Result:
+    scene, roles = context.tab.scene, roles_of(character)
     frame = stored_frame(scene, frame)
     if roles.unmapped_points:
         raise Refusal(
@@ -57,15 +60,15 @@ def save_pose_file(call: Call, character: Character, path: str, frame: int | Non
     return {"saved": True, **written, **shared, "storage": "A JSON file, which outlasts the tab."}
 
 
-def restore_pose_file(call: Call, character: Character, payload: Result) -> Result:
-    _require_same_scene(call, character, payload)
+def restore_pose_file(context: TabContext, character: Character, payload: Result) -> Result:
+    _require_same_scene(context, character, payload)
     roles, frame, references = roles_of(character), payload["frame"], payload["reference_joints"]
     targets = roles.by_point(payload["pose"])
     for joint in (a.node for a in character_subject(character).attributes if a.kind == ROTATION):
         saved = references[joint.key]["local"]["rotation_wxyz"]
         if _is_off("rotation_wxyz", joint.read("local_rotation", frame), saved, share=0.1):
             targets[joint] = saved
-    edit = PoseEdit(call, character, "Restore pose file", {frame: targets})
+    edit = PoseEdit(context, character, "Restore pose file", {frame: targets})
 
     def verify() -> None:
         if np.abs(edit.solved - edit.wanted).max() > _TOLERANCES["position"]:
@@ -86,8 +89,8 @@ def restore_pose_file(call: Call, character: Character, payload: Result) -> Resu
     }
 
 
-def _require_same_scene(call: Call, character: Character, payload: Result) -> None:
-    scene = call.tab.scene
+def _require_same_scene(context: TabContext, character: Character, payload: Result) -> None:
+    scene = context.tab.scene
     ours = character.key, roles_of(character).fingerprint
     if (payload["character_id"], payload["rig_fingerprint"]) != ours:
         raise Refusal(

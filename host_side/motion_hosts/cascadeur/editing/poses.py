@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from ..context import TabContext
 from ..failures import Mismatch
 from ..frames import stored_frame
 from ..nodes import Node
-from ..registry import Call, Result
+from ..recording.subjects import character_subject
+from ..replies import Result
 from ..rig.character import Character
 from ..rig.roles import roles_of
 from ..tracks import FIXED
 from .body import BodyEdit, Positions, worst_gap
 from .key_poses import is_key_pose, note_posed
 from .policy import require_keys, require_plain_curves
-from .subjects import character_subject
 from .targets import Keying, Targets, frames_by_track
 
 _MISS_LIMIT = 3.0
@@ -25,7 +26,7 @@ _BAKED_DRIFT_LIMIT = 0.01
 class PoseEdit(BodyEdit):
     def __init__(
         self,
-        call: Call,
+        context: TabContext,
         character: Character,
         label: str,
         targets: Targets,
@@ -37,11 +38,13 @@ class PoseEdit(BodyEdit):
         """Raises every refusal. `anchors` are Points that must not be dragged if not written."""
         subject = character_subject(character)
         written = frames_by_track(subject, targets, "UNSAFE_TRACK")
-        super().__init__(call, label, subject, list(targets), keyed=written)
+        super().__init__(context, label, subject, list(targets), keyed=written)
         if keeps_curves:
             require_plain_curves(self, written)
             for key, frames in written.items():
-                unposed = [f for f in frames if not is_key_pose(call.tab, self.tracks.values(), f)]
+                unposed = [
+                    f for f in frames if not is_key_pose(context.tab, self.tracks.values(), f)
+                ]
                 require_keys(self.tracks[key], unposed)
         self._frames_by_track = written
         self._keeps_curves, self._anchors = keeps_curves, anchors
@@ -75,7 +78,7 @@ class PoseEdit(BodyEdit):
 
         self.commit(apply, verify)
         if not self._keeps_curves:
-            note_posed(self.call.tab, self._frames_by_track)
+            note_posed(self.context.tab, self._frames_by_track)
         return self.receipt(self.wanted, int(self._written.sum()))
 
     def _read_binding_points(self) -> Positions:
@@ -155,7 +158,7 @@ class PoseEdit(BodyEdit):
 
 
 def offset_edit(
-    call: Call,
+    context: TabContext,
     character: Character,
     frames: list[int],
     offsets: dict[str, list[float]],
@@ -163,14 +166,14 @@ def offset_edit(
     keeps_curves: bool = False,
 ) -> PoseEdit:
     roles = roles_of(character)
-    stored_frame(call.tab.scene, max(frames))
+    stored_frame(context.tab.scene, max(frames))
     moves = {point: by for role, by in offsets.items() for point in roles.slots(role).values()}
     targets = {
         frame: {p: np.add(p.read("global_position", frame), by).tolist() for p, by in moves.items()}
         for frame in frames
     }
     return PoseEdit(
-        call,
+        context,
         character,
         "Offset poses",
         targets,

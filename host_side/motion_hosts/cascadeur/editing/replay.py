@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ..recording.capture import Capture, Values, difference
+from ..recording.journal import Record
+from ..recording.spans import Spans, frames_in, spans_of
+from ..recording.subjects import Subject, structure_changed
 from ..tracks import Section
-from .capture import Capture, Values, difference
-from .journal import Record
-from .spans import Spans, frames_in, spans_of
-from .subjects import Subject, structure_changed
 
 
 class Collage:

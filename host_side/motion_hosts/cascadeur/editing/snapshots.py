@@ -9,39 +9,51 @@ from typing import Any
 
 import numpy as np
 
+from ..context import TabContext
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count
-from ..registry import Call, Result
+from ..recording.capture import (
+    Capture,
+    beyond_tolerance,
+    capture,
+    difference,
+    find_subjects,
+    shared_frames,
+)
+from ..recording.journal import Record
+from ..recording.recovery import Gate
+from ..recording.spans import frames_in
+from ..recording.subjects import Subject
+from ..replies import Result
 from ..tracks import same_section
-from .capture import Capture, beyond_tolerance, capture, difference, shared_frames
-from .gate import Gate, lift_gate
-from .journal import Record, add_record, records_since
+from .gate import lift_gate
+from .journaling import add_record, records_since
 from .policy import refuse_custom_tangents
 from .replay import Collage, Strand, replay
-from .spans import frames_in
-from .subjects import Subject, find_subjects
 from .transaction import Edit
 from .writing import NOTICEABLE, rewrite
 
 
-def save_snapshot(call: Call, subjects: list[Subject], about: Result) -> Result:
+def save_snapshot(context: TabContext, subjects: list[Subject], about: Result) -> Result:
     """The subjects' keys, sections and baked frames over the whole clip."""
-    scene = call.tab.scene
+    scene = context.tab.scene
     count = frame_count(scene)
     saved = [capture(scene, s, [(0, count - 1)], in_betweens=False) for s in subjects]
-    if (snapshot_id := add_record(call, Record(about, saved, []))) is None:
-        home = call.host.mailbox.home
+    if (snapshot_id := add_record(context, Record(about, saved, []))) is None:
+        home = context.home
         raise Refusal("FILESYSTEM_ERROR", f"Cannot write in {home}. Free some space there.")
     storage = "Kept on disk until the tab closes."
     return {**about, "snapshot_id": snapshot_id, "frame_count": count, "storage": storage}
 
 
-def restore_snapshot(call: Call, snapshot_id: str) -> Result:
-    scene = call.tab.scene
-    first, later = records_since(call, snapshot_id)
+def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
+    scene = context.tab.scene
+    first, later = records_since(context, snapshot_id)
     strands = {
         subject.key: Strand(subject, before, first)
-        for subject, before in zip(find_subjects(call.tab, first.before), first.before, strict=True)
+        for subject, before in zip(
+            find_subjects(context.tab.rigs, first.before), first.before, strict=True
+        )
     }
     undone = replay(strands, chain([first], later))
     is_joint_tree = "root" in first.about
@@ -61,21 +73,21 @@ def restore_snapshot(call: Call, snapshot_id: str) -> Result:
             )
     expected = [strand.expected for strand in strands.values()]
     about = first.about | ({"joint_count": len(strands)} if is_joint_tree else {})
-    result = _restore(call, targets, frames, about, expected)
+    result = _restore(context, targets, frames, about, expected)
     return result | {"snapshot_id": snapshot_id, "transactions_undone": undone}
 
 
-def restore_behind_gate(call: Call, gate: Gate) -> Result:
+def restore_behind_gate(context: TabContext, gate: Gate) -> Result:
     """From the recovery record, which outlasts the journal."""
-    targets = list(zip(find_subjects(call.tab, gate.before), gate.before, strict=True))
+    targets = list(zip(find_subjects(context.tab.rigs, gate.before), gate.before, strict=True))
     frames = frames_in(span for earlier in gate.before for span in earlier.spans)
-    result = _restore(call, targets, frames, gate.about, count=gate.count)
-    lift_gate(call)
+    result = _restore(context, targets, frames, gate.about, count=gate.count)
+    lift_gate(context)
     return result | {"snapshot_id": gate.snapshot_id, "transactions_undone": 1}
 
 
 def _restore(
-    call: Call,
+    context: TabContext,
     targets: list[tuple[Subject, Capture]],
     frames: set[int],
     about: Result,
@@ -85,7 +97,13 @@ def _restore(
     subjects = [subject for subject, _ in targets]
     is_repair = count is not None
     edit = Edit(
-        call, "Restore snapshot", subjects, frames, code="RESTORE_FAILED", about=about, resizes=True
+        context,
+        "Restore snapshot",
+        subjects,
+        frames,
+        code="RESTORE_FAILED",
+        about=about,
+        resizes=True,
     )
     if not is_repair and any(goal.frames.max(initial=0) >= edit.count for _, goal in targets):
         raise Refusal("SNAPSHOT_STRUCTURE_CHANGED", "The clip has been shortened. Extend it first.")
@@ -107,10 +125,10 @@ def _restore(
 
         edit.commit(apply, verify)
     covered = frames_in(span for _, goal in targets for span in goal.spans)
-    way_back = edit.snapshot_id or save_snapshot(call, subjects, about)["snapshot_id"]
+    way_back = edit.snapshot_id or save_snapshot(context, subjects, about)["snapshot_id"]
     return {
         **about,
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "restored": True,
         "recovery_snapshot_id": way_back,
         "native_undo_actions": 0,

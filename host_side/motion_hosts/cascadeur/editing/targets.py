@@ -4,12 +4,12 @@ from collections import defaultdict
 from typing import Any
 
 from ..failures import Refusal
+from ..native import interpolate
 from ..nodes import Node
+from ..recording.subjects import Subject
 from ..scene_objects import native_value
 from ..tracks import Section, plan_keys
 from .key_plans import apply_plan, verify_plan
-from .native import interpolate
-from .subjects import Subject
 from .transaction import Edit
 from .writing import write_values
 

@@ -1,9 +1,9 @@
 """One edit: capture what it can reach, commit it once, verify it, and roll it back if that fails.
 
     @edit_handler
-    def tool(call, ...):
+    def tool(context, ...):
         ...                                     # raise Refusal freely up to `commit`
-        edit = Edit(call, "Label", subjects_of(call.tab, object_ids), frames)
+        edit = Edit(context, "Label", subjects_of(context.tab.rigs, object_ids), frames)
         edit.commit(apply, verify)              # apply(model, updater); verify()
         return {"snapshot_id": edit.snapshot_id}
 
@@ -21,11 +21,11 @@ from typing import Any
 
 import numpy as np
 
+from ..context import EditPhase, TabContext
 from ..failures import Failure, Mismatch, Refusal, State
 from ..frames import frame_count
-from ..registry import Call, Result, handler
-from ..tracks import Track, same_section
-from .capture import (
+from ..native import Apply, in_front, modify, run_action, whole_clip_visible
+from ..recording.capture import (
     Capture,
     beyond_tolerance,
     capture,
@@ -34,11 +34,15 @@ from .capture import (
     shared_frames,
     track_label,
 )
-from .gate import Gate, close_gate
-from .journal import Record, add_record
-from .native import Apply, in_front, modify, run_action, whole_clip_visible
-from .spans import Spans, joined
-from .subjects import Subject
+from ..recording.journal import Record
+from ..recording.recovery import Gate
+from ..recording.spans import Spans, joined
+from ..recording.subjects import Subject
+from ..registry import handler
+from ..replies import Result
+from ..tracks import Track, same_section
+from .gate import close_gate
+from .journaling import add_record
 from .writing import rewrite
 
 
@@ -46,15 +50,14 @@ def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
     """As `handler`, for one that never yields. An error outside `commit` gets its true state."""
 
     @functools.wraps(function)
-    def classified(call: Call, **arguments: Any) -> Result:
-        call.tab.state["edit"] = "unbegun"
+    def classified(context: TabContext, **arguments: Any) -> Result:
         try:
-            return function(call, **arguments)
+            return function(context, **arguments)
         except Exception as error:
-            if call.tab.state["edit"] == "verified":
+            if context.edit_phase is EditPhase.VERIFIED:
                 message = f"The edit was made and verified, but not reported: {error}"
                 raise Failure("completed", "HOST_ERROR", message) from error
-            if isinstance(error, Failure) or call.tab.state["edit"] == "begun":
+            if isinstance(error, Failure) or context.edit_phase is EditPhase.BEGUN:
                 raise
             traceback.print_exc()
             raise Refusal("PREFLIGHT_FAILED", f"Cannot read the scene: {error!r}") from error
@@ -65,7 +68,7 @@ def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
 class Edit:
     def __init__(
         self,
-        call: Call,
+        context: TabContext,
         label: str,
         subjects: list[Subject],
         frames: Iterable[int],
@@ -82,7 +85,7 @@ class Edit:
         reach outright. A failure gets `code`, or else that of its cause. `about` is given back
         when the snapshot is restored.
         """
-        self.call, self.scene, self.label = call, call.tab.scene, label
+        self.context, self.scene, self.label = context, context.tab.scene, label
         self.subjects, self.frames = subjects, set(frames)
         self.count = frame_count(self.scene)
         self.tracks = {k: t for s in subjects for k, t in s.read_tracks(self.scene).items()}
@@ -101,7 +104,7 @@ class Edit:
     def commit_step(self, step: Callable[[], object], verify: Callable[[], object]) -> None:
         """For a tool of the app that makes its own Undo step, such as Mirror."""
         with self._bounds_widened():
-            self.call.tab.state["edit"], in_history = "begun", False
+            self.context.edit_phase, in_history = EditPhase.BEGUN, False
             try:
                 step()
                 in_history = True
@@ -110,9 +113,9 @@ class Edit:
             except Exception as cause:  # noqa: BLE001 - any failure is judged by the scene's state
                 failure = self._failure(cause, self._roll_back(in_history))
             else:
-                self.call.tab.state["edit"] = "verified"
+                self.context.edit_phase = EditPhase.VERIFIED
                 record = Record(self._about, self.before, self.after)
-                self.snapshot_id = add_record(self.call, record)
+                self.snapshot_id = add_record(self.context, record)
                 return
         raise failure
 
@@ -132,7 +135,7 @@ class Edit:
 
     def _bounds_widened(self) -> AbstractContextManager[None]:
         has_rig = any(subject.character for subject in self.subjects)
-        return whole_clip_visible(self.call.tab) if has_rig else nullcontext()
+        return whole_clip_visible(self.context.tab) if has_rig else nullcontext()
 
     def _read_back(self) -> None:
         self.tracks_after = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
@@ -205,7 +208,7 @@ class Edit:
             found = self._capture()
             if count == self.count and not any(map(difference, self.subjects, self.before, found)):
                 return
-        with in_front(self.call.tab):
+        with in_front(self.context.tab):
             run_action("Scene.Undo")
             same_length = frame_count(self.scene) == count
             if found and same_length and not self._differs(found):
@@ -228,10 +231,10 @@ class Edit:
             inner, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
         if self._code:
             message = f"{inner}: {message}"
-        snapshot_id = add_record(self.call, Record(self._about, self.before, []))
+        snapshot_id = add_record(self.context, Record(self._about, self.before, []))
         if not is_verified:
             gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.count, self.before)
-            snapshot_id = (gate := close_gate(self.call, gate)).snapshot_id
+            snapshot_id = (gate := close_gate(self.context, gate)).snapshot_id
             message += f" The earlier state could not be brought back. {gate.way_out()}"
         state: State = "rolled_back" if is_verified else "recovery_required"
         details = {"cause": inner, "recovery_snapshot_id": snapshot_id}

@@ -7,11 +7,11 @@ import csc
 import numpy as np
 
 from ..frames import frame_count
+from ..native import interpolate, set_values
+from ..recording.capture import Capture, Values, beyond_tolerance, capture, shared_frames
+from ..recording.subjects import ROTATION, VECTOR, Attribute, Subject
 from ..tracks import Section, Track, write_sections
 from ..values import plain
-from .capture import Capture, Values, beyond_tolerance, capture, shared_frames
-from .native import interpolate, set_values
-from .subjects import ROTATION, VECTOR, Attribute, Subject
 
 Writes = Mapping[int, Mapping[Any, Any]]
 """Frame, then data id, then the value as the app takes it."""

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..failures import Refusal
 from ..nodes import Node
-from ..tabs import Tab
 from ..tracks import Track
 
 T = TypeVar("T")
@@ -25,10 +24,12 @@ class Members(NamedTuple):
 
 
 class Character:
-    """`joints` and `points` are by id, sorted. Get one with `find_character`."""
+    """`joints` and `points` are by id, sorted. Get one with `Tab.character`."""
 
-    def __init__(self, tab: Tab, key: str, members: Members) -> None:
-        self.scene = scene = tab.scene
+    def __init__(
+        self, scene: Any, key: str, members: Members, owner_of: Callable[[Any], Any]
+    ) -> None:
+        self.scene = scene
         self.key = key
         self.joint_ids, self.owned = members
         type_of = scene.model_viewer().get_object_type_name
@@ -36,9 +37,8 @@ class Character:
         self.points = _nodes(scene, {each for each in self.owned if type_of(each) == "Point"})
         self.derived: dict[object, Any] = {}
         """What `once_per_rig` keeps; it goes when the rig changes."""
-        # Each character sifts the whole scene's behaviours, whose owners never change.
-        owner_of = cache(scene.behaviour_viewer().get_behaviour_owner)
-        self.owner_of: Callable[[Any], Any] = tab.state.setdefault("owner_of", owner_of)
+        self.owner_of = owner_of
+        """From a behaviour's id to its object's."""
         if not self.joints or not self.points:
             raise Refusal(
                 "UNSUPPORTED_RIG",
@@ -95,6 +95,33 @@ class Character:
         return same_objects and all(name_of(node.id) == node.name for node in nodes)
 
 
+class Rigs:
+    """One scene's characters. Each is kept between requests, for as long as its rig is the same."""
+
+    def __init__(self, scene: Any) -> None:
+        self.scene = scene
+        self._known: dict[str, Character] = {}
+
+    def find(self, key: str) -> Character | None:
+        infos = rig_infos(self.scene)
+        if key not in infos:
+            return None
+        for gone in self._known.keys() - infos.keys():
+            del self._known[gone]
+        return self.with_members(key, memberships(self.scene, {key: infos[key]})[key])
+
+    def with_members(self, key: str, members: Members) -> Character:
+        """For a caller that has just read `memberships`."""
+        if key not in self._known or not self._known[key].is_current(members):
+            self._known[key] = Character(self.scene, key, members, self._owner_of)
+        return self._known[key]
+
+    @cached_property
+    def _owner_of(self) -> Callable[[Any], Any]:
+        """Shared, as each character looks through all behaviours, whose owners never change."""
+        return cache(self.scene.behaviour_viewer().get_behaviour_owner)
+
+
 def once_per_rig(work_out: Callable[[Character], T]) -> Callable[[Character], T]:
     @wraps(work_out)
     def kept(character: Character) -> T:
@@ -122,29 +149,6 @@ def list_characters(scene: Any) -> list[dict[str, Any]]:
         }
         for key, info in rig_infos(scene).items()
     ]
-
-
-def find_character(tab: Tab, character_id: str) -> Character:
-    infos = rig_infos(tab.scene)
-    if character_id not in infos:
-        known = (f"{c['display_name']} ({c['character_id']})" for c in list_characters(tab.scene))
-        raise Refusal(
-            "CHARACTER_NOT_FOUND",
-            f"{tab.name} has no character with that character_id. Its characters are: "
-            f"{', '.join(known) or 'none'}.",
-        )
-    known_rigs = tab.state.setdefault("characters", {})
-    for gone in known_rigs.keys() - infos.keys():
-        del known_rigs[gone]
-    members = memberships(tab.scene, {character_id: infos[character_id]})[character_id]
-    return character_of(tab, character_id, members)
-
-
-def character_of(tab: Tab, key: str, members: Members) -> Character:
-    known_rigs: dict[str, Character] = tab.state.setdefault("characters", {})
-    if key not in known_rigs or not known_rigs[key].is_current(members):
-        known_rigs[key] = Character(tab, key, members)
-    return known_rigs[key]
 
 
 def memberships(scene: Any, infos: dict[str, Any]) -> dict[str, Members]:

@@ -2,33 +2,34 @@
 
 from typing import Any
 
+from ..context import TabContext
 from ..editing.poses import PoseEdit
 from ..editing.transaction import edit_handler
 from ..failures import Refusal
 from ..frames import stored_frame
-from ..registry import Call, Result, handler
-from ..replies import leading, note_omitted, room_in, rounded
+from ..registry import handler
+from ..replies import Result, leading, note_omitted, room_in, rounded
 from ..rig import character as rigs
-from ..rig.character import Character, find_character
+from ..rig.character import Character
 from ..rig.skeleton import skeleton_page
 
 
 @handler
-def list_characters(call: Call) -> Result:
-    return {"scene_name": call.tab.name, "characters": rigs.list_characters(call.tab.scene)}
+def list_characters(context: TabContext) -> Result:
+    return {"scene_name": context.tab.name, "characters": rigs.list_characters(context.tab.scene)}
 
 
 @handler
 def get_character_skeleton(
-    call: Call,
+    context: TabContext,
     character_id: str,
     include_track_sections: bool,
     offset: int,
     parts: list[str] | None = None,
 ) -> Result:
-    character = find_character(call.tab, character_id)
+    character = context.tab.character(character_id)
     result = {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "character_id": character_id,
         "point_control_ids": list(character.points),
         "pose_write_space": "World positions of Points; the rig works out the joints.",
@@ -39,16 +40,20 @@ def get_character_skeleton(
 
 
 @handler
-def get_character_pose(call: Call, character_id: str, frame: int, offset: int) -> Result:
-    character = find_character(call.tab, character_id)
-    return _with_pose({}, call, character, stored_frame(call.tab.scene, frame), offset)
+def get_character_pose(context: TabContext, character_id: str, frame: int, offset: int) -> Result:
+    character = context.tab.character(character_id)
+    return _with_pose({}, context, character, stored_frame(context.tab.scene, frame), offset)
 
 
 @edit_handler
 def set_character_pose(
-    call: Call, character_id: str, frame: int, pose: Result, interpolation: str | None = None
+    context: TabContext,
+    character_id: str,
+    frame: int,
+    pose: Result,
+    interpolation: str | None = None,
 ) -> Result:
-    character = find_character(call.tab, character_id)
+    character = context.tab.character(character_id)
     missing, unknown = character.points.keys() - pose.keys(), pose.keys() - character.points.keys()
     if missing or unknown:
         problem = f"has the unknown id {min(unknown)}" if unknown else f"lacks {min(missing)}"
@@ -58,7 +63,7 @@ def set_character_pose(
             "use set_semantic_pose to move only some.",
         )
     targets = {point: pose[key]["position"] for key, point in character.points.items()}
-    edit = PoseEdit(call, character, "Set pose", {frame: targets}, interpolation=interpolation)
+    edit = PoseEdit(context, character, "Set pose", {frame: targets}, interpolation=interpolation)
     result = edit.write()
     adjustments = result["solver_adjustments"].items()
     result.update(
@@ -66,12 +71,14 @@ def set_character_pose(
         solver_adjustments={key.partition(":")[2]: error for key, error in adjustments},
         mcp_calls_for_pose_write=1,
     )
-    return _with_pose(result, call, character, frame, 0)
+    return _with_pose(result, context, character, frame, 0)
 
 
-def _with_pose(result: Result, call: Call, character: Character, frame: int, offset: int) -> Result:
+def _with_pose(
+    result: Result, context: TabContext, character: Character, frame: int, offset: int
+) -> Result:
     result.update(
-        scene_name=call.tab.name,
+        scene_name=context.tab.name,
         character_id=character.key,
         frame=frame,
         pose=rounded(character.pose(frame)),

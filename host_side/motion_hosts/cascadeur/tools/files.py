@@ -7,16 +7,17 @@ from typing import Any
 
 import csc
 
-from ..editing.capture import capture, difference
+from ..context import TabContext
 from ..editing.gate import persist_gate
-from ..editing.spans import spans_of
-from ..editing.subjects import subjects_of
 from ..failures import Failure, Refusal, State
 from ..files import describe_file, publish, require_replaceable, save_copy, staging_file
 from ..frames import frame_count
-from ..registry import Call, Result, handler
-from ..replies import leading
-from ..rig.character import find_character, rig_infos
+from ..recording.capture import capture, difference
+from ..recording.spans import spans_of
+from ..recording.subjects import subjects_of
+from ..registry import handler
+from ..replies import Result, leading
+from ..rig.character import rig_infos
 
 _UNLICENSED = (
     "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
@@ -27,18 +28,18 @@ _METRES_PER_UNIT = 0.01
 
 
 @handler
-def save_scene_copy(call: Call, destination: str) -> Result:
+def save_scene_copy(context: TabContext, destination: str) -> Result:
     try:
-        return save_copy(call.tab, destination)
+        return save_copy(context.tab, destination)
     finally:
-        persist_gate(call)
+        persist_gate(context)
 
 
 @handler
-def get_fbx_export_status(call: Call) -> Result:
-    is_licensed, loader = _is_licensed(), _fbx_loader(call)
+def get_fbx_export_status(context: TabContext) -> Result:
+    is_licensed, loader = _is_licensed(), _fbx_loader(context)
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "export_available": is_licensed,
         "loader_type": type(loader).__name__,
         "loader_methods": [name for name in dir(loader) if not name.startswith("_")],
@@ -50,16 +51,20 @@ def get_fbx_export_status(call: Call) -> Result:
 
 @handler
 def export_fbx(
-    call: Call, mode: str, character_id: str | None = None, options: Any = None, **target: Any
+    context: TabContext,
+    mode: str,
+    character_id: str | None = None,
+    options: Any = None,
+    **target: Any,
 ) -> Result:
     _require_licence()
-    last = frame_count(call.tab.scene) - 1
+    last = frame_count(context.tab.scene) - 1
     whole = {"start_frame": 0, "end_frame": last}
     if any((options or {}).get(name) not in (None, frame) for name, frame in whole.items()):
         raise Refusal(
             "EXPORT_RANGE", f"Only the whole clip can be exported: frames 0 to {last}. Use those."
         )
-    scope = {} if character_id is None else _scope_of(call, character_id)
+    scope = {} if character_id is None else _scope_of(context, character_id)
 
     def write(path: Path) -> bool:
         settings = csc.fbx.FbxSettings()
@@ -67,13 +72,13 @@ def export_fbx(
         settings.mode = modes.Binary if mode == "binary" else modes.Ascii
         settings.up_axis = csc.fbx.FbxSettingsAxis.Y
         settings.bake_animation = settings.apply_euler_filter = True
-        loader = _fbx_loader(call)
+        loader = _fbx_loader(context)
         loader.set_settings(settings)
         loader.export_all_objects(path.as_posix())
         return _opening(path).startswith(_FBX_OPENINGS[mode])
 
     return {
-        **_export(call, write, **target),
+        **_export(context, write, **target),
         **scope,
         "options": whole | {"include_animation": True, "include_skeleton": True},
         "settings": {
@@ -86,27 +91,27 @@ def export_fbx(
 
 
 @handler
-def export_glb(call: Call, character_id: str | None = None, **target: Any) -> Result:
+def export_glb(context: TabContext, character_id: str | None = None, **target: Any) -> Result:
     _require_licence()
     if not hasattr(csc, "glb"):
         raise Refusal("EXPORT_UNAVAILABLE", "GLB export needs Cascadeur 2026.2. Use export_fbx.")
-    fps = call.tab.view.get_setting_handler().get_float_value("Scene", "Fps")
-    scope = {} if character_id is None else _scope_of(call, character_id)
+    fps = context.tab.view.get_setting_handler().get_float_value("Scene", "Fps")
+    scope = {} if character_id is None else _scope_of(context, character_id)
 
     def write(path: Path) -> bool:
         options = csc.glb.ExportOptions()
         options.include_animation = options.throw_exception = True
         options.for_selected_objects = options.for_selected_interval = False
         options.fps, options.scale_factor = round(fps), _METRES_PER_UNIT
-        csc.glb.process_export(call.tab.scene, path.as_posix(), options)
+        csc.glb.process_export(context.tab.scene, path.as_posix(), options)
         return _opening(path).startswith(struct.pack("<4sII", b"glTF", 2, path.stat().st_size))
 
     settings = {"fps": round(fps), "scale_factor": _METRES_PER_UNIT}
-    return _export(call, write, **target) | scope | {"settings": settings}
+    return _export(context, write, **target) | scope | {"settings": settings}
 
 
 def _export(
-    call: Call,
+    context: TabContext,
     write: Callable[[Path], bool],
     output_path: str,
     source_copy_path: str | None = None,
@@ -114,9 +119,9 @@ def _export(
 ) -> Result:
     """`write` says whether it made a file of the right kind. Only then is the target touched."""
     require_replaceable(output_path, expected_sha256)
-    find_change = _watch_scene(call)
+    find_change = _watch_scene(context)
     with staging_file(output_path) as staged:
-        saved = save_copy(call.tab, source_copy_path) if source_copy_path else None
+        saved = save_copy(context.tab, source_copy_path) if source_copy_path else None
         try:
             _write_checked(write, staged, find_change)
             publish(staged, output_path, expected_sha256)
@@ -129,7 +134,7 @@ def _export(
         "exported": True,
         **describe_file(output_path),
         "saved_scene": saved,
-        "stored_frame_count": frame_count(call.tab.scene),
+        "stored_frame_count": frame_count(context.tab.scene),
         "scope": "Every joint and mesh of the scene, over the whole clip.",
         "scene_state_preserved": True,
         "scene_state_checked": "Objects, clip length, and the first, middle and last frame.",
@@ -153,15 +158,15 @@ def _write_checked(
         raise Failure("rolled_back", "EXPORT_FAILED", f"{cause}.")
 
 
-def _watch_scene(call: Call) -> Callable[[], str | None]:
-    scene = call.tab.scene
+def _watch_scene(context: TabContext) -> Callable[[], str | None]:
+    scene = context.tab.scene
 
     def outline() -> tuple[int, set[Any]]:
         return frame_count(scene), set(scene.model_viewer().get_objects())
 
     count, objects = earlier = outline()
     spans = spans_of([0, count // 2, count - 1])
-    before = {s: capture(scene, s, spans) for s in subjects_of(call.tab, objects)}
+    before = {s: capture(scene, s, spans) for s in subjects_of(context.tab.rigs, objects)}
 
     def find_change() -> str | None:
         if outline() != earlier:
@@ -172,10 +177,10 @@ def _watch_scene(call: Call) -> Callable[[], str | None]:
     return find_change
 
 
-def _scope_of(call: Call, character_id: str) -> Result:
+def _scope_of(context: TabContext, character_id: str) -> Result:
     """The exporter takes the whole scene, so props come along."""
-    character, model = find_character(call.tab, character_id), call.tab.scene.model_viewer()
-    if len(rig_infos(call.tab.scene)) > 1:
+    character, model = context.tab.character(character_id), context.tab.scene.model_viewer()
+    if len(rig_infos(context.tab.scene)) > 1:
         raise Refusal(
             "EXPORT_SCOPE",
             "The scene has other characters, and the exporter cannot leave them out. To export "
@@ -201,9 +206,9 @@ def _require_licence() -> None:
         raise Refusal("EXPORT_UNAVAILABLE", _UNLICENSED)
 
 
-def _fbx_loader(call: Call) -> Any:
+def _fbx_loader(context: TabContext) -> Any:
     tool = csc.app.get_application().get_tools_manager().get_tool("FbxSceneLoader")
-    return tool.get_fbx_loader(call.tab.view)
+    return tool.get_fbx_loader(context.tab.view)
 
 
 def _opening(path: Path) -> bytes:

@@ -1,30 +1,33 @@
 """A character's fingers."""
 
-from ..editing.capture import beyond_tolerance, name_cell
+from ..context import TabContext
 from ..editing.policy import refuse_ai, refuse_clamped, require_own_unlocked
-from ..editing.subjects import character_subject
 from ..editing.targets import Keying, Targets, frames_by_track
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Mismatch, Refusal
 from ..frames import stored_frame
-from ..registry import Call, Result, handler
-from ..replies import leading, note_omitted, room_in, rounded
-from ..rig.character import Character, find_character
+from ..recording.capture import beyond_tolerance, name_cell
+from ..recording.subjects import character_subject
+from ..registry import handler
+from ..replies import Result, leading, note_omitted, room_in, rounded
+from ..rig.character import Character
 from ..rig.hands import hands_of, segment_of
 from ..scene_objects import pose_matches
 
 
 @handler
-def get_hand_pose(call: Call, character_id: str, frame: int) -> Result:
-    character = find_character(call.tab, character_id)
-    return _hand_pose(call, character, stored_frame(call.tab.scene, frame)) | _bindings(character)
+def get_hand_pose(context: TabContext, character_id: str, frame: int) -> Result:
+    character = context.tab.character(character_id)
+    return _hand_pose(context, character, stored_frame(context.tab.scene, frame)) | _bindings(
+        character
+    )
 
 
 @edit_handler
 def set_hand_pose_sequence(
-    call: Call, character_id: str, poses: list[Result], interpolation: str | None = None
+    context: TabContext, character_id: str, poses: list[Result], interpolation: str | None = None
 ) -> Result:
-    character = find_character(call.tab, character_id)
+    character = context.tab.character(character_id)
     targets: Targets = {
         entry["frame"]: {
             segment_of(character, side, segment): rotation
@@ -33,13 +36,13 @@ def set_hand_pose_sequence(
         }
         for entry in poses
     }
-    stored_frame(call.tab.scene, max(targets))
-    refuse_clamped(call.tab.scene)
+    stored_frame(context.tab.scene, max(targets))
+    refuse_clamped(context.tab.scene)
     subject = character_subject(character)
     written = frames_by_track(subject, targets, "NO_FINGER_TRACK")
     about = {"character_id": character_id}
     edit = Edit(
-        call,
+        context,
         "Set fingers",
         [subject],
         targets,
@@ -65,7 +68,7 @@ def set_hand_pose_sequence(
         "body_preserved": True,
     }
     for more in (_bindings(character), {}):
-        solved = (_hand_pose(call, character, frame) | more for frame in targets)
+        solved = (_hand_pose(context, character, frame) | more for frame in targets)
         if len(listed := leading(solved, room_in(result))) == len(targets):
             break
         note_omitted(result, "bindings", "get_hand_pose gives them.")
@@ -112,13 +115,13 @@ def _verify_body(edit: Edit, character: Character, targets: Targets) -> None:
         raise Mismatch("BODY_POINTS_CHANGED", f"The fingers also moved {where}.")
 
 
-def _hand_pose(call: Call, character: Character, frame: int) -> Result:
+def _hand_pose(context: TabContext, character: Character, frame: int) -> Result:
     hands = {
         side: {segment: joint.read("local_rotation", frame) for segment, joint in own.items()}
         for side, own in hands_of(character).items()
     }
     return {
-        "scene_id": call.tab.scene_id,
+        "scene_id": context.tab.scene_id,
         "character_id": character.key,
         "frame": frame,
         "space": "finger local rotation, quaternion wxyz",

@@ -5,16 +5,17 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Any
 
+from ..context import TabContext
 from ..editing.key_plans import apply_plan, verify_plan
-from ..editing.native import interpolate
-from ..editing.subjects import subjects_of_objects
 from ..editing.transaction import Edit, edit_handler
 from ..frames import stored_frame
 from ..joint_trees import Joint, Subtree
+from ..native import interpolate
 from ..nodes import parent_of
 from ..paging import ROOM, page_marks
-from ..registry import Call, Result, handler
-from ..replies import leading
+from ..recording.subjects import subjects_of_objects
+from ..registry import handler
+from ..replies import Result, leading
 from ..scene_objects import Pose, object_named
 from ..tracks import Track, plan_keys
 from ..values import plain
@@ -26,17 +27,17 @@ _ROOM_EACH_SIDE = ROOM // 2 - 1000
 
 @handler
 def get_pose(
-    call: Call, frame: int, offset: int, objects: list[str] | None = None, root: str = ""
+    context: TabContext, frame: int, offset: int, objects: list[str] | None = None, root: str = ""
 ) -> Result:
-    scene = call.tab.scene
+    scene = context.tab.scene
     stored_frame(scene, frame)
     if objects is None:
         tree = Subtree(scene, root)
-        listed = _describe_tree(call, tree, frame, list(tree.joints)[offset:], ROOM, {})
+        listed = _describe_tree(context, tree, frame, list(tree.joints)[offset:], ROOM, {})
         return listed | page_marks(offset, len(listed["joints"]), len(tree.joints))
     page = leading((object_named(scene, n).transform(frame) for n in objects[offset:]), ROOM)
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "frame": frame,
         "current_frame": scene.get_current_frame(),
         "scope": "World transforms of the named objects.",
@@ -46,18 +47,18 @@ def get_pose(
 
 
 @handler
-def get_local_transform(call: Call, object: str, frame: int | None = None) -> Result:
-    return _transform_in(call, "local", object, frame)
+def get_local_transform(context: TabContext, object: str, frame: int | None = None) -> Result:
+    return _transform_in(context, "local", object, frame)
 
 
 @handler
-def get_global_transform(call: Call, object: str, frame: int | None = None) -> Result:
-    return _transform_in(call, "global", object, frame)
+def get_global_transform(context: TabContext, object: str, frame: int | None = None) -> Result:
+    return _transform_in(context, "global", object, frame)
 
 
 @edit_handler
 def set_pose(
-    call: Call,
+    context: TabContext,
     root: str,
     frame: int,
     pose_data: dict[str, Pose],
@@ -65,18 +66,18 @@ def set_pose(
     interpolation: str | None = None,
 ) -> Result:
     started = time.perf_counter()
-    tree = Subtree(call.tab.scene, root)
+    tree = Subtree(context.tab.scene, root)
     stored_frame(tree.scene, frame)
     for name, pose in pose_data.items():
         tree.joint(name).native_values(pose, space)
     tree.require_writable([frame])
     keyed = {track.key for name in pose_data if (track := tree.joints[name].track)}
-    subjects = subjects_of_objects(call.tab, tree.joints.values())
-    edit = Edit(call, "Pose joints", subjects, [frame], keyed=keyed, about={"root": root})
+    subjects = subjects_of_objects(context.tab.rigs, tree.joints.values())
+    edit = Edit(context, "Pose joints", subjects, [frame], keyed=keyed, about={"root": root})
     plan = {key: plan_keys(edit.tracks[key], [frame], interpolation) for key in keyed}
     # In a large tree, the joints that were written come first.
     before = _describe_tree(
-        call, tree, frame, pose_data | tree.joints, _ROOM_EACH_SIDE, edit.tracks
+        context, tree, frame, pose_data | tree.joints, _ROOM_EACH_SIDE, edit.tracks
     )
 
     def apply(model: Any, updater: Any) -> None:
@@ -90,9 +91,11 @@ def set_pose(
             tree.joints[name].verified_pose(frame, pose, space)
 
     edit.commit(apply, verify)
-    after = _describe_tree(call, tree, frame, before["joints"], _ROOM_EACH_SIDE, edit.tracks_after)
+    after = _describe_tree(
+        context, tree, frame, before["joints"], _ROOM_EACH_SIDE, edit.tracks_after
+    )
     result: Result = {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "root": root,
         "frame": frame,
         "space": space,
@@ -112,21 +115,25 @@ def set_pose(
 
 
 @edit_handler
-def set_local_transform(call: Call, root: str, object: str, frame: int, **parts: Any) -> Result:
-    return set_pose(call, root=root, frame=frame, pose_data={object: parts}, space="local")
+def set_local_transform(
+    context: TabContext, root: str, object: str, frame: int, **parts: Any
+) -> Result:
+    return set_pose(context, root=root, frame=frame, pose_data={object: parts}, space="local")
 
 
 @edit_handler
-def set_global_transform(call: Call, root: str, object: str, frame: int, **parts: Any) -> Result:
-    return set_pose(call, root=root, frame=frame, pose_data={object: parts}, space="global")
+def set_global_transform(
+    context: TabContext, root: str, object: str, frame: int, **parts: Any
+) -> Result:
+    return set_pose(context, root=root, frame=frame, pose_data={object: parts}, space="global")
 
 
-def _transform_in(call: Call, space: str, name: str, frame: int | None) -> Result:
-    scene = call.tab.scene
+def _transform_in(context: TabContext, space: str, name: str, frame: int | None) -> Result:
+    scene = context.tab.scene
     target, frame = object_named(scene, name), stored_frame(scene, frame)
     parent = parent_of(scene.behaviour_viewer(), target.id)
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "object": name,
         "object_id": target.key,
         "parent": None if parent is None else scene.model_viewer().get_object_name(parent),
@@ -137,7 +144,12 @@ def _transform_in(call: Call, space: str, name: str, frame: int | None) -> Resul
 
 
 def _describe_tree(
-    call: Call, tree: Subtree, frame: int, names: Iterable[str], room: int, tracks: dict[str, Track]
+    context: TabContext,
+    tree: Subtree,
+    frame: int,
+    names: Iterable[str],
+    room: int,
+    tracks: dict[str, Track],
 ) -> Result:
     """`tracks` are those read already. It gains the others, since joints can share one."""
 
@@ -155,7 +167,7 @@ def _describe_tree(
         }
 
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "root": tree.root,
         "frame": frame,
         "joint_count": len(tree.joints),

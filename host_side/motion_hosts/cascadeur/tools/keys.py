@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from ..context import TabContext
 from ..editing.key_plans import Plan, apply_plan, verify_plan
-from ..editing.native import interpolate
 from ..editing.policy import refuse_clamped
-from ..editing.subjects import subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Refusal
 from ..frames import frame_count, stored_frame
+from ..native import interpolate
 from ..paging import ROOM, page_marks
-from ..registry import Call, Result, handler
-from ..replies import leading, size
-from ..rig.character import find_character
+from ..recording.subjects import subjects_of
+from ..registry import handler
+from ..replies import Result, leading, size
 from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, nearest_keys, plan_keys, same_section
 
 _IK_FK = ("IK", "FK", "GR")
@@ -25,7 +25,7 @@ _OBJECTS_LISTED = 3
 
 @handler
 def get_keys(
-    call: Call,
+    context: TabContext,
     start_frame: int,
     offset: int,
     tracks: list[str] | None = None,
@@ -33,11 +33,11 @@ def get_keys(
     end_frame: int | None = None,
 ) -> Result:
     """`offset` counts keys through all the tracks; a track with none in range counts as one."""
-    scene = call.tab.scene
+    scene = context.tab.scene
     count = frame_count(scene)
     last = count - 1 if end_frame is None else end_frame
     rows: list[tuple[Track, int | None]] = []
-    for track in _chosen_tracks(call, tracks, character_id):
+    for track in _chosen_tracks(context, tracks, character_id):
         keys = list(track.layer.key_frame_indices())
         within = keys[bisect_left(keys, start_frame) : bisect_right(keys, last)]
         rows += [(track, frame) for frame in within] or [(track, None)]
@@ -52,7 +52,7 @@ def get_keys(
         listed.setdefault(track, entry)["keys"] += keys
         shown += 1
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "frame_count": count,
         **page_marks(offset, shown, len(rows)),
         "tracks": list(listed.values()),
@@ -61,7 +61,7 @@ def get_keys(
 
 @edit_handler
 def edit_keys(
-    call: Call,
+    context: TabContext,
     action: str,
     frames: list[int],
     tracks: list[str] | None = None,
@@ -70,9 +70,11 @@ def edit_keys(
     **weights: float,
 ) -> Result:
     frames = sorted(set(frames))
-    stored_frame(call.tab.scene, frames[-1])
-    chosen = _chosen_tracks(call, tracks, character_id)
-    subjects = subjects_of(call.tab, (each for track in chosen for each in track.layer.obj_ids))
+    stored_frame(context.tab.scene, frames[-1])
+    chosen = _chosen_tracks(context, tracks, character_id)
+    subjects = subjects_of(
+        context.tab.rigs, (each for track in chosen for each in track.layer.obj_ids)
+    )
     for track in chosen:
         track.require_unlocked()
         if not track.layer.obj_ids:
@@ -89,12 +91,12 @@ def edit_keys(
         if sections:
             plan[track.key] = sections
     changed = sum(len(sections.keys() & frames) for sections in plan.values())
-    result = {"scene_name": call.tab.name, "action": action, "keys_changed": changed}
+    result = {"scene_name": context.tab.name, "action": action, "keys_changed": changed}
     if not plan:
         return result | {"tracks": [], "snapshot_id": None}
     if any(subject.character for subject in subjects) and not _unclamps(chosen, plan):
-        refuse_clamped(call.tab.scene)
-    edit = Edit(call, f"{action.title()} keys", subjects, frames, keyed=plan)
+        refuse_clamped(context.tab.scene)
+    edit = Edit(context, f"{action.title()} keys", subjects, frames, keyed=plan)
 
     def apply(model: Any, updater: Any) -> None:
         apply_plan(edit, model, plan)
@@ -157,12 +159,14 @@ def _require_keys(tracks: list[Track], frames: list[int]) -> None:
             )
 
 
-def _chosen_tracks(call: Call, names: list[str] | None, character_id: str | None) -> list[Track]:
-    scene = call.tab.scene
+def _chosen_tracks(
+    context: TabContext, names: list[str] | None, character_id: str | None
+) -> list[Track]:
+    scene = context.tab.scene
     if character_id is None:
         every = [Track(scene, track_id) for track_id in scene.layers_viewer().layers_map()]
     else:
-        every = find_character(call.tab, character_id).tracks()
+        every = context.tab.character(character_id).tracks()
     if names is None:
         return every
     named: dict[str, list[Track]] = defaultdict(list)

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from .. import findings
+from ..context import TabContext
 from ..failures import Refusal
-from ..frames import frame_count, next_turn, stored_frame
+from ..frames import frame_count, stored_frame
 from ..joint_trees import Subtree
 from ..nodes import Node
 from ..paging import ROOM, page_marks
-from ..registry import Call, Result, handler
-from ..replies import leading, note_omitted, size
-from ..rig.character import Character, find_character, rig_infos
+from ..registry import handler
+from ..replies import Result, leading, note_omitted, size
+from ..rig.character import Character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
 from ..rig.names import SIDES, part_named
@@ -32,19 +33,19 @@ _SIDE_OF_SUFFIX = {f"_{letter}": side for side, letter in SIDES.items()}
 
 @handler
 def draw_pose_sheet(
-    call: Call,
+    context: TabContext,
     path: str,
     character_id: str | None = None,
     root: str | None = None,
     frames: list[int] | None = None,
     trajectories: list[str] | None = None,
 ) -> Result:
-    scene = call.tab.scene
+    scene = context.tab.scene
     last = frame_count(scene) - 1
     frames = sorted(set(frames or np.linspace(0, last, _SHEET_POSES).round().astype(int).tolist()))
     stored_frame(scene, frames[-1])
     if root is None:
-        character = _chosen_character(call, character_id)
+        character = _chosen_character(context, character_id)
         joints, by_role = character.joints, _role_joints(character)
         usual = [role for role in _USUAL_TRAILS if role in by_role]
     else:
@@ -67,8 +68,8 @@ def draw_pose_sheet(
     paths = _positions(scene, [named[name] for name in trails], trailed).round(2)
     return {
         "path": path,
-        "scene_name": call.tab.name,
-        "subject": root or call.tab.name,
+        "scene_name": context.tab.name,
+        "subject": root or context.tab.name,
         "frames": frames,
         "trajectories": trails,
         "trajectory_frames": {"first": first, "last": last, "step": step},
@@ -83,15 +84,15 @@ def draw_pose_sheet(
 
 @handler
 def inspect_character_motion(
-    call: Call,
+    context: TabContext,
     character_id: str,
     start_frame: int,
     ground_height: float,
     offset: int,
     end_frame: int | None = None,
 ) -> Generator[None, None, Result]:
-    scene = call.tab.scene
-    character = find_character(call.tab, character_id)
+    scene = context.tab.scene
+    character = context.tab.character(character_id)
     last = frame_count(scene) - 1 if end_frame is None else end_frame
     frames = range(stored_frame(scene, start_frame), stored_frame(scene, last) + 1)
     masses = Masses(character)
@@ -106,21 +107,21 @@ def inspect_character_motion(
         result["tracks"] = dict(leading((_outline(character, t) for t in character.tracks()), 4000))
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
-        result["findings"] = yield from _find_flaws(call, character, frames, ground_height)
+        result["findings"] = yield from _find_flaws(context, character, frames, ground_height)
     gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
     page = leading((masses.describe(gap["frame"]) | gap for gap in gaps), ROOM - size(result))
     return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
 
 def _find_flaws(
-    call: Call, character: Character, frames: range, ground: float
+    context: TabContext, character: Character, frames: range, ground: float
 ) -> Generator[None, None, Result]:
-    points, scene = list(character.points.values()), call.tab.scene
+    points, scene = list(character.points.values()), context.tab.scene
     count, pieces, until = frame_count(scene), [], time.monotonic() + _SLICE_S
     for start in range(0, len(frames), 32):
         pieces.append(_positions(scene, points, frames[start : start + 32]))
         if time.monotonic() > until:  # A long clip must not freeze the app.
-            yield from next_turn(call.host.tabs, call.tab)
+            yield from context.tabs.next_turn(context.tab)
             if frame_count(scene) != count:
                 raise Refusal("SCENE_MISMATCH", "The clip's length changed meanwhile. Call again.")
             until = time.monotonic() + _SLICE_S
@@ -174,14 +175,14 @@ def _outline(character: Character, track: Track) -> tuple[str, Result]:
     return track.key, outline
 
 
-def _chosen_character(call: Call, character_id: str | None) -> Character:
-    if character_id is None and len(known := list(rig_infos(call.tab.scene))) != 1:
+def _chosen_character(context: TabContext, character_id: str | None) -> Character:
+    if character_id is None and len(known := list(rig_infos(context.tab.scene))) != 1:
         raise Refusal(
             "CHARACTER_NOT_FOUND",
-            f"{call.tab.name} has {len(known)} characters. Pass a `character_id` from "
+            f"{context.tab.name} has {len(known)} characters. Pass a `character_id` from "
             "list_characters, or the `root` of a joint tree.",
         )
-    return find_character(call.tab, character_id or known[0])
+    return context.tab.character(character_id or known[0])
 
 
 def _role_joints(character: Character) -> dict[str, Node]:

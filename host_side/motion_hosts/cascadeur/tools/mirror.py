@@ -5,15 +5,17 @@ from typing import Any
 import csc
 import numpy as np
 
+from ..context import TabContext
 from ..editing.key_plans import apply_plan, verify_plan
-from ..editing.native import in_front, modify
 from ..editing.policy import refuse_clamped, require_body_tracks
-from ..editing.subjects import character_subject
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Mismatch, Refusal
-from ..frames import move_playhead, playhead, stored_frame
-from ..registry import Call, Result
-from ..rig.character import Character, find_character
+from ..frames import stored_frame
+from ..native import in_front, modify
+from ..playhead import move_playhead, playhead
+from ..recording.subjects import character_subject
+from ..replies import Result
+from ..rig.character import Character
 from ..tracks import plan_keys
 
 _TOLERANCE = 1.0
@@ -22,10 +24,10 @@ _TOLERANCE = 1.0
 
 @edit_handler
 def mirror_pose(
-    call: Call, character_id: str, frame: int, plane_point: list[float] | None = None
+    context: TabContext, character_id: str, frame: int, plane_point: list[float] | None = None
 ) -> Result:
-    tab, scene = call.tab, call.tab.scene
-    character = find_character(tab, character_id)
+    tab, scene = context.tab, context.tab.scene
+    character = tab.character(character_id)
     stored_frame(scene, frame)
     controllers, normal = _controllers(character)
     subject = character_subject(character)
@@ -35,7 +37,7 @@ def mirror_pose(
     origin = np.array(plane_point or root.read("global_position", frame), np.float32)
     places = _main_points(character, frame)
     reflected = places - 2 * np.outer((places - origin) @ normal, normal)
-    edit = Edit(call, "Key for mirror", [subject], [frame], about={"character_id": character_id})
+    edit = Edit(context, "Key for mirror", [subject], [frame], about={"character_id": character_id})
     require_body_tracks(edit, character)
     plan = {
         key: plan_keys(track, [frame])

@@ -2,33 +2,37 @@
 
 from typing import Any
 
+from ..context import TabContext
 from ..editing.key_plans import apply_plan, verify_plan
-from ..editing.native import set_values
-from ..editing.subjects import Subject, object_subject, subjects_of_objects
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Refusal
 from ..frames import stored_frame
-from ..registry import Call, Result, handler
+from ..native import set_values
+from ..recording.subjects import Subject, object_subject, subjects_of_objects
+from ..registry import handler
+from ..replies import Result
 from ..scene_objects import SceneObject, object_named
 from ..tracks import plan_keys
 
 
 @handler
-def get_transform(call: Call, object: str, frame: int | None = None) -> Result:
-    scene = call.tab.scene
+def get_transform(context: TabContext, object: str, frame: int | None = None) -> Result:
+    scene = context.tab.scene
     transform = object_named(scene, object).transform(stored_frame(scene, frame))
-    return {"scene_name": call.tab.name, **transform}
+    return {"scene_name": context.tab.name, **transform}
 
 
 @edit_handler
-def set_keyframe(call: Call, object: str, frame: int, interpolation: str | None = None) -> Result:
-    target = object_named(call.tab.scene, object)
+def set_keyframe(
+    context: TabContext, object: str, frame: int, interpolation: str | None = None
+) -> Result:
+    target = object_named(context.tab.scene, object)
     stored_frame(target.scene, frame)
     track, before = target.keyable_track(), target.transform(frame)
     after, snapshot_id = before | {"is_key": True}, None
     plan = {track.key: plan_keys(track, [frame], interpolation)}
     if plan[track.key]:
-        edit = Edit(call, "Key object", [_subject(call, target)], [frame])
+        edit = Edit(context, "Key object", [_subject(context, target)], [frame])
 
         def verify() -> None:
             verify_plan(edit, plan)
@@ -37,7 +41,7 @@ def set_keyframe(call: Call, object: str, frame: int, interpolation: str | None 
         edit.commit(lambda model, updater: apply_plan(edit, model, plan), verify)
         snapshot_id = edit.snapshot_id
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "before": before,
         "after": after,
         "key_operation_return": not before["is_key"],
@@ -47,8 +51,8 @@ def set_keyframe(call: Call, object: str, frame: int, interpolation: str | None 
 
 
 @edit_handler
-def set_transform(call: Call, object: str, frame: int, **wanted: list[float]) -> Result:
-    target = object_named(call.tab.scene, object)
+def set_transform(context: TabContext, object: str, frame: int, **wanted: list[float]) -> Result:
+    target = object_named(context.tab.scene, object)
     stored_frame(target.scene, frame)
     track, before = target.keyable_track(), target.transform(frame)
     if not before["is_key"]:
@@ -56,7 +60,7 @@ def set_transform(call: Call, object: str, frame: int, **wanted: list[float]) ->
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
     values, after = target.native_values(wanted), dict(before)
-    edit = Edit(call, "Set transform", [_subject(call, target)], [frame], keyed=())
+    edit = Edit(context, "Set transform", [_subject(context, target)], [frame], keyed=())
 
     def move(model: Any, updater: Any) -> None:
         set_values(model, updater, frame, values)
@@ -67,7 +71,7 @@ def set_transform(call: Call, object: str, frame: int, **wanted: list[float]) ->
 
     edit.commit(move, verify)
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "before": before,
         "after": after,
         "modified": True,
@@ -75,8 +79,8 @@ def set_transform(call: Call, object: str, frame: int, **wanted: list[float]) ->
     }
 
 
-def _subject(call: Call, target: SceneObject) -> Subject:
+def _subject(context: TabContext, target: SceneObject) -> Subject:
     # No rig is solved from a mesh, and searching the rigs is a quarter of such a call's time.
     if target.scene.model_viewer().get_object_type_name(target.id) == "Mesh Object":
         return object_subject(target, target.track)
-    return subjects_of_objects(call.tab, [target])[0]
+    return subjects_of_objects(context.tab.rigs, [target])[0]

@@ -6,18 +6,23 @@ from typing import Any
 
 import csc
 
+from ..context import AppContext
 from ..failures import Failure, Refusal
-from ..frames import frame_count, is_playing
-from ..host import Host
+from ..frames import frame_count
 from ..playback import require_no_playback
-from ..registry import Result, app_handler
-from ..tabs import Tab, Tabs
+from ..playhead import is_playing
+from ..registry import app_handler
+from ..replies import Result
+from ..tab import Tab
+from ..tabs import Tabs
 
 
 @app_handler
-def open_scene(host: Host, path: str, activate: bool, again: bool) -> Generator[None, None, Result]:
-    tabs = host.tabs
-    require_no_playback(host)
+def open_scene(
+    context: AppContext, path: str, activate: bool, again: bool
+) -> Generator[None, None, Result]:
+    tabs = context.tabs
+    require_no_playback(tabs)
     tabs.refresh()
     tab = None if again else next((tab for tab in tabs.open if _shows(tab, path)), None)
     was_open = tab is not None
@@ -31,6 +36,7 @@ def open_scene(host: Host, path: str, activate: bool, again: bool) -> Generator[
         yield
     if not tabs.is_open(tab):
         raise Failure("failed", "SCENE_MISMATCH", "The tab was closed during the call.")
+    context.opened = tab
     return {
         "scene_id": tab.scene_id,
         "scene_name": tab.name,

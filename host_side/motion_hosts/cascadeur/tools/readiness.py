@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
+from ..context import TabContext
 from ..editing.gate import refuse_if_gated
 from ..editing.policy import refuse_clamped, require_own_unlocked
 from ..editing.poses import offset_edit
 from ..failures import Failure
 from ..frames import stored_frame
 from ..playback import require_no_playback
-from ..registry import Call, Result, handler
-from ..rig.character import find_character
+from ..registry import handler
+from ..replies import Result
 from ..rig.roles import roles_of
 
 _UNCAPPED = 2**31 - 1
@@ -18,9 +19,9 @@ _UNREADABLE = ("NONFINITE_HOST_DATA", "NONFINITE_RIG")
 
 @handler
 def get_character_edit_readiness(
-    call: Call, character_id: str, frames: list[int], operation: str, roles: list[str]
+    context: TabContext, character_id: str, frames: list[int], operation: str, roles: list[str]
 ) -> Result:
-    scene = call.tab.scene
+    scene = context.tab.scene
     checks: list[Result] = []
 
     def passes(name: str, check: Callable[[], object] = lambda: None) -> bool:
@@ -36,24 +37,22 @@ def get_character_edit_readiness(
         return outcome["status"] == "PASS"
 
     def check_tracks() -> None:
-        character = find_character(call.tab, character_id)
+        character = context.tab.character(character_id)
         for track in character.tracks():
             require_own_unlocked(character, track)
 
     def prepare_edit() -> None:
-        character, still = find_character(call.tab, character_id), [0.0, 0.0, 0.0]
+        character, still = context.tab.character(character_id), [0.0, 0.0, 0.0]
         keeps_curves = operation.endswith("preserving_curves")
-        offset_edit(call, character, frames, dict.fromkeys(roles, still), None, keeps_curves)
+        offset_edit(context, character, frames, dict.fromkeys(roles, still), None, keeps_curves)
 
     passes("snapshot_capacity")  # Neither has a cap; callers of cascadeur-mcp look for both.
     passes("transaction_capacity")
-    passes("recovery_lock", lambda: refuse_if_gated(call))
-    passes("owned_playback", lambda: require_no_playback(call.host))
+    passes("recovery_lock", lambda: refuse_if_gated(context))
+    passes("owned_playback", lambda: require_no_playback(context.tabs))
     passes("scene_identity")  # No handler runs without it.
     groundwork = [
-        passes(
-            "semantic_rig", lambda: roles_of(find_character(call.tab, character_id)).select(roles)
-        ),
+        passes("semantic_rig", lambda: roles_of(context.tab.character(character_id)).select(roles)),
         passes("stored_frames", lambda: stored_frame(scene, max(frames))),
         passes("recoverable_interpolation", lambda: refuse_clamped(scene)),
         passes("character_tracks", check_tracks),

@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ..context import TabContext
 from ..editing.body import BodyEdit
-from ..editing.capture import beyond_tolerance, name_cell
 from ..editing.key_poses import is_key_pose
 from ..editing.policy import refuse_custom_tangents
-from ..editing.subjects import character_subject
 from ..editing.targets import verify_sections
 from ..editing.transaction import edit_handler
 from ..editing.writing import rewrite, write_values
 from ..failures import Mismatch, Refusal
-from ..registry import Call, Result
-from ..replies import leading, note_omitted, room_in, rounded
-from ..rig.character import find_character
+from ..recording.capture import beyond_tolerance, name_cell
+from ..recording.subjects import character_subject
+from ..replies import Result, leading, note_omitted, room_in, rounded
 from ..rig.roles import roles_of
 from ..tracks import FIXED, MODES, Section, Track, plan_keys, write_sections
 
@@ -32,14 +31,14 @@ _KEYS_LISTED = 1000
 
 @edit_handler
 def retime_character_motion(
-    call: Call, character_id: str, keys: list[Result], stabilize_contacts: bool
+    context: TabContext, character_id: str, keys: list[Result], stabilize_contacts: bool
 ) -> Result:
-    character = find_character(call.tab, character_id)
+    character = context.tab.character(character_id)
     sources, targets = ([key[end] for key in keys] for end in ("source", "target"))
-    _require_layout(call, character.tracks(), sources)
+    _require_layout(context, character.tracks(), sources)
     subject = character_subject(character)
     touched = range(sources[0], sources[-1]) if stabilize_contacts else sources
-    edit = BodyEdit(call, "Retime", subject, targets, touched)
+    edit = BodyEdit(context, "Retime", subject, targets, touched)
     [before] = edit.before
     sections = {key: _retimed(track, keys) for key, track in edit.tracks.items()}
     goal = replace(before, frames=np.array(targets), values=before.at(sources), sections=sections)
@@ -77,8 +76,8 @@ def retime_character_motion(
     return result | {"key_pose_point_errors": dict(listed)}
 
 
-def _require_layout(call: Call, tracks: list[Track], sources: list[int]) -> None:
-    posed = {frame for frame in sources if is_key_pose(call.tab, tracks, frame)}
+def _require_layout(context: TabContext, tracks: list[Track], sources: list[int]) -> None:
+    posed = {frame for frame in sources if is_key_pose(context.tab, tracks, frame)}
     keyed = sorted(posed.union(*(track.starts for track in tracks)))
     if keyed != sources:
         odd = min(set(keyed) ^ set(sources))

@@ -3,20 +3,21 @@
 import os
 from collections.abc import Generator
 
+from ..context import TabContext
 from ..failures import Failure
-from ..frames import frame_count, move_playhead, next_turn, playhead, stored_frame
+from ..frames import frame_count, stored_frame
 from ..paging import ROOM, page_marks
-from ..playback import playback_of
-from ..registry import Call, Result, handler
-from ..replies import leading
+from ..playhead import move_playhead, playhead
+from ..registry import handler
+from ..replies import Result, leading
 
 
 @handler
-def get_scene_info(call: Call) -> Result:
-    scene = call.tab.scene
+def get_scene_info(context: TabContext) -> Result:
+    scene = context.tab.scene
     return {
-        "scene_name": call.tab.name,
-        "path": call.tab.view.get_path_name(),
+        "scene_name": context.tab.name,
+        "path": context.tab.view.get_path_name(),
         "current_frame": scene.get_current_frame(),
         "frame_count": frame_count(scene),
         "object_count": len(scene.model_viewer().get_objects()),
@@ -25,8 +26,8 @@ def get_scene_info(call: Call) -> Result:
 
 
 @handler
-def get_objects(call: Call, offset: int, limit: int) -> Result:
-    model = call.tab.scene.model_viewer()
+def get_objects(context: TabContext, offset: int, limit: int) -> Result:
+    model = context.tab.scene.model_viewer()
     ids = model.get_objects()
     objects = leading(
         (
@@ -36,7 +37,7 @@ def get_objects(call: Call, offset: int, limit: int) -> Result:
         ROOM,
     )
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         **page_marks(offset, len(objects), len(ids)),
         "objects": objects,
         "identity_note": "Names can repeat; tools that take a name need a unique one.",
@@ -44,10 +45,10 @@ def get_objects(call: Call, offset: int, limit: int) -> Result:
 
 
 @handler
-def get_current_frame(call: Call) -> Result:
-    scene, run = call.tab.scene, playback_of(call.tab)
+def get_current_frame(context: TabContext) -> Result:
+    scene, run = context.tab.scene, context.tab.playback
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "current_frame": scene.get_current_frame(),
         "frame_count": frame_count(scene),
         **({"playback": run.status} if run else {}),
@@ -55,16 +56,16 @@ def get_current_frame(call: Call) -> Result:
 
 
 @handler
-def set_current_frame(call: Call, frame: int) -> Generator[None, None, Result]:
-    tab = call.tab
+def set_current_frame(context: TabContext, frame: int) -> Generator[None, None, Result]:
+    tab = context.tab
     stored_frame(tab.scene, frame)
     previous = tab.scene.get_current_frame()
     if not move_playhead(tab, frame):
-        yield from next_turn(call.host.tabs, tab)
+        yield from context.tabs.next_turn(tab)
     if (actual := playhead(tab)) != frame:
         raise Failure(
             "rolled_back" if actual == previous else "failed",
             "FRAME_READBACK_MISMATCH",
             f"The playhead is at {actual}, not {frame}. Stop any playback, then call again.",
         )
-    return get_current_frame(call) | {"previous_frame": previous}
+    return get_current_frame(context) | {"previous_frame": previous}

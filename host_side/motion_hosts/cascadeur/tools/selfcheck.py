@@ -5,40 +5,35 @@ Each works only on a tab that `selfcheck_open` made.
 
 import os
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
 from functools import partial
 
 import csc
 
 from .. import probes
+from ..context import AppContext, TabContext
 from ..failures import Failure, Refusal
-from ..frames import frame_count, is_playing
-from ..host import Host
+from ..frames import frame_count
 from ..playback import require_no_playback
-from ..registry import Call, Result, app_handler, handler
-from ..rig.character import find_character
-from ..tabs import Tab, Tabs
+from ..playhead import is_playing
+from ..registry import app_handler, handler
+from ..replies import Result
+from ..tab import Scratch, Tab
+from ..tabs import Tabs
 from .opening import new_tab, open_scene
 
 Steps = Generator[None, None, Result]
 
 
-@dataclass
-class _Scratch:
-    earlier: Tab | None
-    """The tab that was in front."""
-
-
 @app_handler
-def selfcheck_open(host: Host, path: str | None = None) -> Steps:
+def selfcheck_open(context: AppContext, path: str | None = None) -> Steps:
     """A new tab: of the file at `path`, or else empty."""
-    tabs = host.tabs
+    tabs = context.tabs
     tabs.refresh()
     earlier, seen, before = tabs.active, set(tabs.open), len(tabs.open)
     if path is None:
-        tab, probed = (yield from _open_empty(host)), {"skipped": "No file was opened."}
+        tab, probed = (yield from _open_empty(tabs)), {"skipped": "No file was opened."}
     else:
-        opening = open_scene(host, path, False, True)
+        opening = open_scene(context, path, activate=False, again=True)
         try:
             while True:
                 next(opening)
@@ -47,13 +42,12 @@ def selfcheck_open(host: Host, path: str | None = None) -> Steps:
         except StopIteration as opened:
             tab = tabs.find(opened.value["scene_id"], None)
         probed = {"observed": "current_tab" if len(seen) == before + 1 else "new_tab"}
-    tab.state["selfcheck"] = _Scratch(earlier)
+    tab.scratch, context.opened = Scratch(earlier), tab
     return {"scene_id": tab.scene_id, "probes": {"load_scene": probed}}
 
 
-def _open_empty(host: Host) -> Generator[None, None, Tab]:
-    tabs = host.tabs
-    require_no_playback(host)
+def _open_empty(tabs: Tabs) -> Generator[None, None, Tab]:
+    require_no_playback(tabs)
     if (yield from is_playing(tabs)):
         raise Refusal("PLAYBACK_ACTIVE", "A scene is playing. Stop it, then run this again.")
     earlier = tabs.active
@@ -64,8 +58,8 @@ def _open_empty(host: Host) -> Generator[None, None, Tab]:
 
 
 @handler
-def selfcheck_probe_app(call: Call, folder: str) -> Steps:
-    tabs, tab, scratch = call.host.tabs, call.tab, _scratch(call)
+def selfcheck_probe_app(context: TabContext, folder: str) -> Steps:
+    tabs, tab, scratch = context.tabs, context.tab, _require_scratch(context.tab)
     asked: dict[str, Callable[[], str | probes.Steps]] = {
         "licence": probes.licence,
         "quaternion_sign": probes.quaternion_sign,
@@ -75,15 +69,15 @@ def selfcheck_probe_app(call: Call, folder: str) -> Steps:
         "tab_switch": partial(probes.tab_switch, tabs, tab),
     }
     answers = yield from _ask(asked)
-    tabs.hand_back(tab, scratch.earlier)
+    tabs.hand_back(tab, scratch.earlier_front)
     return {"probes": answers}
 
 
 @handler
-def selfcheck_probe_point(call: Call, character_id: str, point_id: str) -> Steps:
-    tabs, tab, scratch = call.host.tabs, call.tab, _scratch(call)
+def selfcheck_probe_point(context: TabContext, character_id: str, point_id: str) -> Steps:
+    tabs, tab, scratch = context.tabs, context.tab, _require_scratch(context.tab)
     last = frame_count(tab.scene) - 1
-    point = probes.PointProbes(tab, find_character(tab, character_id), point_id, last)
+    point = probes.PointProbes(tab, tab.character(character_id), point_id, last)
     edits = (point.new_key, point.change_section, point.abort, point.solve_last_frame)
     undos = (point.history, point.playhead_history)
     answers = yield from _ask({probe.__name__: probe for probe in edits})
@@ -93,7 +87,7 @@ def selfcheck_probe_point(call: Call, character_id: str, point_id: str) -> Steps
     else:
         reason = {"skipped": "The scratch tab does not stay in front, so Undo was not tried."}
         answers |= {probe.__name__: reason for probe in undos}
-    tabs.hand_back(tab, scratch.earlier)
+    tabs.hand_back(tab, scratch.earlier_front)
     return {"probes": answers}
 
 
@@ -111,13 +105,13 @@ def _ask(asked: dict[str, Callable[[], str | probes.Steps]]) -> Steps:
 
 
 @app_handler
-def selfcheck_close(host: Host, scratch_id: str, path: str) -> Steps:
+def selfcheck_close(context: AppContext, scratch_id: str, path: str) -> Steps:
     """Not a tab's handler, so that a scratch tab behind a recovery gate can be closed too."""
-    tabs = host.tabs
+    tabs = context.tabs
     tabs.refresh()
     tab = tabs.find(scratch_id, None)
-    earlier = _scratch(Call(host, tab)).earlier
-    require_no_playback(host)
+    earlier = _require_scratch(tab).earlier_front
+    require_no_playback(tabs)
     _send_back(tabs, tab, earlier)
     # Closing an unsaved tab opens a dialog, and closing the one in front crashes the app.
     tab.view.save(path)
@@ -128,7 +122,7 @@ def selfcheck_close(host: Host, scratch_id: str, path: str) -> Steps:
     if tabs.active is tab:
         raise Failure("failed", "TAB_IN_FRONT", "The scratch tab is in front, or the only one.")
     csc.app.get_application().get_scene_manager().remove_application_scene(tab.view)
-    host.announce()
+    context.announce()
     if tabs.is_open(tab):
         raise Failure("failed", "HOST_ERROR", "Cascadeur did not close the scratch tab.")
     return {}
@@ -139,8 +133,7 @@ def _send_back(tabs: Tabs, tab: Tab, earlier: Tab | None) -> None:
     tabs.hand_back(tab, earlier if earlier in others else next(iter(others), None))
 
 
-def _scratch(call: Call) -> _Scratch:
-    scratch: _Scratch | None = call.tab.state.get("selfcheck")
-    if scratch is None:
+def _require_scratch(tab: Tab) -> Scratch:
+    if tab.scratch is None:
         raise Refusal("SCENE_MISMATCH", "That tab is not the self-check's own, and is left alone.")
-    return scratch
+    return tab.scratch

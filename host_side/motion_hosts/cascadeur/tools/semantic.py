@@ -5,13 +5,14 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ..context import TabContext
 from ..editing.impact import edit_impact
 from ..editing.poses import PoseEdit, offset_edit
 from ..editing.transaction import edit_handler
 from ..frames import stored_frame
-from ..registry import Call, Result, handler
-from ..replies import leading, note_omitted, room_in, rounded, size
-from ..rig.character import Character, find_character
+from ..registry import handler
+from ..replies import Result, leading, note_omitted, room_in, rounded, size
+from ..rig.character import Character
 from ..rig.roles import roles_of
 
 _SPACE = "world positions in native scene units"
@@ -19,11 +20,11 @@ _READBACK_TOOL = "get_semantic_pose_sequence"
 
 
 @handler
-def get_rig_semantics(call: Call, character_id: str) -> Result:
-    character = find_character(call.tab, character_id)
+def get_rig_semantics(context: TabContext, character_id: str) -> Result:
+    character = context.tab.character(character_id)
     roles = roles_of(character)
     return {
-        **_identity(call, character),
+        **_identity(context, character),
         "roles": roles.describe(),
         "unmapped_slots": roles.unmapped_slots,
         "unmapped_points": leading(
@@ -39,57 +40,59 @@ def get_rig_semantics(call: Call, character_id: str) -> Result:
 
 @handler
 def get_semantic_pose(
-    call: Call,
+    context: TabContext,
     character_id: str,
     frame: int,
     include_joint_state: bool,
     roles: list[str] | None = None,
 ) -> Result:
-    character = find_character(call.tab, character_id)
-    frames = [stored_frame(call.tab.scene, frame)]
-    return next(_poses(call, character, frames, roles, include_joint_state))
+    character = context.tab.character(character_id)
+    frames = [stored_frame(context.tab.scene, frame)]
+    return next(_poses(context, character, frames, roles, include_joint_state))
 
 
 @handler
 def get_semantic_pose_sequence(
-    call: Call,
+    context: TabContext,
     character_id: str,
     frames: list[int],
     offset: int,
     roles: list[str] | None = None,
     include_joint_state: bool | None = None,
 ) -> Result:
-    character = find_character(call.tab, character_id)
-    stored_frame(call.tab.scene, max(frames))
-    result = _identity(call, character)
-    end = offset + _add_poses(result, call, character, frames[offset:], roles, include_joint_state)
+    character = context.tab.character(character_id)
+    stored_frame(context.tab.scene, max(frames))
+    result = _identity(context, character)
+    end = offset + _add_poses(
+        result, context, character, frames[offset:], roles, include_joint_state
+    )
     if end < len(frames):
         note_omitted(result, "poses", f"Call again with offset {end}.")
     return result | {"next_offset": end if end < len(frames) else None}
 
 
 @edit_handler
-def set_semantic_pose(call: Call, frame: int, pose: Result, **others: Any) -> Result:
+def set_semantic_pose(context: TabContext, frame: int, pose: Result, **others: Any) -> Result:
     return set_pose_sequence(
-        call, poses=[{"frame": frame, "pose": pose}], sampled_motion=False, **others
+        context, poses=[{"frame": frame, "pose": pose}], sampled_motion=False, **others
     )
 
 
 @edit_handler
 def set_pose_sequence(
-    call: Call,
+    context: TabContext,
     character_id: str,
     poses: list[Result],
     sampled_motion: bool,
     interpolation: str | None = None,
 ) -> Result:
-    character = find_character(call.tab, character_id)
+    character = context.tab.character(character_id)
     roles = roles_of(character)
     targets = {entry["frame"]: roles.by_point(entry["pose"]) for entry in poses}
     edit = PoseEdit(
-        call, character, "Set poses", targets, anchors=roles.ends(), interpolation=interpolation
+        context, character, "Set poses", targets, anchors=roles.ends(), interpolation=interpolation
     )
-    result = edit.write() | _identity(call, character)
+    result = edit.write() | _identity(context, character)
     if sampled_motion:
         return _with_hashes(result, edit)
     return _with_written_poses(result, edit, None, None)
@@ -97,22 +100,22 @@ def set_pose_sequence(
 
 @edit_handler
 def offset_semantic_pose_sequence(
-    call: Call,
+    context: TabContext,
     character_id: str,
     frames: list[int],
     offsets: Result,
     interpolation: str | None = None,
 ) -> Result:
-    edit = offset_edit(call, find_character(call.tab, character_id), frames, offsets, interpolation)
+    edit = offset_edit(context, context.tab.character(character_id), frames, offsets, interpolation)
     return _offset_report(edit.write(), edit, offsets, {})
 
 
 @edit_handler
 def offset_semantic_pose_sequence_preserving_curves(
-    call: Call, character_id: str, frames: list[int], offsets: Result
+    context: TabContext, character_id: str, frames: list[int], offsets: Result
 ) -> Result:
-    character = find_character(call.tab, character_id)
-    edit = offset_edit(call, character, frames, offsets, keeps_curves=True)
+    character = context.tab.character(character_id)
+    edit = offset_edit(context, character, frames, offsets, keeps_curves=True)
     result = edit.write()
     result["curve_preservation"] = protection = rounded(edit.curve_report())
     return _offset_report(result, edit, offsets, {"protection": protection})
@@ -140,12 +143,12 @@ def _with_hashes(result: Result, edit: PoseEdit) -> Result:
 def _offset_report(result: Result, edit: PoseEdit, offsets: Result, more: Result) -> Result:
     roles = roles_of(edit.character)
     selected = roles.select(offsets)
-    result |= _identity(edit.call, edit.character) | {
+    result |= _identity(edit.context, edit.character) | {
         "offsets": offsets,
         "coordinate_space": _SPACE,
     }
     # The poses come first, but leave the report a share of the room.
-    one_pose = size(next(_poses(edit.call, edit.character, edit.posed, selected, False)))
+    one_pose = size(next(_poses(edit.context, edit.character, edit.posed, selected, False)))
     room = room_in(result) - size(more) - 500
     room -= min(len(edit.posed) * (one_pose + 20), room * 2 // 3)
     result["edit_impact"] = edit_impact(edit, roles, selected, room) | more
@@ -155,7 +158,7 @@ def _offset_report(result: Result, edit: PoseEdit, offsets: Result, more: Result
 def _with_written_poses(
     result: Result, edit: PoseEdit, roles: list[str] | None, joint_state: bool | None
 ) -> Result:
-    listed = _add_poses(result, edit.call, edit.character, edit.posed, roles, joint_state)
+    listed = _add_poses(result, edit.context, edit.character, edit.posed, roles, joint_state)
     if listed < len(edit.posed):
         note_omitted(result, "poses", f"Only the first {listed}; {_READBACK_TOOL} gives the rest.")
     return result
@@ -163,7 +166,7 @@ def _with_written_poses(
 
 def _add_poses(
     result: Result,
-    call: Call,
+    context: TabContext,
     character: Character,
     frames: list[int],
     roles: list[str] | None,
@@ -171,16 +174,20 @@ def _add_poses(
 ) -> int:
     """As many as fit. Unless they were asked for, joint states make way for further poses."""
     room = room_in(result)
-    poses = leading(_poses(call, character, frames, roles, joint_state is not False), room)
+    poses = leading(_poses(context, character, frames, roles, joint_state is not False), room)
     if joint_state is None and len(poses) < len(frames):
         note_omitted(result, "joint_state", f"Call {_READBACK_TOOL} with include_joint_state true.")
-        poses = leading(_poses(call, character, frames, roles, False), room_in(result))
+        poses = leading(_poses(context, character, frames, roles, False), room_in(result))
     result["poses"] = poses
     return len(poses)
 
 
 def _poses(
-    call: Call, character: Character, frames: list[int], wanted: list[str] | None, joint_state: bool
+    context: TabContext,
+    character: Character,
+    frames: list[int],
+    wanted: list[str] | None,
+    joint_state: bool,
 ) -> Iterator[Result]:
     roles = roles_of(character)
     selected = roles.select(wanted)
@@ -188,12 +195,12 @@ def _poses(
         pose = {"frame": frame, "pose": roles.pose(frame, selected), "joint_state_writable": False}
         if joint_state:
             pose["joint_state"] = {role: roles.joints[role].state(frame) for role in selected}
-        yield _identity(call, character) | rounded(pose)
+        yield _identity(context, character) | rounded(pose)
 
 
-def _identity(call: Call, character: Character) -> Result:
+def _identity(context: TabContext, character: Character) -> Result:
     roles = roles_of(character)
-    ids = {"scene_id": call.tab.scene_id, "character_id": character.key}
+    ids = {"scene_id": context.tab.scene_id, "character_id": character.key}
     return {**ids, "profile": roles.profile, "fingerprint": roles.fingerprint}
 
 

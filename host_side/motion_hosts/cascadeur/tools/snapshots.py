@@ -1,67 +1,68 @@
 """Snapshots of a joint tree or a character, pose files, and the recovery gate."""
 
+from ..context import TabContext
 from ..editing import gate
 from ..editing.pose_files import restore_pose_file, save_pose_file
 from ..editing.snapshots import restore_behind_gate, restore_snapshot, save_snapshot
-from ..editing.subjects import character_subject, subjects_of_objects
 from ..editing.transaction import edit_handler
 from ..joint_trees import Subtree
-from ..registry import Call, Result, handler
-from ..rig.character import find_character
+from ..recording.subjects import character_subject, subjects_of_objects
+from ..registry import handler
+from ..replies import Result
 
 
 @edit_handler
 def save_pose_snapshot(
-    call: Call,
+    context: TabContext,
     root: str | None = None,
     character_id: str = "",
     path: str | None = None,
     frame: int | None = None,
 ) -> Result:
     if root is not None:
-        tree = Subtree(call.tab.scene, root)
+        tree = Subtree(context.tab.scene, root)
         tree.require_writable()
-        subjects = subjects_of_objects(call.tab, tree.joints.values())
-        saved = save_snapshot(call, subjects, {"root": root, "joint_count": len(tree.joints)})
+        subjects = subjects_of_objects(context.tab.rigs, tree.joints.values())
+        saved = save_snapshot(context, subjects, {"root": root, "joint_count": len(tree.joints)})
     elif path is not None:
-        saved = save_pose_file(call, find_character(call.tab, character_id), path, frame)
+        saved = save_pose_file(context, context.tab.character(character_id), path, frame)
     else:
-        subject = character_subject(find_character(call.tab, character_id))
-        saved = save_snapshot(call, [subject], {"character_id": character_id})
-    return {"scene_name": call.tab.name, **saved}
+        subject = character_subject(context.tab.character(character_id))
+        saved = save_snapshot(context, [subject], {"character_id": character_id})
+    return {"scene_name": context.tab.name, **saved}
 
 
 @edit_handler
 def restore_pose_snapshot(
-    call: Call,
+    context: TabContext,
     snapshot_id: str = "",
     character_id: str = "",
     path: str | None = None,
     file: Result | None = None,
 ) -> Result:
-    closed = gate.gate_of(call)
+    closed = gate.gate_of(context)
     if closed and closed.snapshot_id == snapshot_id:
-        return restore_behind_gate(call, closed)
-    gate.pass_gate(call)
+        return restore_behind_gate(context, closed)
+    gate.pass_gate(context)
     if file is not None:
-        restored = restore_pose_file(call, find_character(call.tab, character_id), file["payload"])
+        restored = restore_pose_file(context, context.tab.character(character_id), file["payload"])
         return restored | {"path": path, "sha256": file["sha256"]}
-    restored = restore_snapshot(call, snapshot_id)
+    restored = restore_snapshot(context, snapshot_id)
     return restored | ({"spaces_verified": ["local", "global"]} if "root" in restored else {})
 
 
 @handler
-def get_recovery_status(call: Call) -> Result:
-    status, closed = gate.status(call), gate.gate_of(call)
-    is_blocked = status not in gate.OPEN
+def get_recovery_status(context: TabContext) -> Result:
+    status, closed = gate.status(context), gate.gate_of(context)
+    is_blocked = status not in gate.TAKES_EDITS
     return {
-        "scene_name": call.tab.name,
+        "scene_name": context.tab.name,
         "status": status,
         "writes_blocked": is_blocked,
         "recovery_snapshot_id": closed and closed.snapshot_id,
         "next_step": closed.way_out() if closed and is_blocked else "The scene takes edits.",
         "scope": "This scene alone.",
-        "persistent": bool(closed.files if closed else call.tab.view.get_path_name()),
+        "persistent": bool(closed.files if closed else context.tab.view.get_path_name()),
         "automatic_retry_allowed": False,
         "whole_clip_checkpoint_required": False,
         "read_only": True,
@@ -70,7 +71,7 @@ def get_recovery_status(call: Call) -> Result:
 
 
 @handler
-def accept_scene_state(call: Call) -> Result:
-    was_gated = gate.gate_of(call) is not None
-    gate.lift_gate(call)
-    return {"scene_name": call.tab.name, "gate_lifted": was_gated, "writes_blocked": False}
+def accept_scene_state(context: TabContext) -> Result:
+    was_gated = gate.gate_of(context) is not None
+    gate.lift_gate(context)
+    return {"scene_name": context.tab.name, "gate_lifted": was_gated, "writes_blocked": False}

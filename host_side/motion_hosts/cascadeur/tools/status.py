@@ -4,13 +4,14 @@ import os
 import platform
 import threading
 
-from ..host import Host
+from ..context import AppContext
 from ..joint_trees import JOINT_LIMIT
-from ..registry import Result, app_handler
+from ..registry import app_handler
+from ..replies import Result
 
 
 @app_handler
-def ping_cascadeur(host: Host) -> Result:
+def ping_cascadeur(context: AppContext) -> Result:
     return {
         "host": "Cascadeur",
         "pid": os.getpid(),
@@ -21,10 +22,10 @@ def ping_cascadeur(host: Host) -> Result:
 
 
 @app_handler
-def get_bridge_capabilities(host: Host) -> Result:
+def get_bridge_capabilities(context: AppContext) -> Result:
     """The adapter adds what follows from the tools' declarations."""
     return {
-        "build": host.build,
+        "build": context.build,
         "limits": {"subtree_joints_max": JOINT_LIMIT},
         "host": {
             "name": "Cascadeur",

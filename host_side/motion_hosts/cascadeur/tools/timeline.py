@@ -5,25 +5,26 @@ from typing import Any
 import numpy as np
 
 from ..bounds import read_bounds, write_bounds
-from ..editing.capture import Capture, beyond_tolerance, name_cell
+from ..context import TabContext
 from ..editing.key_plans import apply_plan, verify_plan
-from ..editing.native import interpolate
 from ..editing.policy import refuse_clamped
-from ..editing.spans import Spans, joined
-from ..editing.subjects import Subject, subjects_of
 from ..editing.transaction import Edit, edit_handler
 from ..editing.writing import source_values, write_values
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count
-from ..registry import Call, Result
+from ..native import interpolate
+from ..recording.capture import Capture, beyond_tolerance, name_cell
+from ..recording.spans import Spans, joined
+from ..recording.subjects import Subject, subjects_of
+from ..replies import Result
 from ..tracks import LINEAR, STEP, Track
 
 
 @edit_handler
-def extend_timeline(call: Call, last_frame: int) -> Result:
-    scene = call.tab.scene
+def extend_timeline(context: TabContext, last_frame: int) -> Result:
+    scene = context.tab.scene
     old_last = frame_count(scene) - 1
-    result = {"scene_name": call.tab.name, "previous_frame_count": old_last + 1}
+    result = {"scene_name": context.tab.name, "previous_frame_count": old_last + 1}
     if last_frame <= old_last:
         return result | {"extended": False, "frame_count": old_last + 1}
     layers = scene.layers_viewer().layers_map()
@@ -32,12 +33,14 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
     ]
     if not tracks:
         raise Refusal("NO_TRACK", "The scene has no unlocked track to key. Unlock or add one.")
-    subjects = subjects_of(call.tab, (each for track in tracks for each in track.layer.obj_ids))
+    subjects = subjects_of(
+        context.tab.rigs, (each for track in tracks for each in track.layer.obj_ids)
+    )
     if any(subject.character for subject in subjects):
         refuse_clamped(scene)
     frames = [old_last, last_frame]
     spans = _reach(scene, subjects, frames)
-    edit = Edit(call, "Extend timeline", subjects, frames, spans=spans, resizes=True)
+    edit = Edit(context, "Extend timeline", subjects, frames, spans=spans, resizes=True)
     # The pose is the same at both ends, so LINEAR holds it, and later keys in between will move.
     plan = {}
     for track in tracks:
@@ -71,11 +74,11 @@ def extend_timeline(call: Call, last_frame: int) -> Result:
 
     edit.commit(apply, verify)
     # Bounds do not grow by themselves. Any that stop short of the end are the artist's choice.
-    bounds = read_bounds(call.tab.view)
+    bounds = read_bounds(context.tab.view)
     for name in ("last_frame", "last_visible_frame"):
         if old_last <= bounds[name] < last_frame:
             bounds[name] = last_frame
-    write_bounds(call.tab.view, bounds)
+    write_bounds(context.tab.view, bounds)
     shifts = map(_largest_shift, edit.before, edit.after)
     return result | {
         "extended": True,

@@ -9,12 +9,15 @@ from typing import Any
 import csc
 import numpy as np
 
+from ..context import TabContext
 from ..failures import Failure
-from ..frames import move_playhead, next_turn, playhead, stored_frame
+from ..frames import stored_frame
 from ..playback import require_no_playback
-from ..registry import Call, Result, handler
+from ..playhead import move_playhead, playhead
+from ..registry import handler
+from ..replies import Result
 from ..scene_objects import SceneObject, object_named
-from ..tabs import Tab
+from ..tab import Tab
 
 # A picture takes 1 to 2 s in the app.
 _PATIENCE_S = 6
@@ -24,7 +27,7 @@ _PNG_END = b"IEND\xaeB`\x82"
 
 @handler
 def capture_viewport(
-    call: Call,
+    context: TabContext,
     path: str,
     width: int,
     height: int,
@@ -33,8 +36,8 @@ def capture_viewport(
     direction: list[float] | None = None,
     objects: list[str] | None = None,
 ) -> Generator[None, None, Result]:
-    tabs, tab = call.host.tabs, call.tab
-    require_no_playback(call.host)
+    tabs, tab = context.tabs, context.tab
+    require_no_playback(context.tabs)
     earlier_tab, earlier_frame = tabs.active, playhead(tab)
     shown = earlier_frame if frame is None else stored_frame(tab.scene, frame)
     viewport = _viewport_of(tab)
@@ -51,7 +54,7 @@ def capture_viewport(
             _set_camera(viewport, *camera)
         if not controllers:
             viewport.set_mode_visualizers(csc.view.ViewportMode.View)
-        yield from _photograph(call, path, width, height)
+        yield from _photograph(context, path, width, height)
     except Failure as failure:  # Also `next_turn`'s, which is worded for a write.
         raise Failure("read_failed", failure.code, failure.message) from failure
     finally:
@@ -72,9 +75,11 @@ def capture_viewport(
     }
 
 
-def _photograph(call: Call, path: str, width: int, height: int) -> Generator[None, None, None]:
+def _photograph(
+    context: TabContext, path: str, width: int, height: int
+) -> Generator[None, None, None]:
     """The picture shows the state at a later repaint, so nothing may change until it lands."""
-    tabs, tab = call.host.tabs, call.tab
+    tabs, tab = context.tabs, context.tab
     frame, until = playhead(tab), time.monotonic() + _PATIENCE_S
     parameters = csc.tools.RenderParameters()
     parameters.width, parameters.height, parameters.samples = width, height, 4
@@ -94,7 +99,7 @@ def _photograph(call: Call, path: str, width: int, height: int) -> Generator[Non
                 "minimised. Ask the artist to restore it, or call draw_pose_sheet, which needs "
                 "no window.",
             )
-        yield from next_turn(tabs, tab)
+        yield from tabs.next_turn(tab)
     raise Failure(
         "read_failed",
         "TAB_NOT_IN_FRONT",

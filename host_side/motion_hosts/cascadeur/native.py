@@ -6,10 +6,10 @@ from typing import Any
 
 import csc
 
-from ..bounds import read_bounds, write_bounds
-from ..failures import Refusal
-from ..frames import frame_count
-from ..tabs import Tab
+from .bounds import read_bounds, write_bounds
+from .failures import Refusal
+from .frames import frame_count
+from .tab import Tab
 
 Apply = Callable[[Any, Any], None]
 """Takes the model editor and the scene updater."""

@@ -14,13 +14,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 from itertools import chain, groupby
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..failures import Refusal
-from ..registry import Call, Result
+from ..replies import Result
 from .capture import Capture
 
 _TAB_DIGITS, _RANDOM_DIGITS, _NUMBER_DIGITS = 8, 12, 12
@@ -84,10 +84,10 @@ class _Chapter:
 
 
 class Journal:
-    def __init__(self, call: Call) -> None:
-        self._prefix = call.tab.scene_id[:_TAB_DIGITS]
+    def __init__(self, scene_id: str, folder: Path) -> None:
+        self._prefix = scene_id[:_TAB_DIGITS]
         # The system deletes it when it is closed, also after a crash.
-        self._file = tempfile.TemporaryFile(dir=call.host.mailbox.home)  # noqa: SIM115
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
         self._chapter = _Chapter(_digits(0))
 
     def append(self, record: Record) -> str:
@@ -102,7 +102,8 @@ class Journal:
         return snapshot_id
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # It tries again to write what a full disk refused.
+            self._file.close()
 
     def since(self, snapshot_id: str) -> Iterator[Record]:
         """That snapshot's record and all later ones, or nothing if the id is not ours."""
@@ -124,32 +125,8 @@ class Journal:
             yield own_id.decode(), self._file.read(int(self._file.read(_NUMBER_DIGITS), 16))
 
 
-def add_record(call: Call, record: Record) -> str | None:
-    """The snapshot_id of `before`. None if the disk failed, which also ends earlier snapshots."""
-    with suppress(OSError):
-        journal = call.tab.state.pop("journal", None) or Journal(call)
-        snapshot_id: str = journal.append(record)
-        call.tab.state["journal"] = journal
-        return snapshot_id
-    return None
-
-
-def records_since(call: Call, snapshot_id: str) -> tuple[Record, Iterator[Record]]:
-    journal: Journal | None = call.tab.state.get("journal")
-    with suppress(OSError):  # A made-up id can name an offset that no file can have.
-        if journal and (first := next(records := journal.since(snapshot_id), None)):
-            return first, records
-    for tab in call.host.tabs.open:
-        if tab is not call.tab and snapshot_id.startswith(tab.scene_id[:_TAB_DIGITS]):
-            raise Refusal(
-                "SNAPSHOT_SCENE_MISMATCH",
-                f"That snapshot belongs to {tab.name}. Pass scene_id {tab.scene_id}.",
-            )
-    raise Refusal(
-        "SNAPSHOT_NOT_FOUND",
-        f"{call.tab.name} has no such snapshot. One lasts until its tab closes; to keep a pose "
-        "for longer, pass `path` to save_pose_snapshot.",
-    )
+def is_of_scene(snapshot_id: str, scene_id: str) -> bool:
+    return snapshot_id[:_TAB_DIGITS] == scene_id[:_TAB_DIGITS]
 
 
 def _digits(number: int) -> str:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from ..failures import Refusal
 from ..frames import frame_count
+from ..rig.character import Rigs
 from ..tracks import FIXED, Key, Section, Track, same_section
 from .spans import Spans, covers, frames_in, spans_of
-from .subjects import ROTATION, Attribute, Subject
+from .subjects import ROTATION, Attribute, Subject, structure_changed, subjects_by_key
 
 Values = NDArray[np.float32]
 
@@ -104,6 +105,14 @@ def capture(
         for key, track in tracks.items()
     }
     return Capture(subject.key, subject.layout, spans, frame_array, values, sections)
+
+
+def find_subjects(rigs: Rigs, captures: Collection[Capture]) -> list[Subject]:
+    """The subjects of earlier captures, if they are still built the same way."""
+    found = subjects_by_key(rigs, {each.key for each in captures})
+    if any(each.key not in found or found[each.key].layout != each.layout for each in captures):
+        raise structure_changed()
+    return [found[each.key] for each in captures]
 
 
 def shared_frames(one: Capture, other: Capture) -> list[int]:

@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import csc
 import numpy as np
@@ -14,14 +14,10 @@ from numpy.typing import NDArray
 
 from ..failures import Refusal
 from ..nodes import Node
-from ..rig.character import Character, character_of, memberships, once_per_rig, rig_infos
+from ..rig.character import Character, Rigs, memberships, once_per_rig, rig_infos
 from ..rig.names import FINGERS, part_named
 from ..scene_objects import SceneObject
-from ..tabs import Tab
 from ..tracks import Track, track_holding
-
-if TYPE_CHECKING:
-    from .capture import Capture
 
 VECTOR, ROTATION, WHOLE = 3, 9, 1
 """An attribute's kind is also its width. A rotation is kept as a matrix: one call, and no sign."""
@@ -112,33 +108,31 @@ def object_subject(node: Node, track: Track | None) -> Subject:
     return Subject(node.key, attributes, track_ids, {node: track.key if track else None})
 
 
-def subjects_of(tab: Tab, object_ids: Iterable[Any]) -> list[Subject]:
+def subjects_of(rigs: Rigs, object_ids: Iterable[Any]) -> list[Subject]:
     """The characters that own any of these objects, and then the other objects, in order."""
-    characters, loose = _split_by_owner(tab, object_ids)
-    return characters + [_subject_by_id(tab.scene, object_id) for object_id in loose]
+    characters, loose = _split_by_owner(rigs, object_ids)
+    return characters + [_subject_by_id(rigs.scene, object_id) for object_id in loose]
 
 
-def subjects_of_objects(tab: Tab, objects: Iterable[SceneObject]) -> list[Subject]:
+def subjects_of_objects(rigs: Rigs, objects: Iterable[SceneObject]) -> list[Subject]:
     """As `subjects_of`, without looking up again what these objects know."""
     by_id = {each.id: each for each in objects}
-    characters, loose = _split_by_owner(tab, by_id)
+    characters, loose = _split_by_owner(rigs, by_id)
     return characters + [object_subject(by_id[each], by_id[each].track) for each in loose]
 
 
-def find_subjects(tab: Tab, captures: Collection["Capture"]) -> list[Subject]:
-    """The subjects of earlier captures, if they are still built the same way."""
-    scene, keys = tab.scene, {each.key for each in captures}
+def subjects_by_key(rigs: Rigs, keys: set[str]) -> dict[str, Subject]:
+    """Those of these characters and objects that the scene still has."""
+    scene = rigs.scene
     infos = {key: info for key, info in rig_infos(scene).items() if key in keys}
     found = {
-        key: character_subject(character_of(tab, key, members))
+        key: character_subject(rigs.with_members(key, members))
         for key, members in memberships(scene, infos).items()
     }
-    if loose := {csc.model.ObjectId(key) for key in keys - found.keys()}:
-        for object_id in loose.intersection(scene.model_viewer().get_objects()):
+    if unrigged := {csc.model.ObjectId(key) for key in keys - found.keys()}:
+        for object_id in unrigged.intersection(scene.model_viewer().get_objects()):
             found[object_id.to_string()] = _subject_by_id(scene, object_id)
-    if any(each.key not in found or found[each.key].layout != each.layout for each in captures):
-        raise structure_changed()
-    return [found[each.key] for each in captures]
+    return found
 
 
 def structure_changed() -> Refusal:
@@ -149,11 +143,11 @@ def structure_changed() -> Refusal:
     )
 
 
-def _split_by_owner(tab: Tab, object_ids: Iterable[Any]) -> tuple[list[Subject], list[Any]]:
+def _split_by_owner(rigs: Rigs, object_ids: Iterable[Any]) -> tuple[list[Subject], list[Any]]:
     loose, characters = dict.fromkeys(object_ids), []
-    for key, members in memberships(tab.scene, rig_infos(tab.scene)).items():
+    for key, members in memberships(rigs.scene, rig_infos(rigs.scene)).items():
         if owned := loose.keys() & members.owned:
-            characters.append(character_subject(character_of(tab, key, members)))
+            characters.append(character_subject(rigs.with_members(key, members)))
             for object_id in owned:
                 del loose[object_id]
     return characters, list(loose)

@@ -1,0 +1,41 @@
+"""What a handler gets first: its request's view of the app."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from .tab import Tab
+from .tabs import Tabs
+
+
+class EditPhase(Enum):
+    """How far a request's edit has come, which decides the state that an error leaves."""
+
+    PREPARING = auto()
+    BEGUN = auto()
+    VERIFIED = auto()
+
+
+@dataclass(kw_only=True)
+class AppContext:
+    """For a tool that needs no scene. It lasts for one request."""
+
+    tabs: Tabs
+    home: Path
+    build: str
+    announce: Callable[[], None]
+    """Tells brokers which tabs are open, without waiting for the pump's timer."""
+    opened: Tab | None = None
+    """Set by a handler that opens a scene, which then counts as the one its caller last used."""
+
+    def in_tab(self, tab: Tab) -> "TabContext":
+        return TabContext(**vars(self), tab=tab)
+
+
+@dataclass(kw_only=True)
+class TabContext(AppContext):
+    """For a tool that works in one scene."""
+
+    tab: Tab
+    edit_phase: EditPhase = EditPhase.PREPARING

@@ -1,0 +1,73 @@
+"""One open scene, and all that the host remembers about it.
+
+A Tab is made when `Tabs.refresh` first sees the scene. It lasts through Save As, and is dropped
+when the artist closes the tab or opens another file into it. Its state goes with it:
+
+    field      set by                            ends sooner when
+    rigs       the first use of each character   that rig is changed or removed
+    journal    the first edit or snapshot        a write to its file fails
+    gate       a rollback that was not verified  the scene is restored, or accepted as it is
+    posed      each edit that poses a character  never; a frame counts only while it has its key
+    playback   play_animation                    the next run replaces it
+    scratch    selfcheck_open                    never
+
+Only the gate outlives its tab: it is also stored under the scene's path, and read back from there.
+"""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+from .failures import Refusal
+from .playback_run import PlaybackRun
+from .recording.journal import Journal
+from .recording.recovery import Gate
+from .rig.character import Character, Rigs, list_characters
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Marks a tab that the self-check made, and so may edit and close."""
+
+    earlier_front: "Tab | None"
+
+
+@dataclass(eq=False)
+class Tab:
+    view: Any
+    scene: Any
+    path: str
+    """As last announced; `view.get_path_name()` is the present one."""
+    scene_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Our own, since Cascadeur gives a scene no id and reuses names."""
+
+    rigs: Rigs = field(init=False)
+    journal: Journal | None = None
+    gate: Gate | None = None
+    posed: dict[str, set[int]] = field(default_factory=dict)
+    """By track id, the frames at which a caller has set a pose."""
+    playback: PlaybackRun | None = None
+    scratch: Scratch | None = None
+
+    def __post_init__(self) -> None:
+        self.rigs = Rigs(self.scene)
+
+    @property
+    def name(self) -> str:
+        return str(self.view.name())
+
+    def character(self, character_id: str) -> Character:
+        if found := self.rigs.find(character_id):
+            return found
+        known = (f"{c['display_name']} ({c['character_id']})" for c in list_characters(self.scene))
+        raise Refusal(
+            "CHARACTER_NOT_FOUND",
+            f"{self.name} has no character with that character_id. Its characters are: "
+            f"{', '.join(known) or 'none'}.",
+        )
+
+    def drop_journal(self) -> None:
+        """Frees its file, and ends the tab's snapshots."""
+        journal, self.journal = self.journal, None
+        if journal is not None:
+            journal.close()
