@@ -12,6 +12,11 @@ from motion_broker.install import copies
 from motion_broker.install.places import data_folder
 from motion_broker.install.plan import Change, Plan
 from motion_broker.install.settings import SettingsFile, Table, table_in
+from motion_cascadeur.link import SOURCES
+
+_PACKAGES = SOURCES.parents[1]
+OWN_SOURCE = _PACKAGES.parent if _PACKAGES.name == "host_side" else _PACKAGES
+"""The checkout, or the folder of installed packages, that this code came from."""
 
 _HOST = "motion_broker_host"
 _EVENTS = "motion_broker_events"
@@ -46,9 +51,10 @@ class Hook:
     def __init__(self, path: Path, root: Path, files: Mapping[str, bytes], source: Path) -> None:
         self.path = path
         self._fields: dict[str, Any] = {"source": str(source)}
+        code = host_code_in(source)
         host = {
-            f"{_HOST}/{each.relative_to(source).as_posix()}": each.read_bytes()
-            for each in source.rglob("*.py")
+            f"{_HOST}/{each.relative_to(code).as_posix()}": each.read_bytes()
+            for each in code.rglob("*.py")
         }
         self._copy = copies.Copy(root, {**host, **files}, f"{_HOST}/receipt.json")
 
@@ -203,8 +209,21 @@ def _is_program_folder(folder: Path) -> bool:
     return any(map(Path.is_file, programs)) and (folder / _SCRIPTS / _STARTUP).parent.is_dir()
 
 
-def usual_user_folder(environ: Mapping[str, str]) -> Path:
-    return data_folder(environ) / "Nekki Limited" / "Cascadeur"
+def host_code_in(source: Path) -> Path:
+    """`source` is a checkout, or a folder of installed packages."""
+    for packages in (source / "host_side", source):
+        code = packages / "motion_hosts" / "cascadeur"
+        if (code / "hook.py").is_file():
+            return code
+    raise Refusal(
+        "INVALID_SOURCE",
+        f"{source} does not hold motion-broker's host_side/motion_hosts/cascadeur. Leave --source "
+        "out to use the code that came with this command.",
+    )
+
+
+def usual_user_folder() -> Path:
+    return data_folder() / "Nekki Limited" / "Cascadeur"
 
 
 def usual_program_folders(environ: Mapping[str, str]) -> list[Path]:

@@ -1,22 +1,27 @@
 """Chooses the hook that the user means, and checks the ones that are installed."""
 
-import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from motion_broker.base.errors import Refusal
+from motion_broker.base.paths import COMMAND_LINE, PathPolicy
 from motion_broker.install import copies
 from motion_broker.install.maintenance import Maintenance, Option
-from motion_broker.install.places import typed_path
 from motion_broker.install.plan import Plan
 from motion_cascadeur import hooks
 from motion_cascadeur.app import INSTANCE_VARIABLE, Cascadeur
-from motion_cascadeur.link import SOURCES
 
 if TYPE_CHECKING:
     from motion_broker.install.doctor import Checkup
 
-_IN_A_CHECKOUT = "host_side/motion_hosts/cascadeur"
+# cascadeur-mcp had two of these options, and refused wrong paths under these codes.
+_PROGRAM_PATHS = PathPolicy(
+    relative="ABSOLUTE_PATH_REQUIRED",
+    dot_dot="ABSOLUTE_PATH_REQUIRED",
+    file_in_the_way="INVALID_CASCADEUR_LAYOUT",
+)
+_SOURCE_PATHS = replace(_PROGRAM_PATHS, file_in_the_way="INVALID_SOURCE")
 
 
 class CascadeurMaintenance(Maintenance):
@@ -38,10 +43,10 @@ class CascadeurMaintenance(Maintenance):
         return self._user_folder().is_dir() or bool(hooks.usual_program_folders(self.app.environ))
 
     def plan_installation(self) -> Plan:
-        return self._hook(self._absolute("cascadeur-home")).installation()
+        return self._hook(self._program_folder()).installation()
 
     def plan_removal(self) -> Plan:
-        return self._hook(self._absolute("cascadeur-home")).removal()
+        return self._hook(self._program_folder()).removal()
 
     async def examine(self, checkup: "Checkup") -> None:
         from motion_cascadeur.doctor import examine_hosts
@@ -57,13 +62,13 @@ class CascadeurMaintenance(Maintenance):
             checkup.error(
                 "HOOK_NOT_INSTALLED",
                 "Cascadeur has no motion-broker hook.",
-                f"Quit Cascadeur, run `{self._command(self._absolute('cascadeur-home'))}`, and "
+                f"Quit Cascadeur, run `{self._command(self._program_folder())}`, and "
                 "start it again.",
             )
 
     def _examine_hooks(self, checkup: "Checkup") -> bool:
         """Every hook counts, as Cascadeur runs the code of whichever it meets first."""
-        chosen = self._absolute("cascadeur-home")
+        chosen = self._program_folder()
         folders = (
             [chosen, None] if chosen else [None, *hooks.usual_program_folders(self.app.environ)]
         )
@@ -98,25 +103,14 @@ class CascadeurMaintenance(Maintenance):
         return f"motion-broker install-host cascadeur{where} --apply"
 
     def _user_folder(self) -> Path:
-        given = self.given.get("cascadeur-user-dir")
-        return typed_path(given) if given else hooks.usual_user_folder(self.app.environ)
+        if given := self.given.get("cascadeur-user-dir"):
+            return COMMAND_LINE.folder("--cascadeur-user-dir", given)
+        return hooks.usual_user_folder()
+
+    def _program_folder(self) -> Path | None:
+        given = self.given.get("cascadeur-home")
+        return None if given is None else _PROGRAM_PATHS.folder("--cascadeur-home", given)
 
     def _source(self) -> Path:
-        checkout = self._absolute("source")
-        source = checkout / _IN_A_CHECKOUT if checkout else SOURCES
-        if not (source / "hook.py").is_file():
-            raise Refusal(
-                "INVALID_SOURCE",
-                f"{checkout} does not hold motion-broker's {_IN_A_CHECKOUT}. Leave --source out "
-                "to use the code that came with this command.",
-            )
-        return source
-
-    def _absolute(self, option: str) -> Path | None:
-        if option not in self.given:
-            return None
-        path = Path(os.path.expanduser(self.given[option]))
-        if not path.is_absolute() or ".." in path.parts:
-            message = f"Give --{option} as a full path with no `..`, such as {path.resolve()}."
-            raise Refusal("ABSOLUTE_PATH_REQUIRED", message)
-        return path
+        given = self.given.get("source")
+        return hooks.OWN_SOURCE if given is None else _SOURCE_PATHS.folder("--source", given)

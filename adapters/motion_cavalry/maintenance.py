@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from motion_broker.base.errors import Refusal
+from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.install import copies
 from motion_broker.install.maintenance import BundleSetting, Maintenance, Option
-from motion_broker.install.places import config_folder, typed_path
+from motion_broker.install.places import config_folder
 from motion_broker.install.plan import Plan
 from motion_cavalry.app import STALLION_PORT
 from motion_cavalry.scripts import resident_script
@@ -101,8 +102,8 @@ class CavalryMaintenance(Maintenance):
 
     def _scripts(self) -> Path:
         if given := self.given.get("cavalry-scripts"):
-            return typed_path(given)
-        return config_folder(self.app.environ) / "Cavalry" / "Scripts"
+            return COMMAND_LINE.folder("--cavalry-scripts", given)
+        return config_folder() / "Cavalry" / "Scripts"
 
     def _copy(self) -> copies.Copy:
         script = resident_script(self.app.home, self.app.host_names()[0])

@@ -8,7 +8,6 @@ from typing import Any
 
 from bench.cases.stage import Arguments, Cases, Stage
 from bench.harness.studio import Studio
-from motion_cascadeur.hooks import usual_user_folder
 
 _KEY_SPACING = 10
 _CROWD = {"scene": "Crowd", "agent": "crowd"}
@@ -22,7 +21,7 @@ class CascadeurStage(Stage):
 
     def __init__(self, studio: Studio, scale: int, seed: int) -> None:
         for variable in ("LOCALAPPDATA", "XDG_DATA_HOME"):  # They would lead to real settings.
-            studio.environ.pop(variable, None)
+            studio.environ[variable] = str(studio.root / "user" / "data")
         self.last_frame = max(30, 12 * scale)
         super().__init__(studio, studio.cascadeur("--frames", self.last_frame + 1), scale, seed)
         self.keys = [_KEY_SPACING * (index + 1) for index in range(scale)]
@@ -215,7 +214,7 @@ def _open(stage: CascadeurStage) -> Arguments:
 
 @CASES.add("install_cascadeur_hook: preview")
 def _preview_install(stage: CascadeurStage) -> Arguments:
-    folder = stage.studio.root / "user" / usual_user_folder({}).relative_to(Path.home())
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "settings.json").write_text(json.dumps({"Python": {"Path": []}}))
+    settings = Path(json.loads(stage.studio.run("uninstall-host", "cascadeur").stdout)["path"])
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(json.dumps({"Python": {"Path": []}}))
     return {}

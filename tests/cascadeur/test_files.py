@@ -215,6 +215,6 @@ def test_fbx_does_not_export_more_than_was_asked_for(cascadeur, tmp_path):
     shot.ok("export_fbx", **call)
 
 
-@pytest.mark.parametrize("path", ["a.fbx", "{}/a.obj", "{}/absent/a.fbx", "{}/../a.fbx"])
+@pytest.mark.parametrize("path", ["a.fbx", "{}/a.obj", "{}/a.fbx/", "{}/../a.fbx"])
 def test_a_bad_path_is_refused(shot, tmp_path, path):
     shot.refused("INVALID_PARAMS", "export_fbx", output_path=path.format(tmp_path))

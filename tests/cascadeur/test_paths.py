@@ -1,93 +1,64 @@
-"""The paths that a tool may read or write."""
-
-from pathlib import Path, PurePosixPath, PureWindowsPath
+"""Paths as people give them, through Cascadeur's tools."""
 
 import pytest
 
-from motion_broker.base.errors import Refusal
-from motion_broker.base.home import Home
-from motion_cascadeur.paths import check_spelling, existing_file, new_file
+
+def outputs(shot):
+    return [
+        ("save_scene_copy", "destination", ".casc", {}),
+        ("export_fbx", "output_path", ".fbx", {}),
+        ("export_glb", "output_path", ".glb", {}),
+        ("save_pose_snapshot", "path", ".json", {"character_id": shot.character_id, "frame": 0}),
+    ]
 
 
-@pytest.fixture
-def home(tmp_path):
-    home = Home({"MOTION_BROKER_HOME": str(tmp_path / "home")})
-    home.prepare()
-    return home
+def test_urls_and_quotes_are_taken_and_missing_folders_are_made(shot, tmp_path):
+    written, character = {}, shot.character_id
+    for tool, field, suffix, more in outputs(shot):
+        path = written[suffix] = tmp_path / tool / "новая папка" / f"Take #1{suffix.upper()}"
+        assert shot.ok(tool, **{field: path.as_uri()}, **more)["path"] == path.as_posix()
+        assert list(path.parent.iterdir()) == [path]
+    shot.ok("restore_pose_snapshot", character_id=character, path=f"'{written['.json']}'")
+    opened = shot.cascadeur.broker.ok("open_scene", path=f'"{written[".casc"].as_uri()}"')
+    assert opened.data["scene_id"] == shot.scene_id
 
 
-def link(path, target):
-    try:
-        path.symlink_to(target)
-    except OSError:
-        pytest.skip("this account may not make links")
-    return path
+def test_a_path_may_start_at_the_users_folder(shot):
+    shot.ok("export_glb", output_path="~/exports/a.glb")
+    assert (shot.cascadeur.studio.root / "user/exports/a.glb").is_file()
 
 
-@pytest.mark.parametrize(
-    ("path", "cause"),
-    [
-        (PureWindowsPath(r"shots\a.casc"), "absolute"),
-        (PureWindowsPath(r"C:a.casc"), "absolute"),
-        (PureWindowsPath(r"\shots\a.casc"), "absolute"),
-        (PureWindowsPath(r"\\server\share\a.casc"), "network"),
-        (PureWindowsPath(r"\\?\C:\a.casc"), "network"),
-        (PureWindowsPath(r"C:\shots\..\a.casc"), r"\.\."),
-        (PureWindowsPath(r"C:\shots\b.txt:a.casc"), "Windows"),
-        (PureWindowsPath(r"C:\shots\NUL.casc"), "Windows"),
-        (PureWindowsPath(r"C:\com1\a.casc"), "Windows"),
-        (PureWindowsPath(r"C:\shots.\a.casc"), "Windows"),
-        (PureWindowsPath("C:\\shots\new.casc"), "backslash"),
-        (PurePosixPath("C:/shots/a.casc"), "absolute"),
-        (PurePosixPath("/shots/a.fbx"), "ends in .casc"),
-        (PurePosixPath("/shots/.casc"), "ends in .casc"),
-    ],
-)
-def test_a_badly_spelled_path_is_refused_with_its_cause(path, cause):
-    with pytest.raises(Refusal, match=cause):
-        check_spelling("destination", path, ".casc")
+def test_no_output_is_a_folder_or_goes_under_a_file_or_into_our_home(shot, tmp_path):
+    (tmp_path / "notes").touch()
+    for tool, field, suffix, more in outputs(shot):
+        (tmp_path / f"folder{suffix}").mkdir()
+        before = set(tmp_path.iterdir())
+        for path, cause in {
+            f"{tmp_path}/folder{suffix}": "is a folder",
+            f"{tmp_path}/new{suffix}/": "is a folder",
+            f"{tmp_path}/notes/new/a{suffix}": "it is a file",
+            f"{tmp_path}/new/a.txt": f"ends in {suffix}",
+            f"{shot.cascadeur.studio.home}/restored/a{suffix}": "own folder",
+        }.items():
+            error = shot.call(tool, **{field: path}, **more).error
+            assert (error["code"], error["execution_state"]) == ("INVALID_PARAMS", "not_started")
+            assert cause in error["message"]
+        assert set(tmp_path.iterdir()) == before
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        PureWindowsPath(r"C:\Users\Zoë\My shots\console v1.2.CASC"),
-        PureWindowsPath("D:/shots/a.casc"),
-        PurePosixPath("/Volumes/work/aux/12:30/a.casc"),
-    ],
-)
-def test_usual_paths_pass(path):
-    check_spelling("destination", path, ".casc")
+@pytest.mark.parametrize(("name", "cause"), [("absent", "names no"), ("folder", "is a folder")])
+def test_an_input_must_be_a_file(shot, tmp_path, name, cause):
+    for suffix in (".casc", ".json"):
+        (tmp_path / f"folder{suffix}").mkdir()
+    assert cause in shot.refused("INVALID_PARAMS", "open_scene", path=f"{tmp_path}/{name}.casc")
+    pose = {"character_id": shot.character_id, "path": f"{tmp_path}/{name}.json"}
+    assert cause in shot.refused("SNAPSHOT_NOT_FOUND", "restore_pose_snapshot", **pose)
 
 
-def test_a_path_may_be_quoted_or_start_at_the_home_folder(tmp_path, home, monkeypatch):
-    for variable in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(variable, str(tmp_path))
-    wanted = (tmp_path / "a.casc").as_posix()
-    for text in (f' "{wanted}" ', "~/a.casc"):
-        assert new_file("destination", text, ".casc", home) == wanted
-
-
-def test_a_linked_folder_is_fine_but_a_linked_file_is_not(tmp_path, home):
-    folder = link(tmp_path / "linked", tmp_path)
-    assert Path(new_file("destination", str(folder / "a.casc"), ".casc", home)).parent == folder
-    dangling = link(tmp_path / "b.casc", tmp_path / "gone.casc")
-    with pytest.raises(Refusal, match="is a link"):
-        new_file("destination", str(dangling), ".casc", home)
-
-
-def test_nothing_is_written_into_the_brokers_folder(tmp_path, home):
-    for folder in (home.root, home.mailbox, link(tmp_path / "box", home.mailbox)):
-        with pytest.raises(Refusal, match="own folder"):
-            new_file("destination", str(folder / "a.casc"), ".casc", home)
-
-
-def test_the_disk_is_checked(tmp_path, home):
-    (tmp_path / "taken.casc").touch()
-    (tmp_path / "folder.casc").mkdir()
-    causes = {"taken": "already exists", "folder": "is a folder", "no/a": "does not exist"}
-    for name, cause in causes.items():
-        with pytest.raises(Refusal, match=cause):
-            new_file("destination", f"{tmp_path}/{name}.casc", ".casc", home)
-    with pytest.raises(Refusal, match="names no file"):
-        existing_file("path", f"{tmp_path}/absent.casc", ".casc")
+def test_a_call_that_the_app_refuses_makes_no_folder(cascadeur, shot, tmp_path):
+    cascadeur.switch("licence", "free")
+    paths = {"output_path": f"{tmp_path}/a/a.fbx", "source_copy_path": f"{tmp_path}/b/a.casc"}
+    shot.refused("EXPORT_UNAVAILABLE", "export_fbx", **paths)
+    elsewhere = {"scene_id": "0" * 32, "destination": paths["source_copy_path"]}
+    shot.refused("SCENE_MISMATCH", "save_scene_copy", **elsewhere)
+    assert list(tmp_path.iterdir()) == []

@@ -11,7 +11,7 @@ def test_with_no_app_open_nothing_passes(selfcheck):
     ("option", "name", "says"),
     [
         ("--out", "film.cv", "not an earlier report"),
-        ("--out", "missing/report.json", "Cannot write"),
+        ("--out", "film.cv/report.json", "but it is a file"),
         ("--sample", "film.cv", "no .casc file"),
         ("--host", "nobody", "No host is called"),
     ],

@@ -5,10 +5,11 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta, Struct
 
 from motion_broker.base.home import Home
+from motion_broker.base.paths import PathText
 from motion_broker.tools.declaration import Write
 from motion_cascadeur.arguments import TabRead, TabWrite
 from motion_cascadeur.character_arguments import CharacterId
-from motion_cascadeur.paths import FilePath, existing_file, new_file, output_file
+from motion_cascadeur.file_arguments import existing_file, new_file, output_file
 
 Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")]
 
@@ -20,7 +21,7 @@ class OpenScene(Write):
     title = "Open a scene"
     destructive = False
 
-    path: FilePath
+    path: PathText
     activate: bool = False
     again: bool = False
 
@@ -34,7 +35,7 @@ class SaveSceneCopy(TabWrite):
     title = "Save a scene copy"
     destructive = False
 
-    destination: FilePath
+    destination: PathText
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         return arguments | {"destination": new_file("destination", self.destination, ".casc", home)}
@@ -49,8 +50,8 @@ class GetFbxExportStatus(TabRead):
 class _Export(TabWrite, kw_only=True):
     suffix: ClassVar[str]
 
-    output_path: FilePath
-    source_copy_path: FilePath | None = None
+    output_path: PathText
+    source_copy_path: PathText | None = None
     expected_sha256: Sha256 | None = None
     character_id: CharacterId | None = None
 

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from motion_broker.base.home import Home
+from motion_broker.base.paths import PathText
 from motion_cascadeur.arguments import Frame, Name, TabRead, TabWrite
 from motion_cascadeur.character_arguments import CharacterId
-from motion_cascadeur.paths import FilePath, existing_file, new_file
+from motion_cascadeur.file_arguments import existing_file, new_file
 from motion_cascadeur.pose_file import read_pose_file
 
 
@@ -21,7 +22,7 @@ class SavePoseSnapshot(TabWrite):
 
     character_id: CharacterId | None = None
     root: Name | None = None
-    path: FilePath | None = None
+    path: PathText | None = None
     frame: Frame | None = None
 
     def __post_init__(self) -> None:
@@ -50,7 +51,7 @@ class RestorePoseSnapshot(TabWrite):
 
     snapshot_id: Annotated[str, Meta(pattern="^[0-9a-f]{32}$")] | None = None
     character_id: CharacterId | None = None
-    path: FilePath | None = None
+    path: PathText | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

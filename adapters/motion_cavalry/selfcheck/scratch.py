@@ -57,7 +57,7 @@ class CavalrySelfcheck(Selfcheck):
         if now["path"] == path:
             return
         # Only a scene in our own folder is ever discarded.
-        is_scratch = self.trial.folder.name in now["path"]
+        is_scratch = self.trial.folder.name in Path(now["path"]).parts
         if now["path"] and not is_scratch:
             raise Refusal("SCENE_MISMATCH", "Another scene was opened meanwhile, and stays open.")
         leaving = {"scene_id": now["scene_id"], "discard_unsaved": is_scratch}

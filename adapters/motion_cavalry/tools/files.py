@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
+from motion_broker.base.paths import PathText
 from motion_broker.tools.declaration import Write
-from motion_cavalry.paths import UserPath, absolute_path, unknown_suffix
+from motion_cavalry.arguments import PATHS
 
 _ASSET_SUFFIXES = {
     "image": ".png .jpg .jpeg .webp .gif .psd .exr",
@@ -24,18 +25,16 @@ class CavalryImport(Write):
     title = "Import a file into Cavalry"
     destructive = False
 
-    path: UserPath
+    path: PathText
     mode: Literal["layer", "asset", "shapes"] = "layer"
     sequence: bool = False
     comp: str | None = None
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        path = absolute_path(self.path)
-        kind = _KINDS.get(path.suffix.lower())
-        if kind is None:
-            raise unknown_suffix(path, "import", list(_KINDS))
-        if self.mode == "shapes" and kind != "svg":
-            raise unknown_suffix(path, "make shapes from", [".svg"])
+        # The host checks that the file is there, and suggests names if it is not.
+        path = PATHS.file("path", self.path, if_folder="FILE_NOT_FOUND")
+        known = [".svg"] if self.mode == "shapes" else list(_KINDS)
+        kind = _KINDS[PATHS.require_suffix("path", path, known)]
         if self.sequence and kind != "image":
             raise Refusal("INVALID_PARAMS", f"Only images form a sequence; {path.name} is not one.")
         return arguments | {"path": path.as_posix(), "kind": kind}
@@ -46,13 +45,12 @@ class CavalryOpenScene(Write):
 
     title = "Open a Cavalry scene"
 
-    path: UserPath
+    path: PathText
     discard_unsaved: bool = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        path = absolute_path(self.path)
-        if path.suffix.lower() != ".cv":
-            raise unknown_suffix(path, "open", [".cv"])
+        path = PATHS.file("path", self.path, if_folder="FILE_NOT_FOUND")
+        PATHS.require_suffix("path", path, [".cv"])
         return arguments | {"path": path.as_posix()}
 
 
@@ -61,14 +59,17 @@ class CavalrySaveScene(Write):
 
     title = "Save the Cavalry scene"
 
-    path: UserPath | None = None
+    path: PathText | None = None
     overwrite: bool = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         if self.path is None:
             return arguments
-        # Cavalry would add the extension, and then the wrong file would have been checked.
-        return arguments | {"path": absolute_path(self.path).as_posix().removesuffix(".cv") + ".cv"}
+        path = PATHS.output_file("path", self.path, home.root)
+        # Cavalry would add `.cv`, maybe even to `.CV`, and write a file that nobody had checked.
+        stem = path.with_suffix("") if path.suffix.lower() == ".cv" else path
+        saved = PATHS.output_file("path", f"{stem}.cv", home.root)
+        return arguments | {"path": saved.as_posix()}
 
 
 class CavalryNewScene(Write):

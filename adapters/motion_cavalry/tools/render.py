@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from motion_broker.base.home import Home
+from motion_broker.base.paths import PathText
 from motion_broker.tools.declaration import Write
-from motion_cavalry.paths import UserPath, absolute_path, unknown_suffix
+from motion_cavalry.arguments import PATHS
 
 SINGLE_FILES = {
     ".mp4": "renderMP4",
@@ -25,7 +26,7 @@ class CavalryRender(Write):
     title = "Render a Cavalry comp"
     while_running = "Cavalry is still rendering, and the outcome will list the verified files."
 
-    path: UserPath
+    path: PathText
     comp: str | None = None
     start: int | None = None
     end: int | None = None
@@ -33,9 +34,8 @@ class CavalryRender(Write):
     overwrite: bool = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        path = absolute_path(self.path)
-        suffix, formats = path.suffix.lower(), SINGLE_FILES | SEQUENCES
-        if suffix not in formats:
-            raise unknown_suffix(path, "render to", list(formats))
+        path = PATHS.output_file("path", self.path, home.root)
+        formats = SINGLE_FILES | SEQUENCES
+        suffix = PATHS.require_suffix("path", path, formats)
         chosen = {"format": formats[suffix], "is_sequence": suffix in SEQUENCES}
         return arguments | chosen | {"path": path.as_posix()}

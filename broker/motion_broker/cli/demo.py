@@ -17,9 +17,9 @@ from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client
 
 from motion_broker.apps import App, optional_part
 from motion_broker.base.errors import Refusal
+from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.cli.output import status_line
 from motion_broker.cli.simulation import apps_with_simulators, temporary_folder
-from motion_broker.install.places import typed_path
 
 _TIMED_CALLS = 100
 
@@ -79,7 +79,7 @@ class Demo:
 
 def demo(options: Namespace) -> int:
     apps = apps_with_simulators()
-    out = typed_path(options.out) if options.out else None
+    out = COMMAND_LINE.folder("--out", options.out) if options.out else None
     try:
         if out is not None:
             out.mkdir(parents=True, exist_ok=True)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import HOME_VARIABLE, Home
+from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.cli.bundle import build_bundle
 from motion_broker.cli.output import Report, print_json, wants_json
 from motion_broker.install.clients import CLIENTS, plan_entry, plan_entry_removal
 from motion_broker.install.maintenance import maintained_apps, select_apps
-from motion_broker.install.places import typed_path
 from motion_broker.install.plan import Plan, file_errors
 
 _HEADLINES = {
@@ -31,7 +31,8 @@ def setup(options: Namespace) -> int:
     client = CLIENTS[options.client]
 
     def plan() -> Plan:
-        path = typed_path(options.config) if options.config else client.find_config(os.environ)
+        given = options.config
+        path = COMMAND_LINE.output_file("--config", given) if given else client.find_config()
         if options.remove:
             return plan_entry_removal(client, path)
         variables = _variables_to_pass_on(options.app)
@@ -61,7 +62,7 @@ def install_or_uninstall_host(options: Namespace) -> int:
 
 def bundle(options: Namespace) -> int:
     with file_errors():
-        print(build_bundle(typed_path(options.out)))
+        print(build_bundle(COMMAND_LINE.folder("--out", options.out)))
     return 0
 
 
@@ -131,7 +132,7 @@ def _change_lines(report: Report) -> list[str]:
     """The main file and its backup come first. A folder full of our own files takes one line."""
     lines, others = [], defaultdict(list)
     for change in report["changes"]:
-        if change["path"].startswith(report["path"]):
+        if os.path.dirname(change["path"]) == os.path.dirname(report["path"]):
             lines.append((change["action"], change["path"]))
         else:
             others[change["action"]].append(change["path"])

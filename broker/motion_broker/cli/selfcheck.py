@@ -15,6 +15,7 @@ import anyio
 
 from motion_broker.apps import App, open_apps, optional_part
 from motion_broker.base.errors import Failure, Refusal
+from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.cli.output import (
     Report,
     host_label,
@@ -25,7 +26,6 @@ from motion_broker.cli.output import (
     wants_json,
 )
 from motion_broker.core import Broker, open_broker
-from motion_broker.install.places import typed_path
 from motion_broker.selfcheck import report as selfcheck_report
 from motion_broker.selfcheck.privacy import own_names
 from motion_broker.selfcheck.trial import SCRATCH_PREFIX, Selfcheck, Stopped, Trial
@@ -62,7 +62,8 @@ def selfcheck(options: Namespace) -> int:
     }
     if not kinds:
         raise Refusal("INVALID_PARAMS", f"{options.app} has no checks. Leave the name out.")
-    out = selfcheck_report.claim(typed_path(options.out))
+    out = COMMAND_LINE.output_file("--out", options.out)
+    selfcheck_report.require_writable(out)
     sample = _sample(options.sample, kinds)
     with _Interruptions() as interruptions, status_line() as say:
         hosts = anyio.run(_check_hosts, kinds, options.host, sample, say, interruptions)
@@ -81,7 +82,7 @@ def selfcheck(options: Namespace) -> int:
 def _sample(given: str | None, kinds: dict[App, type[Selfcheck]]) -> Path | None:
     if given is None:
         return None
-    sample = typed_path(given)
+    sample = COMMAND_LINE.file("--sample", given)
     suffixes = [kind.sample_suffix for kind in kinds.values() if kind.sample_suffix]
     if not suffixes:
         raise Refusal("INVALID_PARAMS", "These checks build their own scene. Leave --sample out.")

@@ -1,6 +1,7 @@
 """The MCP clients that `setup` knows, and our entry in their config files."""
 
 import json
+import os
 import sys
 import sysconfig
 from collections.abc import Callable, Mapping, Sequence
@@ -21,38 +22,38 @@ ENTRY = "motion-broker"
 @dataclass(frozen=True)
 class Client:
     title: str
-    find_config: Callable[[Mapping[str, str]], Path]
+    find_config: Callable[[], Path]
     section: str = "mcpServers"
     is_toml: bool = False
     names_transport: bool = False
 
 
-def _claude_desktop(environ: Mapping[str, str]) -> Path:
+def _claude_desktop() -> Path:
     # The Microsoft Store build reads a private copy of the folder, once it has one.
-    private = data_folder(environ).glob("Packages/Claude_*/LocalCache/Roaming/Claude")
-    return next(private, config_folder(environ) / "Claude") / "claude_desktop_config.json"
+    private = data_folder().glob("Packages/Claude_*/LocalCache/Roaming/Claude")
+    return next(private, config_folder() / "Claude") / "claude_desktop_config.json"
 
 
 CLIENTS = {
     "claude-desktop": Client("Claude Desktop", _claude_desktop),
     "claude-code": Client(
         "Claude Code",
-        lambda environ: Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json",
+        lambda: Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json",
     ),
     "codex": Client(
         "Codex",
-        lambda environ: Path(environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml",
+        lambda: Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml",
         section="mcp_servers",
         is_toml=True,
     ),
-    "cursor": Client("Cursor", lambda _: Path.home() / ".cursor" / "mcp.json"),
+    "cursor": Client("Cursor", lambda: Path.home() / ".cursor" / "mcp.json"),
     "vscode": Client(
         "VS Code",
-        lambda environ: config_folder(environ) / "Code" / "User" / "mcp.json",
+        lambda: config_folder() / "Code" / "User" / "mcp.json",
         section="servers",
         names_transport=True,
     ),
-    "gemini-cli": Client("Gemini CLI", lambda _: Path.home() / ".gemini" / "settings.json"),
+    "gemini-cli": Client("Gemini CLI", lambda: Path.home() / ".gemini" / "settings.json"),
 }
 
 

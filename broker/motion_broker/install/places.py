@@ -1,26 +1,25 @@
-"""Where programs keep a user's files on this system."""
+"""Where the apps and the MCP clients keep a user's files on this system."""
 
 import os
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 
-
-def config_folder(environ: Mapping[str, str]) -> Path:
-    return _folder(environ, ("APPDATA", "AppData/Roaming"), ("XDG_CONFIG_HOME", ".config"))
+import platformdirs
 
 
-def data_folder(environ: Mapping[str, str]) -> Path:
-    return _folder(environ, ("LOCALAPPDATA", "AppData/Local"), ("XDG_DATA_HOME", ".local/share"))
+def config_folder() -> Path:
+    return _as_others_see_it(platformdirs.user_config_path(roaming=True), "APPDATA")
 
 
-def _folder(environ: Mapping[str, str], windows: tuple[str, str], linux: tuple[str, str]) -> Path:
+def data_folder() -> Path:
+    return _as_others_see_it(platformdirs.user_data_path(), "LOCALAPPDATA")
+
+
+def _as_others_see_it(usual: Path, windows_variable: str) -> Path:
+    """The library obeys the XDG variables on macOS, where these programs do not. On Windows it
+    ignores the variables by which a user redirects them."""
     if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support"
-    variable, usual = windows if sys.platform == "win32" else linux
-    return Path(environ.get(variable) or Path.home() / usual)
-
-
-def typed_path(text: str) -> Path:
-    """Windows shells leave `~` as it is, and so do all shells after `--option=`."""
-    return Path(os.path.expanduser(text)).absolute()
+        usual = Path.home() / "Library" / "Application Support"
+    elif sys.platform == "win32":
+        usual = Path(os.environ.get(windows_variable) or usual)
+    return usual

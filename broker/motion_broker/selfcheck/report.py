@@ -2,6 +2,7 @@
 
 import json
 import platform
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +16,34 @@ Report = dict[str, Any]
 
 _FORMAT = "motion-broker.selfcheck"
 _DETAIL_LIMIT = 1000
+_LARGEST_REPORT = 10_000_000
 
 
-def claim(path: Path) -> Path:
+def require_writable(path: Path) -> None:
     """Before any app is touched: the report can be written there, and replaces only another."""
-    existed = path.exists()
     try:
-        with path.open("a+b") as file:
-            file.seek(0)
-            opening = file.read(200)
+        if not path.exists():
+            tempfile.TemporaryFile(dir=next(filter(Path.exists, path.parents))).close()
+            return
+        with path.open("r+b") as file:
+            content = file.read(_LARGEST_REPORT)
     except OSError as error:
         message = f"Cannot write {path}: {error.strerror}. Name another file with --out."
         raise Refusal("FILESYSTEM_ERROR", message) from None
-    if not existed:
-        path.unlink()
-    if opening and _FORMAT.encode() not in opening:
+    if content and not _is_report(content):
         message = f"{path} exists, and is not an earlier report. Name another file with --out."
         raise Refusal("INVALID_PARAMS", message)
-    return path
+
+
+def _is_report(content: bytes) -> bool:
+    try:
+        return bool(json.loads(content)["format"] == _FORMAT)
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def save(report: Report, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
 
 

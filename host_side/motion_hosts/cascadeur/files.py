@@ -24,9 +24,17 @@ def describe_file(path: str) -> dict[str, Any]:
     return {"path": path, "bytes": os.path.getsize(path), "sha256": sha256_of(path)}
 
 
+def make_folder_for(path: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
 def save_copy(tab: Tab, path: str) -> dict[str, Any]:
     """Cascadeur can only "save as", so the tab belongs to the new file afterwards."""
     previous = tab.view.get_path_name()
+    make_folder_for(path)
     try:
         # The app overwrites without asking, so the name is claimed first.
         open(path, "xb").close()
@@ -83,7 +91,7 @@ def staging_file(path: str) -> Iterator[Path]:
     """A place beside `path` under the same name, because an FBX take is named after its file."""
     folder = Path(path).with_name(f".mb-{uuid.uuid4().hex[:8]}")
     try:
-        folder.mkdir()
+        folder.mkdir(parents=True)
     except OSError as error:
         raise _cannot_write(path, error) from error
     try:

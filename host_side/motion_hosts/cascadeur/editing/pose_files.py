@@ -8,6 +8,7 @@ import numpy as np
 
 from ..context import TabContext
 from ..failures import Mismatch, Refusal
+from ..files import make_folder_for
 from ..frames import frame_count, stored_frame
 from ..recording.subjects import ROTATION, character_subject
 from ..replies import Result
@@ -118,6 +119,7 @@ def _is_off(part: str, actual: list[float], saved: list[float], share: float = 1
 
 
 def _create(path: str, content: bytes) -> None:
+    make_folder_for(path)
     is_ours = False
     try:
         with open(path, "xb") as file:
