@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
+from .replies import size
 from .tab import Tab
 from .tabs import Tabs
+
+_FOR_PAGE_MARKS_AND_NOTES = 300
 
 
 class EditPhase(Enum):
@@ -24,10 +27,16 @@ class AppContext:
     tabs: Tabs
     home: Path
     build: str
+    result_limit: int
+    """Characters of JSON that the result may take."""
     announce: Callable[[], None]
     """Tells brokers which tabs are open, without waiting for the pump's timer."""
     opened: Tab | None = None
     """Set by a handler that opens a scene, which then counts as the one its caller last used."""
+
+    def room_in(self, result: object) -> int:
+        """The characters that can still be added to `result`."""
+        return self.result_limit - _FOR_PAGE_MARKS_AND_NOTES - size(result)
 
     def in_tab(self, tab: Tab) -> "TabContext":
         return TabContext(**vars(self), tab=tab)

@@ -78,6 +78,7 @@ class Host:
                 tabs=self.tabs,
                 home=self.mailbox.home,
                 build=self.build,
+                result_limit=request["result_limit"],
                 announce=self.announce,
             )
             if handler.needs_tab:
@@ -110,8 +111,11 @@ class Host:
             raise Failure(state, "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.")
         if writes and request.get("launch") not in (None, self.launch):
             raise Refusal("SCENE_MISMATCH", f"Cascadeur was restarted. {_READ_AGAIN}")
-        is_known = request["tool"] in HANDLERS or request["tool"] == "hello"
-        if not is_known or (writes and request["build"] != self.build):
+        # Any broker may say hello. One that sends no result_limit is of an older version.
+        can_run = request["tool"] == "hello" or (
+            request["tool"] in HANDLERS and "result_limit" in request
+        )
+        if not can_run or (writes and request["build"] != self.build):
             raise Refusal(
                 "INCOMPATIBLE_CLIENT",
                 "Cascadeur runs the host code of another motion-broker version. Run "
@@ -160,10 +164,14 @@ def _before_the_handler() -> Iterator[None]:
 
 
 def _is_well_formed(request: dict[str, Any]) -> bool:
-    shape = {"tool": str, "args": dict, "deadline_ms": int, "build": str}
+    required = {"tool": str, "args": dict, "deadline_ms": int, "build": str}
     expect = request.get("expect", {"scene_id": ""})
-    has_expectation = isinstance(expect, dict) and isinstance(expect.get("scene_id"), str)
-    return has_expectation and all(isinstance(request.get(k), t) for k, t in shape.items())
+    return (
+        all(isinstance(request.get(name), kind) for name, kind in required.items())
+        and isinstance(request.get("result_limit", 0), int)
+        and isinstance(expect, dict)
+        and isinstance(expect.get("scene_id"), str)
+    )
 
 
 def _as_steps(result: dict[str, Any] | Steps) -> Steps:

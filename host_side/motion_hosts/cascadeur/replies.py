@@ -1,4 +1,4 @@
-"""Keeping a result within what MCP clients take."""
+"""Keeping a result within the room that its request gives."""
 
 import json
 from collections.abc import Iterable
@@ -7,18 +7,12 @@ from typing import Any, TypeVar
 Result = dict[str, Any]
 T = TypeVar("T")
 
-RESULT_CHARACTERS = 22_700
-"""The broker's limit, less room for a note on what was left out."""
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def size(value: object) -> int:
     return len(_encode(value))
-
-
-def room_in(result: object) -> int:
-    return RESULT_CHARACTERS - size(result)
 
 
 def leading(items: Iterable[T], room: int) -> list[T]:
@@ -30,6 +24,11 @@ def leading(items: Iterable[T], room: int) -> list[T]:
             break
         taken.append(item)
     return taken
+
+
+def page_marks(offset: int, shown: int, total: int) -> dict[str, int | None]:
+    end = offset + shown
+    return {"offset": offset, "total": total, "next_offset": end if end < total else None}
 
 
 def note_omitted(result: dict[str, Any], field: str, how_to_get_it: str) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..nodes import parent_of
-from ..replies import leading, note_omitted
+from ..replies import leading, note_omitted, size
 from ..tracks import Track
 from ..values import plain
 from .character import Character
@@ -27,8 +27,8 @@ def skeleton_page(
         if parts is None or part in parts
         for make in _makers(character, part, with_sections)
     ]
-    items = leading(((part, make()) for part, make in makers[offset:]), room - 200)
     page: Item = {part: {} if part == "tracks" else [] for part in _PARTS}
+    items = leading(((part, make()) for part, make in makers[offset:]), room - size(page))
     for part, item in items:
         if part != "tracks":
             page[part].append(item)

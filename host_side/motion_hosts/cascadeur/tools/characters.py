@@ -8,7 +8,7 @@ from ..editing.transaction import edit_handler
 from ..failures import Refusal
 from ..frames import stored_frame
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, room_in, rounded
+from ..replies import Result, leading, note_omitted, rounded
 from ..rig import character as rigs
 from ..rig.character import Character
 from ..rig.skeleton import skeleton_page
@@ -36,7 +36,9 @@ def get_character_skeleton(
         "identity_scope": "Ids last across saves. Import or a new rig may change them.",
         "track_sections_included": include_track_sections,
     }
-    return result | skeleton_page(character, parts, include_track_sections, offset, room_in(result))
+    return result | skeleton_page(
+        character, parts, include_track_sections, offset, context.room_in(result)
+    )
 
 
 @handler
@@ -88,7 +90,7 @@ def _with_pose(
     )
     rest = list(character.joints.values())[offset:]
     states: Any = ((joint.key, rounded(joint.state(frame))) for joint in rest)
-    result["joints"] = dict(leading(states, room_in(result)))
+    result["joints"] = dict(leading(states, context.room_in(result)))
     if len(result["joints"]) < len(rest):
         result["next_offset"] = end = offset + len(result["joints"])
         note_omitted(result, "joints", f"Call get_character_pose with offset {end} for the rest.")

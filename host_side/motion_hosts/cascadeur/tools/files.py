@@ -192,7 +192,7 @@ def _scope_of(context: TabContext, character_id: str) -> Result:
         if each not in character.owned
         and model.get_object_type_name(each) in ("Joint", "Mesh Object")
     ]
-    listed = leading(others, 2000)
+    listed = leading(others, context.result_limit // 10)
     return {"character_id": character_id, "other_objects": listed, "other_count": len(others)}
 
 

@@ -9,7 +9,7 @@ from ..frames import stored_frame
 from ..recording.capture import beyond_tolerance, name_cell
 from ..recording.subjects import character_subject
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, room_in, rounded
+from ..replies import Result, leading, note_omitted, rounded
 from ..rig.character import Character
 from ..rig.hands import hands_of, segment_of
 from ..scene_objects import pose_matches
@@ -69,7 +69,7 @@ def set_hand_pose_sequence(
     }
     for more in (_bindings(character), {}):
         solved = (_hand_pose(context, character, frame) | more for frame in targets)
-        if len(listed := leading(solved, room_in(result))) == len(targets):
+        if len(listed := leading(solved, context.room_in(result))) == len(targets):
             break
         note_omitted(result, "bindings", "get_hand_pose gives them.")
     else:

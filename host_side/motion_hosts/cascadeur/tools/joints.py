@@ -12,17 +12,14 @@ from ..frames import stored_frame
 from ..joint_trees import Joint, Subtree
 from ..native import interpolate
 from ..nodes import parent_of
-from ..paging import ROOM, page_marks
 from ..recording.subjects import subjects_of_objects
 from ..registry import handler
-from ..replies import Result, leading
+from ..replies import Result, leading, page_marks, size
 from ..scene_objects import Pose, object_named
 from ..tracks import Track, plan_keys
 from ..values import plain
 
 _SECTIONS_EACH_WAY = 5
-_ROOM_EACH_SIDE = ROOM // 2 - 1000
-"""For each of `before` and `after`."""
 
 
 @handler
@@ -33,17 +30,18 @@ def get_pose(
     stored_frame(scene, frame)
     if objects is None:
         tree = Subtree(scene, root)
-        listed = _describe_tree(context, tree, frame, list(tree.joints)[offset:], ROOM, {})
+        names = list(tree.joints)[offset:]
+        listed = _describe_tree(context, tree, frame, names, context.room_in({}), {})
         return listed | page_marks(offset, len(listed["joints"]), len(tree.joints))
-    page = leading((object_named(scene, n).transform(frame) for n in objects[offset:]), ROOM)
-    return {
+    result = {
         "scene_name": context.tab.name,
         "frame": frame,
         "current_frame": scene.get_current_frame(),
         "scope": "World transforms of the named objects.",
-        "objects": page,
-        **page_marks(offset, len(page), len(objects)),
     }
+    transforms = (object_named(scene, name).transform(frame) for name in objects[offset:])
+    page = leading(transforms, context.room_in(result))
+    return {**result, "objects": page, **page_marks(offset, len(page), len(objects))}
 
 
 @handler
@@ -75,10 +73,20 @@ def set_pose(
     subjects = subjects_of_objects(context.tab.rigs, tree.joints.values())
     edit = Edit(context, "Pose joints", subjects, [frame], keyed=keyed, about={"root": root})
     plan = {key: plan_keys(edit.tracks[key], [frame], interpolation) for key in keyed}
+    result: Result = {
+        "scene_name": context.tab.name,
+        "root": root,
+        "frame": frame,
+        "space": space,
+        "joints_changed": leading(pose_data, context.result_limit // 10),
+        "joints_changed_count": len(pose_data),
+        "mcp_calls_for_write": 1,
+        "transaction_count": 1,
+        "interpolation": interpolation or "kept",
+    }
+    room_each = context.room_in(result) // 2
     # In a large tree, the joints that were written come first.
-    before = _describe_tree(
-        context, tree, frame, pose_data | tree.joints, _ROOM_EACH_SIDE, edit.tracks
-    )
+    before = _describe_tree(context, tree, frame, pose_data | tree.joints, room_each, edit.tracks)
 
     def apply(model: Any, updater: Any) -> None:
         apply_plan(edit, model, plan)
@@ -91,24 +99,13 @@ def set_pose(
             tree.joints[name].verified_pose(frame, pose, space)
 
     edit.commit(apply, verify)
-    after = _describe_tree(
-        context, tree, frame, before["joints"], _ROOM_EACH_SIDE, edit.tracks_after
+    after = _describe_tree(context, tree, frame, before["joints"], room_each, edit.tracks_after)
+    result.update(
+        snapshot_id=edit.snapshot_id,
+        before=before,
+        after=after,
+        host_elapsed_ms=(time.perf_counter() - started) * 1000,
     )
-    result: Result = {
-        "scene_name": context.tab.name,
-        "root": root,
-        "frame": frame,
-        "space": space,
-        "joints_changed": leading(pose_data, 2000),
-        "joints_changed_count": len(pose_data),
-        "snapshot_id": edit.snapshot_id,
-        "before": before,
-        "after": after,
-        "mcp_calls_for_write": 1,
-        "transaction_count": 1,
-        "interpolation": interpolation or "kept",
-        "host_elapsed_ms": (time.perf_counter() - started) * 1000,
-    }
     if len(after["joints"]) < len(tree.joints):
         result["note"] = "Not all joints fit in `before` and `after`. get_pose pages through them."
     return result
@@ -166,13 +163,14 @@ def _describe_tree(
             **(_sections_near(track, frame) if track else {"track_sections": {}}),
         }
 
-    return {
+    result = {
         "scene_name": context.tab.name,
         "root": tree.root,
         "frame": frame,
         "joint_count": len(tree.joints),
-        "joints": dict(leading(((name, describe(tree.joints[name])) for name in names), room)),
     }
+    joints = ((name, describe(tree.joints[name])) for name in names)
+    return result | {"joints": dict(leading(joints, room - size(result)))}
 
 
 def _sections_near(track: Track, frame: int) -> Result:

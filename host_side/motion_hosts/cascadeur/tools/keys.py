@@ -13,10 +13,9 @@ from ..editing.transaction import Edit, edit_handler
 from ..failures import Refusal
 from ..frames import frame_count, stored_frame
 from ..native import interpolate
-from ..paging import ROOM, page_marks
 from ..recording.subjects import subjects_of
 from ..registry import handler
-from ..replies import Result, leading, size
+from ..replies import Result, leading, page_marks, size
 from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, nearest_keys, plan_keys, same_section
 
 _IK_FK = ("IK", "FK", "GR")
@@ -42,7 +41,8 @@ def get_keys(
         within = keys[bisect_left(keys, start_frame) : bisect_right(keys, last)]
         rows += [(track, frame) for frame in within] or [(track, None)]
     listed: dict[Track, Result] = {}
-    room, shown = ROOM, 0
+    result = {"scene_name": context.tab.name, "frame_count": count}
+    room, shown = context.room_in(result), 0
     for track, frame in islice(rows, offset, None):
         entry = listed.get(track) or _describe_track(scene, track)
         keys = [] if frame is None else [_describe_key(track, frame)]
@@ -51,12 +51,7 @@ def get_keys(
             break
         listed.setdefault(track, entry)["keys"] += keys
         shown += 1
-    return {
-        "scene_name": context.tab.name,
-        "frame_count": count,
-        **page_marks(offset, shown, len(rows)),
-        "tracks": list(listed.values()),
-    }
+    return {**result, **page_marks(offset, shown, len(rows)), "tracks": list(listed.values())}
 
 
 @edit_handler
@@ -103,7 +98,7 @@ def edit_keys(
         interpolate(updater)
 
     edit.commit(apply, lambda: verify_plan(edit, plan))
-    result["tracks"] = leading((edit.tracks[key].name for key in plan), 4000)
+    result["tracks"] = leading((edit.tracks[key].name for key in plan), context.result_limit // 5)
     if interpolation and not all(
         edit.tracks_after[key].has_interval(frame) for key in plan for frame in plan[key]
     ):
@@ -186,7 +181,8 @@ def _chosen_tracks(
             message = f"{name} fits several tracks. Pass `character_id`, or one of the ids {ids}."
             raise Refusal("AMBIGUOUS_TRACK", message)
         if not found:
-            known = ", ".join(leading(dict.fromkeys(track.name for track in every), 1000))
+            track_names = dict.fromkeys(track.name for track in every)
+            known = ", ".join(leading(track_names, context.result_limit // 20))
             message = f"No track, or object on one, is called {name[:200]}. Tracks: {known}."
             raise Refusal("NO_TRACK", message)
         chosen[found[0]] = None

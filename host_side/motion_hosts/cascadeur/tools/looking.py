@@ -12,9 +12,8 @@ from ..failures import Refusal
 from ..frames import frame_count, stored_frame
 from ..joint_trees import Subtree
 from ..nodes import Node
-from ..paging import ROOM, page_marks
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, size
+from ..replies import Result, leading, note_omitted, page_marks
 from ..rig.character import Character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
@@ -26,7 +25,6 @@ _SHEET_POSES = 6
 _TRAIL_SAMPLES = 240
 _USUAL_TRAILS = ("pelvis", "left_hand", "right_hand", "left_foot", "right_foot")
 _SLICE_S = 0.05
-_FINDINGS_ROOM = 2500
 _KEYS_LISTED = 20
 _SIDE_OF_SUFFIX = {f"_{letter}": side for side, letter in SIDES.items()}
 
@@ -104,12 +102,13 @@ def inspect_character_motion(
         "end_frame": last,
     }
     if offset == 0:
-        result["tracks"] = dict(leading((_outline(character, t) for t in character.tracks()), 4000))
+        outlines = (_outline(character, track) for track in character.tracks())
+        result["tracks"] = dict(leading(outlines, context.result_limit // 5))
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
         result["findings"] = yield from _find_flaws(context, character, frames, ground_height)
     gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
-    page = leading((masses.describe(gap["frame"]) | gap for gap in gaps), ROOM - size(result))
+    page = leading((masses.describe(gap["frame"]) | gap for gap in gaps), context.room_in(result))
     return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
 
@@ -143,7 +142,8 @@ def _find_flaws(
     report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
     for kind, each in found.items():
         worst = sorted(each, key=lambda finding: -finding.get("distance", finding.get("depth", 0)))
-        report[kind] = sorted(leading(worst, _FINDINGS_ROOM), key=lambda f: f["start_frame"])
+        listed = leading(worst, context.result_limit // 8)
+        report[kind] = sorted(listed, key=lambda finding: finding["start_frame"])
         if len(report[kind]) < len(each):
             report["note"] = "Only the worst are listed. Narrow start_frame and end_frame for more."
     return report | {"feet_checked": list(feet), "thresholds": findings.THRESHOLDS}

@@ -16,7 +16,7 @@ from ..editing.writing import rewrite, write_values
 from ..failures import Mismatch, Refusal
 from ..recording.capture import beyond_tolerance, name_cell
 from ..recording.subjects import character_subject
-from ..replies import Result, leading, note_omitted, room_in, rounded
+from ..replies import Result, leading, note_omitted, rounded
 from ..rig.roles import roles_of
 from ..tracks import FIXED, MODES, Section, Track, plan_keys, write_sections
 
@@ -26,7 +26,6 @@ _PLANTED = {
 }
 _PLANTED_BEFORE, _PLANTED_AFTER = 0.02, 0.03
 _KEY_LISTS = ("frames_written", "source_frames", "target_frames")
-_KEYS_LISTED = 1000
 
 
 @edit_handler
@@ -65,12 +64,12 @@ def retime_character_motion(
     wanted = edit.positions(before, sources)
     result = edit.receipt(wanted, len(edit.points) * len(keys))
     result.update(source_frames=sources, target_frames=targets, contacts=rounded(report))
-    if len(keys) > _KEYS_LISTED:
-        for field in _KEY_LISTS:
-            result[field] = result[field][:_KEYS_LISTED]
-            note_omitted(result, field, f"Only the first {_KEYS_LISTED} of those that you gave.")
+    for field in _KEY_LISTS:
+        result[field] = leading(result[field], context.result_limit // 5)
+        if (shown := len(result[field])) < len(keys):
+            note_omitted(result, field, f"Only the first {shown} of those that you gave.")
     errors = np.abs(edit.positions(edit.after[0], targets) - wanted).max(axis=(1, 2)).tolist()
-    listed = leading(zip(map(str, targets), rounded(errors), strict=True), room_in(result) - 100)
+    listed = leading(zip(map(str, targets), rounded(errors), strict=True), context.room_in(result))
     if len(listed) < len(keys):
         note_omitted(result, "key_pose_point_errors", "max_target_adjustment is the largest.")
     return result | {"key_pose_point_errors": dict(listed)}

@@ -6,10 +6,9 @@ from collections.abc import Generator
 from ..context import TabContext
 from ..failures import Failure
 from ..frames import frame_count, stored_frame
-from ..paging import ROOM, page_marks
 from ..playhead import move_playhead, playhead
 from ..registry import handler
-from ..replies import Result, leading
+from ..replies import Result, leading, page_marks
 
 
 @handler
@@ -29,19 +28,16 @@ def get_scene_info(context: TabContext) -> Result:
 def get_objects(context: TabContext, offset: int, limit: int) -> Result:
     model = context.tab.scene.model_viewer()
     ids = model.get_objects()
-    objects = leading(
-        (
-            {"name": model.get_object_name(each), "type": model.get_object_type_name(each)}
-            for each in ids[offset : offset + limit]
-        ),
-        ROOM,
-    )
-    return {
+    result = {
         "scene_name": context.tab.name,
-        **page_marks(offset, len(objects), len(ids)),
-        "objects": objects,
         "identity_note": "Names can repeat; tools that take a name need a unique one.",
     }
+    described = (
+        {"name": model.get_object_name(each), "type": model.get_object_type_name(each)}
+        for each in ids[offset : offset + limit]
+    )
+    objects = leading(described, context.room_in(result))
+    return {**result, **page_marks(offset, len(objects), len(ids)), "objects": objects}
 
 
 @handler

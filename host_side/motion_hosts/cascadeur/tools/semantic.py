@@ -11,7 +11,7 @@ from ..editing.poses import PoseEdit, offset_edit
 from ..editing.transaction import edit_handler
 from ..frames import stored_frame
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, room_in, rounded, size
+from ..replies import Result, leading, note_omitted, rounded, size
 from ..rig.character import Character
 from ..rig.roles import roles_of
 
@@ -23,19 +23,18 @@ _READBACK_TOOL = "get_semantic_pose_sequence"
 def get_rig_semantics(context: TabContext, character_id: str) -> Result:
     character = context.tab.character(character_id)
     roles = roles_of(character)
-    return {
+    result = {
         **_identity(context, character),
         "roles": roles.describe(),
         "unmapped_slots": roles.unmapped_slots,
-        "unmapped_points": leading(
-            ({"id": p.key, "name": p.name} for p in roles.unmapped_points), 6000
-        ),
         "unmapped_point_count": len(roles.unmapped_points),
         "coordinate_space": _SPACE,
         "hand_shape_note": "A hand's Points place the palm. set_hand_pose_sequence bends fingers.",
         "identity_scope": "Ids last across saves. Read them again after an import or a new rig.",
         "unbound_helper_policy": "A heel has no binding, and is its foot's Self0Point by name.",
     }
+    unmapped = ({"id": point.key, "name": point.name} for point in roles.unmapped_points)
+    return result | {"unmapped_points": leading(unmapped, context.room_in(result))}
 
 
 @handler
@@ -134,7 +133,7 @@ def _with_hashes(result: Result, edit: PoseEdit) -> Result:
         {"frame": frame, "native_point_sha256": _hash(rounded(edit.character.pose(frame)))}
         for frame in edit.posed
     )
-    result["actual_point_hashes"] = listed = leading(hashes, room_in(result))
+    result["actual_point_hashes"] = listed = leading(hashes, edit.context.room_in(result))
     if len(listed) < len(edit.posed):
         note_omitted(result, "actual_point_hashes", f"Only the first {len(listed)} are listed.")
     return result
@@ -149,7 +148,7 @@ def _offset_report(result: Result, edit: PoseEdit, offsets: Result, more: Result
     }
     # The poses come first, but leave the report a share of the room.
     one_pose = size(next(_poses(edit.context, edit.character, edit.posed, selected, False)))
-    room = room_in(result) - size(more) - 500
+    room = edit.context.room_in(result) - size(more) - 500
     room -= min(len(edit.posed) * (one_pose + 20), room * 2 // 3)
     result["edit_impact"] = edit_impact(edit, roles, selected, room) | more
     return _with_written_poses(result, edit, selected, False)
@@ -173,11 +172,11 @@ def _add_poses(
     joint_state: bool | None,
 ) -> int:
     """As many as fit. Unless they were asked for, joint states make way for further poses."""
-    room = room_in(result)
+    room = context.room_in(result)
     poses = leading(_poses(context, character, frames, roles, joint_state is not False), room)
     if joint_state is None and len(poses) < len(frames):
         note_omitted(result, "joint_state", f"Call {_READBACK_TOOL} with include_joint_state true.")
-        poses = leading(_poses(context, character, frames, roles, False), room_in(result))
+        poses = leading(_poses(context, character, frames, roles, False), context.room_in(result))
     result["poses"] = poses
     return len(poses)
 
