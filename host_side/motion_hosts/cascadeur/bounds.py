@@ -1,17 +1,32 @@
 """The timeline's playback and visible ranges, which Undo does not cover."""
 
-from typing import Any
-
-_NAMES = ("first_frame", "last_frame", "first_visible_frame", "last_visible_frame")
+from typing import Any, NamedTuple
 
 
-def read_bounds(view: Any) -> dict[str, int]:
+class Bounds(NamedTuple):
+    """The fields have the app's names."""
+
+    first_frame: int
+    last_frame: int
+    first_visible_frame: int
+    last_visible_frame: int
+
+    def widened_to(self, first: int, last: int) -> "Bounds":
+        return Bounds(
+            min(self.first_frame, first),
+            max(self.last_frame, last),
+            min(self.first_visible_frame, first),
+            max(self.last_visible_frame, last),
+        )
+
+
+def read_bounds(view: Any) -> Bounds:
     boundary = view.animation_boundary()
-    return {name: int(getattr(boundary, name)) for name in _NAMES}
+    return Bounds(*(int(getattr(boundary, name)) for name in Bounds._fields))
 
 
-def write_bounds(view: Any, bounds: dict[str, int]) -> None:
-    """Outside any transaction."""
+def write_bounds(view: Any, bounds: Bounds) -> None:
+    """Call it outside any transaction."""
     boundary = view.animation_boundary()
-    for name in _NAMES:
-        setattr(boundary, name, bounds[name])
+    for name, frame in bounds._asdict().items():
+        setattr(boundary, name, frame)

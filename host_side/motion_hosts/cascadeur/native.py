@@ -80,8 +80,7 @@ def in_front(tab: Tab) -> Iterator[None]:
 def whole_clip_visible(tab: Tab) -> Iterator[None]:
     """Undo leaves a character stale on frames outside the timeline's bounds."""
     earlier = read_bounds(tab.view)
-    last = frame_count(tab.scene) - 1
-    wide = {name: min(at, 0) if "first" in name else max(at, last) for name, at in earlier.items()}
+    wide = earlier.widened_to(0, frame_count(tab.scene) - 1)
     if wide == earlier:
         yield
         return

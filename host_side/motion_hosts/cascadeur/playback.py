@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from .bounds import read_bounds, write_bounds
+from .bounds import Bounds, read_bounds, write_bounds
 from .failures import Refusal
 from .native import run_action
 from .playback_run import EndedEarly, PlaybackRun, Status
@@ -57,10 +57,9 @@ class _Player:
             raise EndedEarly("cancelled", "It was stopped before it began.")
         earlier_tab, earlier = tabs.active, read_bounds(tab.view)
         # Playback keeps within the visible range as well.
-        ours = {name: self._start if "first" in name else self._end for name in earlier}
-        self._run.facts.update(
-            initial_frame=playhead(tab), boundary={"before": earlier, "after": ours}
-        )
+        ours = Bounds(self._start, self._end, self._start, self._end)
+        boundary = {"before": earlier._asdict(), "after": ours._asdict()}
+        self._run.facts.update(initial_frame=playhead(tab), boundary=boundary)
         try:
             write_bounds(tab.view, ours)
             self._run.facts["frame_set_calls"] += 1

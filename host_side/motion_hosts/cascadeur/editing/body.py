@@ -64,6 +64,8 @@ class BodyEdit(Edit):
         start_of = {attribute.data_id: own.start for attribute, own in subject.placed_attributes()}
         starts = [start_of[point.data_id("global_position")] for point in self.points]
         self._columns = np.array(starts)[:, None] + np.arange(3)
+        self.adjustments: dict[tuple[int, str], float] = {}
+        """By frame and Point id, the largest misses of the solver. `receipt` fills it."""
         self.gaps = list(connection_gaps(self.character, posed))
         # A gap that the artist's own pose has is not this edit's doing.
         self._gap_limit = _GAP_LIMIT + worst_gap(self.gaps)
@@ -92,6 +94,10 @@ class BodyEdit(Edit):
         adjusted = np.argwhere(errors > _ADJUSTMENT_REPORTED)
         most = errors.size if errors.size <= _ADJUSTMENTS_OF_FEW_POSES else _ADJUSTMENTS_LISTED
         largest = adjusted[np.argsort(-errors[tuple(adjusted.T)])[:most]].tolist()
+        self.adjustments = {
+            (self.posed[row], self.points[index].key): float(errors[row, index])
+            for row, index in sorted(largest)
+        }
         result = {
             "character_id": self.character.key,
             "snapshot_id": self.snapshot_id,
@@ -102,8 +108,7 @@ class BodyEdit(Edit):
             "transaction_count": 1,
             "rig_metrics": self.gaps,
             "solver_adjustments": {
-                f"{self.posed[row]}:{self.points[index].key}": float(errors[row, index])
-                for row, index in sorted(largest)
+                f"{frame}:{key}": error for (frame, key), error in self.adjustments.items()
             },
             "max_target_adjustment": float(errors.max()),
             "host_elapsed_ms": (time.perf_counter() - self._began) * 1000,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..recording.capture import Capture, Values, difference
-from ..recording.journal import Record
+from ..recording.journal import Record, is_joint_tree
 from ..recording.spans import Spans, frames_in, spans_of
 from ..recording.subjects import Subject, structure_changed
 from ..tracks import Section
@@ -61,7 +61,7 @@ class Strand:
         self.target, self.expected = Collage(subject), Collage(subject)
         self.foreign_change: str | None = None
         # A tree comes back with its parents, and so in world space too.
-        self._start = start if "root" in first.about else self._own_part(start)
+        self._start = start if is_joint_tree(first.about) else self._own_part(start)
         self._is_saved = not first.after
         if self._is_saved:
             self.expected.lay_over(self._start)

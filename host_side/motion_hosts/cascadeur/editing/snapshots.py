@@ -20,7 +20,7 @@ from ..recording.capture import (
     find_subjects,
     shared_frames,
 )
-from ..recording.journal import Record
+from ..recording.journal import Record, is_joint_tree
 from ..recording.recovery import Gate
 from ..recording.spans import frames_in
 from ..recording.subjects import Subject
@@ -56,7 +56,7 @@ def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
         )
     }
     undone = replay(strands, chain([first], later))
-    is_joint_tree = "root" in first.about
+    is_tree = is_joint_tree(first.about)
     frames: set[int] = set()
     targets = []
     for strand in strands.values():
@@ -65,15 +65,17 @@ def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
         targets.append((strand.subject, goal := strand.goal()))
         frames |= (changed := _changed_frames(strand.subject, now, goal))
         # As in cascadeur-mcp, a joint snapshot is restored over whatever came after it.
-        if changed and strand.foreign_change and not is_joint_tree:
+        if changed and strand.foreign_change and not is_tree:
             raise Refusal(
                 "EXTERNAL_EDIT_DETECTED",
                 f"Since that snapshot, {strand.foreign_change} was changed in Cascadeur, and "
                 "restoring would lose that work. Have the artist undo it, or set the poses anew.",
             )
     expected = [strand.expected for strand in strands.values()]
-    about = first.about | ({"joint_count": len(strands)} if is_joint_tree else {})
+    about = first.about | ({"joint_count": len(strands)} if is_tree else {})
     result = _restore(context, targets, frames, about, expected)
+    if is_tree:
+        result["spaces_verified"] = ["local", "global"]
     return result | {"snapshot_id": snapshot_id, "transactions_undone": undone}
 
 

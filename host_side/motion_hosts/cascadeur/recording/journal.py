@@ -31,12 +31,19 @@ _CHAPTER_BYTES = 8 << 20
 
 class Record(NamedTuple):
     about: Result
+    """Fields that a restore gives back: a `character_id`, a joint tree's `root`, or neither."""
     before: list[Capture]
     after: list[Capture]
     """Empty for a saved snapshot, and for an edit that failed."""
 
 
+def is_joint_tree(about: Result) -> bool:
+    return "root" in about
+
+
 class _Chapter:
+    """A run of records, each stored as its difference from those before it."""
+
     def __init__(self, offset_digits: str) -> None:
         self.offset_digits = offset_digits
         self._rows: dict[tuple[str, int], bytes] = {}

@@ -24,13 +24,13 @@ VECTOR, ROTATION, WHOLE = 3, 9, 1
 
 _TOLERANCES = {VECTOR: 0.01, ROTATION: 4e-4, WHOLE: 0.0}
 _PLAIN_TOLERANCE = 1e-4
-_PLAIN_ATTRIBUTES = {
-    "local_position": VECTOR,
-    "local_rotation": ROTATION,
-    "local_scale": VECTOR,
-    "global_position": VECTOR,
-    "global_rotation": ROTATION,
-}
+_PLAIN_ATTRIBUTES = (  # The name, the kind, and whether it is authored.
+    ("local_position", VECTOR, True),
+    ("local_rotation", ROTATION, True),
+    ("local_scale", VECTOR, True),
+    ("global_position", VECTOR, False),
+    ("global_rotation", ROTATION, False),
+)
 _FINGER = re.compile("|".join(FINGERS))
 
 
@@ -100,8 +100,8 @@ def character_subject(character: Character) -> Subject:
 def object_subject(node: Node, track: Track | None) -> Subject:
     """For an object that no character owns; `subjects_of` finds that out."""
     attributes = [
-        Attribute(node, data_id, kind, name.startswith("local"), False)
-        for name, kind in _PLAIN_ATTRIBUTES.items()
+        Attribute(node, data_id, kind, is_source, every_frame=False)
+        for name, kind, is_source in _PLAIN_ATTRIBUTES
         if (data_id := node.data_id(name)) is not None
     ]
     track_ids = {track.key: track.id} if track else {}

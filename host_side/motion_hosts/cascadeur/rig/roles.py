@@ -11,7 +11,7 @@ from ..failures import Refusal
 from ..nodes import Node
 from .character import Character, once_per_rig
 from .names import own_name, part_named
-from .slots import ABOVE, HEEL, MAIN, SLOTS
+from .slots import ABOVE, FEET, HANDS, HEEL, MAIN, SLOTS
 
 CASCY_PROFILE = "cascy-points-v1"
 _OTHER_PROFILE = "humanoid-points-v1"
@@ -103,7 +103,7 @@ class Roles:
 
     def ends(self) -> set[Node]:
         """The Points of hands and feet. The rest of the body gives way to let them stay."""
-        ends = (slots for role, slots in self.points.items() if role.endswith(("hand", "foot")))
+        ends = (slots for role, slots in self.points.items() if role in HANDS + FEET)
         return {point for slots in ends for point in slots.values()}
 
     def pose(self, frame: int, roles: Iterable[str]) -> dict[str, Any]:

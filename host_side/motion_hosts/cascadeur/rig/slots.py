@@ -25,6 +25,8 @@ SLOTS: dict[str, dict[str, tuple[str, str]]] = {
 }
 """Role, then slot, then the part of the body and which of its Points."""
 
+HANDS, FEET = ("left_hand", "right_hand"), ("left_foot", "right_foot")
+
 ABOVE = {"stomach": "pelvis", "chest": "stomach", "neck": "chest", "head": "neck"}
 """The part that each part hangs from."""
 

@@ -67,10 +67,9 @@ def set_character_pose(
     targets = {point: pose[key]["position"] for key, point in character.points.items()}
     edit = PoseEdit(context, character, "Set pose", {frame: targets}, interpolation=interpolation)
     result = edit.write()
-    adjustments = result["solver_adjustments"].items()
     result.update(
         rig_metrics=result["rig_metrics"][0],
-        solver_adjustments={key.partition(":")[2]: error for key, error in adjustments},
+        solver_adjustments=rounded({key: error for (_, key), error in edit.adjustments.items()}),
         mcp_calls_for_pose_write=1,
     )
     return _with_pose(result, context, character, frame, 0)

@@ -19,6 +19,7 @@ from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
 from ..rig.names import SIDES, part_named
 from ..rig.roles import roles_of
+from ..rig.slots import FEET
 from ..tracks import Track
 
 _SHEET_POSES = 6
@@ -128,7 +129,7 @@ def _find_flaws(
     feet = {
         role: places[:, [points.index(point) for point in slots.values()]]
         for role, slots in _role_points(character).items()
-        if role.endswith("_foot")
+        if role in FEET
     }
     found = {
         "foot_sliding": [

@@ -43,7 +43,7 @@ def get_character_edit_readiness(
 
     def prepare_edit() -> None:
         character, still = context.tab.character(character_id), [0.0, 0.0, 0.0]
-        keeps_curves = operation.endswith("preserving_curves")
+        keeps_curves = operation == "offset_semantic_pose_sequence_preserving_curves"
         offset_edit(context, character, frames, dict.fromkeys(roles, still), None, keeps_curves)
 
     passes("snapshot_capacity")  # Neither has a cap; callers of cascadeur-mcp look for both.

@@ -47,8 +47,7 @@ def restore_pose_snapshot(
     if file is not None:
         restored = restore_pose_file(context, context.tab.character(character_id), file["payload"])
         return restored | {"path": path, "sha256": file["sha256"]}
-    restored = restore_snapshot(context, snapshot_id)
-    return restored | ({"spaces_verified": ["local", "global"]} if "root" in restored else {})
+    return restore_snapshot(context, snapshot_id)
 
 
 @handler

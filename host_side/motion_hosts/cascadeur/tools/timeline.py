@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..bounds import read_bounds, write_bounds
+from ..bounds import Bounds, read_bounds, write_bounds
 from ..context import TabContext
 from ..editing.key_plans import apply_plan, verify_plan
 from ..editing.policy import refuse_clamped
@@ -74,11 +74,11 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
 
     edit.commit(apply, verify)
     # Bounds do not grow by themselves. Any that stop short of the end are the artist's choice.
-    bounds = read_bounds(context.tab.view)
+    bounds = read_bounds(context.tab.view)._asdict()
     for name in ("last_frame", "last_visible_frame"):
         if old_last <= bounds[name] < last_frame:
             bounds[name] = last_frame
-    write_bounds(context.tab.view, bounds)
+    write_bounds(context.tab.view, Bounds(**bounds))
     shifts = map(_largest_shift, edit.before, edit.after)
     return result | {
         "extended": True,

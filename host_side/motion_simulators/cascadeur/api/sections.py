@@ -91,7 +91,7 @@ def _part(kind: type[_Part], owns: Callable[[str], bool]) -> Any:
 
 
 def _of_interval(key: str) -> bool:
-    return key.startswith("interval_") or key in ("interpolation", "description")
+    return key in ("interval_ik_fk", "interval_fixation", "interpolation", "description")
 
 
 class Section(_Part, module=_MODULE):
