@@ -1,1 +1,13 @@
-"""Runs inside Cascadeur. Imports here are relative, so the folder works under any name."""
+"""Runs inside Cascadeur. Imports here are relative, so the folder works under any name.
+
+A request goes through hook, pump, drain and host to its handler in tools/. Below those, in order:
+
+    editing/            verified edits and their rollback
+    registry, context   how a handler is declared, and what it gets
+    tabs, tab           the open scenes, and all that is remembered about each
+    recording/          copies of animation, the journal and the recovery record
+    rig/                characters
+
+A "turn" is one pass of the app's event loop. Points, Boxes, Joints and behaviours are Cascadeur's
+own terms. A `key` field is an id as text; a track's keys are its keyframes.
+"""

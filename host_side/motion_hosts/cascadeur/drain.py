@@ -11,9 +11,9 @@ from typing import Any
 
 from .failures import Failure, Refusal, State
 from .host import Host
+from .inbox import Inbox
 from .mailbox import Entry, exists, read_json
-from .memory import Memory
-from .turns import Turns
+from .recent_answers import RecentAnswers
 
 Answer = dict[str, Any]
 
@@ -30,6 +30,8 @@ _FORGOTTEN = Failure(
 
 @dataclass
 class _Job:
+    """The request being served, which may take several turns of the event loop."""
+
     entry: Entry
     started: float
     steps: Generator[None, None, Answer]
@@ -39,8 +41,8 @@ class Drain:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._mailbox = host.mailbox
-        self._turns = Turns(self._mailbox)
-        self._memory = Memory(self._mailbox)
+        self._inbox = Inbox(self._mailbox)
+        self._recent = RecentAnswers(self._mailbox)
         self._unreadable_since: dict[Entry, float] = {}
         self._job: _Job | None = None
         self.served_at = float("-inf")
@@ -54,7 +56,7 @@ class Drain:
         took_s = 0.0
         # The next request is likely to take as long as the last.
         while self._job is None and (began := time.perf_counter()) + took_s < until:
-            entry = self._turns.next(blocked_lanes)
+            entry = self._inbox.next(blocked_lanes)
             if entry is None:
                 return bool(blocked_lanes)
             try:
@@ -71,7 +73,7 @@ class Drain:
         if request is None and not self._stays_unreadable(entry):
             return not exists(self._mailbox.inbox + entry.name)
         if entry.kind != "write":
-            self._turns.take(entry)
+            self._inbox.take(entry)
         if entry.kind == "recall":
             if request is not None:
                 self._mailbox.deliver(entry.attempt, "recalled", self._recall(entry, request))
@@ -90,8 +92,10 @@ class Drain:
 
     def _claim(self, entry: Entry) -> bool:
         """The host's half of the fence: mark, then look for a withdrawal, then for the request."""
-        if entry.attempt in self._memory.answers or not self._mailbox.mark_started(entry.attempt):
-            self._turns.take(entry)
+        if entry.attempt in self._recent.by_attempt or not self._mailbox.mark_started(
+            entry.attempt
+        ):
+            self._inbox.take(entry)
             return False
         withdrawn, cleared = True, False  # If either look fails, the write must not run.
         with suppress(OSError):
@@ -99,11 +103,11 @@ class Drain:
                 exists(self._mailbox.mark(entry.attempt, "withdrawn")),
                 not exists(self._mailbox.inbox + entry.name),
             )
-        self._turns.take(entry)
+        self._inbox.take(entry)
         if not withdrawn and not cleared:
             return True
         declined = self._encode(_WITHDRAWN.as_answer())
-        self._memory.keep(entry.attempt, declined)
+        self._recent.keep(entry.attempt, declined)
         if cleared:
             os.unlink(self._mailbox.mark(entry.attempt, "started"))
         else:
@@ -111,9 +115,10 @@ class Drain:
         return False
 
     def _recall(self, entry: Entry, asked: dict[str, Any]) -> str:
-        if asked.get("launch") == self._host.launch and self._memory.never_saw(entry.attempt):
-            self._memory.keep(entry.attempt, self._encode(_VANISHED.as_answer()))
-        return self._memory.answers.get(entry.attempt) or self._encode(_FORGOTTEN.as_answer())
+        """For a broker that lost an answer. One told `not_started` is kept, so it never runs."""
+        if asked.get("launch") == self._host.launch and self._recent.never_saw(entry.attempt):
+            self._recent.keep(entry.attempt, self._encode(_VANISHED.as_answer()))
+        return self._recent.by_attempt.get(entry.attempt) or self._encode(_FORGOTTEN.as_answer())
 
     def _advance(self, job: _Job) -> None:
         """A handler that yields gets a later turn, and nothing else runs in between."""
@@ -132,7 +137,7 @@ class Drain:
             text = self._encode(Failure(state, "HOST_ERROR", repr(error)[:2000]).as_answer())
         self._job = None
         if writes:
-            self._memory.keep(job.entry.attempt, text)
+            self._recent.keep(job.entry.attempt, text)
         self._mailbox.deliver(job.entry.attempt, "json", text)
 
     def _encode(self, answer: Answer) -> str:

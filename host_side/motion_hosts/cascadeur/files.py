@@ -36,7 +36,7 @@ def save_copy(tab: Tab, path: str) -> dict[str, Any]:
     previous = tab.view.get_path_name()
     make_folder_for(path)
     try:
-        # The app overwrites without asking, so the name is claimed first.
+        # The app overwrites without asking, so the name is reserved first.
         open(path, "xb").close()
     except FileExistsError:
         raise Refusal("INVALID_PARAMS", f"{path} already exists. Choose a new file name.") from None
@@ -103,14 +103,14 @@ def staging_file(path: str) -> Iterator[Path]:
 def publish(staged: Path, path: str, expected_sha256: str | None) -> None:
     """Looks at the target again, as an export can take minutes."""
     require_replaceable(path, expected_sha256)
-    is_claimed = False
+    is_reserved = False
     try:
         if expected_sha256 is None:
             open(path, "xb").close()
-            is_claimed = True
+            is_reserved = True
         os.replace(staged, path)
     except OSError as error:
-        if is_claimed:
+        if is_reserved:
             with suppress(OSError):
                 os.unlink(path)
         raise _cannot_write(path, error) from error

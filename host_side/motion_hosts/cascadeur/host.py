@@ -47,7 +47,7 @@ class Host:
         self.tabs = Tabs()
         self._announced: dict[str, Any] | None = None
         _load_handlers()
-        with suppress(OSError):  # The last launch's must not pass for ours.
+        with suppress(OSError):  # An earlier launch's descriptor must not be taken for ours.
             os.unlink(mailbox.descriptor)
 
     def announce(self, *, check_file: bool = False) -> None:
@@ -69,7 +69,7 @@ class Host:
         """The steps of one request, which end in its answer."""
         answer: dict[str, Any] = {}
         try:
-            request = self._checked(entry, request)
+            request = self._require_runnable(entry, request)
             if request["tool"] == "hello":
                 self.announce(check_file=True)
                 return {"state": "completed"}
@@ -83,7 +83,7 @@ class Host:
             )
             if handler.needs_tab:
                 with _before_the_handler():
-                    tab = self._target(entry, request)
+                    tab = self._find_tab(entry, request)
                     answer["scene_id"] = tab.scene_id
                     context = context.in_tab(tab)
                     if entry.kind == "write":
@@ -102,7 +102,7 @@ class Host:
         with suppress(RuntimeError):  # The edit stands all the same, and the timer tries again.
             self.announce()
 
-    def _checked(self, entry: Entry, request: dict[str, Any] | None) -> dict[str, Any]:
+    def _require_runnable(self, entry: Entry, request: dict[str, Any] | None) -> dict[str, Any]:
         if request is None or not _is_well_formed(request):
             raise Refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.")
         writes = entry.kind == "write"
@@ -123,7 +123,8 @@ class Host:
             )
         return request
 
-    def _target(self, entry: Entry, request: dict[str, Any]) -> Tab:
+    def _find_tab(self, entry: Entry, request: dict[str, Any]) -> Tab:
+        """The request's tab. A write is refused if that is not the one expected, or is leased."""
         if self.tabs.refresh():
             self.announce()
         scene_id, name = request.get("scene_id"), request["args"].pop("scene", None)

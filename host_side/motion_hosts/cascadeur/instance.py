@@ -34,22 +34,22 @@ class Instance:
         for number in range(1, _MOST_INSTANCES + 1):
             self.name = f"cascadeur-{wanted}" if number == 1 else f"cascadeur-{wanted}-{number}"
             self._path = home / "locks" / f"{self.name}.lock"
-            if self._take():
+            if self._try_lock():
                 return
         raise OSError(f"cannot lock any file in {home / 'locks'}")
 
-    def keep(self) -> None:
-        """Lock a new file if ours was deleted. Brokers may still be watching the old one."""
+    def relock_if_deleted(self) -> None:
+        """The old lock stays held too, as brokers may still be watching it."""
         with suppress(FileNotFoundError):
             if os.path.samestat(os.fstat(self._held[-1]), self._path.stat()):
                 return
-        self._take()
+        self._try_lock()
 
     def release(self) -> None:
         while self._held:
             os.close(self._held.pop())
 
-    def _take(self) -> bool:
+    def _try_lock(self) -> bool:
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
         fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)

@@ -52,7 +52,7 @@ def interpolate(updater: Any) -> None:
 
 
 def run_action(name: str) -> None:
-    """It hits whichever tab is in front; see `in_front`."""
+    """It acts on whichever tab is in front; see `in_front`."""
     csc.app.get_application().get_action_manager().call_action(name)
 
 

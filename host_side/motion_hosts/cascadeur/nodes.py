@@ -17,7 +17,7 @@ class Node:
         self.key: str = object_id.to_string()
         self.name: str = scene.model_viewer().get_object_name(object_id)
         self._behaviours, self._data = scene.behaviour_viewer(), scene.data_viewer()
-        self._holders: dict[str, Any] = {}
+        self._behaviour_ids: dict[str, Any] = {}
         self._data_ids: dict[tuple[str, str], Any] = {}
 
     @cached_property
@@ -28,8 +28,12 @@ class Node:
     def data_id(self, name: str, behaviour: str = "Transform") -> Any:
         """The id of an animated attribute, or None."""
         if (behaviour, name) not in self._data_ids:
-            holder = self._holder(behaviour)
-            found = None if holder is None else self._behaviours.get_behaviour_data(holder, name)
+            behaviour_id = self._behaviour_id(behaviour)
+            found = (
+                None
+                if behaviour_id is None
+                else self._behaviours.get_behaviour_data(behaviour_id, name)
+            )
             animated = found is not None and is_animated(self._data, found)
             self._data_ids[behaviour, name] = found if animated else None
         return self._data_ids[behaviour, name]
@@ -47,12 +51,12 @@ class Node:
                     state.setdefault(space, {})[part] = value
         return state
 
-    def _holder(self, behaviour: str) -> Any:
+    def _behaviour_id(self, behaviour: str) -> Any:
         """The id of the object's behaviour of that name, or None."""
-        if behaviour not in self._holders:
+        if behaviour not in self._behaviour_ids:
             found = self._behaviours.get_behaviour_by_name(self.id, behaviour)
-            self._holders[behaviour] = None if found.is_null() else found
-        return self._holders[behaviour]
+            self._behaviour_ids[behaviour] = None if found.is_null() else found
+        return self._behaviour_ids[behaviour]
 
 
 def parent_of(behaviours: Any, object_id: Any) -> Any:

@@ -69,11 +69,11 @@ class _Player:
             yield from self._play()
         finally:
             if tabs.is_open(tab):
-                if read_bounds(tab.view) == ours:  # Or else the artist has set their own.
+                if read_bounds(tab.view) == ours:  # Otherwise the artist has changed them.
                     write_bounds(tab.view, earlier)
                 self._run.facts["boundary"]["restored"] = read_bounds(tab.view) == earlier
                 self._run.facts["final_frame"] = playhead(tab)
-                tabs.hand_back(tab, earlier_tab)
+                tabs.restore_front(tab, earlier_tab)
 
     def _play(self) -> Generator[None, None, None]:
         self._toggle("playing", "play_at")
@@ -120,7 +120,7 @@ class _Player:
         self._run.status, self._run.facts[time_field] = status, self._run.elapsed()
 
     def _require_front(self) -> None:
-        """The toggle hits whichever tab is in front."""
+        """The toggle acts on whichever tab is in front."""
         if self._tabs.active is not self._tab:
             raise EndedEarly(
                 "cancelled", "Another tab came to the front. Select this one to play it."

@@ -20,7 +20,7 @@ def move_playhead(tab: Tab, frame: int) -> bool:
     if playhead(tab) != frame:
         tab.scene.set_current_frame(frame)
     if playhead(tab) != frame:
-        # One report has that apply only after the script, and on 2025.3 only a session worked.
+        # That call is reported to take effect late, and on 2025.3 only a session's worked.
         tab.scene.modify_with_session(
             "motion-broker: Move playhead", lambda *handles: handles[3].set_current_frame(frame)
         )
@@ -33,13 +33,13 @@ def is_playing(tabs: Tabs) -> Generator[None, None, bool]:
     if (tab := tabs.active) is None:
         return False
     first, until = playhead(tab), time.monotonic() + STILL_S
-    # A turn is owed after the time is up, in case the app itself was held up meanwhile.
-    for is_late in iter(lambda: time.monotonic() > until, None):
+    # Look once more after the time is up, in case the app itself was held up until then.
+    is_last_look = False
+    while not is_last_look:
+        is_last_look = time.monotonic() > until
         yield
         if not tabs.is_open(tab):
             return False
         if playhead(tab) != first:
             return True
-        if is_late:
-            break
     return False

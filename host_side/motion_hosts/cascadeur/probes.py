@@ -25,8 +25,8 @@ _WATCH_S = 2.0
 _NUDGE = np.array([0, 1, 0], np.float32)
 
 
-class _OnPurpose(Exception):
-    pass
+class _DeliberateError(Exception):
+    """Raised inside a transaction, to see what the app does with it."""
 
 
 def settle(tabs: Tabs, tab: Tab) -> Generator[None, None, None]:
@@ -63,7 +63,7 @@ def file_watcher(tabs: Tabs, tab: Tab, folder: str) -> Steps:
 
 def callback_error(tab: Tab) -> str:
     def fail(*handles: Any) -> None:
-        raise _OnPurpose
+        raise _DeliberateError
 
     try:
         committed = tab.scene.modify("motion-broker: Self-check", fail)
@@ -92,7 +92,7 @@ def tab_switch(tabs: Tabs, tab: Tab) -> Steps:
 
 
 class PointProbes:
-    """On a character's hand. Its track is keyed at `last`, and unkeyed and moving just before."""
+    """Probes that edit a hand's Point, which must have a key at `last` and move up to it."""
 
     def __init__(self, tab: Tab, character: Character, point_id: str, last: int) -> None:
         self._tab, self._scene, self._last = tab, tab.scene, last
@@ -111,12 +111,12 @@ class PointProbes:
     def change_section(self) -> str:
         frames = self._track().starts[-3:-1]
 
-        def weigh(section: Any) -> None:
+        def set_weight(section: Any) -> None:
             section.key.right_weight_velocity = 0.25
 
         def change(model: Any, updater: Any) -> None:
             for frame in frames:
-                model.layers_editor().change_section(frame, self._track_id, weigh)
+                model.layers_editor().change_section(frame, self._track_id, set_weight)
 
         modify(self._scene, "Self-check", change)
         keys = [self._track().section(frame).key for frame in frames]
@@ -128,9 +128,9 @@ class PointProbes:
 
         def nudge_and_fail(model: Any, updater: Any) -> None:
             self._nudge(model, updater, 0)
-            raise _OnPurpose
+            raise _DeliberateError
 
-        with suppress(_OnPurpose):
+        with suppress(_DeliberateError):
             modify(self._scene, "Self-check", nudge_and_fail)
         return "reverts" if _is_near(before, self._position(0)) else "keeps_values"
 

@@ -16,7 +16,7 @@ from .mailbox import Mailbox
 
 _SLICE_S = 0.008
 _UPKEEP_S = 0.5
-_SAFETY_NET_MS = 250
+_WITH_WATCHER_MS = 250
 _FAST_MS = 1
 _SLOW_MS = 25
 _STAY_FAST_S = 60
@@ -48,11 +48,11 @@ class Pump:
         self._timer.start(_FAST_MS)
         app.aboutToQuit.connect(self._stop)
         with suppress(OSError):  # The timer tries again.
-            self._keep_up()
+            self._upkeep()
 
     def _on_inbox_change(self, _path: str) -> None:
         self._watcher_works = True
-        # With work left, the timer goes on with it; answering here too would deny the app its turn.
+        # The timer already serves what is left. Serving here too would give the app no time.
         if not self._work_is_left:
             self._turn(with_upkeep=False)
 
@@ -63,7 +63,7 @@ class Pump:
         self._turn(with_upkeep=True)
 
     def _on_scene_opened(self, *_scene: object) -> None:
-        # A file that one of our tools opens is that tool's business.
+        # A tool that opens a file keeps track of the tab itself. This is for the artist's files.
         self._file_was_opened = self._file_was_opened or not self._busy
 
     def _turn(self, *, with_upkeep: bool) -> None:
@@ -78,7 +78,7 @@ class Pump:
                 self._host.tabs.forget_reloaded()
             if with_upkeep and time.monotonic() - self._upkeep_at >= _UPKEEP_S:
                 with suppress(OSError):
-                    self._keep_up()
+                    self._upkeep()
             self._work_is_left = self._drain.run(_SLICE_S)
         except OSError:
             self._upkeep_at = float("-inf")
@@ -97,13 +97,13 @@ class Pump:
         if self._work_is_left:
             return _FAST_MS
         if self._watcher_works:
-            return _SAFETY_NET_MS
+            return _WITH_WATCHER_MS
         return _FAST_MS if time.monotonic() - self._drain.served_at < _STAY_FAST_S else _SLOW_MS
 
-    def _keep_up(self) -> None:
+    def _upkeep(self) -> None:
         """Puts back whatever has been deleted, and keeps the descriptor current."""
         self._upkeep_at = time.monotonic()
-        self._instance.keep()
+        self._instance.relock_if_deleted()
         if not os.path.isdir(self._mailbox.inbox) or not self._watcher.directories():
             self._mailbox.prepare()
             self._watch_inbox()

@@ -15,8 +15,8 @@ def size(value: object) -> int:
     return len(_encode(value))
 
 
-def leading(items: Iterable[T], room: int) -> list[T]:
-    """As many as fit. Later ones are never made."""
+def take_fitting(items: Iterable[T], room: int) -> list[T]:
+    """The first items, as many as fit in `room` characters. Later ones are never computed."""
     taken = []
     for item in items:
         room -= size(item) + 1

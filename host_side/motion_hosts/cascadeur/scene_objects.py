@@ -16,11 +16,11 @@ Pose = dict[str, Any]
 
 
 class SceneObject(Node):
-    """For one call only, since it holds its track as first read."""
+    """For one request only, since it keeps its track as first read."""
 
     def __init__(self, scene: Any, object_id: Any) -> None:
         super().__init__(scene, object_id)
-        if self._holder("Transform") is None:
+        if self._behaviour_id("Transform") is None:
             raise Refusal("NO_TRANSFORM", f"{self.name} has no transform. Choose another object.")
         self.track = track_holding(scene, object_id)
 
@@ -29,7 +29,7 @@ class SceneObject(Node):
         if (data_id := self.data_id(name)) is not None:
             value = self._data.get_data_value(data_id, frame)
         else:
-            data_id = self._behaviours.get_behaviour_data(self._holder("Transform"), name)
+            data_id = self._behaviours.get_behaviour_data(self._behaviour_id("Transform"), name)
             if data_id.is_null():
                 return None
             value = self._data.get_data_value(data_id)  # With a frame, this raises.

@@ -18,24 +18,24 @@ class Tabs:
         """Catch up with the app. True if a tab came, went or moved to the front."""
         manager = csc.app.get_application().get_scene_manager()
         before = (self.open, self.active)
-        self._keep([self._tab_of(view) for view in manager.scenes()])
+        self._set_open([self._tab_of(view) for view in manager.scenes()])
         current = manager.current_scene()
         self.active = next((tab for tab in self.open if tab.view == current), None)
         return before != (self.open, self.active)
 
     def forget_reloaded(self) -> None:
-        """Opening a file can fill an existing tab, which is then another scene."""
+        """Opening a file can fill an existing tab, which then needs a new scene_id."""
         self.refresh()
-        self._keep([tab for tab in self.open if tab.view.get_path_name() == tab.path])
+        self._set_open([tab for tab in self.open if tab.view.get_path_name() == tab.path])
 
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""
-        self._keep([])
+        self._set_open([])
         self.active = None
 
     def is_open(self, tab: Tab) -> bool:
         """Ask this first on a later turn: any other use of a closed tab crashes the app."""
-        if tab in self.open:  # At exit none is, and the app must not be asked again.
+        if tab in self.open:  # After `forget_all` the app must not be asked again.
             self.refresh()
         return tab in self.open
 
@@ -46,16 +46,16 @@ class Tabs:
             raise Failure("failed", "SCENE_MISMATCH", "The tab was closed during the call.")
 
     def activate(self, tab: Tab) -> bool:
-        """Put a tab in front, and say whether it is there. That is sure for this turn only."""
+        """Put a tab in front, and say whether it is. In a later turn, it may no longer be."""
         if self.is_open(tab) and self.active is not tab:
             csc.app.get_application().get_scene_manager().set_current_scene(tab.view)
             self.refresh()
         return self.active is tab
 
-    def hand_back(self, borrowed: Tab, earlier: Tab | None) -> None:
-        """Return to the earlier tab, unless the artist has since chosen another."""
+    def restore_front(self, ours: Tab, earlier: Tab | None) -> None:
+        """Put `earlier` in front again, unless the artist has since left `ours` for another."""
         self.refresh()
-        if earlier is not None and self.active is borrowed:
+        if earlier is not None and self.active is ours:
             self.activate(earlier)
 
     def describe(self) -> list[dict[str, Any]]:
@@ -88,7 +88,7 @@ class Tabs:
         )
         raise Refusal("SCENE_MISMATCH", f"No open tab has {asked}. Use one of: {listed or 'none'}.")
 
-    def _keep(self, tabs: list[Tab]) -> None:
+    def _set_open(self, tabs: list[Tab]) -> None:
         """A closed tab lingers until a full garbage collection, so its journal is freed here."""
         for tab in self.open:
             if tab not in tabs:

@@ -87,12 +87,12 @@ class Track:
     def is_key(self, frame: int) -> bool:
         return frame in self.native_sections and self.section(frame).key is not None
 
-    def holds(self, frame: int) -> bool:
+    def stores_value_at(self, frame: int) -> bool:
         """Whether a value written here lasts: on a key, or in a baked interval."""
         return self.is_key(frame) or self.section_over(frame).interpolation == FIXED
 
     def has_interval(self, start: int) -> bool:
-        """The app makes STEP of the last section, and of one with no frame inside."""
+        """Whether frames lie between this key and the next. If not, the app forces STEP on it."""
         return start != self.starts[-1] and start + 1 not in self.native_sections
 
     def reach(self, frame: int, count: int) -> tuple[int, int]:
@@ -181,7 +181,7 @@ def _change(editor: Any, track: Track, frame: int, section: Section) -> None:
 
 
 def _replace(editor: Any, track: Track, frame: int, section: Section) -> None:
-    """One report has only a transaction's first `change_section` apply."""
+    """The fallback for `_change`: reportedly only a transaction's first one takes effect."""
     _assign(native := track.native_sections[frame], section)
     editor.set_section(native, frame, track.id)
 

@@ -24,8 +24,8 @@ def plain(value: Any) -> Any:
     if hasattr(value, "to_quaternion"):
         # q and -q are one rotation, and the app may give either.
         parts = plain(value.to_quaternion())
-        leading = next((part for part in parts if abs(part) > 1e-8), 1)
-        return parts if leading > 0 else [-part for part in parts]
+        first_nonzero = next((part for part in parts if abs(part) > 1e-8), 1)
+        return parts if first_nonzero > 0 else [-part for part in parts]
     if hasattr(value, "to_string"):
         return value.to_string()
     if hasattr(value, "w"):

@@ -61,13 +61,13 @@ class BodyEdit(Edit):
         self.points: list[Node] = [
             p for p in self.character.points.values() if p in subject.track_of
         ]
-        start_of = {attribute.data_id: own.start for attribute, own in subject.placed_attributes()}
+        start_of = {attribute.data_id: own.start for attribute, own in subject.attribute_columns()}
         starts = [start_of[point.data_id("global_position")] for point in self.points]
         self._columns = np.array(starts)[:, None] + np.arange(3)
         self.adjustments: dict[tuple[int, str], float] = {}
-        """By frame and Point id, the largest misses of the solver. `receipt` fills it."""
+        """By frame and Point id, the largest misses of the solver. `report` fills it."""
         self.gaps = list(connection_gaps(self.character, posed))
-        # A gap that the artist's own pose has is not this edit's doing.
+        # Allow for any gap that the pose already had.
         self._gap_limit = _GAP_LIMIT + worst_gap(self.gaps)
 
     def positions(self, captured: Capture, frames: Iterable[int]) -> Positions:
@@ -88,8 +88,8 @@ class BodyEdit(Edit):
                 )
         return gaps
 
-    def receipt(self, wanted: Positions, controls_written: int) -> Result:
-        """Once committed, with `gaps` read anew."""
+    def report(self, wanted: Positions, controls_written: int) -> Result:
+        """The result. Call it after the commit, and after setting `gaps` to the new ones."""
         errors = np.abs(self.positions(self.after[0], self.posed) - wanted).max(axis=2)
         adjusted = np.argwhere(errors > _ADJUSTMENT_REPORTED)
         most = errors.size if errors.size <= _ADJUSTMENTS_OF_FEW_POSES else _ADJUSTMENTS_LISTED
@@ -123,8 +123,8 @@ class BodyEdit(Edit):
             result["rig_metrics"] = widest[:_METRICS_LISTED]
             how = f"Only the {_METRICS_LISTED} widest gaps; inspect_character_motion gives all."
             note_omitted(result, "rig_metrics", how)
-        receipt: Result = rounded(result)
-        return receipt
+        shortened: Result = rounded(result)
+        return shortened
 
 
 def worst_gap(gaps: list[dict[str, Any]]) -> float:

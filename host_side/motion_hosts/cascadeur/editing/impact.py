@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..replies import Result, leading, note_omitted, rounded, size
+from ..replies import Result, note_omitted, rounded, size, take_fitting
 from ..rig.roles import Roles
 from .poses import PoseEdit
 
@@ -61,7 +61,7 @@ def edit_impact(edit: PoseEdit, roles: Roles, selected: list[str], room: int) ->
     room -= size(impact)
     for slots_for in (list(roles.points), selected, []):
         rows = range(len(edit.posed))
-        impact["frames"] = leading((of_frame(row, slots_for) for row in rows), room)
+        impact["frames"] = take_fitting((of_frame(row, slots_for) for row in rows), room)
         if len(impact["frames"]) == len(rows):
             break
         note_omitted(impact, "slots", "Edit fewer frames at a time to have every slot listed.")

@@ -1,7 +1,7 @@
-"""The frames that a caller has posed, and so takes for keys of the whole character.
+"""Key poses: frames that a caller has posed, and will treat as keys of the whole character.
 
-Keying all its tracks at once would bend curves that nobody wrote. So each track gains its key only
-when a later edit needs it.
+A pose keys only the tracks that it writes, since keying the others would bend their curves. Those
+gain their key when a later edit needs it.
 """
 
 from collections.abc import Iterable
@@ -16,5 +16,7 @@ def note_posed(tab: Tab, frames_by_track: dict[str, list[int]]) -> None:
 
 
 def is_key_pose(tab: Tab, tracks: Iterable[Track], frame: int) -> bool:
-    """Not once the pose's own keys have been undone or deleted."""
-    return any(frame in tab.posed.get(track.key, ()) and track.holds(frame) for track in tracks)
+    """False once the pose's own keys have been undone or deleted."""
+    return any(
+        frame in tab.posed.get(track.key, ()) and track.stores_value_at(frame) for track in tracks
+    )

@@ -36,8 +36,8 @@ def refuse_clamped(scene: Any) -> None:
 
 def require_own_unlocked(character: Character, track: Track, code: str = "UNSAFE_TRACK") -> None:
     track.require_unlocked(code)
-    if strangers := set(track.layer.obj_ids) - character.owned:
-        name = min(map(character.scene.model_viewer().get_object_name, strangers))
+    if others := set(track.layer.obj_ids) - character.owned:
+        name = min(map(character.scene.model_viewer().get_object_name, others))
         raise Refusal(
             code,
             f"Track {track.name} also holds {name}, which is not part of the character. Move that "
@@ -80,7 +80,7 @@ def require_plain_curves(edit: Edit, written: Collection[str]) -> None:
         )
     for key, track in edit.tracks.items():
         # Only this query: reading a Cycle object corrupts the app's heap.
-        if csc.layers.CyclesViewer(track.layer).any_cycles_exist_in_frames(0, edit.count - 1):
+        if csc.layers.CyclesViewer(track.layer).any_cycles_exist_in_frames(0, edit.frame_count - 1):
             raise Refusal(
                 "UNSUPPORTED_CYCLES", f"Track {track.name} has a cycle. Remove it in Cascadeur."
             )

@@ -35,7 +35,7 @@ class PoseEdit(BodyEdit):
         interpolation: str | None = None,
         keeps_curves: bool = False,
     ) -> None:
-        """Raises every refusal. `anchors` are Points that must not be dragged if not written."""
+        """Any refusal is raised here. `anchors` are Points that must stay put unless written."""
         subject = character_subject(character)
         written = frames_by_track(subject, targets, "UNSAFE_TRACK")
         super().__init__(context, label, subject, list(targets), keyed=written)
@@ -57,14 +57,15 @@ class PoseEdit(BodyEdit):
             for point in own.keys() & columns.keys():
                 self.wanted[row, columns[point]] = own[point]
                 self._written[row, columns[point]] = True
-        self._binding = self._written | np.array([point in anchors for point in self.points])
+        # Written Points must reach their targets, and anchors must stay where they are.
+        self._checked = self._written | np.array([point in anchors for point in self.points])
         self.solved, self._widest_gap = self.wanted, 0.0
 
     def write(self, verify_more: Callable[[], None] = lambda: None) -> Result:
         def apply(model: Any, updater: Any) -> None:
             self._keying.apply(model, updater)
             # Failing here aborts the transaction, which leaves the Undo history untouched.
-            self._check_reached(self._read_binding_points())
+            self._check_reached(self._read_checked_points())
             self.check_connections(self.posed[:1])
 
         def verify() -> None:
@@ -79,17 +80,17 @@ class PoseEdit(BodyEdit):
         self.commit(apply, verify)
         if not self._keeps_curves:
             note_posed(self.context.tab, self._frames_by_track)
-        return self.receipt(self.wanted, int(self._written.sum()))
+        return self.report(self.wanted, int(self._written.sum()))
 
-    def _read_binding_points(self) -> Positions:
+    def _read_checked_points(self) -> Positions:
         read, solved = self.scene.data_viewer().get_data_value, self.wanted.copy()
         data_ids = [point.data_id("global_position") for point in self.points]
-        cells = np.argwhere(self._binding).tolist()
-        solved[self._binding] = [read(data_ids[index], self.posed[row]) for row, index in cells]
+        cells = np.argwhere(self._checked).tolist()
+        solved[self._checked] = [read(data_ids[index], self.posed[row]) for row, index in cells]
         return solved
 
     def _check_reached(self, solved: Positions) -> None:
-        misses = np.where(self._binding, np.abs(solved - self.wanted).max(axis=2), 0)
+        misses = np.where(self._checked, np.abs(solved - self.wanted).max(axis=2), 0)
         row, index = np.unravel_index(misses.argmax(), misses.shape)
         if not misses[row, index] <= _MISS_LIMIT:
             verb = "stops short of its target" if self._written[row, index] else "is dragged along"
@@ -177,7 +178,7 @@ def offset_edit(
         character,
         "Offset poses",
         targets,
-        anchors=roles.ends(),
+        anchors=roles.hands_and_feet(),
         interpolation=interpolation,
         keeps_curves=keeps_curves,
     )

@@ -13,8 +13,8 @@ from ..recording.subjects import Subject, structure_changed
 from ..tracks import Section
 
 
-class Collage:
-    """Captures of one subject, laid over or under one another."""
+class MergedCaptures:
+    """Captures of one subject over different frames, merged into one."""
 
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
@@ -26,16 +26,16 @@ class Collage:
     def spans(self) -> Spans:
         return spans_of(self._covered)
 
-    def lay_over(self, new: Capture) -> None:
-        hidden = frames_in(new.spans)
+    def overwrite_with(self, new: Capture) -> None:
+        replaced = frames_in(new.spans)
         tables: list[dict[int, Any]] = [self._rows, *self._sections.values()]
         for table in tables:
-            for frame in table.keys() & hidden:
+            for frame in table.keys() & replaced:
                 del table[frame]
-        self._covered -= hidden
-        self.lay_under(new)
+        self._covered -= replaced
+        self.fill_gaps_from(new)
 
-    def lay_under(self, new: Capture) -> None:
+    def fill_gaps_from(self, new: Capture) -> None:
         for frame, row in zip(new.frames.tolist(), new.values, strict=True):
             if frame not in self._covered:
                 self._rows[frame] = row.copy()
@@ -52,53 +52,55 @@ class Collage:
         return Capture(subject.key, subject.layout, spans_of(shown), frames, values, sections)
 
 
-class Strand:
-    """One subject through the journal: the state to go back to, and the one that we last left."""
+class SubjectHistory:
+    """`target` is the state to go back to, and `expected` the one that our last edit left."""
 
     def __init__(self, subject: Subject, start: Capture, first: Record) -> None:
         """`start` is this subject's part of `first.before`."""
         self.subject = subject
-        self.target, self.expected = Collage(subject), Collage(subject)
+        self.target, self.expected = MergedCaptures(subject), MergedCaptures(subject)
         self.foreign_change: str | None = None
-        # A tree comes back with its parents, and so in world space too.
-        self._start = start if is_joint_tree(first.about) else self._own_part(start)
-        self._is_saved = not first.after
-        if self._is_saved:
-            self.expected.lay_over(self._start)
+        """Where someone else was first found to have changed the subject."""
+        # A whole joint tree is restored with its parents, so its world values must match too.
+        self._start = start if is_joint_tree(first.about) else self._without_inherited(start)
+        self._is_saved_snapshot = not first.after
+        if self._is_saved_snapshot:
+            self.expected.overwrite_with(self._start)
 
     def follow(self, before: Capture, after: Capture) -> None:
         if before.layout != self.subject.layout:
             raise structure_changed()
-        self.notice(before)
-        self.target.lay_under(self._own_part(before))
-        self.expected.lay_over(self._own_part(after))
+        self.check_for_foreign_change(before)
+        self.target.fill_gaps_from(self._without_inherited(before))
+        self.expected.overwrite_with(self._without_inherited(after))
 
-    def notice(self, found: Capture) -> None:
+    def check_for_foreign_change(self, found: Capture) -> None:
         if self.foreign_change is None:
             self.foreign_change = difference(self.subject, self.expected.part(found.spans), found)
 
     def goal(self) -> Capture:
-        # A character's edits hold in-betweens as well, which count unless another hand was at work.
-        if self._is_saved and self.subject.character and not self.foreign_change:
-            self.target.lay_under(self._start)
+        # A saved snapshot has no in-betweens. Those that our later edits captured are good,
+        # unless someone else has changed the character as well.
+        if self._is_saved_snapshot and self.subject.character and not self.foreign_change:
+            self.target.fill_gaps_from(self._start)
         else:
-            self.target.lay_over(self._start)
+            self.target.overwrite_with(self._start)
         return self.target.part(self.target.spans)
 
-    def _own_part(self, found: Capture) -> Capture:
+    def _without_inherited(self, found: Capture) -> Capture:
         """A plain object's world values follow its parent, which others may have moved."""
         if self.subject.character:
             return found
         return replace(found, values=np.where(self.subject.is_source, found.values, np.nan))
 
 
-def replay(strands: dict[str, Strand], records: Iterable[Record]) -> int:
-    """Gives the number of edits that concerned these strands."""
+def replay(histories: dict[str, SubjectHistory], records: Iterable[Record]) -> int:
+    """Gives the number of edits that concerned these histories."""
     followed = 0
     for record in records:
         pairs = zip(record.before, record.after, strict=False)
-        ours = [(before, after) for before, after in pairs if before.key in strands]
+        ours = [(before, after) for before, after in pairs if before.key in histories]
         followed += bool(ours)
         for before, after in ours:
-            strands[before.key].follow(before, after)
+            histories[before.key].follow(before, after)
     return followed

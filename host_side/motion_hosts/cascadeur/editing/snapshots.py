@@ -29,7 +29,7 @@ from ..tracks import same_section
 from .gate import lift_gate
 from .journaling import add_record, records_since
 from .policy import refuse_custom_tangents
-from .replay import Collage, Strand, replay
+from .replay import MergedCaptures, SubjectHistory, replay
 from .transaction import Edit
 from .writing import NOTICEABLE, rewrite
 
@@ -49,30 +49,30 @@ def save_snapshot(context: TabContext, subjects: list[Subject], about: Result) -
 def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
     scene = context.tab.scene
     first, later = records_since(context, snapshot_id)
-    strands = {
-        subject.key: Strand(subject, before, first)
+    histories = {
+        subject.key: SubjectHistory(subject, before, first)
         for subject, before in zip(
             find_subjects(context.tab.rigs, first.before), first.before, strict=True
         )
     }
-    undone = replay(strands, chain([first], later))
+    undone = replay(histories, chain([first], later))
     is_tree = is_joint_tree(first.about)
     frames: set[int] = set()
     targets = []
-    for strand in strands.values():
-        now = capture(scene, strand.subject, strand.expected.spans, in_betweens=False)
-        strand.notice(now)
-        targets.append((strand.subject, goal := strand.goal()))
-        frames |= (changed := _changed_frames(strand.subject, now, goal))
+    for history in histories.values():
+        now = capture(scene, history.subject, history.expected.spans, in_betweens=False)
+        history.check_for_foreign_change(now)
+        targets.append((history.subject, goal := history.goal()))
+        frames |= (changed := _changed_frames(history.subject, now, goal))
         # As in cascadeur-mcp, a joint snapshot is restored over whatever came after it.
-        if changed and strand.foreign_change and not is_tree:
+        if changed and history.foreign_change and not is_tree:
             raise Refusal(
                 "EXTERNAL_EDIT_DETECTED",
-                f"Since that snapshot, {strand.foreign_change} was changed in Cascadeur, and "
+                f"Since that snapshot, {history.foreign_change} was changed in Cascadeur, and "
                 "restoring would lose that work. Have the artist undo it, or set the poses anew.",
             )
-    expected = [strand.expected for strand in strands.values()]
-    about = first.about | ({"joint_count": len(strands)} if is_tree else {})
+    expected = [history.expected for history in histories.values()]
+    about = first.about | ({"joint_count": len(histories)} if is_tree else {})
     result = _restore(context, targets, frames, about, expected)
     if is_tree:
         result["spaces_verified"] = ["local", "global"]
@@ -93,9 +93,10 @@ def _restore(
     targets: list[tuple[Subject, Capture]],
     frames: set[int],
     about: Result,
-    expected: list[Collage] | None = None,
+    expected: list[MergedCaptures] | None = None,
     count: int | None = None,
 ) -> Result:
+    """Pass `expected` for a snapshot, or the clip's earlier frame `count` to repair a scene."""
     subjects = [subject for subject, _ in targets]
     is_repair = count is not None
     edit = Edit(
@@ -107,49 +108,53 @@ def _restore(
         about=about,
         resizes=True,
     )
-    if not is_repair and any(goal.frames.max(initial=0) >= edit.count for _, goal in targets):
+    if not is_repair and any(goal.frames.max(initial=0) >= edit.frame_count for _, goal in targets):
         raise Refusal("SNAPSHOT_STRUCTURE_CHANGED", "The clip has been shortened. Extend it first.")
     for (subject, goal), before, left in zip(targets, edit.before, expected or (), strict=False):
-        _forget_reshaped(subject, goal, before, left.part(before.spans))
+        _skip_reshaped_in_betweens(subject, goal, before, left.part(before.spans))
     if frames:
         _require_restorable(edit, [goal for _, goal in targets])
         reached = [(subject, goal.within(edit.spans)) for subject, goal in targets]
 
         def apply(model: Any, updater: Any) -> None:
-            rewrite(edit.scene, model, updater, reached, count or edit.count, is_repair)
+            rewrite(edit.scene, model, updater, reached, count or edit.frame_count, is_repair)
 
         def verify() -> None:
             for (subject, goal), after in zip(reached, edit.after, strict=True):
-                if where := difference(subject, goal, _watched_part(edit, subject, after)):
+                if where := difference(subject, goal, _comparable_part(edit, subject, after)):
                     raise Mismatch(
                         "SNAPSHOT_STATE_MISMATCH", f"Cascadeur did not bring back {where}."
                     )
 
         edit.commit(apply, verify)
     covered = frames_in(span for _, goal in targets for span in goal.spans)
-    way_back = edit.snapshot_id or save_snapshot(context, subjects, about)["snapshot_id"]
+    undo_id = edit.snapshot_id or save_snapshot(context, subjects, about)["snapshot_id"]
     return {
         **about,
         "scene_name": context.tab.name,
         "restored": True,
-        "recovery_snapshot_id": way_back,
+        "recovery_snapshot_id": undo_id,
         "native_undo_actions": 0,
-        "frames_verified": sum(frame < edit.count for frame in covered),
+        "frames_verified": sum(frame < edit.frame_count for frame in covered),
     }
 
 
-def _watched_part(edit: Edit, subject: Subject, after: Capture) -> Capture:
-    """A plain object's in-between is read only when it is keyed, by when it may have been bent."""
+def _comparable_part(edit: Edit, subject: Subject, after: Capture) -> Capture:
+    """Without a plain object's in-betweens, which an edit may have bent before we read them."""
     if subject.character:
         return after
     tracks = [edit.tracks_after[key] for key in subject.track_ids]
-    held = [all(track.holds(frame) for track in tracks) for frame in after.frames.tolist()]
+    held = [
+        all(track.stores_value_at(frame) for track in tracks) for frame in after.frames.tolist()
+    ]
     rows = np.array(held, bool)
     return replace(after, frames=after.frames[rows], values=after.values[rows])
 
 
-def _forget_reshaped(subject: Subject, goal: Capture, found: Capture, left: Capture) -> None:
-    """An artist's key beyond our reach can reshape in-betweens within it. Those are theirs."""
+def _skip_reshaped_in_betweens(
+    subject: Subject, goal: Capture, found: Capture, left: Capture
+) -> None:
+    """An artist's key outside our frames can reshape in-betweens inside. Take those off `goal`."""
     if subject.character:
         frames = np.intersect1d(np.intersect1d(found.frames, left.frames), goal.frames)
         reshaped = beyond_tolerance(subject, found.at(frames), left.at(frames), NOTICEABLE)

@@ -37,7 +37,7 @@ class Keying:
         for key, own in frames.items():
             track = edit.tracks[key]
             if mode is None:  # A baked interval keeps a value without a key.
-                own = [frame for frame in own if not track.holds(frame)]
+                own = [frame for frame in own if not track.stores_value_at(frame)]
             self._plans[key] = plan_keys(track, own, mode)
 
     def apply(self, model: Any, updater: Any) -> None:

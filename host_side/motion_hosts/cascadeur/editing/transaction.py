@@ -30,7 +30,7 @@ from ..recording.capture import (
     beyond_tolerance,
     capture,
     difference,
-    name_cell,
+    first_marked,
     shared_frames,
     track_label,
 )
@@ -47,10 +47,10 @@ from .writing import rewrite
 
 
 def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
-    """As `handler`, for one that never yields. An error outside `commit` gets its true state."""
+    """As `handler`, for one that never yields. Any error is given its execution state."""
 
     @functools.wraps(function)
-    def classified(context: TabContext, **arguments: Any) -> Result:
+    def with_true_state(context: TabContext, **arguments: Any) -> Result:
         try:
             return function(context, **arguments)
         except Exception as error:
@@ -62,7 +62,7 @@ def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
             traceback.print_exc()
             raise Refusal("PREFLIGHT_FAILED", f"Cannot read the scene: {error!r}") from error
 
-    return handler(classified)
+    return handler(with_true_state)
 
 
 class Edit:
@@ -87,7 +87,7 @@ class Edit:
         """
         self.context, self.scene, self.label = context, context.tab.scene, label
         self.subjects, self.frames = subjects, set(frames)
-        self.count = frame_count(self.scene)
+        self.frame_count = frame_count(self.scene)
         self.tracks = {k: t for s in subjects for k, t in s.read_tracks(self.scene).items()}
         """By id, as they were before the edit."""
         self.spans = spans or self._reach(keyed)
@@ -120,14 +120,15 @@ class Edit:
         raise failure
 
     def _reach(self, keyed: Collection[str] | None) -> Spans:
+        """The frames whose values this edit can alter."""
         reached = [(frame, frame) for frame in self.frames]
         solved = {key for each in self.subjects if each.character for key in each.track_ids}
         for key, track in self.tracks.items():
             if keyed is None or key in keyed:
-                reached += (track.reach(frame, self.count) for frame in self.frames)
+                reached += (track.reach(frame, self.frame_count) for frame in self.frames)
             elif key in solved:  # With no solver, a value written on one key cannot alter another.
                 keys = self.frames & track.native_sections.keys()
-                reached += (track.reach(frame, self.count) for frame in keys)
+                reached += (track.reach(frame, self.frame_count) for frame in keys)
         return joined(reached)
 
     def _capture(self, tracks: dict[str, Track] | None = None) -> list[Capture]:
@@ -171,17 +172,19 @@ class Edit:
         moved = beyond_tolerance(subject, before.at(frames), after.at(frames)) & subject.is_source
         if not moved.any():
             return
-        held: dict[str | None, Any] = {None: np.zeros(len(frames), bool)}
+        stored: dict[str | None, Any] = {None: np.zeros(len(frames), bool)}
         for key in subject.track_ids:
             old, new = self.tracks[key], self.tracks_after[key]
-            held[key] = np.array([old.holds(frame) and new.holds(frame) for frame in frames])
-        for attribute, columns in subject.placed_attributes():
-            moved[:, columns] &= held[subject.track_of[attribute.node]][:, None]
-        if where := name_cell(subject, frames, moved):
+            stored[key] = np.array(
+                [old.stores_value_at(frame) and new.stores_value_at(frame) for frame in frames]
+            )
+        for attribute, columns in subject.attribute_columns():
+            moved[:, columns] &= stored[subject.track_of[attribute.node]][:, None]
+        if where := first_marked(subject, frames, moved):
             raise Mismatch("UNEDITED_KEY_CHANGED", f"The keyed or baked {where} moved as well.")
 
     def _is_resized(self) -> bool:
-        return frame_count(self.scene) != self.count
+        return frame_count(self.scene) != self.frame_count
 
     def _differs(self, captures: list[Capture]) -> bool:
         return any(map(difference, self.subjects, captures, self._capture()))
@@ -190,7 +193,7 @@ class Edit:
         return not self._is_resized() and not self._differs(self.before)
 
     def _roll_back(self, in_history: bool) -> bool:
-        """Undo only a step that we have just seen change the scene; else it is the artist's."""
+        """True if the scene is as before. Undo is tried only if our step is in the history."""
         ways = [self._undo, self._rewrite] if in_history else [self._rewrite]
         for way in (None, *ways):  # An aborted edit has usually left nothing to take back.
             try:
@@ -203,10 +206,13 @@ class Edit:
         return False
 
     def _undo(self) -> None:
+        """Only if the scene has changed. Otherwise the last step may be the artist's."""
         count, found = frame_count(self.scene), []
         with suppress(Refusal):  # Values that are not finite are a change too.
             found = self._capture()
-            if count == self.count and not any(map(difference, self.subjects, self.before, found)):
+            if count == self.frame_count and not any(
+                map(difference, self.subjects, self.before, found)
+            ):
                 return
         with in_front(self.context.tab):
             run_action("Scene.Undo")
@@ -221,21 +227,23 @@ class Edit:
         modify(
             self.scene,
             f"Roll back {self.label}",
-            lambda model, updater: rewrite(self.scene, model, updater, targets, self.count, True),
+            lambda model, updater: rewrite(
+                self.scene, model, updater, targets, self.frame_count, True
+            ),
         )
 
     def _failure(self, cause: Exception, is_verified: bool) -> Failure:
         if isinstance(cause, Mismatch | Failure):
-            inner, message = cause.code, cause.message
+            cause_code, message = cause.code, cause.message
         else:
-            inner, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
+            cause_code, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
         if self._code:
-            message = f"{inner}: {message}"
+            message = f"{cause_code}: {message}"
         snapshot_id = add_record(self.context, Record(self._about, self.before, []))
         if not is_verified:
-            gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.count, self.before)
+            gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.frame_count, self.before)
             snapshot_id = (gate := close_gate(self.context, gate)).snapshot_id
             message += f" The earlier state could not be brought back. {gate.way_out()}"
         state: State = "rolled_back" if is_verified else "recovery_required"
-        details = {"cause": inner, "recovery_snapshot_id": snapshot_id}
-        return Failure(state, self._code or inner, message, **details)
+        details = {"cause": cause_code, "recovery_snapshot_id": snapshot_id}
+        return Failure(state, self._code or cause_code, message, **details)

@@ -32,7 +32,7 @@ def source_values(subject: Subject, row: Values) -> dict[Any, Any]:
     """The authored part of a captured row."""
     return {
         attribute.data_id: _native_value(attribute, row[columns])
-        for attribute, columns in subject.placed_attributes()
+        for attribute, columns in subject.attribute_columns()
         if attribute.is_source and not np.isnan(row[columns.start])
     }
 
@@ -49,7 +49,7 @@ def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes:
     for frame, values in writes.items():
         set_values(model, updater, frame, values)
     if derived and np.array_equal(unsolved, [viewer.get_data_value(d, last) for d in derived]):
-        # By one report the solver needs a stored frame after the one that it solves.
+        # Not solved: the solver reportedly needs a further frame, so add one for a moment.
         layers, track_id = model.layers_editor(), next(iter(subject.track_ids.values()))
         layers.set_section(csc.layers.layer.Section(), last + 1, track_id)
         _fit_length(model, updater)

@@ -23,6 +23,7 @@ Values = NDArray[np.float32]
 class Capture:
     key: str
     layout: str
+    """With `key`, as its subject had them."""
     spans: Spans
     frames: NDArray[np.intp]
     values: Values
@@ -54,7 +55,7 @@ class Capture:
         }
 
     @classmethod
-    def outlined(cls, outline: dict[str, Any], values: Values) -> "Capture":
+    def from_outline(cls, outline: dict[str, Any], values: Values) -> "Capture":
         sections = {
             track: {frame: Section(a, b, c, key and Key(*key)) for frame, (a, b, c, key) in own}
             for track, own in outline["sections"].items()
@@ -81,25 +82,25 @@ def capture(
     count = frame_count(scene)
     stored = [(first, min(last, count - 1)) for first, last in spans if first < count]
     extra = {frame for frame in also if frame < count}
-    held: dict[str | None, list[int]] = {
-        key: sorted(_held(track, stored) | extra) for key, track in tracks.items()
+    to_read: dict[str | None, list[int]] = {
+        key: sorted(_keyed_or_baked(track, stored) | extra) for key, track in tracks.items()
     }
-    held[None] = sorted(extra.union(*held.values()))  # For an object on no track.
+    to_read[None] = sorted(extra.union(*to_read.values()))  # For an object on no track.
     watches = in_betweens and any(attribute.every_frame for attribute in subject.attributes)
-    frames = sorted(frames_in(stored) | extra) if watches else held[None]
+    frames = sorted(frames_in(stored) | extra) if watches else to_read[None]
     frame_array = np.array(frames, np.intp)
     rows_of = {
         key: slice(None) if own == frames else frame_array.searchsorted(own)
-        for key, own in held.items()
+        for key, own in to_read.items()
     }
     values = np.full((len(frames), subject.width), np.nan, np.float32)
     read = scene.data_viewer().get_data_value
-    for attribute, columns in subject.placed_attributes():
+    for attribute, columns in subject.attribute_columns():
         if watches and attribute.every_frame:
             values[:, columns] = _read(read, attribute, frames)
         else:
             key = subject.track_of[attribute.node]
-            values[rows_of[key], columns] = _read(read, attribute, held[key])
+            values[rows_of[key], columns] = _read(read, attribute, to_read[key])
     sections = {
         key: {start: track.section(start) for span in spans for start in track.starts_within(*span)}
         for key, track in tracks.items()
@@ -122,14 +123,14 @@ def shared_frames(one: Capture, other: Capture) -> list[int]:
 def beyond_tolerance(
     subject: Subject, one: Values, other: Values, share: float = 1
 ) -> NDArray[np.bool_]:
-    """Cell by cell. What either side did not read counts as equal."""
+    """Which values differ by more than `share` of their tolerance. NaN never differs."""
     allowed = share * subject.tolerances + 1e-6 * np.abs(one)
     beyond: NDArray[np.bool_] = np.abs(one - other) > allowed
     return beyond
 
 
-def name_cell(subject: Subject, frames: Any, cells: NDArray[np.bool_]) -> str | None:
-    """The first marked cell, as "object at frame N"."""
+def first_marked(subject: Subject, frames: Any, cells: NDArray[np.bool_]) -> str | None:
+    """The first value that `cells` marks, as "object at frame N"."""
     if not cells.any():
         return None
     row, column = np.argwhere(cells)[0]
@@ -149,7 +150,9 @@ def difference(subject: Subject, one: Capture, other: Capture) -> str | None:
             if differs:
                 return f"the key at frame {frame} of {track_label(subject, key)}"
     frames = shared_frames(one, other)
-    return name_cell(subject, frames, beyond_tolerance(subject, one.at(frames), other.at(frames)))
+    return first_marked(
+        subject, frames, beyond_tolerance(subject, one.at(frames), other.at(frames))
+    )
 
 
 def track_label(subject: Subject, key: str) -> str:
@@ -157,15 +160,15 @@ def track_label(subject: Subject, key: str) -> str:
     return f"the track of {min(names)}" if names else f"track {key}"
 
 
-def _held(track: Track, spans: Spans) -> set[int]:
-    held: set[int] = set()
+def _keyed_or_baked(track: Track, spans: Spans) -> set[int]:
+    to_read: set[int] = set()
     for first, last in spans:
         for start, end in pairwise(sorted({first, *track.starts_within(first, last), last + 1})):
             if track.section_over(start).interpolation == FIXED:
-                held.update(range(start, end))
+                to_read.update(range(start, end))
             elif track.is_key(start):
-                held.add(start)
-    return held
+                to_read.add(start)
+    return to_read
 
 
 def _read(read: Any, attribute: Attribute, frames: list[int]) -> Values:

@@ -58,7 +58,7 @@ class _Chapter:
         deflate = zlib.compressobj(1)
         packed = [deflate.compress(json.dumps([record.about, *outlines]).encode() + b"\n")]
         for each, outline in zip(record.before + record.after, chain(*outlines), strict=True):
-            changes = self._recall(outline) ^ each.values.view(np.uint8).reshape(-1, 4)
+            changes = self._previous_bytes(outline) ^ each.values.view(np.uint8).reshape(-1, 4)
             # A float's leading bytes seldom change, and deflate best among their like.
             packed.append(deflate.compress(changes.T.tobytes()))
             self._remember(each)
@@ -69,16 +69,16 @@ class _Chapter:
         content = BytesIO(zlib.decompress(packed))
 
         def next_capture(outline: Result) -> Capture:
-            earlier = self._recall(outline)
+            earlier = self._previous_bytes(outline)
             changes = np.frombuffer(content.read(earlier.size), np.uint8).reshape(4, -1).T
             values = (earlier ^ changes).ravel().view(np.float32).reshape(outline["shape"])
-            self._remember(capture := Capture.outlined(outline, values))
+            self._remember(capture := Capture.from_outline(outline, values))
             return capture
 
         about, before, after = json.loads(content.readline())
         return Record(about, [*map(next_capture, before)], [*map(next_capture, after)])
 
-    def _recall(self, outline: Result) -> NDArray[np.uint8]:
+    def _previous_bytes(self, outline: Result) -> NDArray[np.uint8]:
         """The four bytes of each value as last recorded, or zeros."""
         blank = bytes(4 * outline["shape"][1])
         rows = (self._rows.get((outline["layout"], frame), blank) for frame in outline["frames"])

@@ -73,4 +73,4 @@ def _dump_capture(earlier: Capture) -> dict[str, Any]:
 
 def _load_capture(dumped: dict[str, Any]) -> Capture:
     values = np.frombuffer(zlib.decompress(base64.b64decode(dumped["values"])), "<f4")
-    return Capture.outlined(dumped, values.reshape(dumped["shape"]))
+    return Capture.from_outline(dumped, values.reshape(dumped["shape"]))

@@ -19,10 +19,10 @@ from ..rig.names import FINGERS, part_named
 from ..scene_objects import SceneObject
 from ..tracks import Track, track_holding
 
-VECTOR, ROTATION, WHOLE = 3, 9, 1
-"""An attribute's kind is also its width. A rotation is kept as a matrix: one call, and no sign."""
+VECTOR, ROTATION, INTEGER = 3, 9, 1
+"""Kinds of attribute, and their widths. A rotation's matrix takes one call, and is unique."""
 
-_TOLERANCES = {VECTOR: 0.01, ROTATION: 4e-4, WHOLE: 0.0}
+_TOLERANCES = {VECTOR: 0.01, ROTATION: 4e-4, INTEGER: 0.0}
 _PLAIN_TOLERANCE = 1e-4
 _PLAIN_ATTRIBUTES = (  # The name, the kind, and whether it is authored.
     ("local_position", VECTOR, True),
@@ -48,9 +48,13 @@ class Attribute(NamedTuple):
 
 @dataclass(eq=False)
 class Subject:
+    """Its values on one frame form a row, in which each attribute has its `columns`."""
+
     key: str
+    """The character_id, or the object's id."""
     attributes: list[Attribute]
     track_ids: dict[str, Any]
+    """The app's ids of its tracks, by their text."""
     track_of: dict[Node, str | None]
     character: Character | None = None
 
@@ -82,7 +86,7 @@ class Subject:
         parts = [f"{a.data_id.to_string()} {self.track_of[a.node]}" for a in self.attributes]
         return hashlib.sha256(" ".join([*parts, *sorted(self.track_ids)]).encode()).hexdigest()[:16]
 
-    def placed_attributes(self) -> Iterable[tuple[Attribute, slice]]:
+    def attribute_columns(self) -> Iterable[tuple[Attribute, slice]]:
         return zip(self.attributes, self.columns, strict=True)
 
     def read_tracks(self, scene: Any) -> dict[str, Track]:
@@ -90,10 +94,16 @@ class Subject:
 
 
 def character_subject(character: Character) -> Subject:
-    attributes, homes = _character_attributes(character), character.track_ids()
-    keys = {home: home.to_string() for home in set(homes.values()) if not home.is_null()}
-    track_ids = dict(sorted((key, home) for home, key in keys.items()))
-    track_of = {attribute.node: keys.get(homes[attribute.node.id]) for attribute in attributes}
+    attributes, track_id_of = _character_attributes(character), character.track_ids()
+    keys = {
+        track_id: track_id.to_string()
+        for track_id in set(track_id_of.values())
+        if not track_id.is_null()
+    }
+    track_ids = dict(sorted((key, track_id) for track_id, key in keys.items()))
+    track_of = {
+        attribute.node: keys.get(track_id_of[attribute.node.id]) for attribute in attributes
+    }
     return Subject(character.key, attributes, track_ids, track_of, character)
 
 
@@ -110,15 +120,15 @@ def object_subject(node: Node, track: Track | None) -> Subject:
 
 def subjects_of(rigs: Rigs, object_ids: Iterable[Any]) -> list[Subject]:
     """The characters that own any of these objects, and then the other objects, in order."""
-    characters, loose = _split_by_owner(rigs, object_ids)
-    return characters + [_subject_by_id(rigs.scene, object_id) for object_id in loose]
+    characters, unrigged = _split_by_owner(rigs, object_ids)
+    return characters + [_subject_by_id(rigs.scene, object_id) for object_id in unrigged]
 
 
 def subjects_of_objects(rigs: Rigs, objects: Iterable[SceneObject]) -> list[Subject]:
     """As `subjects_of`, without looking up again what these objects know."""
     by_id = {each.id: each for each in objects}
-    characters, loose = _split_by_owner(rigs, by_id)
-    return characters + [object_subject(by_id[each], by_id[each].track) for each in loose]
+    characters, unrigged = _split_by_owner(rigs, by_id)
+    return characters + [object_subject(by_id[each], by_id[each].track) for each in unrigged]
 
 
 def subjects_by_key(rigs: Rigs, keys: set[str]) -> dict[str, Subject]:
@@ -144,13 +154,13 @@ def structure_changed() -> Refusal:
 
 
 def _split_by_owner(rigs: Rigs, object_ids: Iterable[Any]) -> tuple[list[Subject], list[Any]]:
-    loose, characters = dict.fromkeys(object_ids), []
+    unrigged, characters = dict.fromkeys(object_ids), []
     for key, members in memberships(rigs.scene, rig_infos(rigs.scene)).items():
-        if owned := loose.keys() & members.owned:
+        if owned := unrigged.keys() & members.owned:
             characters.append(character_subject(rigs.with_members(key, members)))
             for object_id in owned:
-                del loose[object_id]
-    return characters, list(loose)
+                del unrigged[object_id]
+    return characters, list(unrigged)
 
 
 def _subject_by_id(scene: Any, object_id: Any) -> Subject:
@@ -160,11 +170,12 @@ def _subject_by_id(scene: Any, object_id: Any) -> Subject:
 @once_per_rig
 def _character_attributes(character: Character) -> list[Attribute]:
     # The rig leaves alone the rotation of a joint that has no Point, such as a finger.
-    boxed = {binding["joint"]: binding["main_point"] for binding in character.bindings}
-    free = [
+    main_point_of = {binding["joint"]: binding["main_point"] for binding in character.bindings}
+    free_joints = [
         joint
         for key, joint in character.joints.items()
-        if not boxed.get(key) and (key in boxed or _FINGER.match(part_named(joint.name) or ""))
+        if not main_point_of.get(key)
+        and (key in main_point_of or _FINGER.match(part_named(joint.name) or ""))
     ]
     points, joints = character.points.values(), character.joints.values()
     owners = map(character.owner_of, character.behaviours("RigidBody"))
@@ -173,9 +184,9 @@ def _character_attributes(character: Character) -> list[Attribute]:
         *(Attribute(p, p.data_id("global_position"), VECTOR, True, True) for p in points),
         *(Attribute(j, j.data_id("global_position"), VECTOR, False, True) for j in joints),
         *(Attribute(b, b.data_id("global_position"), VECTOR, False, False) for b in bodies),
-        *(Attribute(j, j.data_id("local_rotation"), ROTATION, True, False) for j in free),
+        *(Attribute(j, j.data_id("local_rotation"), ROTATION, True, False) for j in free_joints),
         *(
-            Attribute(p, p.data_id("fulcrum_state", "FulcrumPoint"), WHOLE, True, False)
+            Attribute(p, p.data_id("fulcrum_state", "FulcrumPoint"), INTEGER, True, False)
             for p in points
         ),
     ]

@@ -123,6 +123,8 @@ class Rigs:
 
 
 def once_per_rig(work_out: Callable[[Character], T]) -> Callable[[Character], T]:
+    """Keep a function's result with the character, until its rig changes."""
+
     @wraps(work_out)
     def kept(character: Character) -> T:
         if work_out not in character.derived:

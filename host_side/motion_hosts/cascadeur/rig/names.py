@@ -5,7 +5,7 @@ import re
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 SIDES = {"left": "l", "right": "r"}
 
-# A part goes by its name on Cascy.
+# The keys are the names on Cascy, Cascadeur's sample character.
 _SYNONYMS = {
     "pelvis": ("hips", "hip", "lowertorso"),
     "stomach": ("waist", "abdomen"),
@@ -26,14 +26,14 @@ _SIDE = re.compile(r"^(left|right)|^([lr])[_. ]|[_. ]([lr])$|(left|right)$")
 _SEGMENT = re.compile(rf"(?:f|hand)?({'|'.join(FINGERS)})0?([123])")
 
 
-def own_name(name: str) -> str:
+def unprefixed(name: str) -> str:
     """Without the prefix that a second character or an import gets."""
     return name.rpartition(":")[2]
 
 
 def part_named(name: str) -> str | None:
     """Such as `forearm_l`, `index2_r`, or `spine` for any numbered spine joint."""
-    name = own_name(name).lower()
+    name = unprefixed(name).lower()
     found = _SIDE.search(name)
     side = f"_{next(filter(None, found.groups()))[0]}" if found else ""
     stem = re.sub(r"[^a-z0-9]", "", _SIDE.sub("", name, count=1))

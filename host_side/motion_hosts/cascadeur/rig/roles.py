@@ -10,7 +10,7 @@ from typing import Any
 from ..failures import Refusal
 from ..nodes import Node
 from .character import Character, once_per_rig
-from .names import own_name, part_named
+from .names import part_named, unprefixed
 from .slots import ABOVE, FEET, HANDS, HEEL, MAIN, SLOTS
 
 CASCY_PROFILE = "cascy-points-v1"
@@ -46,7 +46,7 @@ class Roles:
             )
         _refuse_tie("Points", [p.name for p in set(mapped) if mapped.count(p) > 1], "two slots", 0)
         self.unmapped_points = [p for p in character.points.values() if p not in mapped]
-        is_cascy = all(own_name(joint.name) == part for part, joint in parts.items())
+        is_cascy = all(unprefixed(joint.name) == part for part, joint in parts.items())
         is_whole = not self.unmapped_slots and not self.unmapped_points
         self.profile = CASCY_PROFILE if is_cascy and is_whole else _OTHER_PROFILE
         identity = {
@@ -101,8 +101,8 @@ class Roles:
             for slot, position in slots.items()
         }
 
-    def ends(self) -> set[Node]:
-        """The Points of hands and feet. The rest of the body gives way to let them stay."""
+    def hands_and_feet(self) -> set[Node]:
+        """Their Points, which the solver should leave in place when others move."""
         ends = (slots for role, slots in self.points.items() if role in HANDS + FEET)
         return {point for slots in ends for point in slots.values()}
 
@@ -154,7 +154,7 @@ def _parts(character: Character, bound: list[Node]) -> dict[str, Node]:
 
 
 def _heel(character: Character, foot: Node) -> str | None:
-    """A heel has no binding, so it goes by its name."""
+    """A heel has no binding, so it is found by its name."""
     names = {p: re.subn("_Self0Point", "", p.name) for p in character.points.values()}
     heels = [point for point, name in names.items() if name == (foot.name, 1)]
     _refuse_tie("Points", [heel.name for heel in heels], f"the heel of {foot.name}")

@@ -1,19 +1,19 @@
-"""A character's whole build, a page at a time."""
+"""A character's joints, tracks, rig objects, bindings and constraints, a page at a time."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from ..nodes import parent_of
-from ..replies import leading, note_omitted, size
+from ..replies import note_omitted, size, take_fitting
 from ..tracks import Track
 from ..values import plain
 from .character import Character
 
 _PARTS = ("joints", "tracks", "rig_objects", "bindings", "constraints")
 _CONSTRAINTS = ("AngleConstraints", "ConnectionPointTwoBody", "AttractionPoint")
-_SECTIONS_AN_ITEM = 16
-_KEYS_AN_ITEM = 500
+_SECTIONS_PER_ITEM = 16
+_KEYS_PER_ITEM = 500
 
 Item = dict[str, Any]
 
@@ -28,7 +28,7 @@ def skeleton_page(
         for make in _makers(character, part, with_sections)
     ]
     page: Item = {part: {} if part == "tracks" else [] for part in _PARTS}
-    items = leading(((part, make()) for part, make in makers[offset:]), room - size(page))
+    items = take_fitting(((part, make()) for part, make in makers[offset:]), room - size(page))
     for part, item in items:
         if part != "tracks":
             page[part].append(item)
@@ -50,7 +50,7 @@ def _makers(character: Character, part: str, with_sections: bool) -> list[Callab
         found = (own for kind in _CONSTRAINTS for own in character.behaviours(kind))
         return [partial(_constraint, scene, own) for own in sorted(found, key=plain)]
     if part == "tracks":
-        step = _SECTIONS_AN_ITEM if with_sections else _KEYS_AN_ITEM
+        step = _SECTIONS_PER_ITEM if with_sections else _KEYS_PER_ITEM
         return [
             partial(_track, character, track, track.starts[first : first + step], with_sections)
             for track in sorted(character.tracks(), key=lambda track: track.key)

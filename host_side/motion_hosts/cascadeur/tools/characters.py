@@ -8,7 +8,7 @@ from ..editing.transaction import edit_handler
 from ..failures import Refusal
 from ..frames import stored_frame
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, rounded
+from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig import character as rigs
 from ..rig.character import Character
 from ..rig.skeleton import skeleton_page
@@ -89,7 +89,7 @@ def _with_pose(
     )
     rest = list(character.joints.values())[offset:]
     states: Any = ((joint.key, rounded(joint.state(frame))) for joint in rest)
-    result["joints"] = dict(leading(states, context.room_in(result)))
+    result["joints"] = dict(take_fitting(states, context.room_in(result)))
     if len(result["joints"]) < len(rest):
         result["next_offset"] = end = offset + len(result["joints"])
         note_omitted(result, "joints", f"Call get_character_pose with offset {end} for the rest.")

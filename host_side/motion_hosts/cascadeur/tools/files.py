@@ -16,14 +16,14 @@ from ..recording.capture import capture, difference
 from ..recording.spans import spans_of
 from ..recording.subjects import subjects_of
 from ..registry import handler
-from ..replies import Result, leading
+from ..replies import Result, take_fitting
 from ..rig.character import rig_infos
 
 _UNLICENSED = (
     "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
     "save_scene_copy, or sign in with an Indie or Pro licence."
 )
-_FBX_OPENINGS = {"ascii": b"; FBX ", "binary": b"Kaydara FBX Binary"}
+_FBX_HEADERS = {"ascii": b"; FBX ", "binary": b"Kaydara FBX Binary"}
 _METRES_PER_UNIT = 0.01
 
 
@@ -75,7 +75,7 @@ def export_fbx(
         loader = _fbx_loader(context)
         loader.set_settings(settings)
         loader.export_all_objects(path.as_posix())
-        return _opening(path).startswith(_FBX_OPENINGS[mode])
+        return _header(path).startswith(_FBX_HEADERS[mode])
 
     return {
         **_export(context, write, **target),
@@ -104,7 +104,7 @@ def export_glb(context: TabContext, character_id: str | None = None, **target: A
         options.for_selected_objects = options.for_selected_interval = False
         options.fps, options.scale_factor = round(fps), _METRES_PER_UNIT
         csc.glb.process_export(context.tab.scene, path.as_posix(), options)
-        return _opening(path).startswith(struct.pack("<4sII", b"glTF", 2, path.stat().st_size))
+        return _header(path).startswith(struct.pack("<4sII", b"glTF", 2, path.stat().st_size))
 
     settings = {"fps": round(fps), "scale_factor": _METRES_PER_UNIT}
     return _export(context, write, **target) | scope | {"settings": settings}
@@ -192,7 +192,7 @@ def _scope_of(context: TabContext, character_id: str) -> Result:
         if each not in character.owned
         and model.get_object_type_name(each) in ("Joint", "Mesh Object")
     ]
-    listed = leading(others, context.result_limit // 10)
+    listed = take_fitting(others, context.result_limit // 10)
     return {"character_id": character_id, "other_objects": listed, "other_count": len(others)}
 
 
@@ -211,6 +211,6 @@ def _fbx_loader(context: TabContext) -> Any:
     return tool.get_fbx_loader(context.tab.view)
 
 
-def _opening(path: Path) -> bytes:
+def _header(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(32)

@@ -6,10 +6,10 @@ from ..editing.targets import Keying, Targets, frames_by_track
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Mismatch, Refusal
 from ..frames import stored_frame
-from ..recording.capture import beyond_tolerance, name_cell
+from ..recording.capture import beyond_tolerance, first_marked
 from ..recording.subjects import character_subject
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, rounded
+from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig.character import Character
 from ..rig.hands import hands_of, segment_of
 from ..scene_objects import pose_matches
@@ -69,7 +69,7 @@ def set_hand_pose_sequence(
     }
     for more in (_bindings(character), {}):
         solved = (_hand_pose(context, character, frame) | more for frame in targets)
-        if len(listed := leading(solved, context.room_in(result))) == len(targets):
+        if len(listed := take_fitting(solved, context.room_in(result))) == len(targets):
             break
         note_omitted(result, "bindings", "get_hand_pose gives them.")
     else:
@@ -106,12 +106,12 @@ def _verify_body(edit: Edit, character: Character, targets: Targets) -> None:
     bent = set().union(*targets.values())
     finger_tracks = {subject.track_of[joint] for joint in bent}
     moved = beyond_tolerance(subject, before.values, after.at(before.frames))
-    for attribute, columns in subject.placed_attributes():
+    for attribute, columns in subject.attribute_columns():
         node = attribute.node
         hangs_from_one = node.key in character.joints and bent & {*character.ancestors(node)}
         if hangs_from_one or subject.track_of[node] in finger_tracks:
             moved[:, columns] = False
-    if where := name_cell(subject, before.frames, moved):
+    if where := first_marked(subject, before.frames, moved):
         raise Mismatch("BODY_POINTS_CHANGED", f"The fingers also moved {where}.")
 
 

@@ -14,7 +14,7 @@ from ..native import interpolate
 from ..nodes import parent_of
 from ..recording.subjects import subjects_of_objects
 from ..registry import handler
-from ..replies import Result, leading, page_marks, size
+from ..replies import Result, page_marks, size, take_fitting
 from ..scene_objects import Pose, object_named
 from ..tracks import Track, plan_keys
 from ..values import plain
@@ -40,7 +40,7 @@ def get_pose(
         "scope": "World transforms of the named objects.",
     }
     transforms = (object_named(scene, name).transform(frame) for name in objects[offset:])
-    page = leading(transforms, context.room_in(result))
+    page = take_fitting(transforms, context.room_in(result))
     return {**result, "objects": page, **page_marks(offset, len(page), len(objects))}
 
 
@@ -78,7 +78,7 @@ def set_pose(
         "root": root,
         "frame": frame,
         "space": space,
-        "joints_changed": leading(pose_data, context.result_limit // 10),
+        "joints_changed": take_fitting(pose_data, context.result_limit // 10),
         "joints_changed_count": len(pose_data),
         "mcp_calls_for_write": 1,
         "transaction_count": 1,
@@ -170,7 +170,7 @@ def _describe_tree(
         "joint_count": len(tree.joints),
     }
     joints = ((name, describe(tree.joints[name])) for name in names)
-    return result | {"joints": dict(leading(joints, room - size(result)))}
+    return result | {"joints": dict(take_fitting(joints, room - size(result)))}
 
 
 def _sections_near(track: Track, frame: int) -> Result:

@@ -15,7 +15,7 @@ from ..frames import frame_count, stored_frame
 from ..native import interpolate
 from ..recording.subjects import subjects_of
 from ..registry import handler
-from ..replies import Result, leading, page_marks, size
+from ..replies import Result, page_marks, size, take_fitting
 from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, nearest_keys, plan_keys, same_section
 
 _IK_FK = ("IK", "FK", "GR")
@@ -89,7 +89,7 @@ def edit_keys(
     result = {"scene_name": context.tab.name, "action": action, "keys_changed": changed}
     if not plan:
         return result | {"tracks": [], "snapshot_id": None}
-    if any(subject.character for subject in subjects) and not _unclamps(chosen, plan):
+    if any(subject.character for subject in subjects) and not _ends_clamping(chosen, plan):
         refuse_clamped(context.tab.scene)
     edit = Edit(context, f"{action.title()} keys", subjects, frames, keyed=plan)
 
@@ -98,7 +98,9 @@ def edit_keys(
         interpolate(updater)
 
     edit.commit(apply, lambda: verify_plan(edit, plan))
-    result["tracks"] = leading((edit.tracks[key].name for key in plan), context.result_limit // 5)
+    result["tracks"] = take_fitting(
+        (edit.tracks[key].name for key in plan), context.result_limit // 5
+    )
     if interpolation and not all(
         edit.tracks_after[key].has_interval(frame) for key in plan for frame in plan[key]
     ):
@@ -120,20 +122,20 @@ def _keying(
 
 
 def _removal(track: Track, frames: list[int]) -> Iterator[tuple[int, Section | None]]:
-    """A key that is STEP only for want of a frame to its neighbour takes on that one's mode."""
-    doomed = set(frames)
+    """A key on the frame before a deleted one was forced to STEP, and takes over its mode."""
+    deleted = set(frames)
     yield from dict.fromkeys(frames).items()
     for frame in frames:
-        if frame - 1 in track.native_sections and frame - 1 not in doomed:
-            heir = frame
-            while heir + 1 in doomed:
-                heir += 1
-            mode = track.section(heir).interpolation
+        if frame - 1 in track.native_sections and frame - 1 not in deleted:
+            last_deleted = frame
+            while last_deleted + 1 in deleted:
+                last_deleted += 1
+            mode = track.section(last_deleted).interpolation
             yield frame - 1, track.section(frame - 1)._replace(interpolation=mode)
 
 
-def _unclamps(tracks: list[Track], plan: Plan) -> bool:
-    """Such an edit is let through, being the way out of the refusal."""
+def _ends_clamping(tracks: list[Track], plan: Plan) -> bool:
+    """An edit that changes a CLAMPED_BEZIER key must pass, since the refusal asks for it."""
     return any(
         track.is_key(frame)
         and track.section(frame).interpolation == CLAMPED_BEZIER
@@ -174,15 +176,15 @@ def _chosen_tracks(
         found = named.get(name)
         if found is None:
             objects = scene.model_viewer().get_objects(name)
-            homes = set(map(scene.layers_viewer().layer_id_by_obj_id_or_null, objects))
-            found = [by_id[home] for home in homes if home in by_id]
+            track_ids = set(map(scene.layers_viewer().layer_id_by_obj_id_or_null, objects))
+            found = [by_id[each] for each in track_ids if each in by_id]
         if len(found) > 1:
             ids = ", ".join(track.key for track in found[:10])
             message = f"{name} fits several tracks. Pass `character_id`, or one of the ids {ids}."
             raise Refusal("AMBIGUOUS_TRACK", message)
         if not found:
             track_names = dict.fromkeys(track.name for track in every)
-            known = ", ".join(leading(track_names, context.result_limit // 20))
+            known = ", ".join(take_fitting(track_names, context.result_limit // 20))
             message = f"No track, or object on one, is called {name[:200]}. Tracks: {known}."
             raise Refusal("NO_TRACK", message)
         chosen[found[0]] = None

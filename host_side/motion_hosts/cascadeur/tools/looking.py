@@ -13,7 +13,7 @@ from ..frames import frame_count, stored_frame
 from ..joint_trees import Subtree
 from ..nodes import Node
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, page_marks
+from ..replies import Result, note_omitted, page_marks, take_fitting
 from ..rig.character import Character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
@@ -104,12 +104,14 @@ def inspect_character_motion(
     }
     if offset == 0:
         outlines = (_outline(character, track) for track in character.tracks())
-        result["tracks"] = dict(leading(outlines, context.result_limit // 5))
+        result["tracks"] = dict(take_fitting(outlines, context.result_limit // 5))
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
         result["findings"] = yield from _find_flaws(context, character, frames, ground_height)
     gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
-    page = leading((masses.describe(gap["frame"]) | gap for gap in gaps), context.room_in(result))
+    page = take_fitting(
+        (masses.describe(gap["frame"]) | gap for gap in gaps), context.room_in(result)
+    )
     return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
 
@@ -143,7 +145,7 @@ def _find_flaws(
     report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
     for kind, each in found.items():
         worst = sorted(each, key=lambda finding: -finding.get("distance", finding.get("depth", 0)))
-        listed = leading(worst, context.result_limit // 8)
+        listed = take_fitting(worst, context.result_limit // 8)
         report[kind] = sorted(listed, key=lambda finding: finding["start_frame"])
         if len(report[kind]) < len(each):
             report["note"] = "Only the worst are listed. Narrow start_frame and end_frame for more."
@@ -198,13 +200,13 @@ def _role_points(character: Character) -> dict[str, dict[str, Node]]:
 
 
 def _sides(joints: dict[str, Node]) -> list[str | None]:
-    """A joint with no telling name is on its parent's side."""
+    """A joint whose name gives no side is on its parent's side."""
     parts = {key: part_named(joint.name) for key, joint in joints.items()}
     sides = {key: _SIDE_OF_SUFFIX.get(part[-2:]) for key, part in parts.items() if part}
     for key in joints:
-        untold = []
+        unsided = []
         while key in joints and key not in sides:
-            untold.append(key)
+            unsided.append(key)
             sides[key], key = None, joints[key].parent_key or ""
-        sides.update(dict.fromkeys(untold, sides.get(key)))
+        sides.update(dict.fromkeys(unsided, sides.get(key)))
     return [sides[key] for key in joints]

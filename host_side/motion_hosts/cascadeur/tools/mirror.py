@@ -19,7 +19,7 @@ from ..rig.character import Character
 from ..tracks import plan_keys
 
 _TOLERANCE = 1.0
-"""In cm. No rig is quite symmetric, and the solver has the last word."""
+"""In cm. No rig is quite symmetric, and the solver adjusts the result."""
 
 
 @edit_handler
@@ -42,7 +42,7 @@ def mirror_pose(
     plan = {
         key: plan_keys(track, [frame])
         for key, track in edit.tracks.items()
-        if not track.holds(frame)
+        if not track.stores_value_at(frame)
     }
     core = csc.app.get_application().get_tools_manager().get_tool("MirrorTool")
     core = core.editor(tab.view).core()
@@ -85,7 +85,7 @@ def mirror_pose(
 
 
 def _controllers(character: Character) -> tuple[set[Any], Any]:
-    """All that have a Mirror behaviour, as a subset lands wrongly, and their plane's normal."""
+    """Those with a Mirror behaviour, and their plane's normal. Mirroring only some fails."""
     viewer, data = character.scene.behaviour_viewer(), character.scene.data_viewer()
     if not (mirrors := character.behaviours("Mirror")):
         raise Refusal("UNSUPPORTED_RIG", "This rig has no mirror pairs. Regenerate it with them.")

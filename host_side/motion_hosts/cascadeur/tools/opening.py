@@ -81,10 +81,10 @@ def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
     if (front := earlier or loaded) is not None:
         tabs.activate(front)
     yield
-    is_tidy = loaded is blank or _close_if_blank(tabs, blank, app)
+    left_no_tab = loaded is blank or _close_if_blank(tabs, blank, app)
     if loaded is None:
         message = f"Cascadeur did not open {path}. {cause}."
-        raise Failure("rolled_back" if is_tidy else "failed", "OPEN_FAILED", message)
+        raise Failure("rolled_back" if left_no_tab else "failed", "OPEN_FAILED", message)
     return loaded
 
 

@@ -42,23 +42,23 @@ def get_character_edit_readiness(
             require_own_unlocked(character, track)
 
     def prepare_edit() -> None:
-        character, still = context.tab.character(character_id), [0.0, 0.0, 0.0]
+        character, no_move = context.tab.character(character_id), [0.0, 0.0, 0.0]
         keeps_curves = operation == "offset_semantic_pose_sequence_preserving_curves"
-        offset_edit(context, character, frames, dict.fromkeys(roles, still), None, keeps_curves)
+        offset_edit(context, character, frames, dict.fromkeys(roles, no_move), None, keeps_curves)
 
-    passes("snapshot_capacity")  # Neither has a cap; callers of cascadeur-mcp look for both.
+    passes("snapshot_capacity")  # We have neither cap, but cascadeur-mcp's callers expect both.
     passes("transaction_capacity")
     passes("recovery_lock", lambda: refuse_if_gated(context))
     passes("owned_playback", lambda: require_no_playback(context.tabs))
-    passes("scene_identity")  # No handler runs without it.
-    groundwork = [
+    passes("scene_identity")  # Checked before any handler runs.
+    prerequisites = [
         passes("semantic_rig", lambda: roles_of(context.tab.character(character_id)).select(roles)),
         passes("stored_frames", lambda: stored_frame(scene, max(frames))),
         passes("recoverable_interpolation", lambda: refuse_clamped(scene)),
         passes("character_tracks", check_tracks),
     ]
     last = "recovery_state_and_edit_policy"
-    if all(groundwork):
+    if all(prerequisites):
         passes(last, prepare_edit)
     else:
         checks.append({"check": last, "status": "UNKNOWN", "next_step": "Settle the above first."})

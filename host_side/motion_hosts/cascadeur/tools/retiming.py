@@ -14,9 +14,9 @@ from ..editing.targets import verify_sections
 from ..editing.transaction import edit_handler
 from ..editing.writing import rewrite, write_values
 from ..failures import Mismatch, Refusal
-from ..recording.capture import beyond_tolerance, name_cell
+from ..recording.capture import beyond_tolerance, first_marked
 from ..recording.subjects import character_subject
-from ..replies import Result, leading, note_omitted, rounded
+from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig.roles import roles_of
 from ..tracks import FIXED, MODES, Section, Track, plan_keys, write_sections
 
@@ -46,7 +46,7 @@ def retime_character_motion(
     report: Result = {}
 
     def apply(model: Any, updater: Any) -> None:
-        rewrite(edit.scene, model, updater, [(subject, goal)], edit.count)
+        rewrite(edit.scene, model, updater, [(subject, goal)], edit.frame_count)
         if contacts:
             contacts.pin(model, updater, planned)
 
@@ -54,7 +54,7 @@ def retime_character_motion(
         for key, own in planned.items():
             verify_sections(edit, key, own)
         moved = beyond_tolerance(subject, goal.values, edit.after[0].at(targets))
-        if where := name_cell(subject, targets, moved):
+        if where := first_marked(subject, targets, moved):
             raise Mismatch("KEY_POSE_CHANGED", f"The solver changed the pose of {where}.")
         gaps = edit.check_connections(edit.frames_in_reach())
         edit.gaps = [gaps[index] for index in before.frames.searchsorted(targets)]
@@ -62,14 +62,16 @@ def retime_character_motion(
 
     edit.commit(apply, verify)
     wanted = edit.positions(before, sources)
-    result = edit.receipt(wanted, len(edit.points) * len(keys))
+    result = edit.report(wanted, len(edit.points) * len(keys))
     result.update(source_frames=sources, target_frames=targets, contacts=rounded(report))
     for field in _KEY_LISTS:
-        result[field] = leading(result[field], context.result_limit // 5)
+        result[field] = take_fitting(result[field], context.result_limit // 5)
         if (shown := len(result[field])) < len(keys):
             note_omitted(result, field, f"Only the first {shown} of those that you gave.")
     errors = np.abs(edit.positions(edit.after[0], targets) - wanted).max(axis=(1, 2)).tolist()
-    listed = leading(zip(map(str, targets), rounded(errors), strict=True), context.room_in(result))
+    listed = take_fitting(
+        zip(map(str, targets), rounded(errors), strict=True), context.room_in(result)
+    )
     if len(listed) < len(keys):
         note_omitted(result, "key_pose_point_errors", "max_target_adjustment is the largest.")
     return result | {"key_pose_point_errors": dict(listed)}

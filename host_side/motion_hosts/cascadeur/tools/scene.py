@@ -8,7 +8,7 @@ from ..failures import Failure
 from ..frames import frame_count, stored_frame
 from ..playhead import move_playhead, playhead
 from ..registry import handler
-from ..replies import Result, leading, page_marks
+from ..replies import Result, page_marks, take_fitting
 
 
 @handler
@@ -36,7 +36,7 @@ def get_objects(context: TabContext, offset: int, limit: int) -> Result:
         {"name": model.get_object_name(each), "type": model.get_object_type_name(each)}
         for each in ids[offset : offset + limit]
     )
-    objects = leading(described, context.room_in(result))
+    objects = take_fitting(described, context.room_in(result))
     return {**result, **page_marks(offset, len(objects), len(ids)), "objects": objects}
 
 

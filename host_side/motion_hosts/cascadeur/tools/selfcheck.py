@@ -53,7 +53,7 @@ def _open_empty(tabs: Tabs) -> Generator[None, None, Tab]:
     earlier = tabs.active
     tab = new_tab(tabs)
     yield from probes.settle(tabs, tab)
-    tabs.hand_back(tab, earlier)
+    tabs.restore_front(tab, earlier)
     return tab
 
 
@@ -68,8 +68,8 @@ def selfcheck_probe_app(context: TabContext, folder: str) -> Steps:
         "playhead": partial(probes.playhead_move, tabs, tab),
         "tab_switch": partial(probes.tab_switch, tabs, tab),
     }
-    answers = yield from _ask(asked)
-    tabs.hand_back(tab, scratch.earlier_front)
+    answers = yield from _run_probes(asked)
+    tabs.restore_front(tab, scratch.earlier_front)
     return {"probes": answers}
 
 
@@ -80,18 +80,18 @@ def selfcheck_probe_point(context: TabContext, character_id: str, point_id: str)
     point = probes.PointProbes(tab, tab.character(character_id), point_id, last)
     edits = (point.new_key, point.change_section, point.abort, point.solve_last_frame)
     undos = (point.history, point.playhead_history)
-    answers = yield from _ask({probe.__name__: probe for probe in edits})
-    # Undo hits the tab in front, which must be ours beyond doubt.
+    answers = yield from _run_probes({probe.__name__: probe for probe in edits})
+    # Undo acts on the tab in front, which must be ours beyond doubt.
     if (yield from probes.tab_switch(tabs, tab)) == "stays":
-        answers |= yield from _ask({probe.__name__: probe for probe in undos})
+        answers |= yield from _run_probes({probe.__name__: probe for probe in undos})
     else:
         reason = {"skipped": "The scratch tab does not stay in front, so Undo was not tried."}
         answers |= {probe.__name__: reason for probe in undos}
-    tabs.hand_back(tab, scratch.earlier_front)
+    tabs.restore_front(tab, scratch.earlier_front)
     return {"probes": answers}
 
 
-def _ask(asked: dict[str, Callable[[], str | probes.Steps]]) -> Steps:
+def _run_probes(asked: dict[str, Callable[[], str | probes.Steps]]) -> Steps:
     answers = {}
     for name, probe in asked.items():
         try:
@@ -106,13 +106,13 @@ def _ask(asked: dict[str, Callable[[], str | probes.Steps]]) -> Steps:
 
 @app_handler
 def selfcheck_close(context: AppContext, scratch_id: str, path: str) -> Steps:
-    """Not a tab's handler, so that a scratch tab behind a recovery gate can be closed too."""
+    """An app_handler, so that no write guard keeps a scratch tab from being closed."""
     tabs = context.tabs
     tabs.refresh()
     tab = tabs.find(scratch_id, None)
     earlier = _require_scratch(tab).earlier_front
     require_no_playback(tabs)
-    _send_back(tabs, tab, earlier)
+    _move_from_front(tabs, tab, earlier)
     # Closing an unsaved tab opens a dialog, and closing the one in front crashes the app.
     tab.view.save(path)
     tab.path = tab.view.get_path_name()
@@ -128,9 +128,9 @@ def selfcheck_close(context: AppContext, scratch_id: str, path: str) -> Steps:
     return {}
 
 
-def _send_back(tabs: Tabs, tab: Tab, earlier: Tab | None) -> None:
+def _move_from_front(tabs: Tabs, tab: Tab, earlier: Tab | None) -> None:
     others = [other for other in tabs.open if other is not tab]
-    tabs.hand_back(tab, earlier if earlier in others else next(iter(others), None))
+    tabs.restore_front(tab, earlier if earlier in others else next(iter(others), None))
 
 
 def _require_scratch(tab: Tab) -> Scratch:

@@ -11,7 +11,7 @@ from ..editing.poses import PoseEdit, offset_edit
 from ..editing.transaction import edit_handler
 from ..frames import stored_frame
 from ..registry import handler
-from ..replies import Result, leading, note_omitted, rounded, size
+from ..replies import Result, note_omitted, rounded, size, take_fitting
 from ..rig.character import Character
 from ..rig.roles import roles_of
 
@@ -34,7 +34,7 @@ def get_rig_semantics(context: TabContext, character_id: str) -> Result:
         "unbound_helper_policy": "A heel has no binding, and is its foot's Self0Point by name.",
     }
     unmapped = ({"id": point.key, "name": point.name} for point in roles.unmapped_points)
-    return result | {"unmapped_points": leading(unmapped, context.room_in(result))}
+    return result | {"unmapped_points": take_fitting(unmapped, context.room_in(result))}
 
 
 @handler
@@ -89,7 +89,12 @@ def set_pose_sequence(
     roles = roles_of(character)
     targets = {entry["frame"]: roles.by_point(entry["pose"]) for entry in poses}
     edit = PoseEdit(
-        context, character, "Set poses", targets, anchors=roles.ends(), interpolation=interpolation
+        context,
+        character,
+        "Set poses",
+        targets,
+        anchors=roles.hands_and_feet(),
+        interpolation=interpolation,
     )
     result = edit.write() | _identity(context, character)
     if sampled_motion:
@@ -133,7 +138,7 @@ def _with_hashes(result: Result, edit: PoseEdit) -> Result:
         {"frame": frame, "native_point_sha256": _hash(rounded(edit.character.pose(frame)))}
         for frame in edit.posed
     )
-    result["actual_point_hashes"] = listed = leading(hashes, edit.context.room_in(result))
+    result["actual_point_hashes"] = listed = take_fitting(hashes, edit.context.room_in(result))
     if len(listed) < len(edit.posed):
         note_omitted(result, "actual_point_hashes", f"Only the first {len(listed)} are listed.")
     return result
@@ -173,10 +178,12 @@ def _add_poses(
 ) -> int:
     """As many as fit. Unless they were asked for, joint states make way for further poses."""
     room = context.room_in(result)
-    poses = leading(_poses(context, character, frames, roles, joint_state is not False), room)
+    poses = take_fitting(_poses(context, character, frames, roles, joint_state is not False), room)
     if joint_state is None and len(poses) < len(frames):
         note_omitted(result, "joint_state", f"Call {_READBACK_TOOL} with include_joint_state true.")
-        poses = leading(_poses(context, character, frames, roles, False), context.room_in(result))
+        poses = take_fitting(
+            _poses(context, character, frames, roles, False), context.room_in(result)
+        )
     result["poses"] = poses
     return len(poses)
 

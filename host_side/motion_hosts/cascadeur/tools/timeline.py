@@ -13,7 +13,7 @@ from ..editing.writing import source_values, write_values
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..native import interpolate
-from ..recording.capture import Capture, beyond_tolerance, name_cell
+from ..recording.capture import Capture, beyond_tolerance, first_marked
 from ..recording.spans import Spans, joined
 from ..recording.subjects import Subject, subjects_of
 from ..replies import Result
@@ -69,11 +69,11 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
         verify_plan(edit, plan)
         for subject, before, after in zip(subjects, edit.before, edit.after, strict=True):
             moved = beyond_tolerance(subject, before.at([old_last]), after.at(frames))
-            if where := name_cell(subject, frames, moved):
+            if where := first_marked(subject, frames, moved):
                 raise Mismatch("READBACK_MISMATCH", f"The last pose is not held by {where}.")
 
     edit.commit(apply, verify)
-    # Bounds do not grow by themselves. Any that stop short of the end are the artist's choice.
+    # Bounds do not grow by themselves. Leave any that the artist had set short of the old end.
     bounds = read_bounds(context.tab.view)._asdict()
     for name in ("last_frame", "last_visible_frame"):
         if old_last <= bounds[name] < last_frame:

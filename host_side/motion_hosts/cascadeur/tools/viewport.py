@@ -44,7 +44,7 @@ def capture_viewport(
     earlier_camera, earlier_mode = _camera_of(viewport), viewport.mode_visualizers()
     camera = earlier_camera
     if direction or objects:
-        points = _subject(tab.scene, objects, stored_frame(tab.scene, frame))
+        points = _positions_in_view(tab.scene, objects, stored_frame(tab.scene, frame))
         away = np.array(direction) if direction else earlier_camera[0] - earlier_camera[1]
         camera = (*_framing(points, away, width / height), csc.view.CameraType.PERSPECTIVE)
     try:
@@ -54,16 +54,16 @@ def capture_viewport(
             _set_camera(viewport, *camera)
         if not controllers:
             viewport.set_mode_visualizers(csc.view.ViewportMode.View)
-        yield from _photograph(context, path, width, height)
+        yield from _take_picture(context, path, width, height)
     except Failure as failure:  # Also `next_turn`'s, which is worded for a write.
         raise Failure("read_failed", failure.code, failure.message) from failure
     finally:
         if tabs.is_open(tab):
             if camera is not earlier_camera:
                 _set_camera(viewport, *earlier_camera)
-            if playhead(tab) == shown:  # Or else the artist has moved it since.
+            if playhead(tab) == shown:  # Otherwise the artist has moved it since.
                 move_playhead(tab, earlier_frame)
-            tabs.hand_back(tab, earlier_tab)
+            tabs.restore_front(tab, earlier_tab)
         if tabs.active is not None:  # The mode belongs to the whole window.
             _viewport_of(tabs.active).set_mode_visualizers(earlier_mode)
     return {
@@ -75,10 +75,10 @@ def capture_viewport(
     }
 
 
-def _photograph(
+def _take_picture(
     context: TabContext, path: str, width: int, height: int
 ) -> Generator[None, None, None]:
-    """The picture shows the state at a later repaint, so nothing may change until it lands."""
+    """The picture shows the state at a later repaint, so nothing may change until it is saved."""
     tabs, tab = context.tabs, context.tab
     frame, until = playhead(tab), time.monotonic() + _PATIENCE_S
     parameters = csc.tools.RenderParameters()
@@ -126,7 +126,7 @@ def _is_whole_png(path: str) -> bool:
         return False
 
 
-def _subject(scene: Any, names: list[str] | None, frame: int) -> Any:
+def _positions_in_view(scene: Any, names: list[str] | None, frame: int) -> Any:
     """The positions to keep in view: those named, or else the characters, or else everything."""
     if names:
         chosen = [object_named(scene, name) for name in names]
@@ -143,7 +143,7 @@ def _subject(scene: Any, names: list[str] | None, frame: int) -> Any:
 
 
 def _framing(points: Any, away: Any, aspect: float) -> tuple[Any, Any]:
-    """A camera position and target that fit the points, with room for the flesh around them."""
+    """A camera position and target that fit the points, with a margin for the mesh around them."""
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = 1.1 * np.linalg.norm(points - centre, axis=1).max() + 15
     distance = radius / math.sin(math.atan(math.tan(_HALF_FIELD_OF_VIEW) * min(aspect, 1)))

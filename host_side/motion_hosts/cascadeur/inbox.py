@@ -7,7 +7,7 @@ from .mailbox import Entry, Mailbox
 _LANES_REMEMBERED = 1024
 
 
-class Turns:
+class Inbox:
     def __init__(self, mailbox: Mailbox) -> None:
         self._mailbox = mailbox
         self._last_served: dict[str, int] = {}
@@ -17,7 +17,7 @@ class Turns:
 
     def next(self, blocked_lanes: set[str]) -> Entry | None:
         for entry in list(self._undeletable):
-            self._discard(entry)
+            self._delete_file(entry)
         while True:
             listed_before, self._listed_before = self._listed_before, self._mailbox.entries()
             waiting = self._listed_before - self._undeletable
@@ -31,14 +31,15 @@ class Turns:
                 return best
 
     def take(self, entry: Entry) -> None:
+        """Remove its file, and send its lane to the back of the queue."""
         self._served += 1
         self._last_served.pop(entry.lane, None)
         self._last_served[entry.lane] = self._served
         if len(self._last_served) > _LANES_REMEMBERED:
             del self._last_served[next(iter(self._last_served))]
-        self._discard(entry)
+        self._delete_file(entry)
 
-    def _discard(self, entry: Entry) -> None:
+    def _delete_file(self, entry: Entry) -> None:
         self._undeletable.discard(entry)
         try:
             os.unlink(self._mailbox.inbox + entry.name)
