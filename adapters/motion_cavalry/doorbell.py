@@ -2,13 +2,7 @@
 
 import json
 import logging
-import os
 import time
-from contextlib import suppress
-from importlib import import_module
-from pathlib import Path
-
-import anyio.to_thread
 
 from motion_broker.base import files
 from motion_broker.base.errors import Refusal
@@ -22,8 +16,9 @@ log = logging.getLogger(__name__)
 _FIRST_PATIENCE_S = 3.0
 _LONGEST_PATIENCE_S = 30.0
 _STALLED_POST_S = 0.5
-_REMEMBER_FAILURE_S = 1.0
-_INVITE_AGAIN_S = 30.0
+_REMEMBER_ERROR_S = 1.0
+_RESIDENT_AGAIN_S = 30.0
+"""Each post of the resident script opens a window, so one that did not start gets a rest."""
 
 
 class Doorbell:
@@ -34,11 +29,15 @@ class Doorbell:
         self._mailbox = mailbox
         self._host = host
         self._bell = str(mailbox.folder / "bell")
+        self._resident = scripts.resident_script(mailbox.home, host, via_stallion=True).encode()
+        self._resident_path = (mailbox.folder / "motion-broker.js").as_posix()
+        self._doorbell = scripts.doorbell_script(mailbox.home, host).encode()
+        self._doorbell_path = (mailbox.folder / "doorbell.js").as_posix()
         self._wanted = Wakeup()
         self._patience_s = _FIRST_PATIENCE_S
-        self._invited_at: float | None = None
+        self._resident_posted_at: float | None = None
         self._posting_since: float | None = None
-        self._failure: tuple[float, str] | None = None
+        self._post_error: tuple[float, str] | None = None
 
     def ring(self) -> None:
         self._wanted.set()
@@ -46,13 +45,13 @@ class Doorbell:
     def reset(self) -> None:
         """The app has gone, and Stallion's queue with it."""
         files.remove(self._bell)
-        self._invited_at = None
+        self._resident_posted_at = None
 
     @property
-    def failure(self) -> str | None:
+    def post_error(self) -> str | None:
         """Why the last post failed, if it has just done so."""
-        if self._failure and time.monotonic() - self._failure[0] < _REMEMBER_FAILURE_S:
-            return self._failure[1]
+        if self._post_error and time.monotonic() - self._post_error[0] < _REMEMBER_ERROR_S:
+            return self._post_error[1]
         return None
 
     @property
@@ -67,7 +66,7 @@ class Doorbell:
                 if self._claim_bell():
                     await self._post()
             except NotStallion as error:
-                self._failure = (time.monotonic(), str(error))
+                self._post_error = (time.monotonic(), str(error))
                 self.reset()
             except TimeoutError:
                 log.info("%s left a post unanswered", self._host)
@@ -78,44 +77,37 @@ class Doorbell:
                 self._posting_since = None
 
     def _claim_bell(self) -> bool:
+        """Whether to post: no ring is outstanding, or the one that is seems lost."""
         try:
-            os.close(os.open(self._bell, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+            files.create_new(self._bell)
             self._patience_s = _FIRST_PATIENCE_S
         except FileNotFoundError:
             self._mailbox.put(self._bell)
         except FileExistsError:
             # A ring is lost if Stallion is closed. Each needless one costs a tick, so back off.
-            with suppress(FileNotFoundError):
-                if abs(time.time() - os.stat(self._bell).st_mtime) < self._patience_s:
-                    return False
+            rung_at = files.modified_at(self._bell)
+            if rung_at is not None and abs(time.time() - rung_at) < self._patience_s:
+                return False
             self._patience_s = min(self._patience_s * 2, _LONGEST_PATIENCE_S)
             self._mailbox.put(self._bell)
         return True
 
     async def _post(self) -> None:
-        home, now = self._mailbox.home, time.monotonic()
-        # Loading it takes 0.2 s, which must hold up neither the server's start nor another host.
-        await anyio.to_thread.run_sync(import_module, "aiohttp")
+        now = time.monotonic()
+        await self._stallion.prepare()
         self._posting_since = time.monotonic()
-        if os.path.exists(self._mailbox.descriptor):
-            self._invited_at = None
-        elif self._invited_at is None or now - self._invited_at > _INVITE_AGAIN_S:
-            self._invited_at = now
-            resident = scripts.resident_script(home, self._host, via_stallion=True)
-            path = self._place("motion-broker.js", resident)
-            await self._stallion.post({"type": "script", "code": "", "path": path})
+        if files.modified_at(self._mailbox.descriptor) is not None:
+            self._resident_posted_at = None
+        elif self._resident_posted_at is None or now - self._resident_posted_at > _RESIDENT_AGAIN_S:
+            self._resident_posted_at = now
+            place_script(self._mailbox, self._resident_path, self._resident)
+            await self._stallion.post({"type": "script", "code": "", "path": self._resident_path})
         # It follows the resident script at once, to serve the call if that does not stay up.
-        path = self._place("doorbell.js", scripts.doorbell_script(home, self._host))
-        loader = f"new Function(api.readFromFile({json.dumps(path)}))();"
+        place_script(self._mailbox, self._doorbell_path, self._doorbell)
+        loader = f"new Function(api.readFromFile({json.dumps(self._doorbell_path)}))();"
         await self._stallion.post({"type": "script", "code": loader})
 
-    def _place(self, name: str, source: str) -> str:
-        path = self._mailbox.folder / name
-        place_script(self._mailbox, path, source)
-        return path.as_posix()
 
-
-def place_script(mailbox: Mailbox, path: Path, source: str) -> None:
-    content = source.encode()
-    if files.read(str(path)) != content:
-        mailbox.put(str(path), content)
+def place_script(mailbox: Mailbox, path: str, content: bytes) -> None:
+    if files.read(path) != content:
+        mailbox.put(path, content)

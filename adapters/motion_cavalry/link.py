@@ -1,10 +1,9 @@
-"""Whether one Cavalry is there, and by which route.
+"""Looks at one Cavalry, and takes the broker's steps in the table of presence.py.
 
-Cavalry's scripts can neither lock a file nor learn their process id. That leaves two signs of
-life: the resident script's beat, which a busy app misses too, and Stallion's open port.
+`presence` and `wake` run on the event loop, so all that is slow is done in `__init__`.
 """
 
-import os
+import math
 import time
 from contextlib import suppress
 
@@ -17,16 +16,25 @@ from motion_broker.base.messages import Descriptor
 from motion_broker.hosts.link import Link, Presence
 from motion_cavalry import scripts
 from motion_cavalry.doorbell import Doorbell, place_script
+from motion_cavalry.presence import (
+    SILENCE_MS,
+    TABLE,
+    BrokerStep,
+    Notes,
+    Observations,
+    Reach,
+    State,
+    age_ms,
+    reach_of,
+    state_of,
+)
 from motion_cavalry.stallion import Stallion
 
-_DOUBT_S = 0.3
-"""How long a resident script has to beat, once a doorbell has shown that the app is not busy."""
-_LONE_SILENCE_S = 10.0
-_LONE_WRITE_SILENCE_S = 600.0
-"""Without Stallion, only time tells a busy app from a dead one."""
 _STALLION_PATIENCE_S = 2.5
 _PLACE_TOOLS_EVERY_S = 0.25
-_JUST_NOW_S = 0.05
+_TRUST_A_BEAT_S = 0.05
+"""Spares a call's `wake` from reading again what its `presence` has just read."""
+_FILE_TIME_LAG_S = 0.02
 _OUTDATED = (
     "Cavalry's motion-broker window runs the code of another version. Close it; if you open it "
     "from the Scripts menu, run `motion-broker install-host cavalry --apply` and open it again."
@@ -40,60 +48,80 @@ class CavalryLink(Link):
         super().__init__(home, f"cavalry:{port}", scripts.build())
         self._stallion = Stallion(address, port)
         self._doorbell = Doorbell(self._stallion, self.mailbox, self.name)
-        self._signs_when_port_closed: set[object] | None = None
+        self._resident_build = scripts.resident_build()
+        self._tools = scripts.tools_script().encode()
+        self._tools_path = str(self.mailbox.folder / f"tools-{self.build}.js")
+        self._marks = str(self.mailbox.folder / "marks")
+        self._stamps_when_port_closed: set[float] | None = None
         self._outlives_stallion = False
-        self._tools = self.mailbox.folder / f"tools-{self.build}.js"
-        self._tools_placed_at = self._seen_beating_at = float("-inf")
+        self._tools_placed_at = self._seen_beating_at = -math.inf
         self._last_announced: Descriptor | None = None
 
     def presence(self) -> Presence:
-        announced = self._announced()
-        is_resident = announced is not None and announced.route == "mailbox"
-        port_is_open = self._stallion.may_be_listening()
-        self._note_port(announced, port_is_open)
-        if announced is not None and is_resident:
-            if _is_fresh(announced):
+        announced = self._read_or_restore_descriptor()
+        seen = self._observe(announced)
+        launch = announced.launch if announced and seen.beat_age_ms < SILENCE_MS else None
+        match reach_of(seen):
+            case Reach.RESIDENT:
                 self._seen_beating_at = time.monotonic()
-                notice = None if announced.build in (None, scripts.resident_build()) else _OUTDATED
-                return Presence(announced, launch=announced.launch, notice=notice)
-            if not port_is_open and self._may_be_busy_alone(announced):
+                is_outdated = announced and announced.build not in (None, self._resident_build)
+                return Presence(announced, launch=launch, notice=_OUTDATED if is_outdated else None)
+            case Reach.BUSY:
                 return Presence(announced, stalled=True)
-        if not port_is_open or self._doorbell.failure:
-            return self._down(announced)
-        return Presence(
-            announced,
-            launch=announced.launch if announced and _is_fresh(announced) else None,
-            stalled=self._doorbell.is_unanswered or self._write_is_running(announced),
-            patience_s=_STALLION_PATIENCE_S,
-        )
+            case Reach.STALLION:
+                return Presence(
+                    announced,
+                    launch=launch,
+                    stalled=self._doorbell.is_unanswered or seen.write_is_running,
+                    patience_s=_STALLION_PATIENCE_S,
+                )
+            case Reach.DOWN:
+                return self._down(announced)
 
     def wake(self, *, overdue: bool) -> None:
-        if not overdue and time.monotonic() - self._seen_beating_at < _JUST_NOW_S:
+        if not overdue and time.monotonic() - self._seen_beating_at < _TRUST_A_BEAT_S:
             return
-        announced = self._announced()
+        announced = self._read_or_restore_descriptor()
         self._place_tools()
-        if announced is not None and announced.route == "mailbox":
-            if _is_fresh(announced):
-                return
-            if (doubted_ms := announced.notes.get("doubted_ms")) is not None:
-                if _age_s(doubted_ms) < _DOUBT_S:
-                    return
-                files.remove(self.mailbox.descriptor)
-                self._doorbell.reset()
-        if self._stallion.may_be_listening():
+        step = TABLE[state_of(announced, time.time() * 1000)].broker
+        if step is BrokerStep.FORGET_AND_RING:
+            files.remove(self.mailbox.descriptor)
+            self._doorbell.reset()
+        if step is not BrokerStep.WAIT and self._stallion.may_be_listening():
             self._doorbell.ring()
 
     async def run(self) -> None:
         self._place_tools()
         await self._doorbell.run()
 
-    def _announced(self) -> Descriptor | None:
-        """Puts back a descriptor that went with its whole folder.
+    def _observe(self, announced: Descriptor | None) -> Observations:
+        port_is_open = self._stallion.may_be_listening()
+        self._watch_for_life_without_stallion(announced, port_is_open)
+        now_ms = time.time() * 1000
+        state = state_of(announced, now_ms)
+        ends_with_stallion = write_is_running = False
+        # Neither matters beside a fresh beat, and that is the way of nearly every call.
+        if announced is not None and state is not State.BEATING:
+            ends_with_stallion = Notes.of(announced).via_stallion and not self._outlives_stallion
+            since = announced.beat_ms / 1000 - _FILE_TIME_LAG_S
+            write_is_running = any(started >= since for started in self._write_start_times())
+        return Observations(
+            state=state,
+            beat_age_ms=age_ms(announced.beat_ms, now_ms) if announced else math.inf,
+            port_is_open=port_is_open,
+            post_just_failed=self._doorbell.post_error is not None,
+            ends_with_stallion=ends_with_stallion,
+            write_is_running=write_is_running,
+        )
+
+    def _read_or_restore_descriptor(self) -> Descriptor | None:
+        """Puts back a descriptor that was deleted with its whole folder, tools and all.
 
         Without one, the next doorbell would start a second resident script beside the first.
         """
         announced = self.mailbox.announced()
-        if announced is None and self._last_announced and not os.path.exists(self._tools):
+        folder_is_gone = announced is None and files.modified_at(self._tools_path) is None
+        if folder_is_gone and self._last_announced:
             announced = self._last_announced
             with suppress(OSError, Refusal):
                 self.mailbox.put(self.mailbox.descriptor, msgspec.json.encode(announced))
@@ -103,57 +131,40 @@ class CavalryLink(Link):
     def _place_tools(self) -> None:
         if time.monotonic() - self._tools_placed_at > _PLACE_TOOLS_EVERY_S:
             self._tools_placed_at = time.monotonic()
-            with suppress(OSError, Refusal):  # Cavalry waits a moment for them; we come again.
-                place_script(self.mailbox, self._tools, scripts.tools_script())
+            # Cavalry waits a second for missing tools, and the next `wake` tries again.
+            with suppress(OSError, Refusal):
+                place_script(self.mailbox, self._tools_path, self._tools)
 
     def _down(self, announced: Descriptor | None) -> Presence:
         if announced is not None:
             files.remove(self.mailbox.descriptor)
         self._last_announced = None
         self._doorbell.reset()
-        cause = self._doorbell.failure or "nothing listens there"
+        cause = self._doorbell.post_error or "nothing listens there"
         return Presence(
             announced,
             down_because=f"Cannot reach Cavalry at {self._stallion}: {cause}. Start Cavalry and "
             "open Scripts > Stallion (or Scripts > motion-broker), then call again.",
         )
 
-    def _note_port(self, announced: Descriptor | None, port_is_open: bool) -> None:
-        """A sign of life after the port has closed shows that only Stallion's window did."""
+    def _watch_for_life_without_stallion(
+        self, announced: Descriptor | None, port_is_open: bool
+    ) -> None:
+        """A new beat or write after the port has closed shows that only Stallion's window did."""
         if port_is_open or announced is None:
-            self._signs_when_port_closed, self._outlives_stallion = None, False
+            self._stamps_when_port_closed, self._outlives_stallion = None, False
         elif not self._outlives_stallion:
+            # Read again: the last beat of an app that has just quit may be newer than `announced`.
             latest = self.mailbox.announced() or announced
-            signs: set[object] = {latest.beat_ms, *self._start_times()}
-            if self._signs_when_port_closed is None:
-                self._signs_when_port_closed = signs
-            self._outlives_stallion = not signs <= self._signs_when_port_closed
+            stamps = {latest.beat_ms, *self._write_start_times()}
+            if self._stamps_when_port_closed is None:
+                self._stamps_when_port_closed = stamps
+            self._outlives_stallion = not stamps <= self._stamps_when_port_closed
 
-    def _may_be_busy_alone(self, announced: Descriptor) -> bool:
-        if announced.notes.get("via_stallion") and not self._outlives_stallion:
-            return False
-        limit_s = _LONE_WRITE_SILENCE_S if self._write_is_running(announced) else _LONE_SILENCE_S
-        return _age_s(announced.beat_ms) < limit_s
-
-    def _write_is_running(self, announced: Descriptor | None) -> bool:
-        if announced is None:
-            return False
-        since = announced.beat_ms / 1000 - 0.02  # File times lag the clock by a tick.
-        return any(started >= since for started in self._start_times())
-
-    def _start_times(self) -> list[float]:
-        times = []
-        with suppress(OSError), os.scandir(self.mailbox.folder / "marks") as marks:
-            for mark in marks:
-                with suppress(OSError):
-                    if mark.name.endswith(".started"):
-                        times.append(mark.stat().st_mtime)
-        return times
-
-
-def _is_fresh(announced: Descriptor) -> bool:
-    return _age_s(announced.beat_ms) < scripts.SILENCE_S
-
-
-def _age_s(stamp_ms: float) -> float:
-    return abs(time.time() - stamp_ms / 1000)
+    def _write_start_times(self) -> list[float]:
+        try:
+            started = [name for name in files.names_in(self._marks) if name.endswith(".started")]
+        except OSError:
+            return []
+        times = (files.modified_at(f"{self._marks}/{name}") for name in started)
+        return [time_s for time_s in times if time_s is not None]

@@ -11,11 +11,19 @@ from pathlib import Path
 import motion_hosts
 from motion_broker.base.home import Home
 from motion_broker.base.messages import RESULT_LIMIT
+from motion_cavalry import presence
 from motion_cavalry.joiner import join
 
 SOURCES = Path(motion_hosts.__file__).with_name("cavalry")
-SILENCE_S = 1.2
-"""A resident script beats twice a second; after this long without a beat it may be gone."""
+_PRESENCE_RULES = {
+    "silenceMs": presence.SILENCE_MS,
+    "doubtMs": presence.DOUBT_MS,
+    "startMs": presence.START_MS,
+    "steps": {
+        state: {"doorbell": row.doorbell, "window": row.window}
+        for state, row in presence.TABLE.items()
+    },
+}
 
 
 @cache
@@ -35,7 +43,7 @@ def build() -> str:
 @cache
 def resident_build() -> str:
     """Names the code that an open window keeps running; the tools are not part of it."""
-    return _digest(_joined("resident"))
+    return _digest(_joined("resident") + json.dumps(_PRESENCE_RULES))
 
 
 def resident_script(home: Home, host: str, *, via_stallion: bool = False) -> str:
@@ -61,7 +69,7 @@ def _program(entry: str, home: Home, host: str, **options: bool) -> str:
         "home": home.root.as_posix(),
         "host": host,
         "build": resident_build(),
-        "silenceMs": SILENCE_S * 1000,
+        "presence": _PRESENCE_RULES,
         **options,
     }
     return f"(function (config) {{\n{_joined(entry)}\nmain(config);\n}})({json.dumps(config)});\n"

@@ -2,6 +2,9 @@
 
 import socket
 import sys
+from importlib import import_module
+
+import anyio.to_thread
 
 _POST_TIMEOUT_S = 60
 
@@ -17,10 +20,19 @@ def _unbound_socket() -> socket.socket:
     return probe
 
 
+def _look_up(name: str) -> str | None:
+    try:
+        return socket.gethostbyname(name)
+    except (OSError, UnicodeError):
+        return None
+
+
 class Stallion:
     def __init__(self, address: str, port: int) -> None:
+        """May wait for a name server, which nothing else here does on the caller's thread."""
         self.address = "127.0.0.1" if address == "localhost" else address
         self.port = port
+        self._ip = _look_up(self.address)
         self._probe = _unbound_socket()
 
     def __str__(self) -> str:
@@ -32,13 +44,19 @@ class Stallion:
         Connecting would not do: a refusal takes seconds on Windows, and repeated tries fill
         the backlog of an app that is frozen.
         """
+        if self._ip is None:
+            return True  # Only a post can tell.
         try:
-            self._probe.bind((self.address, self.port))
+            self._probe.bind((self._ip, self.port))
         except OSError:
-            return True  # It is in use, or only a post can tell. The probe serves again.
+            return True  # In use, or on another machine. The socket is still unbound.
         self._probe.close()
         self._probe = _unbound_socket()
         return False
+
+    async def prepare(self) -> None:
+        """Call this before `post`. Loading aiohttp takes 0.2 s, too long for the event loop."""
+        await anyio.to_thread.run_sync(import_module, "aiohttp")
 
     async def post(self, body: dict[str, str]) -> None:
         """Raises TimeoutError if the app is too busy to answer; the post may still run."""

@@ -79,3 +79,16 @@ def names_in(folder: str) -> list[str]:
         return os.listdir(folder)
     except FileNotFoundError:
         return []
+
+
+def modified_at(path: str) -> float | None:
+    """The Unix time of the last change, or None if it cannot be had just now."""
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return None
+
+
+def create_new(path: str) -> None:
+    """Make an empty file. Of several processes that try, all but one get FileExistsError."""
+    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

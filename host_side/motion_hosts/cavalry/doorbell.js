@@ -2,79 +2,97 @@
 //
 // Stallion's global scope should last from one post to the next, which lets a doorbell tell a
 // restart by finding it empty. That is unconfirmed, so the descriptor records whether it has
-// been seen to last; until then, a doorbell with no memory carries on the announced launch.
+// been seen to last; until then, a doorbell that finds no globals carries on the announced launch.
+//
+// The Drain kept in those globals may have been made by an earlier version of this script.
 
 import { Drain } from "./drain.js";
 import { Mailbox } from "./mailbox.js";
+import { ageMs, stateOf } from "./presence.js";
 
 const DOORBELL_BUDGET_MS = 500;
-const RESIDENT_START_MS = 500;
-const LONGEST_UNSEEN_DRAIN_MS = 600000;
+const LONGEST_DRAIN_MS = 600000;
 
+/** @param {Config} config */
 export function main(config) {
-  const remembered = (globalThis.motionBrokerDoorbells ??= {});
+  globalThis.motionBrokerDoorbells ??= {};
+  const drains = globalThis.motionBrokerDoorbells;
   const key = `${config.home}|${config.host}`;
-  if (remembered[key]?.busy) return;
+  if (drains[key]?.busy) return;
   const mailbox = new Mailbox(config);
   try {
-    answerDoorbell(config, mailbox, remembered, key);
+    const announced = mailbox.descriptor();
+    const foundGlobals = key in drains;
+    drains[key] ??= null;
+    if (leavesTheMailbox(config, mailbox, announced, drains[key])) return;
+    if (!foundGlobals && announced?.notes.keeps_globals) {
+      // The app has restarted. With no descriptor, the broker tries the resident script afresh.
+      api.deleteFilePath(mailbox.descriptorPath);
+      return;
+    }
+    drains[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null);
+    const drain = drains[key];
+    if (announced?.launch === null && announced.notes.epoch) drain.identity.epoch = announced.notes.epoch;
+    if (!foundGlobals && isInsideAnotherDoorbell(announced, drain)) delete drains[key];
+    else drainOnce(drain, foundGlobals);
   } finally {
     api.deleteFilePath(`${mailbox.folder}/bell`);
   }
 }
 
-function answerDoorbell(config, mailbox, remembered, key) {
-  const announced = mailbox.descriptor();
-  const hasMemory = key in remembered;
-  remembered[key] ??= null;
-  if (!announced && !remembered[key]?.isInCharge && api.filePathExists(mailbox.descriptorPath)) {
-    // Unreadable, and maybe a resident's. If so it beats again; if not, this one falls silent.
-    mailbox.announce({ launch: null, route: "mailbox", scenes: [], beat_ms: Date.now(), notes: {} });
-    return;
+/**
+ * Takes the doorbell's step in the presence table, unless that is to serve.
+ * @param {Config} config @param {Mailbox} mailbox @param {Descriptor | null} announced @param {Drain | null} drain
+ */
+function leavesTheMailbox({ presence }, mailbox, announced, drain) {
+  const now = Date.now();
+  const state = stateOf(announced, Boolean(announced) || mailbox.hasDescriptorFile(), now, presence);
+  /** @param {Notes} notes */
+  const addNotes = (notes) => announced && mailbox.announce({ ...announced, notes: { ...announced.notes, ...notes } });
+  if (drain && announced?.route === "mailbox") drain.isInCharge = false;
+  switch (presence.steps[state].doorbell) {
+    case "serve":
+      return false;
+    case "leave":
+      return true;
+    case "leave_once":
+      return Boolean(addNotes({ waited_for: true }));
+    case "doubt":
+      // The thread is free, so a resident script that lives overwrites this with its next tick.
+      addNotes({ doubted_ms: now });
+      return true;
+    case "replace":
+      if (drain?.isInCharge) return false;
+      // It may have been a resident script's. If so that beats again; if not, this falls silent.
+      mailbox.announce({ launch: null, route: "mailbox", scenes: [], beat_ms: now, notes: {} });
+      return true;
   }
-  if (announced?.route === "mailbox") {
-    if (remembered[key]) remembered[key].isInCharge = false;
-    // The thread is free, so a resident that lives will overwrite this with its next tick.
-    if (Math.abs(Date.now() - announced.beat_ms) > config.silenceMs) {
-      announced.notes.doubted_ms ??= Date.now();
-      mailbox.announce(announced);
-    }
-    return;
-  }
-  if (announced?.notes.resident_starting && !announced.notes.waited_for) {
-    announced.notes.waited_for = true;
-    const firstTickIsDue = Math.abs(Date.now() - announced.beat_ms) < RESIDENT_START_MS;
-    if (firstTickIsDue && mailbox.announce(announced)) return;
-  }
-  if (!hasMemory && announced?.notes.keeps_globals) {
-    // A restart. With no descriptor, the broker tries the resident script afresh.
-    api.deleteFilePath(mailbox.descriptorPath);
-    return;
-  }
-  const drain = (remembered[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null));
-  if (announced?.launch === null && announced.notes.epoch) drain.identity.epoch = announced.notes.epoch;
-  if (!hasMemory && isInsideAnotherDoorbell(announced, drain)) {
-    delete remembered[key];
-    return;
-  }
-  drain.notes.keeps_globals = drain.survivesTheTurn = hasMemory;
+}
+
+/** @param {Drain} drain @param {boolean} foundGlobals */
+function drainOnce(drain, foundGlobals) {
+  drain.notes.keeps_globals = foundGlobals;
+  drain.notes.draining = !foundGlobals;
+  drain.survivesTheTurn = foundGlobals;
   drain.isInCharge = true;
-  drain.notes.draining = !hasMemory;
   drain.announce();
   try {
     drain.run(DOORBELL_BUDGET_MS);
   } finally {
     drain.notes.draining = false;
-    if (!hasMemory) drain.announce();
+    if (!foundGlobals) drain.announce();
   }
 }
 
-// A render runs posts in the middle of a request. With no memory, only the descriptor shows that,
-// and a crash leaves the same mark; but after a crash the scene is almost always another.
+/**
+ * A render runs posts in the middle of a request. With no globals, only the descriptor shows that,
+ * and a crash leaves the same mark; but after a crash the scene is almost always another.
+ * @param {Descriptor | null} announced @param {Drain} drain
+ */
 function isInsideAnotherDoorbell(announced, drain) {
   return (
     announced?.notes.draining === true &&
-    Math.abs(Date.now() - announced.beat_ms) < LONGEST_UNSEEN_DRAIN_MS &&
+    ageMs(announced.beat_ms, Date.now()) < LONGEST_DRAIN_MS &&
     announced.scenes[0]?.scene_id === drain.identity.current().scene_id
   );
 }

@@ -42,11 +42,15 @@ export class Drain {
     this.builds = new Map();
     this.unreadableSince = new Map();
     this.toolState = {};
+    // The request that has begun and not yet been answered.
     this.job = null;
     this.busy = false;
+    // False where this object is lost when its script returns, so that no handler can be resumed.
     this.survivesTheTurn = true;
+    // For a doorbell: it has served since it last saw a resident script's descriptor.
+    this.isInCharge = false;
     this.announcedScene = null;
-    this.calls = 0;
+    this.served = 0;
     this.lastTool = "";
   }
 
@@ -82,7 +86,7 @@ export class Drain {
     const request = readJson(entry.path);
     const tools = entry.kind === "recall" || !request ? null : this.toolsOf(request.build);
     const usable = request && (tools || entry.kind === "recall");
-    if (!usable && !this.staysUnreadable(entry, turn)) return;
+    if (!usable && !this.givesUpReading(entry, turn)) return;
     if (entry.kind === "recall") {
       this.turns.take(entry);
       if (request) this.mailbox.deliver(entry.attempt, "recalled", this.recall(entry.attempt, request));
@@ -96,7 +100,7 @@ export class Drain {
   }
 
   // A file that another process has open reads as empty on Windows, so give it some time.
-  staysUnreadable(entry, turn) {
+  givesUpReading(entry, turn) {
     if (!api.filePathExists(entry.path)) return false;
     if (!this.unreadableSince.has(entry.name)) {
       if (this.unreadableSince.size > 1024) this.unreadableSince.clear();
@@ -172,7 +176,7 @@ export class Drain {
     }
     const objection = this.objectionTo(request, entry, sceneId);
     if (objection) return objection;
-    this.calls++;
+    this.served++;
     this.lastTool = request.tool;
     const setting = {
       writes,

@@ -15,8 +15,8 @@ export function readJson(path) {
 
 // Half of a surrogate pair is legal in JavaScript, but would make the whole file undecodable.
 export function toJsonText(value) {
-  const escape = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
-  return JSON.stringify(value).replace(escape, (found) => (found.length > 2 ? "\ufffd" : found));
+  const escapes = /\\(?:\\|ud[89a-f][0-9a-f]{2})/g;
+  return JSON.stringify(value).replace(escapes, (found) => (found.length > 2 ? "\ufffd" : found));
 }
 
 export class Mailbox {
@@ -65,9 +65,14 @@ export class Mailbox {
     this.write(`${this.results}/${attempt}.${kind}`, text, true);
   }
 
+  hasDescriptorFile() {
+    return api.filePathExists(this.descriptorPath);
+  }
+
+  // Null if it is missing or damaged.
   descriptor() {
-    const descriptor = api.filePathExists(this.descriptorPath) ? readJson(this.descriptorPath) : null;
-    return descriptor && descriptor.notes ? descriptor : null;
+    const descriptor = this.hasDescriptorFile() ? readJson(this.descriptorPath) : null;
+    return descriptor?.notes ? descriptor : null;
   }
 
   announce(descriptor) {
@@ -79,7 +84,7 @@ export class Mailbox {
     for (const path of api.listDirectoryPaths(`${this.folder}/leases`)) {
       const found = LEASE.exec(path);
       if (found && found[1] === sceneId && found[2] !== lane && Number(found[3]) > Date.now()) {
-        return { holder: readJson(path)?.agent ?? "another agent", leftS: Math.ceil((found[3] - Date.now()) / 1000) };
+        return { holder: readJson(path)?.agent ?? "another agent", leftS: Math.ceil((Number(found[3]) - Date.now()) / 1000) };
       }
     }
     return null;

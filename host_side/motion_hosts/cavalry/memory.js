@@ -8,6 +8,7 @@ export class Memory {
   constructor(mailbox, isComplete) {
     this.mailbox = mailbox;
     this.answers = new Map();
+    // "~" sorts after every attempt.
     this.newestForgotten = isComplete ? "" : "~";
   }
 

@@ -1,6 +1,7 @@
 // The script that stays open in Cavalry: a status window, and a timer that drains the mailbox.
 
 import { Drain } from "./drain.js";
+import { ageMs, stateOf } from "./presence.js";
 
 const FAST_MS = 1;
 const SLOW_MS = 50;
@@ -14,12 +15,16 @@ class Resident {
   constructor(config) {
     this.drain = new Drain(config, "mailbox");
     this.drain.notes.via_stallion = config.viaStallion;
-    this.silenceMs = config.silenceMs;
+    this.rules = config.presence;
     this.openedMs = Date.now();
     this.serving = false;
     this.rivalBeatMs = null;
-    this.beatMs = this.statusMs = this.callMs = 0;
-    this.calls = this.shownCalls = 0;
+    // When it last announced itself, updated the window, and served a request.
+    this.beatMs = 0;
+    this.statusMs = 0;
+    this.servedMs = 0;
+    this.served = 0;
+    this.shownServed = 0;
     this.intervalMs = FAST_MS;
 
     this.status = new ui.Label("Starting");
@@ -36,7 +41,7 @@ class Resident {
     this.timer.start();
     ui.show();
     // The doorbell that follows may fire before our first tick, and should leave the calls to us.
-    if (!api.filePathExists(this.drain.mailbox.descriptorPath)) {
+    if (!this.drain.mailbox.hasDescriptorFile()) {
       const notes = { resident_starting: true };
       this.drain.mailbox.announce({ launch: null, route: "stallion", scenes: [], beat_ms: Date.now(), notes });
     }
@@ -53,46 +58,44 @@ class Resident {
 
   tick(now) {
     // No launch is announced before the first tick, which proves that this script stays up.
-    if (!this.serving || Math.abs(now - this.beatMs) >= BEAT_MS) {
-      if (!this.holdsTheMailbox(now)) return;
+    if (!this.serving || ageMs(this.beatMs, now) >= BEAT_MS) {
+      if (!this.takesTheMailbox(now)) return;
       if (this.drain.announce()) this.beatMs = now;
     }
     this.drain.run(SLICE_MS);
-    if (this.drain.calls !== this.calls) {
-      this.calls = this.drain.calls;
-      this.callMs = now;
+    if (this.drain.served !== this.served) {
+      this.served = this.drain.served;
+      this.servedMs = now;
     }
-    if (this.calls !== this.shownCalls && Math.abs(now - this.statusMs) >= STATUS_MS) {
-      this.shownCalls = this.calls;
+    if (this.served !== this.shownServed && ageMs(this.statusMs, now) >= STATUS_MS) {
+      this.shownServed = this.served;
       this.statusMs = now;
-      this.status.setText(`Calls served: ${this.calls}. Last: ${this.drain.lastTool}`);
+      this.status.setText(`Calls served: ${this.served}. Last: ${this.drain.lastTool}`);
     }
-    const intervalMs = Math.abs(now - this.callMs) < STAY_FAST_MS ? FAST_MS : SLOW_MS;
+    const intervalMs = ageMs(this.servedMs, now) < STAY_FAST_MS ? FAST_MS : SLOW_MS;
     if (intervalMs !== this.intervalMs) {
       this.intervalMs = intervalMs;
       this.timer.setInterval(intervalMs);
     }
   }
 
-  // Another copy's descriptor may be left from a crash, so only a new beat proves that it runs.
-  holdsTheMailbox(now) {
-    const other = this.drain.mailbox.descriptor();
-    if (other?.route === "mailbox" && other.launch && other.launch !== this.drain.launch) {
-      this.rivalBeatMs ??= other.beat_ms;
-      if (other.beat_ms !== this.rivalBeatMs) {
-        this.serving = false;
-        this.timer.stop();
-        this.status.setText("Already running in another window. You can close this one.");
-        return false;
-      }
-      if (Math.abs(now - other.beat_ms) < this.silenceMs) return false;
+  // Takes the window's step in the presence table, and says whether that is to serve.
+  takesTheMailbox(now) {
+    const { mailbox } = this.drain;
+    const announced = mailbox.descriptor();
+    const state = stateOf(announced, Boolean(announced) || mailbox.hasDescriptorFile(), now, this.rules);
+    const step = this.rules.steps[state].window;
+    if (announced?.route === "mailbox" && announced.launch && announced.launch !== this.drain.launch) {
+      if (this.stopsForRival(announced.beat_ms) || step === "wait") return false;
     }
     if (!this.serving) {
-      if (Math.abs(now - this.openedMs) < HANDOVER_MS && this.doorbellMayOweAnswers(other)) return false;
+      const mayWait = step === "serve_when_answered" && ageMs(this.openedMs, now) < HANDOVER_MS;
+      // A damaged answer can be recalled only from the doorbell's memory, while it is in charge.
+      if (mayWait && (!announced?.launch || mailbox.hasStartMarkBy(announced.launch))) return false;
       this.status.setText("Ready");
-      // A doorbell of this very app got in first, and agents may hold the id that it gave.
-      if (this.drain.notes.via_stallion && other?.route === "stallion" && other.notes.epoch) {
-        this.drain.identity.epoch = other.notes.epoch;
+      // A doorbell of this very app got in first, and agents may hold the scene id that it gave.
+      if (this.drain.notes.via_stallion && announced?.route === "stallion" && announced.notes.epoch) {
+        this.drain.identity.epoch = announced.notes.epoch;
       }
     }
     this.rivalBeatMs = null;
@@ -100,18 +103,23 @@ class Resident {
     return true;
   }
 
-  // A damaged answer can be recalled only from the doorbell's memory, while it is in charge.
-  doorbellMayOweAnswers(descriptor) {
-    const { mailbox } = this.drain;
-    if (!descriptor) return api.filePathExists(mailbox.descriptorPath);
-    return descriptor.route === "stallion" && descriptor.launch && mailbox.hasStartMarkBy(descriptor.launch);
+  // Another window's descriptor may be left from a crash, so only a new beat proves that it runs.
+  stopsForRival(beatMs) {
+    this.rivalBeatMs ??= beatMs;
+    if (beatMs === this.rivalBeatMs) return false;
+    this.serving = false;
+    this.timer.stop();
+    this.status.setText("Already running in another window. You can close this one.");
+    return true;
   }
 
   // Hands over to the doorbell, with the scene's id unchanged.
   close() {
     this.timer.stop();
     if (!this.serving) return;
-    Object.assign(this.drain, { route: "stallion", launch: null, notes: { keeps_globals: true } });
+    this.drain.route = "stallion";
+    this.drain.launch = null;
+    this.drain.notes = { keeps_globals: true };
     this.drain.announce();
   }
 }

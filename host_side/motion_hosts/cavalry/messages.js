@@ -1,0 +1,101 @@
+// Types only: what a drain exchanges with the broker and with the tools. docs/mailbox.md defines
+// the messages, and motion_cavalry/presence.py the notes, states and steps.
+
+/**
+ * @typedef {object} Config What the broker writes into a script.
+ * @property {string} home
+ * @property {string} host
+ * @property {string} build
+ * @property {PresenceRules} presence
+ * @property {boolean} [viaStallion]
+ */
+
+/**
+ * @typedef {"unannounced" | "unreadable" | "starting" | "beating" | "silent" | "doubted" | "gone"
+ *   | "vacant" | "doorbell"} State
+ * @typedef {"serve" | "leave" | "leave_once" | "doubt" | "replace"} DoorbellStep
+ * @typedef {"serve" | "wait" | "serve_when_answered"} WindowStep
+ */
+
+/**
+ * @typedef {object} PresenceRules
+ * @property {number} silenceMs
+ * @property {number} doubtMs
+ * @property {number} startMs
+ * @property {Record<State, {doorbell: DoorbellStep, window: WindowStep}>} steps
+ */
+
+/**
+ * @typedef {object} Notes
+ * @property {string} [epoch]
+ * @property {boolean} [via_stallion]
+ * @property {boolean} [resident_starting]
+ * @property {boolean} [waited_for]
+ * @property {number} [doubted_ms]
+ * @property {boolean} [keeps_globals]
+ * @property {boolean} [draining]
+ */
+
+/** @typedef {{scene_id: string, name: string, path: string, active: boolean}} Scene */
+/** @typedef {{scene_id: string, part?: string}} Focus */
+
+/**
+ * @typedef {object} Descriptor
+ * @property {string | null} launch
+ * @property {"mailbox" | "stallion"} route
+ * @property {Scene[]} scenes
+ * @property {number} beat_ms
+ * @property {Notes} notes
+ * @property {string} [build]
+ * @property {boolean} [simulated]
+ */
+
+/**
+ * @typedef {object} Request
+ * @property {string} tool
+ * @property {Record<string, unknown>} args
+ * @property {number} deadline_ms
+ * @property {string} build
+ * @property {number} [result_limit]
+ * @property {string} [launch]
+ * @property {string} [scene_id]
+ * @property {Focus} [expect]
+ */
+
+/**
+ * @typedef {"completed" | "not_started" | "read_failed" | "failed" | "rolled_back"
+ *   | "recovery_required" | "outcome_unknown"} ExecutionState
+ * @typedef {{code: string, message: string, details: object}} ErrorInfo
+ */
+
+/**
+ * @typedef {object} Answer
+ * @property {ExecutionState} state
+ * @property {object} [result]
+ * @property {ErrorInfo} [error]
+ * @property {string} [scene_id]
+ * @property {Focus} [focus]
+ * @property {number} [started_ms]
+ * @property {number} [host_ms]
+ */
+
+/**
+ * Work that gets a later turn of the app's event loop at each yield.
+ * @template T
+ * @typedef {Generator<undefined, T, void>} Steps
+ */
+
+/**
+ * @typedef {object} Setting What a drain tells the tools about a request.
+ * @property {boolean} writes
+ * @property {string} sceneId
+ * @property {string} home
+ * @property {object} state The tools' own, kept from one request to the next.
+ * @property {number} [resultLimit]
+ */
+
+/**
+ * @typedef {object} Toolbox
+ * @property {(name: string) => boolean} needsFreshTurn
+ * @property {(name: string, args: object, setting: Setting) => Steps<Answer>} perform
+ */
