@@ -15,7 +15,7 @@ from motion_cavalry import presence
 from motion_cavalry.joiner import join
 
 SOURCES = Path(motion_hosts.__file__).with_name("cavalry")
-_PRESENCE_RULES = {
+PRESENCE_RULES = {
     "silenceMs": presence.SILENCE_MS,
     "doubtMs": presence.DOUBT_MS,
     "startMs": presence.START_MS,
@@ -43,7 +43,7 @@ def build() -> str:
 @cache
 def resident_build() -> str:
     """Names the code that an open window keeps running; the tools are not part of it."""
-    return _digest(_joined("resident") + json.dumps(_PRESENCE_RULES))
+    return _digest(_joined("resident") + json.dumps(PRESENCE_RULES))
 
 
 def resident_script(home: Home, host: str, *, via_stallion: bool = False) -> str:
@@ -53,6 +53,11 @@ def resident_script(home: Home, host: str, *, via_stallion: bool = False) -> str
 
 def doorbell_script(home: Home, host: str) -> str:
     return _program("doorbell", home, host)
+
+
+def probes_script() -> str:
+    """Declares `stages`, which selfcheck runs one at a time as an agent's script."""
+    return _joined("selfcheck/probes")
 
 
 @cache
@@ -69,7 +74,7 @@ def _program(entry: str, home: Home, host: str, **options: bool) -> str:
         "home": home.root.as_posix(),
         "host": host,
         "build": resident_build(),
-        "presence": _PRESENCE_RULES,
+        "presence": PRESENCE_RULES,
         **options,
     }
     return f"(function (config) {{\n{_joined(entry)}\nmain(config);\n}})({json.dumps(config)});\n"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from motion_broker.selfcheck.trial import Fact, Skipped, Trial
-from motion_cavalry.scripts import SOURCES
+from motion_cavalry.scripts import probes_script
 
 FACTS = {
     "resident": Fact("Does a resident script serve the calls?"),
@@ -58,8 +58,7 @@ async def probe(trial: Trial, route: str) -> None:
 
 
 async def _run(trial: Trial, stage: str, **given: object) -> Any:
-    source = (SOURCES / "selfcheck" / "probes.js").read_text(encoding="utf-8")
-    code = f"{source}\nstages.{stage}({json.dumps(given)})"
+    code = f"{probes_script()}\nstages.{stage}({json.dumps(given)})"
     ran = await trial.call("cavalry_execute_script", code=code)
     if stage == "opening":
         await trial.adopt(ran)

@@ -55,7 +55,9 @@ class CavalryApiSearch(Read):
 @cache
 def signatures() -> dict[str, str]:
     lines = (Path(__file__).parents[1] / "signatures.txt").read_text(encoding="utf-8").splitlines()
-    return {line.partition("(")[0]: line for line in lines if not line.startswith("#")}
+    # A name with a dot is not one of `api`'s own functions.
+    named = {line.partition("(")[0]: line for line in lines if not line.startswith("#")}
+    return {name: line for name, line in named.items() if "." not in name}
 
 
 def _compile(pattern: str) -> "regex.Pattern[str]":

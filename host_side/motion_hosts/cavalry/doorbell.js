@@ -10,6 +10,8 @@ import { Drain } from "./drain.js";
 import { Mailbox } from "./mailbox.js";
 import { ageMs, stateOf } from "./presence.js";
 
+/** @import { Config, Descriptor, Notes } from "./messages.js" */
+
 const DOORBELL_BUDGET_MS = 500;
 const LONGEST_DRAIN_MS = 600000;
 

@@ -6,10 +6,24 @@ import { Mailbox, readJson, toJsonText } from "./mailbox.js";
 import { Memory } from "./memory.js";
 import { Turns } from "./turns.js";
 
+/** @import { Entry } from "./mailbox.js" */
+/** @import { Answer, Config, Descriptor, ExecutionState, Notes, Request, Scene, Steps, Toolbox } from "./messages.js" */
+
+/**
+ * @typedef {object} Turn One `run`, between two turns of the app's event loop.
+ * @property {Set<string>} blockedLanes Those whose oldest request cannot be taken just now.
+ * @property {boolean} edited
+ * @property {boolean} over
+ */
+
+/** @typedef {{entry: Entry, startedMs: number, steps: Steps<Answer>}} Job */
+
 const UNREADABLE_FOR_MS = 1000;
 const BUILDS_KEPT = 4;
 
+/** @param {Request} request */
 function isWellFormed(request) {
+  /** @param {unknown} value */
   const isText = (value) => typeof value === "string" && value !== "";
   const { tool, args, deadline_ms: deadline, result_limit: limit, launch, scene_id: sceneId, expect } = request;
   const hasArguments = typeof args === "object" && args !== null && !Array.isArray(args);
@@ -19,36 +33,50 @@ function isWellFormed(request) {
   return isText(tool) && hasArguments && Number.isInteger(deadline) && hasTargets && hasLimit;
 }
 
+/**
+ * @param {ExecutionState} state @param {string} code @param {string} message @param {object} [details]
+ * @returns {Answer}
+ */
 function failure(state, code, message, details) {
   return { state, error: { code, message, details: details ?? {} } };
 }
 
+/** @param {string} code @param {string} message @param {object} [details] */
 function refusal(code, message, details) {
   return failure("not_started", code, message, details);
 }
 
 export class Drain {
-  // `adopted` is the descriptor of a launch that began before this object did.
+  /**
+   * `adopted` is the descriptor of a launch that began before this object did.
+   * @param {Config} config @param {Descriptor["route"]} route @param {Descriptor | null} [adopted]
+   */
   constructor(config, route, adopted) {
     this.mailbox = new Mailbox(config);
     this.route = route;
     this.build = config.build;
+    /** @type {string | null} Null once the window has closed. */
     this.launch = adopted?.launch ?? newLaunchId();
     this.identity = new SceneIdentity(adopted?.notes.epoch ?? this.launch);
     this.turns = new Turns(this.mailbox);
     this.memory = new Memory(this.mailbox, !adopted);
+    /** @type {Notes} */
     this.notes = {};
     this.simulated = globalThis.__simulated__ === true;
+    /** @type {Map<string, Toolbox>} */
     this.builds = new Map();
+    /** @type {Map<string, number>} */
     this.unreadableSince = new Map();
     this.toolState = {};
     // The request that has begun and not yet been answered.
+    /** @type {Job | null} */
     this.job = null;
     this.busy = false;
     // False where this object is lost when its script returns, so that no handler can be resumed.
     this.survivesTheTurn = true;
     // For a doorbell: it has served since it last saw a resident script's descriptor.
     this.isInCharge = false;
+    /** @type {Scene | null} */
     this.announcedScene = null;
     this.served = 0;
     this.lastTool = "";
@@ -63,14 +91,17 @@ export class Drain {
     return this.mailbox.announce({ launch, route, build, simulated, scenes, beat_ms: Date.now(), notes });
   }
 
-  // `api.render` and `api.processEvents` fire timers and posts in the middle of a request.
+  /**
+   * `api.render` and `api.processEvents` fire timers and posts in the middle of a request.
+   * @param {number} budgetMs
+   */
   run(budgetMs) {
     if (this.busy) return;
     this.busy = true;
     try {
       const until = Date.now() + budgetMs;
       const turn = { blockedLanes: new Set(), edited: false, over: false };
-      if (this.job) this.advance(turn);
+      if (this.job) this.advance(this.job, turn);
       while (!this.job && !turn.over) {
         const entry = this.turns.next(turn.blockedLanes);
         if (!entry) break;
@@ -82,6 +113,7 @@ export class Drain {
     }
   }
 
+  /** @param {Entry} entry @param {Turn} turn */
   serve(entry, turn) {
     const request = readJson(entry.path);
     const tools = entry.kind === "recall" || !request ? null : this.toolsOf(request.build);
@@ -90,28 +122,36 @@ export class Drain {
     if (entry.kind === "recall") {
       this.turns.take(entry);
       if (request) this.mailbox.deliver(entry.attempt, "recalled", this.recall(entry.attempt, request));
-    } else if (usable && turn.edited && tools.needsFreshTurn(request.tool)) {
+    } else if (turn.edited && tools?.needsFreshTurn(request.tool)) {
       turn.over = true;
     } else if (entry.kind === "read" || this.claim(entry, turn)) {
       if (entry.kind === "read") this.turns.take(entry);
-      this.job = { entry, startedMs: Date.now(), steps: this.perform(entry, usable && request, tools) };
-      this.advance(turn);
+      this.job = { entry, startedMs: Date.now(), steps: this.perform(entry, request, tools) };
+      this.advance(this.job, turn);
     }
   }
 
-  // A file that another process has open reads as empty on Windows, so give it some time.
+  /**
+   * A file that another process has open reads as empty on Windows, so give it some time.
+   * @param {Entry} entry @param {Turn} turn
+   */
   givesUpReading(entry, turn) {
     if (!api.filePathExists(entry.path)) return false;
-    if (!this.unreadableSince.has(entry.name)) {
+    let sinceMs = this.unreadableSince.get(entry.name);
+    if (sinceMs === undefined) {
       if (this.unreadableSince.size > 1024) this.unreadableSince.clear();
-      this.unreadableSince.set(entry.name, Date.now());
+      sinceMs = Date.now();
+      this.unreadableSince.set(entry.name, sinceMs);
     }
-    if (Math.abs(Date.now() - this.unreadableSince.get(entry.name)) > UNREADABLE_FOR_MS) return true;
+    if (Math.abs(Date.now() - sinceMs) > UNREADABLE_FOR_MS) return true;
     turn.blockedLanes.add(entry.lane);
     return false;
   }
 
-  // The tools come from the broker that sent the request, so an upgrade needs no restart here.
+  /**
+   * The tools come from the broker that sent the request, so an upgrade needs no restart here.
+   * @param {string} build @returns {Toolbox | null}
+   */
   toolsOf(build) {
     if (!this.builds.has(build) && typeof build === "string" && /^[0-9a-f]{64}$/.test(build)) {
       const source = api.readFromFile(`${this.mailbox.folder}/tools-${build}.js`);
@@ -119,14 +159,17 @@ export class Drain {
         const tools = new Function(source)();
         if (this.builds.size >= BUILDS_KEPT) this.builds.clear();
         if (tools) this.builds.set(build, tools);
-      } catch (damaged) {
+      } catch {
         return null;
       }
     }
     return this.builds.get(build) ?? null;
   }
 
-  // The host's half of the fence: mark, then look for a withdrawal, then for the request.
+  /**
+   * The host's half of the fence: mark, then look for a withdrawal, then for the request.
+   * @param {Entry} entry @param {Turn} turn
+   */
   claim(entry, turn) {
     const started = this.mailbox.mark(entry.attempt, "started");
     if (this.memory.answers.has(entry.attempt) || api.filePathExists(started)) {
@@ -134,7 +177,7 @@ export class Drain {
       return false;
     }
     // On a full disk the mark is made, though its text is not, and the mark is what counts.
-    if (!this.mailbox.write(started, this.launch, false) && !this.madeEmptyMark(started)) {
+    if (!this.mailbox.write(started, this.launch ?? "", false) && !this.madeEmptyMark(started)) {
       turn.blockedLanes.add(entry.lane);
       return false;
     }
@@ -149,10 +192,12 @@ export class Drain {
     return false;
   }
 
+  /** @param {string} path */
   madeEmptyMark(path) {
     return api.filePathExists(path) && api.readFromFile(path) === "";
   }
 
+  /** @param {string} attempt @param {{launch?: string | null}} asked */
   recall(attempt, asked) {
     if (asked.launch === this.launch && this.memory.neverSaw(attempt)) {
       const lost = refusal("INVALID_REQUEST", "Its mailbox file vanished before Cavalry took it. Call again.");
@@ -162,9 +207,11 @@ export class Drain {
     return this.memory.answers.get(attempt) ?? this.encode(failure("outcome_unknown", "WRITE_OUTCOME_UNKNOWN", reason));
   }
 
+  /** @param {Entry} entry @param {Request | null} request @param {Toolbox | null} tools @returns {Steps<Answer>} */
   *perform(entry, request, tools) {
-    if (!request || !isWellFormed(request))
+    if (!request || !tools || !isWellFormed(request)) {
       return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
+    }
     const writes = entry.kind === "write";
     if (Date.now() > request.deadline_ms) {
       return failure(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
@@ -192,7 +239,9 @@ export class Drain {
     return { ...answer, scene_id: sceneId };
   }
 
+  /** @param {Request} request @param {Entry} entry @param {string} sceneId */
   objectionTo(request, entry, sceneId) {
+    /** @param {string} what */
     const mismatch = (what) =>
       refusal("SCENE_MISMATCH", `${what} Read the scene with cavalry_get_scene, then call again.`);
     if (request.scene_id && request.scene_id !== sceneId) return mismatch("That scene_id is not the open scene.");
@@ -214,9 +263,11 @@ export class Drain {
     return refusal("SCENE_LEASED", `${leased} If that is you, pass it as agent; if not, wait.`, { holder });
   }
 
-  // A handler that yields gets a later turn, and nothing else runs in between.
-  advance(turn) {
-    const { entry, steps, startedMs } = this.job;
+  /**
+   * A handler that yields gets a later turn, and nothing else runs in between.
+   * @param {Job} job @param {Turn} turn
+   */
+  advance({ entry, steps, startedMs }, turn) {
     const writes = entry.kind === "write";
     let text;
     try {
@@ -238,6 +289,7 @@ export class Drain {
     this.mailbox.deliver(entry.attempt, "json", text);
   }
 
+  /** @param {Answer} answer */
   encode(answer) {
     return toJsonText({ ...answer, launch: this.launch, simulated: this.simulated });
   }

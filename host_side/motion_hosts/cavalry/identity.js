@@ -1,6 +1,9 @@
 // Which scene is open. A Cavalry scene has no id, and reads must not write a marker into it,
 // so the id is derived from the scene's path, its root comp and a count of scene changes.
 
+/** @import { Scene } from "./messages.js" */
+
+/** @param {string} text */
 function hashToId(text) {
   let id = "";
   for (const seed of [0x811c9dc5, 0x9e3779b9, 0x85ebca6b, 0xc2b2ae35]) {
@@ -19,10 +22,12 @@ export function newLaunchId() {
 }
 
 export class SceneIdentity {
+  /** @param {string} epoch */
   constructor(epoch) {
     this.epoch = epoch;
-    this.key = null;
-    this.scene = null;
+    this.key = "";
+    /** @type {Scene} As `current` last found it. */
+    this.scene = { scene_id: "", name: "", path: "", active: true };
   }
 
   // Reopening a file changes neither path nor uuid, so only this callback shows it.
@@ -32,8 +37,10 @@ export class SceneIdentity {
 
   current() {
     const path = api.getSceneFilePath();
+    /** @param {string} id */
     const number = (id) => Number(id.split("#")[1]);
-    const root = api.getComps().reduce((a, b) => (a === null || number(b) < number(a) ? b : a), null);
+    const comps = api.getComps();
+    const root = comps.length > 0 ? comps.reduce((a, b) => (number(b) < number(a) ? b : a)) : null;
     const key = `${this.epoch}|${path}|${root && api.get(root, "uuid")}`;
     if (key !== this.key) {
       this.key = key;

@@ -3,6 +3,8 @@
 import { Drain } from "./drain.js";
 import { ageMs, stateOf } from "./presence.js";
 
+/** @import { Config } from "./messages.js" */
+
 const FAST_MS = 1;
 const SLOW_MS = 50;
 const STAY_FAST_MS = 60000;
@@ -12,12 +14,14 @@ const STATUS_MS = 250;
 const HANDOVER_MS = 5000;
 
 class Resident {
+  /** @param {Config} config */
   constructor(config) {
     this.drain = new Drain(config, "mailbox");
     this.drain.notes.via_stallion = config.viaStallion;
     this.rules = config.presence;
     this.openedMs = Date.now();
     this.serving = false;
+    /** @type {number | null} */
     this.rivalBeatMs = null;
     // When it last announced itself, updated the window, and served a request.
     this.beatMs = 0;
@@ -56,6 +60,7 @@ class Resident {
     }
   }
 
+  /** @param {number} now */
   tick(now) {
     // No launch is announced before the first tick, which proves that this script stays up.
     if (!this.serving || ageMs(this.beatMs, now) >= BEAT_MS) {
@@ -79,7 +84,10 @@ class Resident {
     }
   }
 
-  // Takes the window's step in the presence table, and says whether that is to serve.
+  /**
+   * Takes the window's step in the presence table, and says whether that is to serve.
+   * @param {number} now
+   */
   takesTheMailbox(now) {
     const { mailbox } = this.drain;
     const announced = mailbox.descriptor();
@@ -103,7 +111,10 @@ class Resident {
     return true;
   }
 
-  // Another window's descriptor may be left from a crash, so only a new beat proves that it runs.
+  /**
+   * Another window's descriptor may be left from a crash, so only a new beat proves that it runs.
+   * @param {number} beatMs
+   */
   stopsForRival(beatMs) {
     this.rivalBeatMs ??= beatMs;
     if (beatMs === this.rivalBeatMs) return false;
@@ -124,6 +135,7 @@ class Resident {
   }
 }
 
+/** @param {Config} config */
 export function main(config) {
   globalThis.motionBrokerResident = new Resident(config);
 }

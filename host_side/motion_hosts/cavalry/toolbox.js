@@ -7,7 +7,13 @@ import { Failure, Refusal } from "./tools/failures.js";
 import { handlers } from "./tools/registry.js";
 import { shorten } from "./tools/text.js";
 
-// `usualLimit` is this broker's result limit, for a drain that does not pass on the request's.
+/** @import { Answer, Steps, Toolbox } from "./messages.js" */
+/** @import { Context } from "./tools/context.js" */
+
+/**
+ * `usualLimit` is this broker's result limit, for a drain that does not pass on the request's.
+ * @param {number} usualLimit @returns {Toolbox}
+ */
 export function openToolbox(usualLimit) {
   return {
     needsFreshTurn: (name) => handlers.get(name)?.freshTurn ?? false,
@@ -16,6 +22,7 @@ export function openToolbox(usualLimit) {
   };
 }
 
+/** @param {string} name @param {object} args @param {Context} context @returns {Steps<Answer>} */
 function* perform(name, args, context) {
   try {
     const found = handlers.get(name);

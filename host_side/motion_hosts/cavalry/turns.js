@@ -1,16 +1,23 @@
 // Which request is next: lanes take turns, and each lane keeps the order in which it was sent.
 
+/** @import { Entry, Mailbox } from "./mailbox.js" */
+
 const LANES_REMEMBERED = 1024;
 
 export class Turns {
+  /** @param {Mailbox} mailbox */
   constructor(mailbox) {
     this.mailbox = mailbox;
+    /** @type {Map<string, number>} */
     this.lastServed = new Map();
     this.served = 0;
+    /** @type {Set<string>} */
     this.listedBefore = new Set();
+    /** @type {Set<string>} */
     this.undeletable = new Set();
   }
 
+  /** @param {Set<string>} blockedLanes */
   next(blockedLanes) {
     for (;;) {
       const entries = this.mailbox.entries();
@@ -23,6 +30,7 @@ export class Turns {
     }
   }
 
+  /** @param {Entry[]} entries @param {Set<string>} blockedLanes */
   bestOf(entries, blockedLanes) {
     let best = null;
     for (const entry of entries) {
@@ -32,19 +40,27 @@ export class Turns {
     return best;
   }
 
+  /** @param {Entry} entry @param {Entry} other */
   precedes(entry, other) {
     const wait = (this.lastServed.get(entry.lane) ?? 0) - (this.lastServed.get(other.lane) ?? 0);
     return wait === 0 ? entry.name < other.name : wait < 0;
   }
 
+  /** @param {Entry} entry */
   take(entry) {
     this.lastServed.delete(entry.lane);
     this.lastServed.set(entry.lane, ++this.served);
-    if (this.lastServed.size > LANES_REMEMBERED) this.lastServed.delete(this.lastServed.keys().next().value);
+    if (this.lastServed.size > LANES_REMEMBERED) {
+      const [longestIdle] = this.lastServed.keys();
+      this.lastServed.delete(longestIdle);
+    }
     this.discard(entry);
   }
 
-  // On Windows a file that another process has open cannot be deleted yet.
+  /**
+   * On Windows a file that another process has open cannot be deleted yet.
+   * @param {Entry} entry
+   */
   discard(entry) {
     if (api.deleteFilePath(entry.path) || !api.filePathExists(entry.path)) this.undeletable.delete(entry.name);
     else this.undeletable.add(entry.name);

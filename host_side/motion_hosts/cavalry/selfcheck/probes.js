@@ -1,7 +1,9 @@
 // What `motion-broker selfcheck` asks of Cavalry's API, in a scratch scene, as an ordinary script.
 // None of these calls is reported to crash. Reading or setting a missing attribute is, so none does.
 
+/** @param {Record<string, () => unknown>} probes */
 function observeEach(probes) {
+  /** @type {Record<string, {observed: unknown} | {error: string}>} */
   const answers = {};
   for (const [name, probe] of Object.entries(probes)) {
     try {
@@ -13,16 +15,20 @@ function observeEach(probes) {
   return answers;
 }
 
+/** @param {() => unknown} action */
 function throws(action) {
   try {
     action();
-  } catch (thrown) {
+  } catch {
     return true;
   }
   return false;
 }
 
-// New layers land beside the selection.
+/**
+ * New layers land beside the selection.
+ * @param {string} type
+ */
 function fresh(type) {
   api.select([]);
   return type === "rectangle" ? api.primitive(type, "Probe") : api.create(type, "Probe");
@@ -35,6 +41,7 @@ function keyedShape() {
   return { shape, key };
 }
 
+/** @param {(item: string) => unknown} use */
 function withRenderItem(use) {
   const item = api.addRenderQueueItem(api.getActiveComp());
   try {
@@ -44,7 +51,7 @@ function withRenderItem(use) {
   }
 }
 
-const stages = {
+export const stages = {
   // Connections are evaluated only after the script that made them, so the next stage reads them.
   prepare() {
     const layers = { shape: fresh("rectangle"), driver: fresh("value") };
@@ -54,6 +61,7 @@ const stages = {
     return { layers, version: api.getCavalryVersion(), platform: api.getPlatform() };
   },
 
+  /** @param {{layers: {shape: string, driver: string}}} args */
   scene({ layers: { shape, driver } }) {
     const comp = api.getActiveComp();
     return observeEach({
@@ -105,6 +113,7 @@ const stages = {
     });
   },
 
+  /** @param {{folder: string}} args */
   files({ folder }) {
     return observeEach({
       make_existing_folder: () => api.makeFolder(folder),
@@ -128,7 +137,10 @@ const stages = {
     });
   },
 
-  // It replaces the scratch scene by a copy, so it comes last.
+  /**
+   * It replaces the scratch scene by a copy, so it comes last.
+   * @param {{folder: string}} args
+   */
   opening({ folder }) {
     const count = api.getAllSceneLayers().length;
     if (!api.exportSceneAs(`${folder}/copy`)) throw "exportSceneAs failed";

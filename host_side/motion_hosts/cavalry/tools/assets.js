@@ -10,7 +10,10 @@ const SNIFFED_KB = 16 * 1024;
 const IMAGE_SIGNATURE = /^(iVBORw0KGg|\/9j\/|R0lGOD|UklGR|OEJQU|di8xA)/;
 const IMPORTED_LAYERS_SHOWN = 100;
 
-// Scripts can only read a file whole, so a large one is taken on trust.
+/**
+ * Scripts can only read a file whole, so a large one is taken on trust.
+ * @param {string} path @param {string} kind
+ */
 function requireContent(path, kind) {
   if (api.getFileSize(path) > SNIFFED_KB) return;
   const isWrong =
@@ -19,7 +22,10 @@ function requireContent(path, kind) {
   if (isWrong) throw new Refusal("UNREADABLE_FILE", `${path} holds no ${kind} that Cavalry reads. Export it again.`);
 }
 
-// New layers land beside the selection, which may be inside a group.
+/**
+ * New layers land beside the selection, which may be inside a group.
+ * @param {string} comp @param {() => string[]} add
+ */
 function addAtTopLevel(comp, add) {
   return atFrame(comp, null, () => {
     const selection = api.getSelection();
@@ -32,16 +38,19 @@ function addAtTopLevel(comp, add) {
   });
 }
 
+/** @param {string[]} layers */
 function describeImported(layers) {
   return { layers: layers.slice(0, IMPORTED_LAYERS_SHOWN), layer_count: layers.length };
 }
 
+/** @param {string} path @param {string} comp */
 function importSvgAsShapes(path, comp) {
   const layers = addAtTopLevel(comp, () => api.convertSVGToLayers(path));
   if (layers.length === 0) throw new Failure("failed", "IMPORT_FAILED", `Cavalry found no shapes in ${path}.`);
   return { type: "svg", comp, ...describeImported(layers) };
 }
 
+/** @param {{path: string, kind: string, comp?: string, mode: string, sequence: boolean}} args */
 function importFile({ path, kind, comp, mode, sequence }) {
   requireFile(path);
   requireContent(path, kind);

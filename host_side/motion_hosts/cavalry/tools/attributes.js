@@ -5,6 +5,20 @@ import { Refusal } from "./failures.js";
 import { didYouMean, nearest } from "./suggestions.js";
 import { shorten } from "./text.js";
 
+/**
+ * @typedef {object} Attribute
+ * @property {string} path
+ * @property {string} type
+ * @property {string[]} [channels] Cavalry's word for the parts of a vector or colour, such as x and y.
+ * @property {boolean} isList
+ * @property {boolean} isDynamic
+ * @property {boolean} readOnly
+ * @property {number} [min]
+ * @property {number} [max]
+ * @property {number[]} choices
+ * @property {unknown} initial
+ */
+
 const ATTRIBUTE_CHANNELS = new Map([
   ["double2", ["x", "y"]],
   ["int2", ["x", "y"]],
@@ -17,6 +31,7 @@ export const LIST_ENTRY = /^(.+?)\.(\d+)(?=\.|$)/;
 export const MASK_MODE = /^masks\.\d+\.mode$/;
 const MASK_MODES = ["Union", "Subtract", "Intersect"];
 // Names from other programs, which look nothing like Cavalry's, and the paths that they may mean.
+/** @type {[RegExp, string[]][]} */
 const COMMON_GUESSES = [
   [/^(fill\.?|font|text|material\.)?colou?r$/i, ["material.materialColor", "backgroundColor"]],
   [
@@ -29,10 +44,12 @@ const COMMON_GUESSES = [
   [/^frame_?rate$/i, ["fps"]],
 ];
 
+/** @param {string} path @param {string} prefix */
 export function isUnder(path, prefix) {
   return path === prefix || path.startsWith(`${prefix}.`);
 }
 
+/** @param {string} id @param {string} path @param {string} lead */
 export function missingAttribute(id, path, lead = "attribute not found") {
   const known = api.getAttributes(id);
   const parent = path.slice(0, Math.max(path.lastIndexOf("."), 0));
@@ -43,6 +60,7 @@ export function missingAttribute(id, path, lead = "attribute not found") {
   return new Refusal("ATTRIBUTE_NOT_FOUND", message, { candidates });
 }
 
+/** @param {string} id @param {string} path @returns {Attribute} */
 export function attributeOf(id, path) {
   if (!api.hasAttribute(id, path)) throw missingAttribute(id, path);
   const definition = api.getAttributeDefinition(id, path) ?? {};
@@ -62,7 +80,10 @@ export function attributeOf(id, path) {
   };
 }
 
-// The paths one level below an attribute.
+/**
+ * The paths one level below an attribute.
+ * @param {string} id @param {Attribute} attr @returns {string[]}
+ */
 export function partsOf(id, { path, type, channels, isList }) {
   if (channels) return channels.map((channel) => `${path}.${channel}`);
   if (isList) return Array.from({ length: api.getArrayCount(id, path) }, (_, index) => `${path}.${index}`);
@@ -71,22 +92,34 @@ export function partsOf(id, { path, type, channels, isList }) {
   return children.filter((child) => child !== `${path}.id` && api.hasAttribute(id, child));
 }
 
-// The paths of the generator, fill or stroke in a slot.
+/**
+ * The paths of the generator, fill or stroke in a slot.
+ * @param {string} id @param {string} slot
+ */
 export function pathsInside(id, slot) {
   return api.getAttributes(id).filter((path) => path.startsWith(`${slot}.`));
 }
 
-// The vector or colour that a path is a channel of, or null.
+/**
+ * The vector or colour that a path is a channel of, or null.
+ * @param {string} path
+ */
 export function vectorAbove(path) {
   return /\.[xyzrgba]$/.test(path) ? path.slice(0, -2) : null;
 }
 
-// The paths at which an attribute can take an input.
+/**
+ * The paths at which an attribute can take an input.
+ * @param {string} id @param {Attribute} attr
+ */
 export function plugsOf(id, attr) {
   return attr.isList ? partsOf(id, attr) : [attr.path, ...(attr.channels ? partsOf(id, attr) : [])];
 }
 
-// The single numbers at or below a path. Cavalry finds no keys on anything else.
+/**
+ * The single numbers at or below a path. Cavalry finds no keys on anything else.
+ * @param {string} id @param {string} path @returns {string[]}
+ */
 export function numbersUnder(id, path) {
   const attr = attributeOf(id, path);
   if (NUMBER_TYPES.has(attr.type)) return [path];
@@ -95,12 +128,16 @@ export function numbersUnder(id, path) {
   return [...new Set(inside.flatMap((part) => numbersUnder(id, part)))];
 }
 
-// Value to label. A control drawn as icons has empty labels.
+/**
+ * Value to label. A control drawn as icons has empty labels.
+ * @param {string} id @param {Attribute} attr
+ */
 export function labelsOf(id, { path, choices }) {
   if (MASK_MODE.test(path)) return new Map(MASK_MODES.entries());
   return new Map(choices.map((value) => [value, api.getDropdownNiceName(id, path, value)]));
 }
 
+/** @param {string} id @param {Attribute} attr @param {number} length */
 export function resizeList(id, { path, isDynamic }, length) {
   const count = api.getArrayCount(id, path);
   for (let index = count - 1; index >= length; index--) api.removeArrayIndex(id, `${path}.${index}`);

@@ -1,6 +1,10 @@
 // Shares out the characters that the broker allows a result.
 
+/** @typedef {ReturnType<typeof budgetOf>} Budget */
+
+/** @param {number} resultLimit */
 export function budgetOf(resultLimit) {
+  /** @param {number} count */
   const elevenths = (count) => Math.floor((resultLimit * count) / 11);
   return {
     result: resultLimit,

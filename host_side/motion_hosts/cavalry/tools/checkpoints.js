@@ -4,6 +4,8 @@
 import { Failure, Refusal } from "./failures.js";
 import { remembered } from "./maps.js";
 
+/** @import { Context, StoredCheckpoint } from "./context.js" */
+
 export const CHECKPOINT_FORMAT = 1;
 const CHECKPOINT_EVERY_MS = 120000;
 const CHECKPOINTS_PER_SCENE = 20;
@@ -11,15 +13,20 @@ const CHECKPOINTS_IN_ALL = 200;
 const CHECKPOINT_KB_IN_ALL = 2 * 1024 * 1024;
 const CHECKPOINT_FILE = /(?:^|[\\/])(([0-9]{13})-([0-9a-f]{12}))\.(?:cv|json)$/;
 
+/** @param {Context} context */
 export function checkpointFolder(context) {
   return `${context.home}/checkpoints`;
 }
 
+/** @param {Context} context */
 function checkpointScene(context) {
   return context.sceneId.slice(0, 12);
 }
 
-// Oldest first. A whole one has both its files; a crash can leave one.
+/**
+ * Oldest first. A whole one has both its files; a crash can leave one.
+ * @param {Context} context @returns {StoredCheckpoint[]}
+ */
 export function storedCheckpoints(context) {
   const folder = checkpointFolder(context);
   const stored = new Map();
@@ -32,17 +39,22 @@ export function storedCheckpoints(context) {
   return [...stored.values()].sort((a, b) => a.takenMs - b.takenMs);
 }
 
+/** @param {StoredCheckpoint} entry */
 function isRecent({ takenMs }) {
   return Math.abs(Date.now() - takenMs) < CHECKPOINT_EVERY_MS;
 }
 
+/** @param {Context} context */
 function newestStoredCheckpoint(context) {
   const scene = checkpointScene(context);
   return storedCheckpoints(context).findLast((entry) => entry.scene === scene && entry.isWhole);
 }
 
-// Gives `{checkpoint, path}`, or throws a Refusal. A request takes one at most: asked again, it
-// gives the earlier one, which holds the scene as the request found it.
+/**
+ * Gives `{checkpoint, path}`, or throws a Refusal. A request takes one at most: asked again, it
+ * gives the earlier one, which holds the scene as the request found it.
+ * @param {Context} context @param {string} reason
+ */
 export function takeCheckpoint(context, reason) {
   if (context.checkpoint) return context.checkpoint;
   const folder = checkpointFolder(context);
@@ -67,10 +79,12 @@ export function takeCheckpoint(context, reason) {
   return context.checkpoint;
 }
 
+/** @param {string} path */
 export function checkpointNote(path) {
   return path.replace(/\.cv$/, ".json");
 }
 
+/** @param {StoredCheckpoint} entry @param {string} reason */
 function writeCheckpoint({ path }, reason) {
   if (!exportScene(path)) return false;
   const size_kb = api.getFileSize(path);
@@ -79,22 +93,29 @@ function writeCheckpoint({ path }, reason) {
   return api.writeToFile(checkpointNote(path), note, true) && api.readFromFile(checkpointNote(path)) !== "";
 }
 
-// Writes a copy and leaves the scene bound to its own file. Cavalry adds the extension.
+/**
+ * Writes a copy and leaves the scene bound to its own file. Cavalry adds the extension.
+ * @param {string} path
+ */
 export function exportScene(path) {
   try {
     return api.exportSceneAs(path.replace(/\.cv$/, "")) && api.isFile(path) && api.getFileSize(path) > 0;
-  } catch (nativeError) {
+  } catch {
     return false;
   }
 }
 
+/** @param {StoredCheckpoint} entry */
 function removeCheckpoint({ path }) {
   api.deleteFilePath(checkpointNote(path));
   api.deleteFilePath(path);
 }
 
-// Thins out each scene's, and gives the rest: first and last ones before those between, and within
-// those, the newest first.
+/**
+ * Thins out each scene's, and gives the rest: first and last ones before those between, and within
+ * those, the newest first.
+ * @param {StoredCheckpoint[]} entries
+ */
 function rankCheckpoints(entries) {
   const byScene = new Map();
   for (const entry of entries) remembered(byScene, entry.scene, () => []).push(entry);
@@ -105,11 +126,15 @@ function rankCheckpoints(entries) {
     ends.push(first, ...later.slice(-1));
     middles.push(...later.slice(0, -1));
   }
+  /** @param {StoredCheckpoint} a @param {StoredCheckpoint} b */
   const newestFirst = (a, b) => b.takenMs - a.takenMs;
   return [...ends.sort(newestFirst), ...middles.sort(newestFirst)];
 }
 
-// Runs only once the new one is safe.
+/**
+ * Runs only once the new one is safe.
+ * @param {StoredCheckpoint[]} earlier @param {StoredCheckpoint} newest
+ */
 function pruneCheckpoints(earlier, newest) {
   const openFile = CHECKPOINT_FILE.exec(api.getSceneFilePath())?.[1];
   const closed = earlier.filter((entry) => entry.checkpoint !== openFile);
@@ -132,7 +157,10 @@ function pruneCheckpoints(earlier, newest) {
   }
 }
 
-// Makes no native call unless one is due, or the script has lost its memory since the last write.
+/**
+ * Makes no native call unless one is due, or the script has lost its memory since the last write.
+ * @param {Context} context
+ */
 export function checkpointIfDue(context) {
   const last = context.state.checkpointed;
   if (last?.scene === checkpointScene(context) && isRecent(last)) return;
@@ -141,7 +169,10 @@ export function checkpointIfDue(context) {
   else takeCheckpoint(context, newest ? "interval" : "first write");
 }
 
-// For a write that stopped at an unknown point.
+/**
+ * For a write that stopped at an unknown point.
+ * @param {Context} context @param {string} code @param {string} cause @param {object} details
+ */
 export function recoveryFailure(context, code, cause, details = {}) {
   const latest = (context.checkpoint ?? newestStoredCheckpoint(context))?.checkpoint ?? null;
   const advice = latest ? ` To go back, call cavalry_restore_checkpoint with checkpoint "${latest}".` : "";

@@ -1,22 +1,30 @@
-// Reads the keys of one number.
+// Reads the keys of one number. A `leaf` is the path of such a number, as in position.x.
 
 import { Refusal } from "./failures.js";
 import { atFrame, compOf } from "./layers.js";
 
+/** @typedef {{numValue: number, interpolation?: number, easing?: number, exprEasing?: string}} KeyData */
+/** @typedef {{frame: number, value: number | null, data: KeyData | null}} Key */
+
 // In the order of Cavalry's numbers for them.
 export const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
 
+/** @param {KeyData} data */
 export function interpolationOf(data) {
   return INTERPOLATIONS[data.interpolation ?? 1];
 }
 
+/** @param {string} id @param {string} leaf */
 export function keyIdsByFrame(id, leaf) {
   const frames = api.getKeyframeTimes(id, leaf);
   const ids = frames.length > 0 ? api.getKeyframeIdsForAttribute(id, leaf) : [];
   return new Map(frames.map((frame, index) => [frame, ids[index]]));
 }
 
-// `data` is null where Cavalry does not give a key's data; the value is then read at its frame.
+/**
+ * `data` is null where Cavalry does not give a key's data; the value is then read at its frame.
+ * @param {string} id @param {string} leaf @param {string} keyId @param {number} frame @returns {Key}
+ */
 export function keyAt(id, leaf, keyId, frame) {
   const data = api.get(keyId, "data") ?? null;
   if (data) return { frame, value: data.numValue, data };
@@ -28,6 +36,7 @@ export function keyAt(id, leaf, keyId, frame) {
   }
 }
 
+/** @param {string} id @param {string} leaf */
 export function keysOf(id, leaf) {
   return [...keyIdsByFrame(id, leaf)].map(([frame, keyId]) => keyAt(id, leaf, keyId, frame));
 }

@@ -1,31 +1,45 @@
-// What feeds an attribute. A plug is `{layer, attr}`.
+// What feeds an attribute.
 
 import { LIST_ENTRY } from "./attributes.js";
+import { sure } from "./sure.js";
+
+/** @typedef {{layer: string, attr: string}} Plug One end of a connection. */
 
 // Up to this many inputs, asking a layer for all of them is cheap.
 export const FEW_INPUTS = 16;
 
-// A main output is reported as `id` by some and as `out` by others.
+/**
+ * A main output is reported as `id` by some and as `out` by others.
+ * @param {string} text
+ */
 export function plugOf(text) {
   const dot = text.indexOf(".");
   const attr = text.slice(dot + 1);
   return { layer: text.slice(0, dot), attr: attr === "out" ? "id" : attr };
 }
 
+/** @param {Plug} plug */
 export function plugText({ layer, attr }) {
   return `${layer}.${attr}`;
 }
 
+/** @param {Plug | null | undefined} a @param {Plug} b */
 export function sameSource(a, b) {
-  return Boolean(a) && a.layer === b.layer && a.attr === b.attr;
+  return a?.layer === b.layer && a.attr === b.attr;
 }
 
-// `masks.0` and `masks.0.id` are one input.
+/**
+ * `masks.0` and `masks.0.id` are one input.
+ * @param {string} path
+ */
 export function inputPath(path) {
   return path.replace(/(\.\d+)\.id$/, "$1");
 }
 
-// [source, target] for each connection that leaves a layer.
+/**
+ * [source, target] for each connection that leaves a layer.
+ * @param {string} layer @returns {[Plug, Plug][]}
+ */
 export function feedsOf(layer) {
   return api.getOutConnectedAttributes(layer).flatMap((attr) => {
     const source = plugOf(`${layer}.${attr}`);
@@ -33,12 +47,16 @@ export function feedsOf(layer) {
   });
 }
 
+/** @param {Plug} source @param {string} id @param {string} slot */
 function isFeeding(source, id, slot) {
   return api.getOutConnections(source.layer, source.attr).map(inputPath).includes(`${id}.${slot}`);
 }
 
-// The input that Cavalry names for an attribute, or null. It is undefined for a list's slot that
-// names none, as such a slot can still have one.
+/**
+ * The input that Cavalry names for an attribute, or null. It is undefined for a list's slot that
+ * names none, as such a slot can still have one.
+ * @param {string} id @param {string} path
+ */
 function namedInput(id, path) {
   const named = api.getInConnection(id, path);
   // Keys can show up as an input from their curve.
@@ -46,6 +64,7 @@ function namedInput(id, path) {
   return /\.\d+$/.test(inputPath(path)) ? undefined : null;
 }
 
+/** @param {string} id @param {string} path */
 export function expressionOn(id, path) {
   return api.hasAttributeExpression(id, path) ? api.getAttributeExpression(id, path) : "";
 }
@@ -56,11 +75,16 @@ export function expressionOn(id, path) {
 export class Inputs {
   constructor() {
     // The connected paths of each layer, and the source of each `layer.slot`.
+    /** @type {Map<string, Set<string>>} */
     this.taken = new Map();
+    /** @type {Map<string, Plug>} */
     this.feeders = new Map();
   }
 
-  // What drives a path, or null.
+  /**
+   * What drives a path, or null.
+   * @param {string} id @param {string} path
+   */
   of(id, path) {
     const named = namedInput(id, path);
     if (named !== undefined) return named;
@@ -73,18 +97,26 @@ export class Inputs {
     return this.feeders.get(slot) ?? null;
   }
 
-  // [path, input] for each of `paths` that is connected.
+  /**
+   * [path, input] for each of `paths` that is connected.
+   * @param {string} id @param {string[]} paths @returns {[string, Plug][]}
+   */
   among(id, paths) {
-    return paths.map((path) => [path, this.of(id, path)]).filter(([, input]) => input);
+    return paths.flatMap((path) => {
+      const input = this.of(id, path);
+      return input ? [[path, input]] : [];
+    });
   }
 
+  /** @param {string} id */
   hasManyInputs(id) {
-    return this.taken.get(id)?.size > FEW_INPUTS;
+    return (this.taken.get(id)?.size ?? 0) > FEW_INPUTS;
   }
 
+  /** @param {string} id */
   takenOn(id) {
     if (!this.hasManyInputs(id)) this.taken.set(id, new Set(api.getInConnectedAttributes(id).map(inputPath)));
-    return this.taken.get(id);
+    return sure(this.taken.get(id));
   }
 
   // For a change that may have freed slots anywhere.
@@ -92,7 +124,10 @@ export class Inputs {
     this.taken.clear();
   }
 
-  // Says whether it took. A list as `path` appends, and `landing` is then the new slot.
+  /**
+   * Says whether it took. A list as `path` appends, and `landing` is then the new slot.
+   * @param {Plug} source @param {string} id @param {string} path @param {string} landing
+   */
   connect(source, id, path, landing = path) {
     const slot = inputPath(landing);
     const wasFree = landing !== path || this.taken.get(id)?.has(slot) === false;
@@ -111,11 +146,14 @@ export class Inputs {
     return true;
   }
 
-  // Says whether it took. It avoids disconnectInput, which can delete keys.
+  /**
+   * Says whether it took. It avoids disconnectInput, which can delete keys.
+   * @param {Plug} source @param {string} id @param {string} path
+   */
   disconnect(source, id, path) {
     const slot = inputPath(path);
     const list = LIST_ENTRY.exec(path)?.[1];
-    const length = list && api.getArrayCount(id, list);
+    const length = list ? api.getArrayCount(id, list) : 0;
     const wasNamed = Boolean(namedInput(id, path));
     api.disconnect(source.layer, source.attr, id, path);
     // Cavalry may close the gap, which moves every later slot.
@@ -129,8 +167,11 @@ export class Inputs {
     return true;
   }
 
-  // Reads back a slot that has either this source or none, from whichever end is cheap: one
-  // layer may feed thousands of lists, or one list hold thousands.
+  /**
+   * Reads back a slot that has either this source or none, from whichever end is cheap: one
+   * layer may feed thousands of lists, or one list hold thousands.
+   * @param {Plug} source @param {string} id @param {string} slot
+   */
   holds(source, id, slot) {
     return this.hasManyInputs(id) ? isFeeding(source, id, slot) : this.takenOn(id).has(slot);
   }

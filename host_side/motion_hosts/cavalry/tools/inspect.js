@@ -7,12 +7,22 @@ import { sameValue } from "./edit/values.js";
 import { Inputs, plugText } from "./inputs.js";
 import { atFrame, compOf, resolveLayer, typeOf } from "./layers.js";
 import { tool } from "./registry.js";
+import { sure } from "./sure.js";
 import { shorten, takeWhileFits } from "./text.js";
+
+/** @import { Attribute } from "./attributes.js" */
+/** @import { Budget } from "./budget.js" */
+/** @import { Context } from "./context.js" */
 
 // The replaced bridge reported a missing layer as a missing attribute.
 const OWNER_ROLE = "attribute not found: layer";
 
-// Gives a page of `sources`, each turned into an item, and the fields that lead to the next.
+/**
+ * Gives a page of `sources`, each turned into an item, and the fields that lead to the next.
+ * @template S, T
+ * @param {S[]} sources @param {number} offset @param {Budget} budget @param {(source: S) => T} toItem
+ * @returns {[T[], object]}
+ */
 function pageFrom(sources, offset, budget, toItem) {
   const items = takeWhileFits(sources.slice(offset), budget.page, toItem);
   const next = offset + items.length;
@@ -20,30 +30,39 @@ function pageFrom(sources, offset, budget, toItem) {
   return [items, next < sources.length ? rest : {}];
 }
 
+/** @param {string} id */
 function layerHeading(id) {
   return { layer: id, name: shorten(api.getNiceName(id)), type: api.getLayerType(id) };
 }
 
+/** @param {string} id @param {string} path @param {Budget} budget */
 function valueAt(id, path, budget) {
   const value = api.get(id, path) ?? null;
   if (typeof value === "string") return shorten(value, budget.text);
   return value?.text ? { ...value, text: shorten(value.text, budget.text) } : value;
 }
 
-// Outside its in and out frames a text measures zero, which is not its size.
+/**
+ * Outside its in and out frames a text measures zero, which is not its size.
+ * @param {string} id
+ */
 function boundsOf(id) {
   const frame = api.getFrame();
   const isUnmeasured = typeOf(id) === "textShape" && (frame < api.getInFrame(id) || frame >= api.getOutFrame(id));
   return isUnmeasured ? null : api.getBoundingBox(id, true);
 }
 
+/** @param {string} id @param {string} path @returns {Attribute[]} */
 function withListEntries(id, path) {
   const attr = attributeOf(id, path);
   const entries = attr.channels ? [] : partsOf(id, attr);
   return [attr, ...entries.flatMap((entry) => withListEntries(id, entry))];
 }
 
-// What keys or drives an attribute or its channels.
+/**
+ * What keys or drives an attribute or its channels.
+ * @param {string} id @param {Attribute} attr @param {Inputs} inputs
+ */
 function influencesOn(id, attr, inputs) {
   const driven = attr.isList ? [] : inputs.among(id, plugsOf(id, attr));
   return {
@@ -52,10 +71,12 @@ function influencesOn(id, attr, inputs) {
   };
 }
 
+/** @param {{layer: string, frame?: number, attrs?: string[], offset: number}} args @param {Context} context */
 function readValues({ layer, frame, attrs, offset }, { budget }) {
   const id = resolveLayer(layer);
   const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
   const inputs = new Inputs();
+  /** @param {Attribute} attr */
   const toRow = (attr) => ({
     path: attr.path,
     value: valueAt(id, attr.path, budget),
@@ -67,7 +88,7 @@ function readValues({ layer, frame, attrs, offset }, { budget }) {
     return {
       ...layerHeading(id),
       frame: api.getFrame(),
-      ...(api.getParentComp(id) && { inFrame: api.getInFrame(id), outFrame: LIFETIME.get("outFrame").read(id) }),
+      ...(api.getParentComp(id) && { inFrame: api.getInFrame(id), outFrame: sure(LIFETIME.get("outFrame")).read(id) }),
       ...(api.isShape(id) && { bounds: boundsOf(id) }),
       values: Object.fromEntries(kept.map(({ path, value }) => [path, value])),
       animated: rows.filter((row) => row.animated).map((row) => row.path),
@@ -77,6 +98,7 @@ function readValues({ layer, frame, attrs, offset }, { budget }) {
   });
 }
 
+/** @param {string} id @param {Attribute} attr @param {Inputs} inputs @param {Budget} budget */
 function describeAttribute(id, attr, inputs, budget) {
   const { path, type, min, max, initial } = attr;
   const value = valueAt(id, path, budget);
@@ -95,6 +117,7 @@ function describeAttribute(id, attr, inputs, budget) {
   };
 }
 
+/** @param {{layer: string, match?: string, offset: number}} args @param {Context} context */
 function describeAttributes({ layer, match, offset }, { budget }) {
   const id = resolveLayer(layer);
   const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
@@ -106,6 +129,7 @@ function describeAttributes({ layer, match, offset }, { budget }) {
   return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
 }
 
+/** @param {{layer: string, attr: string, offset: number}} args @param {Context} context */
 function readKeyframes({ layer, attr, offset }, { budget }) {
   const id = resolveLayer(layer, OWNER_ROLE);
   const keys = numbersUnder(id, attr).flatMap((leaf) => {
@@ -128,6 +152,7 @@ function readKeyframes({ layer, attr, offset }, { budget }) {
   return { animated: keys.length > 0, keyframes, ...rest };
 }
 
+/** @param {{layer: string, attr: string, value: number}} args */
 function lookUpEnum({ layer, attr, value }) {
   const id = resolveLayer(layer, OWNER_ROLE);
   const labels = labelsOf(id, attributeOf(id, attr));
@@ -142,7 +167,7 @@ function lookUpEnum({ layer, attr, value }) {
 // The broker does the matching, so that no pattern can hold up Cavalry.
 function listApi() {
   const members = [];
-  for (const name in api) members.push([name, typeof api[name]]);
+  for (const name in api) members.push([name, typeof Reflect.get(api, name)]);
   return { members, layerTypes: api.getAllLayerTypes(true).map(({ type, name }) => [type, name]) };
 }
 

@@ -3,68 +3,88 @@
 import { Refusal } from "./failures.js";
 import { remembered } from "./maps.js";
 import { unknownName } from "./suggestions.js";
+import { sure } from "./sure.js";
 import { CANDIDATES_SHOWN, listed, quoted } from "./text.js";
 
+/** @param {string} text */
 export function looksLikeId(text) {
   return /^[\w:]+#\d+$/.test(text);
 }
 
-// An id begins with its type, which saves a native call for each layer.
+/**
+ * An id begins with its type, which saves a native call for each layer.
+ * @param {string} id
+ */
 export function typeOf(id) {
   return id.slice(0, id.lastIndexOf("#"));
 }
 
-// Cavalry has no lookup by name, so this reads each name once. It is not kept for the next request:
-// a missed rename would send an edit to the wrong layer.
+/**
+ * Cavalry has no lookup by name, so this reads each name once. It is not kept for the next request:
+ * a missed rename would send an edit to the wrong layer.
+ * @param {string[]} ids @returns {Map<string, string[]>}
+ */
 export function idsByName(ids) {
   const index = new Map();
   for (const id of ids) remembered(index, api.getNiceName(id), () => []).push(id);
   return index;
 }
 
-// `role` opens the message, as in "target not found".
+/**
+ * `role` opens the message, as in "target not found".
+ * @param {string} name @param {string} role @param {Map<string, string[]>} index @param {string[]} otherNames
+ */
 export function layerNotFound(name, role, index, otherNames = []) {
   const known = looksLikeId(name) ? [...index.values()].flat() : [...otherNames, ...index.keys()];
   const others = known.filter((other) => other !== name);
   return unknownName("LAYER_NOT_FOUND", `${role} not found`, name, others, "cavalry_get_scene lists ids and names.");
 }
 
+/** @param {string[]} ids @param {string} name @param {string} role */
 export function onlyOne(ids, name, role) {
   if (ids.length === 1) return ids[0];
   const message = `${ids.length} layers are named ${quoted(name)}: ${listed(ids)}. Give the ${role}'s id.`;
   throw new Refusal("AMBIGUOUS_NAME", message, { candidates: ids.slice(0, CANDIDATES_SHOWN) });
 }
 
+/** @param {string} name @param {string[]} ids @param {string} role */
 function onlyNamed(name, ids, role) {
   const index = idsByName(ids);
   if (!index.has(name)) throw layerNotFound(name, role, index);
-  return onlyOne(index.get(name), name, role);
+  return onlyOne(sure(index.get(name)), name, role);
 }
 
+/** @param {string} idOrName @param {string} role */
 export function resolveLayer(idOrName, role = "layer") {
   if (looksLikeId(idOrName) && api.layerExists(idOrName)) return idOrName;
   return onlyNamed(idOrName, api.getAllSceneLayers(), role);
 }
 
+/** @param {string} idOrName */
 export function resolveComp(idOrName) {
   const comps = api.getComps();
   return comps.includes(idOrName) ? idOrName : onlyNamed(idOrName, comps, "comp");
 }
 
+/** @param {string | undefined} comp */
 export function compOrActive(comp) {
   return comp === undefined ? api.getActiveComp() : resolveComp(comp);
 }
 
+/** @param {string} comp @returns {number[]} */
 export function frameRangeOf(comp) {
   return [api.get(comp, "startFrame"), api.get(comp, "endFrame")];
 }
 
-// In the order of the Scene Window. It skips the branches in `seen`, and adds the rest to that.
+/**
+ * In the order of the Scene Window. It skips the branches in `seen`, and adds the rest to that.
+ * @param {string} root @param {Set<string>} seen
+ */
 export function withDescendants(root, seen = new Set()) {
   const family = [];
   const waiting = [root];
   while (waiting.length > 0) {
-    const id = waiting.pop();
+    const id = sure(waiting.pop());
     if (seen.has(id)) continue;
     seen.add(id);
     family.push(id);
@@ -73,17 +93,24 @@ export function withDescendants(root, seen = new Set()) {
   return family;
 }
 
-// The comp whose playhead a layer's values follow; undefined for an asset or a render item.
+/**
+ * The comp whose playhead a layer's values follow; undefined for an asset or a render item.
+ * @param {string} id
+ */
 export function compOf(id) {
   return typeOf(id) === "compNode" ? id : api.getParentComp(id) || undefined;
 }
 
-// Runs `action` with that comp active and its playhead at that frame; either may be left out.
+/**
+ * Runs `action` with that comp active and its playhead at that frame; either may be left out.
+ * @template T
+ * @param {string | undefined} comp @param {number | null | undefined} frame @param {() => T} action
+ */
 export function atFrame(comp, frame, action) {
   const activeComp = api.getActiveComp();
-  const switches = Boolean(comp) && comp !== activeComp;
+  const switches = comp !== undefined && comp !== "" && comp !== activeComp;
   // Changing the comp can clear the selection.
-  const selection = switches ? api.getSelection() : null;
+  const selection = switches ? api.getSelection() : [];
   let playhead = null;
   try {
     if (switches) api.setActiveComp(comp);

@@ -1,6 +1,10 @@
 // Fills maps on demand.
 
+/**
+ * @template K, V
+ * @param {Map<K, V>} map @param {K} key @param {() => NoInfer<V>} read @returns {V}
+ */
 export function remembered(map, key, read) {
   if (!map.has(key)) map.set(key, read());
-  return map.get(key);
+  return /** @type {V} */ (map.get(key));
 }

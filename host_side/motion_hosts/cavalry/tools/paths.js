@@ -2,22 +2,29 @@
 
 import { Refusal } from "./failures.js";
 import { unknownName } from "./suggestions.js";
+import { sure } from "./sure.js";
 import { listed } from "./text.js";
 
+/** @param {string} path */
 export function splitPath(path) {
-  const [, folder, stem, suffix] = /^(?:([^]*)\/)?([^/]*?)(\.[^./]*)?$/.exec(path.replaceAll("\\", "/"));
+  const [, folder, stem, suffix] = sure(/^(?:(.*)\/)?([^/]*?)(\.[^./]*)?$/s.exec(path.replaceAll("\\", "/")));
   return { folder: folder ?? "", stem, suffix: suffix ?? "", name: stem + (suffix ?? "") };
 }
 
+/** @param {string} one @param {string} other */
 export function isSamePath(one, other) {
   return one.replaceAll("\\", "/").normalize() === other.replaceAll("\\", "/").normalize();
 }
 
-// Cavalry gives sizes in KB.
+/**
+ * Cavalry gives sizes in KB.
+ * @param {string} path
+ */
 export function bytesIn(path) {
   return Math.round(api.getFileSize(path) * 1024);
 }
 
+/** @param {string} path */
 export function requireFile(path) {
   const { folder, name } = splitPath(path);
   if (api.isDirectory(path)) throw new Refusal("FILE_NOT_FOUND", `${path} is a folder. Give a file in it.`);
@@ -32,6 +39,7 @@ export function requireFile(path) {
   }
 }
 
+/** @param {string} folder */
 export function requireFolder(folder) {
   if (!api.isDirectory(`${folder}/`)) api.makeFolder(folder);
   if (!api.isDirectory(`${folder}/`)) {
@@ -39,6 +47,7 @@ export function requireFolder(folder) {
   }
 }
 
+/** @param {string[]} paths @param {boolean} overwrite */
 export function refuseToReplace(paths, overwrite) {
   const taken = paths.filter((path) => api.filePathExists(path));
   const folder = taken.find((path) => api.isDirectory(path));
@@ -48,12 +57,18 @@ export function refuseToReplace(paths, overwrite) {
   }
 }
 
-// A name beside `path` for work in progress, which says what it is if a crash leaves it behind.
+/**
+ * A name beside `path` for work in progress, which says what it is if a crash leaves it behind.
+ * @param {string} path @param {string} activity
+ */
 export function scratchBeside(path, activity) {
   return `${splitPath(path).folder}/motion-broker-${activity}-${api.uuid().replace(/\W/g, "").slice(0, 8)}`;
 }
 
-// Copies to a path that is free, and leaves no part of a copy behind.
+/**
+ * Copies to a path that is free, and leaves no part of a copy behind.
+ * @param {string} source @param {string} target
+ */
 export function copyWhole(source, target) {
   if (api.copyFilePath(source, target) && api.getFileSize(target) === api.getFileSize(source)) return true;
   api.deleteFilePath(target);

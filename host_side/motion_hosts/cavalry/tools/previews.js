@@ -6,7 +6,10 @@ import { tool } from "./registry.js";
 
 const SHEET_PIXELS = 1600;
 
-// The scale is in percent, and Cavalry adds the extension.
+/**
+ * The scale is in percent, and Cavalry adds the extension.
+ * @param {string} path @param {number} percent
+ */
 function renderStill(path, percent) {
   api.renderPNGFrame(path, percent);
   if (!api.filePathExists(`${path}.png`)) {
@@ -15,22 +18,26 @@ function renderStill(path, percent) {
   return { path: `${path}.png`, frame: api.getFrame() };
 }
 
+/** @param {{scale: number, path: string, comp?: string, frame?: number}} args */
 function renderFrame({ scale, path, comp, frame }) {
   const id = compOrActive(comp);
   return { comp: id, ...atFrame(id, frame, () => renderStill(path, scale * 100)) };
 }
 
+/** @param {number[]} range @param {number} count */
 function spreadOver([first, last], count) {
   const step = (last - first) / Math.max(count - 1, 1);
   return [...new Set(Array.from({ length: count }, (_, index) => Math.round(first + index * step)))];
 }
 
+/** @param {{path: string, comp?: string, frames?: number[], count: number}} args */
 function renderSheetTiles({ path, comp, frames, count }) {
   const id = compOrActive(comp);
   const chosen = frames ?? spreadOver(frameRangeOf(id), count);
   const columns = Math.ceil(Math.sqrt(chosen.length));
   const { x, y } = api.get(id, "resolution");
   const percent = Math.min(100, (100 * SHEET_PIXELS) / columns / Math.max(x, y));
+  /** @param {number} frame @param {number} index */
   const tile = (frame, index) => atFrame(id, frame, () => renderStill(`${path}-${index}`, percent).path);
   return { comp: id, frames: chosen, columns, path: `${path}.png`, tiles: atFrame(id, null, () => chosen.map(tile)) };
 }

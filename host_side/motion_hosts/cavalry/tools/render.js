@@ -10,9 +10,22 @@ import { bytesIn, copyWhole, isSamePath, refuseToReplace, requireFolder, scratch
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
 
+/**
+ * @typedef {object} RenderArguments
+ * @property {string} path
+ * @property {string} format
+ * @property {boolean} is_sequence
+ * @property {string} [comp]
+ * @property {number} [start]
+ * @property {number} [end]
+ * @property {number} scale
+ * @property {boolean} overwrite
+ */
+
 const CUSTOM_FRAME_RANGE = 2;
 const RENDERED_FILES_SHOWN = 20;
 
+/** @param {string} comp @param {number | undefined} start @param {number | undefined} end */
 function chosenRange(comp, start, end) {
   const [first, last] = frameRangeOf(comp);
   const range = [start ?? first, end ?? last];
@@ -23,12 +36,17 @@ function chosenRange(comp, start, end) {
   return range;
 }
 
+/** @param {string} path @param {number[]} range */
 function sequencePaths(path, [start, end]) {
   const { folder, stem, suffix } = splitPath(path);
+  /** @param {number} frame */
   const number = (frame) => String(frame).padStart(5, "0");
   return Array.from({ length: end - start + 1 }, (_, index) => `${folder}/${stem}.${number(start + index)}${suffix}`);
 }
 
+/**
+ * @param {string} item @param {string} format @param {Record<string, string | number | boolean | number[]>} settings
+ */
 function setUpRenderItem(item, format, settings) {
   // A new item has the format that was last used, and maybe another project's folder.
   api.setGenerator(item, "generator", format);
@@ -42,7 +60,10 @@ function setUpRenderItem(item, format, settings) {
   }
 }
 
-// Gives what went wrong, if anything, and the item if it could not be taken off the queue.
+/**
+ * Gives what went wrong, if anything, and the item if it could not be taken off the queue.
+ * @param {string} comp @param {string} format @param {Record<string, string | number | boolean | number[]>} settings
+ */
 function runRenderItem(comp, format, settings) {
   let item = "";
   let problem = null;
@@ -58,27 +79,35 @@ function runRenderItem(comp, format, settings) {
   return { problem, leftover: item && !removeRenderItem(item) ? item : null };
 }
 
+/** @param {string} item */
 function removeRenderItem(item) {
   try {
     api.deleteLayer(item);
-  } catch (nativeError) {
+  } catch {
     return false;
   }
   return !api.layerExists(item);
 }
 
+/** @param {string} folder @returns {string[]} */
 function filesUnder(folder) {
   return api.listDirectoryPaths(folder, true).flatMap((path) => (api.isDirectory(path) ? filesUnder(path) : [path]));
 }
 
+/** @param {string} path */
 function removeTree(path) {
   if (api.isDirectory(path)) api.listDirectoryPaths(path, true).forEach(removeTree);
   api.deleteFilePath(path);
 }
 
-// Gives the files of the wanted kind in the order of their frames.
+/**
+ * Gives the files of the wanted kind in the order of their frames.
+ * @param {string} folder @param {string} suffix
+ */
 function renderedFiles(folder, suffix) {
+  /** @param {string} text */
   const kind = (text) => text.toLowerCase().replace("jpeg", "jpg");
+  /** @param {string} path */
   const frame = (path) => Number(/[0-9]+$/.exec(splitPath(path).stem)?.[0]);
   return filesUnder(folder)
     .filter((path) => kind(splitPath(path).suffix) === kind(suffix) && api.getFileSize(path) > 0)
@@ -87,7 +116,10 @@ function renderedFiles(folder, suffix) {
     .map(({ path }) => path);
 }
 
-// Scripts cannot rename, so each file is copied and then removed.
+/**
+ * Scripts cannot rename, so each file is copied and then removed.
+ * @param {string[]} files @param {string[]} targets @param {string} scratch @param {boolean} overwrite
+ */
 function moveRendered(files, targets, scratch, overwrite) {
   files.forEach((file, index) => {
     const target = targets[index];
@@ -102,6 +134,7 @@ function moveRendered(files, targets, scratch, overwrite) {
   });
 }
 
+/** @param {RenderArguments} args */
 function renderToFiles({ path, format, is_sequence, comp, start, end, scale, overwrite }) {
   const id = compOrActive(comp);
   const range = chosenRange(id, start, end);

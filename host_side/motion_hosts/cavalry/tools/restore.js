@@ -12,7 +12,11 @@ import { copyWhole, isSamePath, requireFolder, splitPath } from "./paths.js";
 import { tool } from "./registry.js";
 import { describeOpenScene, loadScene } from "./scene_files.js";
 import { unknownName } from "./suggestions.js";
+import { sure } from "./sure.js";
 
+/** @import { Context } from "./context.js" */
+
+/** @param {Context} context @param {string} checkpoint */
 function findCheckpoint(context, checkpoint) {
   const whole = storedCheckpoints(context).filter((entry) => entry.isWhole);
   const found = whole.find((entry) => entry.checkpoint === checkpoint);
@@ -31,18 +35,23 @@ function findCheckpoint(context, checkpoint) {
   return { path: found.path, original: note.scene_path };
 }
 
+/** @param {string} path */
 function readCheckpointNote(path) {
   try {
     return JSON.parse(api.readFromFile(checkpointNote(path)));
-  } catch (damaged) {
+  } catch {
     return null;
   }
 }
 
-// Beside the original, where its relative asset paths hold; failing that, in the home folder.
+/**
+ * Beside the original, where its relative asset paths hold; failing that, in the home folder.
+ * @param {Context} context @param {{path: string, original: string}} found
+ */
 function copyForRestoring(context, { path, original }) {
   const { folder, stem } = splitPath(original);
   const name = stem.replace(/\.restored-[0-9]+$/, "") || "Untitled";
+  /** @param {string} place */
   const copyInto = (place) => {
     let number = 1;
     while (api.filePathExists(`${place}/${name}.restored-${number}.cv`)) number++;
@@ -58,6 +67,7 @@ function copyForRestoring(context, { path, original }) {
   return fallback;
 }
 
+/** @param {{checkpoint: string}} args @param {Context} context */
 function* restoreCheckpoint({ checkpoint }, context) {
   const found = findCheckpoint(context, checkpoint);
   // Copied first, because taking the next checkpoint may prune this one.
@@ -73,7 +83,7 @@ function* restoreCheckpoint({ checkpoint }, context) {
   return {
     ...describeOpenScene(),
     restored: checkpoint,
-    previous_checkpoint: context.checkpoint.checkpoint,
+    previous_checkpoint: sure(context.checkpoint).checkpoint,
     note:
       `The open scene is now the new file ${copy}, which is never pruned. Saving goes to it${original}. ` +
       "Tell the user. To undo this, restore previous_checkpoint.",

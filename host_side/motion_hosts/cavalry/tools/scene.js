@@ -9,6 +9,10 @@ import { tool } from "./registry.js";
 import { unknownName } from "./suggestions.js";
 import { shorten, takeWhileFits } from "./text.js";
 
+/** @import { Context } from "./context.js" */
+
+/** @typedef {{comp?: string, subtree?: string, type?: string, name?: string}} Filters */
+
 // Text and list lengths to try in turn, on a layer that would fill a page.
 const ABRIDGEMENTS = [
   [1000, 50],
@@ -17,12 +21,15 @@ const ABRIDGEMENTS = [
 ];
 const CONNECTIONS_READ = 200;
 
+/** @param {string} id */
 function outlineLayer(id) {
   const parent = api.getParent(id);
   return { id, name: api.getNiceName(id), type: api.getLayerType(id), ...(parent && { parent }) };
 }
 
+/** @param {string} id */
 function changedValues(id) {
+  /** @type {Record<string, unknown>} */
   const changed = {};
   for (const attr of api.getAttributes(id)) {
     // Lists and node slots read as null, even when connected.
@@ -32,12 +39,14 @@ function changedValues(id) {
   return changed;
 }
 
+/** @param {string[]} attrs @param {(attr: string) => unknown} read */
 function readEach(attrs, read) {
   const entries = attrs.slice(0, CONNECTIONS_READ).map((attr) => [attr, read(attr)]);
   if (attrs.length > entries.length) entries.push(["…", `[cut ${attrs.length - entries.length} more]`]);
   return Object.fromEntries(entries);
 }
 
+/** @param {string} id */
 function describeSceneLayer(id) {
   const inputs = api.getInConnectedAttributes(id);
   // An expression acts only on a connected attribute.
@@ -55,6 +64,7 @@ function describeSceneLayer(id) {
   return { ...outlineLayer(id), ...Object.fromEntries(filled) };
 }
 
+/** @param {unknown} value @param {number} characters @param {number} items @returns {any} */
 function abridgeValue(value, characters, items) {
   if (typeof value === "string") return shorten(value, characters);
   if (typeof value !== "object" || value === null) return value;
@@ -64,7 +74,9 @@ function abridgeValue(value, characters, items) {
   return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
 }
 
+/** @param {{id: string}} layer @param {number} room */
 function fitLayer(layer, room) {
+  /** @param {object} candidate */
   const fits = (candidate) => JSON.stringify(candidate).length <= room;
   if (fits(layer)) return layer;
   for (const [characters, items] of ABRIDGEMENTS) {
@@ -75,7 +87,9 @@ function fitLayer(layer, room) {
   return { ...abridgeValue(outlineLayer(layer.id), 200, 4), abridged: true };
 }
 
+/** @param {string[]} ids @param {string} type */
 function layersOfType(ids, type) {
+  /** @param {string} other */
   const isAsked = (other) => other.toLowerCase() === type.toLowerCase();
   const matching = ids.filter((id) => isAsked(typeOf(id)));
   if (matching.length > 0) return matching;
@@ -86,10 +100,12 @@ function layersOfType(ids, type) {
   if (!created) {
     throw unknownName("UNKNOWN_TYPE", "No such layer type", type, known, "cavalry_api_search lists the types.");
   }
+  /** @param {string} id */
   const isOfKind = (id) => !created.kind || partType(id, "generator") === primitiveGenerator(created.kind);
   return ids.filter((id) => typeOf(id) === created.type && isOfKind(id));
 }
 
+/** @param {Filters} args */
 function chosenLayers({ comp, subtree, type, name }) {
   const inComp = comp === undefined ? null : atFrame(resolveComp(comp), null, () => api.getCompLayers(false));
   let ids = subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : withDescendants(resolveLayer(subtree));
@@ -98,10 +114,12 @@ function chosenLayers({ comp, subtree, type, name }) {
     ids = ids.filter((id) => members.has(id));
   }
   if (type !== undefined) ids = layersOfType(ids, type);
+  /** @param {string} text */
   const folded = (text) => text.normalize().toLowerCase();
   return name === undefined ? ids : ids.filter((id) => folded(api.getNiceName(id)).includes(folded(name)));
 }
 
+/** @param {Filters & {offset: number, limit?: number, brief: boolean}} args @param {Context} context */
 function readScenePage(args, { budget }) {
   const { offset, limit = Infinity, brief } = args;
   const ids = chosenLayers(args);
@@ -116,11 +134,11 @@ function readScenePage(args, { budget }) {
   };
   const room = budget.result - JSON.stringify(page).length;
   const describe = brief ? outlineLayer : describeSceneLayer;
-  page.layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) => fitLayer(describe(id), budget.layer));
-  const next = offset + page.layers.length;
-  if (next >= ids.length) return page;
+  const layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) => fitLayer(describe(id), budget.layer));
+  const next = offset + layers.length;
+  if (next >= ids.length) return { ...page, layers };
   const note = `${ids.length - next} more layers. Call again with offset ${next} and the same filters.`;
-  return { ...page, next_offset: next, note };
+  return { ...page, layers, next_offset: next, note };
 }
 
 tool("cavalry_get_scene", readScenePage);

@@ -6,10 +6,16 @@ import { bytesIn, isSamePath, refuseToReplace, requireFile, requireFolder, scrat
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
 
+/** @import { Steps } from "../messages.js" */
+/** @import { Context } from "./context.js" */
+
 export const OPEN_BEGINS_MS = 2000;
 const OPEN_ENDS_MS = 120000;
 
-// Gives the app turns until the condition holds, and says whether it came to.
+/**
+ * Gives the app turns until the condition holds, and says whether it came to.
+ * @param {() => boolean} condition @param {number} patienceMs @returns {Steps<boolean>}
+ */
 export function* waitUntil(condition, patienceMs) {
   const until = Date.now() + patienceMs;
   while (!condition()) {
@@ -36,7 +42,10 @@ function sceneSignature() {
   return JSON.stringify([...marks, comp && api.get(comp, "uuid")]);
 }
 
-// Whether the open scene went away. A copy of it can look the same in all but the selection.
+/**
+ * Whether the open scene went away. A copy of it can look the same in all but the selection.
+ * @param {string} path
+ */
 function* beginOpening(path) {
   const selection = api.getSelection();
   api.select([api.getActiveComp()]);
@@ -50,7 +59,10 @@ function* beginOpening(path) {
   }
 }
 
-// openScene gives no result, and can return before the scene is ready.
+/**
+ * openScene gives no result, and can return before the scene is ready.
+ * @param {string} path @param {Context} context
+ */
 export function* loadScene(path, context) {
   const earlier = api.getSceneFilePath();
   const isBound = () => isSamePath(api.getSceneFilePath(), path);
@@ -74,7 +86,10 @@ export function describeOpenScene() {
   return { path: api.getSceneFilePath(), comp: { id: comp, name: shorten(api.getNiceName(comp)) } };
 }
 
-// Even a scene that seems saved is kept: its file may have changed or gone since.
+/**
+ * Even a scene that seems saved is kept: its file may have changed or gone since.
+ * @param {Context} context @param {boolean} discardUnsaved @param {string} reason
+ */
 function keepBeforeLeaving(context, discardUnsaved, reason) {
   if (api.sceneHasUnsavedChanges() && !discardUnsaved) {
     throw new Refusal(
@@ -86,13 +101,17 @@ function keepBeforeLeaving(context, discardUnsaved, reason) {
   return takeCheckpoint(context, reason).checkpoint;
 }
 
-// A scene's file there would be pruned with the checkpoints.
+/**
+ * A scene's file there would be pruned with the checkpoints.
+ * @param {string} path @param {Context} context
+ */
 function refuseCheckpointPath(path, context) {
   if (!isSamePath(splitPath(path).folder, checkpointFolder(context))) return;
   const advice = "Use cavalry_restore_checkpoint to open one, and another folder to save in.";
   throw new Refusal("UNSAFE_PATH", `${path} is among the checkpoints, which get pruned. ${advice}`);
 }
 
+/** @param {{path: string, discard_unsaved: boolean}} args @param {Context} context */
 function* openSceneFile({ path, discard_unsaved }, context) {
   requireFile(path);
   refuseCheckpointPath(path, context);
@@ -101,6 +120,7 @@ function* openSceneFile({ path, discard_unsaved }, context) {
   return { ...describeOpenScene(), previous_checkpoint };
 }
 
+/** @param {{discard_unsaved: boolean}} args @param {Context} context */
 function* startNewScene({ discard_unsaved }, context) {
   const previous_checkpoint = keepBeforeLeaving(context, discard_unsaved, "before new scene");
   api.newScene();
@@ -111,6 +131,7 @@ function* startNewScene({ discard_unsaved }, context) {
   return { ...describeOpenScene(), previous_checkpoint };
 }
 
+/** @param {{path?: string, overwrite: boolean}} args @param {Context} context */
 function saveSceneFile({ path: given, overwrite }, context) {
   const own = api.getSceneFilePath();
   // saveScene would block on a dialog.

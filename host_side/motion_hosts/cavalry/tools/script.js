@@ -7,13 +7,18 @@ import { awaitSceneChanged, isSceneLoaded, OPEN_BEGINS_MS, waitUntil } from "./s
 import { describeValue } from "./script_output.js";
 import { escapedLength } from "./text.js";
 
+/** @import { Context } from "./context.js" */
+
 const DELETES = /\b(deleteLayer|deleteAnimation|deleteKeyframe|removeArrayIndex|disconnectInput)\b/;
 const REPLACES_SCENE = /\b(newScene|openScene)\b/;
 
 // Made by `Function`, so that a script sees the globals and none of the names in this bundle.
 const evaluate = new Function("console", "return eval(arguments[1]);");
 
-// Compiles the source and leaves it before its first statement.
+/**
+ * Compiles the source and leaves it before its first statement.
+ * @param {string} source
+ */
 function syntaxErrorIn(source) {
   try {
     evaluate(null, `throw null;\n${source}`);
@@ -22,7 +27,10 @@ function syntaxErrorIn(source) {
   }
 }
 
-// Gives the source to evaluate. A top-level return is legal only inside a function.
+/**
+ * Gives the source to evaluate. A top-level return is legal only inside a function.
+ * @param {string} code
+ */
 function compileScript(code) {
   const needsFunction = Boolean(syntaxErrorIn(code));
   // That check comes before the script's first statement, where it hides a "use strict".
@@ -38,10 +46,13 @@ function compileScript(code) {
 }
 
 class Transcript {
+  /** @param {number} room */
   constructor(room) {
+    /** @type {string[]} */
     this.lines = [];
     this.room = room;
     this.dropped = 0;
+    /** @type {(prefix: string) => (...values: unknown[]) => void} */
     const writer =
       (prefix) =>
       (...values) =>
@@ -50,13 +61,14 @@ class Transcript {
     this.console = { log, debug: log, info: writer("info: "), warn: writer("warn: "), error: writer("error: ") };
   }
 
+  /** @param {string} prefix @param {unknown[]} values */
   add(prefix, values) {
     if (this.room <= 0) return void this.dropped++;
     const parts = [];
     for (const value of values) {
       const isFull = this.room <= 0;
       parts.push(isFull ? "[cut]" : describeValue(value, this.room));
-      this.room -= escapedLength(parts.at(-1)) + 1;
+      this.room -= escapedLength(parts[parts.length - 1]) + 1;
       if (isFull) break;
     }
     this.room -= prefix.length + 3;
@@ -68,6 +80,7 @@ class Transcript {
   }
 }
 
+/** @param {string} source @param {Context} context */
 function runScript(source, context) {
   const transcript = new Transcript(context.budget.console);
   let value;
@@ -87,6 +100,7 @@ function runScript(source, context) {
   return { value: text, console, checkpoint: context.checkpoint?.checkpoint };
 }
 
+/** @param {{code: string}} args @param {Context} context */
 function* executeScript({ code }, context) {
   const source = compileScript(code);
   const replacesScene = REPLACES_SCENE.test(code);

@@ -4,7 +4,10 @@ import { shorten, startWithin } from "./text.js";
 
 const DEEPEST_NESTING = 64;
 
-// What JSON would drop, or turn into a misleading null or {}.
+/**
+ * What JSON would drop, or turn into a misleading null or {}.
+ * @param {unknown} item
+ */
 function wordFor(item) {
   if (typeof item === "function") return `[function ${item.name}]`;
   if (item instanceof Promise) return "[a Promise, which was not awaited]";
@@ -12,17 +15,26 @@ function wordFor(item) {
   return isOdd || item instanceof Error || item instanceof RegExp ? String(item) : null;
 }
 
-// At most `count` items of anything that is a list in all but name; other objects as they are.
+/**
+ * At most `count` items of anything that is a list in all but name; other objects as they are.
+ * @param {object} item @param {number} count
+ */
 function firstItems(item, count) {
   if (item instanceof Map || item instanceof Set) return [...item].slice(0, count);
-  if (ArrayBuffer.isView(item) && item.subarray) return [...item.subarray(0, count)];
+  if (ArrayBuffer.isView(item) && !(item instanceof DataView))
+    return [.../** @type {Uint8Array} */ (item).subarray(0, count)];
   return Array.isArray(item) && item.length > count ? item.slice(0, count) : item;
 }
 
-// Stops reading the value once `limit` is passed, however large it is.
+/**
+ * Stops reading the value once `limit` is passed, however large it is.
+ * @param {unknown} value @param {number} limit @param {number} [indent]
+ */
 function serialise(value, limit, indent) {
+  /** @type {{original: object, copy: object}[]} */
   const ancestors = [];
   let room = limit;
+  /** @this {object} @param {string} key @param {unknown} item */
   function limited(key, item) {
     if (room < 0) return undefined;
     room -= (Array.isArray(this) ? 0 : key.length) + (typeof item === "string" ? item.length : 1);
@@ -40,6 +52,7 @@ function serialise(value, limit, indent) {
   return room < 0 || start.length < text.length ? `${start}… [cut: the value is too large]` : text;
 }
 
+/** @param {unknown} value @param {number} limit @param {number} [indent] */
 export function describeValue(value, limit, indent) {
   try {
     const text = typeof value === "string" ? value : wordFor(value);

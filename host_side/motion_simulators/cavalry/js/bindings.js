@@ -1,23 +1,30 @@
 // Builds `api`, `cavalry`, `ui` and `console` over one native entry point, which it then hides.
-(function (setup) {
-  "use strict";
-  const call = globalThis.call;
+// biome-ignore lint/suspicious/noRedundantUseStrict: the engine runs this file as a script.
+"use strict";
+(/** @type {string} */ setup) => {
+  /** @type {(name: string, count: number, json: string, handle: number) => string} */
+  const callNative = Reflect.get(globalThis, "call");
   const { parse, stringify } = JSON;
   const [names, scriptLocation] = parse(setup);
   // The engine offers these; Cavalry's bare V8 does not.
   for (const name of ["call", "atob", "btoa", "performance", "queueMicrotask", "DOMException"]) {
-    delete globalThis[name];
+    Reflect.deleteProperty(globalThis, name);
   }
 
+  /** @type {Record<string, Record<string, any>>} */
   const spaces = { api: {}, cavalry: {}, ui: {}, console: {} };
   const held = [spaces.ui];
   const handles = new WeakMap();
   let lastHandle = 0;
 
+  /** @param {object} object */
   const hold = (object) => held.push(object) - 1;
+  /** @param {object} value */
   const byHandle = (value) => handles.get(value) ?? value;
+  /** @param {unknown} value */
   const text = (value) => (typeof value === "object" ? stringify(value) : String(value));
 
+  /** @param {string} name @returns {((value: any) => unknown) | null} */
   function converterFor(name) {
     if (name === "api.WebServer.addCallbackObject") {
       return (object) => [hold(object), Object.hasOwn(object, "onPost")];
@@ -28,20 +35,23 @@
     return null;
   }
 
+  /** @param {string} name @param {boolean} isMethod @returns {(this: object, ...args: unknown[]) => unknown} */
   function bind(name, isMethod) {
     const convert = converterFor(name);
     return function (...args) {
       const json = stringify(convert ? args.map(convert) : args);
-      const reply = call(name, args.length, json, (isMethod && handles.get(this)) || 0);
+      const reply = callNative(name, args.length, json, (isMethod && handles.get(this)) || 0);
       if (reply === "") return undefined;
       if (reply[0] === "!") throw reply.slice(1);
       return parse(reply);
     };
   }
 
+  /** @param {string} space @param {string} name */
   function classFor(space, name) {
     const construct = bind(`${space}.${name}.new`, true);
     return class {
+      /** @param {unknown[]} args */
       constructor(...args) {
         handles.set(this, ++lastHandle);
         construct.apply(this, args);
@@ -64,7 +74,9 @@
   if (scriptLocation !== null) spaces.ui.scriptLocation = scriptLocation;
   Object.assign(globalThis, spaces, { __simulated__: true });
 
+  // biome-ignore lint/security/noGlobalEval: the `eval` control command runs the artist's code.
   const globalEval = eval;
+  /** @param {unknown} error */
   const describe = (error) => {
     try {
       return String(error).toWellFormed() || "Error";
@@ -73,6 +85,7 @@
     }
   };
   const entries = {
+    /** @param {number} handle @param {string} method @param {string[]} args */
     fire(handle, method, ...args) {
       try {
         held[handle]?.[method]?.(...args);
@@ -81,6 +94,7 @@
         return describe(error);
       }
     },
+    /** @param {string} source */
     evaluate(source) {
       try {
         return stringify({ ok: true, value: globalEval(parse(source)) ?? null });
@@ -89,5 +103,5 @@
       }
     },
   };
-  return (name) => entries[name];
-});
+  return (/** @type {keyof typeof entries} */ name) => entries[name];
+};

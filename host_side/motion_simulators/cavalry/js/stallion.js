@@ -1,7 +1,8 @@
 // A model of Stallion 0.6.3: one post per poll, oldest first, and failures go only to the log.
-(function () {
+(() => {
   const server = new api.WebServer();
 
+  /** @param {string} type @param {string} code */
   function storeOnLayers(type, code) {
     let attribute = type === "javaScriptShape" ? "generator.expression" : "expression";
     if (type.startsWith("sksl")) attribute = "code";
@@ -11,13 +12,17 @@
     }
   }
 
+  /** @param {string} attribute @param {string} code */
   function storeOnRenderItems(attribute, code) {
     for (const id of api.getRenderQueueItems()) {
       if (api.get(id, "selected")) api.set(id, { [attribute]: code });
     }
   }
 
-  // Gives what went wrong, if anything did.
+  /**
+   * Gives what went wrong, if anything did.
+   * @param {string} body
+   */
   function serve(body) {
     let post;
     try {

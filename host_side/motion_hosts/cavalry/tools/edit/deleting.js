@@ -3,22 +3,30 @@
 import { notApplied, Refusal } from "../failures.js";
 import { feedsOf, plugText } from "../inputs.js";
 import { withDescendants } from "../layers.js";
+import { sure } from "../sure.js";
 import { listed } from "../text.js";
 import { undeletable } from "./undeletable.js";
 
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply, Plan } from "./plan.js" */
+/** @import { Transaction } from "./transaction.js" */
+
+/** @param {string} id @param {string} activeComp */
 function refuseUndeletable(id, activeComp) {
   const why = undeletable(id, activeComp);
   if (why) throw new Refusal("UNSAFE_CALL", `${id} cannot be deleted. ${why}`);
 }
 
+/** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planDelete(op, plan) {
   const layer = plan.layer(op.layer);
   if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? plan.lastComp.id : api.getActiveComp());
-  plan.doomed.set(layer, plan.index);
+  plan.doomed.set(layer, sure(plan.index));
   plan.needsCheckpoint ||= Boolean(layer.id);
   return () => void withDescendants(layer.id, plan.condemned);
 }
 
+/** @param {Transaction} tx @param {Set<string>} gone */
 function noteOrphans(tx, gone) {
   for (const id of gone) {
     const orphans = feedsOf(id).filter(([, target]) => !gone.has(target.layer));
@@ -31,12 +39,16 @@ function noteOrphans(tx, gone) {
   }
 }
 
+/** @param {string} id */
 function removeLayer(id) {
   if (api.layerExists(id)) api.deleteLayer(id);
   if (api.layerExists(id)) throw notApplied(`${id} is still there after it was deleted.`);
 }
 
-// The ids of all that will go, children included.
+/**
+ * The ids of all that will go, children included.
+ * @param {Plan} plan
+ */
 function checkDoomed(plan) {
   const going = new Set();
   for (const [{ id }, index] of plan.doomed) {
@@ -48,7 +60,10 @@ function checkDoomed(plan) {
   return going;
 }
 
-// Gives the ids of all that went.
+/**
+ * Gives the ids of all that went.
+ * @param {Transaction} tx @param {Plan} plan
+ */
 export function deleteDoomed(tx, plan) {
   const going = checkDoomed(plan);
   noteOrphans(tx, going);

@@ -19,6 +19,12 @@ import { Transaction } from "./transaction.js";
 import { sameValue } from "./values.js";
 import { planConnect, planDisconnect } from "./wiring.js";
 
+/** @import { ErrorInfo } from "../../messages.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply } from "./plan.js" */
+
+/** @type {Record<string, (op: any, plan: Plan) => Apply>} */
 const PLANNERS = {
   create: planCreate,
   set: planSet,
@@ -35,7 +41,10 @@ const PLANNERS = {
   comp: planComp,
 };
 
-// `label(index)` names an operation; `index` is null if none was under way.
+/**
+ * `label(index)` names an operation; `index` is null if none was under way.
+ * @param {unknown} error @param {number | null} index @param {(index: number) => string} label @returns {ErrorInfo}
+ */
 function errorOf(error, index, label) {
   const { code, message, details } =
     error instanceof Failure
@@ -45,6 +54,7 @@ function errorOf(error, index, label) {
   return { code, message: `${label(index)}: ${message}`, details: { ...details, op_index: index } };
 }
 
+/** @param {Transaction} tx @param {ErrorInfo} error @param {Context} context */
 function failedEdit(tx, { code, message, details }, context) {
   if (tx.journal.length === 0 && !tx.unverifiable) return new Refusal(code, message, details);
   const lost = tx.rollBack();
@@ -52,12 +62,17 @@ function failedEdit(tx, { code, message, details }, context) {
   return recoveryFailure(context, code, `${message} Undoing the edit failed at ${lost}.`, details);
 }
 
-// Gives each operation's result, and the marks.
+/**
+ * Gives each operation's result, and the marks.
+ * @param {Operation<"op">[]} ops @param {Context} context @param {(index: number) => string} label
+ * @param {string} [comp]
+ */
 function runEdit(ops, context, label, comp) {
   const activeComp = api.getActiveComp();
   const selection = api.getSelection();
   const tx = new Transaction();
   const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp));
+  /** @param {string} id */
   const endIn = (id) => {
     enterComp(id);
     if (id === activeComp && !sameValue(api.getSelection(), selection)) api.select(selection);
@@ -77,6 +92,7 @@ function runEdit(ops, context, label, comp) {
   }
 }
 
+/** @param {Transaction} tx @param {{checkpoint: string} | null} saved */
 function editMarks(tx, saved) {
   for (const { id, hasStockKeys } of tx.made.values()) {
     if (hasStockKeys) tx.note(`${id} came with keys on progress, at frames 0 and 24.`);
@@ -85,19 +101,24 @@ function editMarks(tx, saved) {
   return { ...(saved && { checkpoint: saved.checkpoint }), ...(tx.notes.length > 0 && { notes: tx.notes }) };
 }
 
-// A list under `name`, cut to what a reply can hold.
+/**
+ * A list under `name`, cut to what a reply can hold.
+ * @param {string} name @param {unknown[]} items @param {number} room
+ */
 function boundedList(name, items, room) {
-  const kept = takeWhileFits(items, room);
+  const kept = takeWhileFits(items, room, (item) => item);
   if (kept.length === items.length) return { [name]: kept };
   const note = "A list was cut. Use names, or read the scene for the ids.";
   return { [name]: kept, [`${name}_total`]: items.length, note };
 }
 
+/** @param {string} toolName @param {Operation<"op">} op @param {Context} context */
 function runOne(toolName, op, context) {
   const { results, marks } = runEdit([op], context, () => toolName);
   return { ok: true, ...results[0], ...marks };
 }
 
+/** @param {{ops: Operation<"op">[], comp?: string}} args @param {Context} context */
 function editScene({ ops, comp }, context) {
   const { created, deleted, marks } = runEdit(ops, context, (index) => `ops[${index}] (${ops[index].op})`, comp);
   const gone = new Set(deleted);
@@ -111,14 +132,17 @@ function editScene({ ops, comp }, context) {
   };
 }
 
+/** @param {Operation<"from" | "to" | "toAttr">} args @param {Context} context */
 function connectLayers(args, context) {
   return runOne("cavalry_connect", { op: "connect", ...args }, context);
 }
 
+/** @param {{child: string, target?: string}} args @param {Context} context */
 function parentLayer({ child, target }, context) {
   return runOne("cavalry_parent", { op: "parent", layer: child, parent: target }, context);
 }
 
+/** @param {{layer: string, type: string}} args @param {Context} context */
 function setDistribution({ layer, type }, context) {
   const id = resolveLayer(layer);
   if (!isDuplicator(typeOf(id))) {

@@ -6,7 +6,13 @@ import { expressionOn } from "../inputs.js";
 import { quoted } from "../text.js";
 import { writable } from "./writing.js";
 
-// Cavalry stores any text, and ignores a formula that it cannot work out.
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply, Plan } from "./plan.js" */
+
+/**
+ * Cavalry stores any text, and ignores a formula that it cannot work out.
+ * @param {string} text
+ */
 export function checkFormula(text) {
   const script = /\bMath\.|\bapi\.|===|!==|=>/.exec(text);
   if (script) {
@@ -21,6 +27,7 @@ export function checkFormula(text) {
   if (depth !== 0) throw new Refusal("INVALID_VALUE", `The brackets of ${quoted(text)} do not match.`);
 }
 
+/** @param {Operation<"layer" | "attr" | "expression">} op @param {Plan} plan @returns {Apply} */
 export function planExpression(op, plan) {
   const layer = plan.layer(op.layer);
   const { attr: path, expression } = op;
@@ -33,6 +40,7 @@ export function planExpression(op, plan) {
       const message = `An expression acts on an incoming value, and ${id}.${path} has none. Connect it first.`;
       throw new Refusal("NOT_CONNECTED", message);
     }
+    /** @param {string} text */
     const write = (text) => api.setAttributeExpression(id, path, text);
     tx.change(id, `expression on ${path}`, expression, () => expressionOn(id, path), write);
   };

@@ -7,6 +7,9 @@ import { changePart, holdsWork, PAINTS, partType } from "./parts.js";
 import { checkValues, LIFETIME, setValues } from "./set.js";
 import { plainWord } from "./values.js";
 
+/** @import { Operation, Values } from "./operations.js" */
+/** @import { Apply, Plan } from "./plan.js" */
+
 export const DISTRIBUTIONS = [
   "epicycloid",
   "epitrochoid",
@@ -53,20 +56,26 @@ const GENERATOR_SYNONYMS = new Map([
   ["submesh", "mesh"],
 ]);
 
+/** @param {string} kind */
 export function primitiveGenerator(kind) {
   return kind === "cog" ? "cogwheelShape" : `${kind}Shape`;
 }
 
+/** @param {string} type */
 export function isDuplicator(type) {
   return type === "duplicator" || type === "strokeDuplicator";
 }
 
+/** @param {string} name */
 function generatorStem(name) {
   const stem = plainWord(name).replace(/(distribution|shape)$/, "");
   return GENERATOR_SYNONYMS.get(stem) ?? stem;
 }
 
-// For other layers no list is known, so Cavalry gets the type as given.
+/**
+ * For other layers no list is known, so Cavalry gets the type as given.
+ * @param {string} layerType @param {string} given
+ */
 function generatorNamed(layerType, given) {
   if (!isDuplicator(layerType) && layerType !== "basicShape") return given;
   const known = isDuplicator(layerType) ? DISTRIBUTIONS : PRIMITIVES;
@@ -78,13 +87,18 @@ function generatorNamed(layerType, given) {
   throw unknownName("TYPE_NOT_FOUND", problem, given, short, `It takes ${short.join(", ")}.`);
 }
 
-// cavalry_set_distribution names a generator's settings without their prefix, so they are taken so too.
+/**
+ * cavalry_set_distribution names a generator's settings without their prefix, so they are taken so too.
+ * @param {string} id @param {Values} values
+ */
 function withGeneratorPrefix(id, values = {}) {
+  /** @param {string} path */
   const isOwn = (path) => PAINTS.has(path) || LIFETIME.has(path) || api.hasAttribute(id, path.split(".")[0]);
   const prefixed = Object.entries(values).map(([path, value]) => [isOwn(path) ? path : `generator.${path}`, value]);
   return Object.fromEntries(prefixed);
 }
 
+/** @param {Operation<"layer" | "type">} op @param {Plan} plan @returns {Apply} */
 export function planGenerator(op, plan) {
   const layer = plan.layer(op.layer);
   const type = generatorNamed(layer.type, op.type);

@@ -6,45 +6,61 @@ import { quoted } from "../text.js";
 import { attributeRestorer, identical } from "./snapshot.js";
 import { sameValue } from "./values.js";
 
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply, Plan } from "./plan.js" */
+/** @import { Transaction } from "./transaction.js" */
+
 const LOCAL_TRANSFORM = ["position", "rotation", "scale", "skew"];
 
+/** @param {string} id */
 function ancestorsOf(id) {
   const ancestors = [];
   for (let parent = api.getParent(id); parent; parent = api.getParent(parent)) ancestors.push(parent);
   return ancestors;
 }
 
-// "" is the top level. unParent goes up only one, so the way there leads through the outermost group.
+/**
+ * "" is the top level. unParent goes up only one, so the way there leads through the outermost group.
+ * @param {string} id @param {string} parent
+ */
 function moveUnder(id, parent) {
   if (parent) {
     api.parent(id, parent);
   } else {
     const ancestors = ancestorsOf(id);
-    if (ancestors.length > 1) api.parent(id, ancestors.at(-1));
+    if (ancestors.length > 1) api.parent(id, ancestors[ancestors.length - 1]);
     api.unParent(id);
   }
   return api.getParent(id) === parent;
 }
 
-// Once for each parent: only the first loss of a child sees the order that is to come back.
+/**
+ * Once for each parent: only the first loss of a child sees the order that is to come back.
+ * @param {Transaction} tx @param {string} holder
+ */
 function preserveOrder(tx, holder) {
   const order = () => api.getChildren(holder).filter((id) => !tx.made.has(id));
   tx.recordOnce(holder, `the order of the layers in ${holder}`, () => {
     const before = order();
     return () => {
       if (sameValue(order(), before)) return true;
-      before.slice(1).forEach((id, index) => api.reorder(id, before[index]));
+      for (const [index, id] of before.slice(1).entries()) api.reorder(id, before[index]);
       return sameValue(order(), before);
     };
   });
 }
 
-// A layer with no children spares the walk up, which a deep build would repeat for each level.
+/**
+ * A layer with no children spares the walk up, which a deep build would repeat for each level.
+ * @param {string} id @param {string} outer
+ */
 function isWithin(id, outer) {
   return id === outer || (api.getChildren(outer).length > 0 && ancestorsOf(id).includes(outer));
 }
 
+/** @param {string} id @param {string} parent */
 function checkMove(id, parent) {
+  /** @param {string} why */
   const refuse = (why) => {
     throw new Refusal("INVALID_VALUE", `The hierarchy was not updated: ${why}.`);
   };
@@ -54,16 +70,22 @@ function checkMove(id, parent) {
   if (parent && isWithin(parent, id)) refuse(`${id} cannot go inside itself`);
 }
 
+/** @param {string} id @param {string[]} paths */
 function keyedOrDriven(id, paths) {
   const touched = [...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)];
   return paths.filter((path) => touched.some((other) => isUnder(other, path)));
 }
 
-// A full record takes ten times the calls, and only keys and inputs need one.
+/**
+ * A full record takes ten times the calls, and only keys and inputs need one.
+ * @param {Transaction} tx @param {string} id @param {string[]} paths @param {unknown[]} values
+ */
 function localRestorer(tx, id, paths, values) {
   const touched = keyedOrDriven(id, paths);
   const restoreTouched = attributeRestorer(tx.inputs, id, touched);
-  const plain = paths.map((path, index) => [path, values[index]]).filter(([path]) => !touched.includes(path));
+  /** @type {[string, unknown][]} */
+  const all = paths.map((path, index) => [path, values[index]]);
+  const plain = all.filter(([path]) => !touched.includes(path));
   const moved = () => plain.filter(([path, value]) => !identical(api.get(id, path), value));
   return () => {
     const changes = moved();
@@ -72,7 +94,10 @@ function localRestorer(tx, id, paths, values) {
   };
 }
 
-// Cavalry keeps the layer where it is on screen, by rewriting its local values. Gives those.
+/**
+ * Cavalry keeps the layer where it is on screen, by rewriting its local values. Gives those.
+ * @param {Transaction} tx @param {string} id @param {string} target @param {boolean | undefined} keepLocal
+ */
 export function reparent(tx, id, target, keepLocal) {
   const parent = target === api.getParentComp(id) ? "" : target;
   checkMove(id, parent);
@@ -80,7 +105,7 @@ export function reparent(tx, id, target, keepLocal) {
   if (former === parent) return {};
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));
   const before = paths.map((path) => api.get(id, path));
-  const restoreLocal = (keepLocal || !tx.made.has(id)) && localRestorer(tx, id, paths, before);
+  const restoreLocal = keepLocal || !tx.made.has(id) ? localRestorer(tx, id, paths, before) : () => true;
   if (!tx.made.has(id)) {
     tx.record(`the transform of ${id}`, restoreLocal);
     preserveOrder(tx, former || api.getParentComp(id));
@@ -97,6 +122,7 @@ export function reparent(tx, id, target, keepLocal) {
   return {};
 }
 
+/** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planParent(op, plan) {
   const child = plan.layer(op.layer, "child");
   const target = op.parent ? plan.layer(op.parent, "target") : null;

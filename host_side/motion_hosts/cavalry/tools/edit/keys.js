@@ -4,11 +4,18 @@ import { NUMBER_TYPES, numbersUnder } from "../attributes.js";
 import { INTERPOLATIONS, interpolationOf, keyAt } from "../curves.js";
 import { notApplied, Refusal } from "../failures.js";
 import { unknownName } from "../suggestions.js";
+import { sure } from "../sure.js";
 import { listed } from "../text.js";
 import { checkFormula } from "./expressions.js";
 import { makeRoomFor } from "./lists.js";
 import { plainWord, sameValue, toLeaves } from "./values.js";
 import { refuseDriven, spelledOut, writable } from "./writing.js";
+
+/** @import { Attribute } from "../attributes.js" */
+/** @import { Key } from "../curves.js" */
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply, Plan } from "./plan.js" */
+/** @import { Transaction } from "./transaction.js" */
 
 const MAGIC_EASINGS = [
   "SlowIn",
@@ -39,6 +46,7 @@ const EASING_SYNONYMS = new Map([
   ["hold", "Step"],
 ]);
 
+/** @param {Operation} op */
 function easingNamed({ easing, expression }) {
   const names = [...INTERPOLATIONS, ...MAGIC_EASINGS];
   const given = easing ?? (expression === undefined ? undefined : "Custom");
@@ -55,6 +63,7 @@ function easingNamed({ easing, expression }) {
   return name;
 }
 
+/** @param {string} id @param {Attribute} attr @param {unknown} value @returns {[string, number][]} */
 function toKeyLeaves(id, attr, value) {
   if (!attr.channels && !NUMBER_TYPES.has(attr.type)) {
     const [code, why] = attr.type.startsWith("editablePath")
@@ -65,7 +74,10 @@ function toKeyLeaves(id, attr, value) {
   return toLeaves(id, writable(id, attr), value).map(([leaf, number]) => [leaf, Number(number)]);
 }
 
-// A new autoAnimate comes with keys at frames 0 and 24, which would mix with the caller's.
+/**
+ * A new autoAnimate comes with keys at frames 0 and 24, which would mix with the caller's.
+ * @param {Transaction} tx @param {string} id @param {string[]} leaves
+ */
 export function dropStockKeys(tx, id, leaves) {
   const made = tx.made.get(id);
   if (!made?.hasStockKeys || !leaves.includes("progress")) return;
@@ -73,6 +85,10 @@ export function dropStockKeys(tx, id, leaves) {
   removeKeys(tx, id, "progress");
 }
 
+/**
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {Key} key @param {string} keyId
+ * @param {string} easing @param {string | undefined} formula
+ */
 function ease(tx, id, leaf, key, keyId, easing, formula) {
   const { frame } = key;
   const read = () => api.get(keyId, "data");
@@ -94,10 +110,14 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
   const holds =
     interpolation >= 0 || easing === "None"
       ? !after.easing && (easing === "None" || interpolationOf(after) === easing)
-      : after.easing !== before.easing && (easing !== "Custom" || after.exprEasing === formula);
+      : after.easing !== sure(before).easing && (easing !== "Custom" || after.exprEasing === formula);
   if (!holds) throw notApplied(`The key of ${id}.${leaf} at frame ${frame} did not take the easing ${easing}.`);
 }
 
+/**
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} value @param {Operation<"frame">} op
+ * @param {string | null} easing
+ */
 function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   tx.preserveOnce(id, leaf);
   // Replacing a key matters only where its data cannot be read, and so not be put back.
@@ -116,6 +136,7 @@ function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
 }
 
+/** @param {Operation<"layer" | "frame" | "values">} op @param {Plan} plan @returns {Apply} */
 export function planKey(op, plan) {
   const layer = plan.layer(op.layer);
   const easing = easingNamed(op);
@@ -137,11 +158,14 @@ export function planKey(op, plan) {
   };
 }
 
-// Removes the key at a frame, or else all of them.
+/**
+ * Removes the key at a frame, or else all of them.
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} [frame]
+ */
 function removeKeys(tx, id, leaf, frame) {
   tx.preserveOnce(id, leaf);
   const curve = tx.curve(id, leaf);
-  const keyId = frame === undefined ? curve.values().next().value : curve.get(frame);
+  const keyId = sure(frame === undefined ? curve.values().next().value : curve.get(frame));
   if (!api.get(keyId, "data")) tx.losesKeyData(id, leaf);
   // Where a key is seen to exist as a node, its going is read back without listing the curve.
   const isNode = frame !== undefined && api.layerExists(keyId);
@@ -152,11 +176,13 @@ function removeKeys(tx, id, leaf, frame) {
   if (hasKey(tx, id, leaf, frame)) throw notApplied(`${id}.${leaf} kept a key that was to be removed.`);
 }
 
+/** @param {Transaction} tx @param {string} id @param {string} leaf @param {number | undefined} frame */
 function hasKey(tx, id, leaf, frame) {
   const curve = tx.curve(id, leaf);
   return frame === undefined ? curve.size > 0 : curve.has(frame);
 }
 
+/** @param {Operation<"layer" | "attr">} op @param {Plan} plan @returns {Apply} */
 export function planUnkey(op, plan) {
   const layer = plan.layer(op.layer);
   plan.attribute(layer, op.attr);
@@ -170,7 +196,7 @@ export function planUnkey(op, plan) {
       const problem = frames.length ? `no key at frame ${op.frame}, only at ${listed(frames, 40)}` : "no keys";
       throw new Refusal("KEY_NOT_FOUND", `${id}.${op.attr} has ${problem}.`);
     }
-    if (tx.made.has(id) && keyed.includes("progress")) tx.made.get(id).hasStockKeys = false;
+    if (tx.made.has(id) && keyed.includes("progress")) sure(tx.made.get(id)).hasStockKeys = false;
     for (const leaf of keyed) removeKeys(tx, id, leaf, op.frame);
   };
 }

@@ -5,10 +5,16 @@ import { notApplied, Refusal } from "../failures.js";
 import { shorten } from "../text.js";
 import { lacksPaint, switchPaint } from "./parts.js";
 
+/** @import { Attribute } from "../attributes.js" */
+/** @import { Transaction } from "./transaction.js" */
+
 // A slot further than this past a list's end is taken for a mistyped index.
 const MOST_NEW_SLOTS = 256;
 
-// The list and index of the first slot in a path, if that slot is yet to be made; else null.
+/**
+ * The list and index of the first slot in a path, if that slot is yet to be made; else null.
+ * @param {Transaction} tx @param {string} id @param {string} path
+ */
 export function missingSlot(tx, id, path) {
   const [entry, list, index] = LIST_ENTRY.exec(path) ?? [];
   if (!entry || api.hasAttribute(id, entry)) return null;
@@ -19,6 +25,7 @@ export function missingSlot(tx, id, path) {
   return { list: attr, index: Number(index) };
 }
 
+/** @param {{list: Attribute, index: number}} slot @param {number} length */
 export function refuseFarSlot({ list, index }, length) {
   if (index < length + MOST_NEW_SLOTS) return;
   const message =
@@ -27,7 +34,10 @@ export function refuseFarSlot({ list, index }, length) {
   throw new Refusal("INVALID_VALUE", message);
 }
 
-// Gives the length of a list that is about to grow.
+/**
+ * Gives the length of a list that is about to grow.
+ * @param {Transaction} tx @param {string} id @param {Attribute} list
+ */
 export function preserveLength(tx, id, list) {
   const length = api.getArrayCount(id, list.path);
   tx.recordOnce(id, `the length of ${id}.${list.path}`, () => () => {
@@ -37,7 +47,10 @@ export function preserveLength(tx, id, list) {
   return length;
 }
 
-// Adds the stroke, fill or list slots that a path needs. Gives the number of new slots.
+/**
+ * Adds the stroke, fill or list slots that a path needs. Gives the number of new slots.
+ * @param {Transaction} tx @param {string} id @param {string} path
+ */
 export function makeRoomFor(tx, id, path) {
   if (lacksPaint(id, path)) switchPaint(tx, id, path.split(".")[0], true);
   const slot = missingSlot(tx, id, path);

@@ -3,6 +3,7 @@
 import { Refusal } from "../failures.js";
 import { typeOf, withDescendants } from "../layers.js";
 import { unknownName } from "../suggestions.js";
+import { sure } from "../sure.js";
 import { quoted } from "../text.js";
 import { DISTRIBUTIONS, OTHER_PRIMITIVES, PRIMITIVE_KINDS, primitiveGenerator } from "./generators.js";
 import { reparent } from "./hierarchy.js";
@@ -11,6 +12,11 @@ import { plannedLayer } from "./plan.js";
 import { checkValues, setValues } from "./set.js";
 import { plainWord } from "./values.js";
 
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
+/** @import { Transaction } from "./transaction.js" */
+
+/** @param {string} type */
 function refuseCameraGuide(type) {
   if (type !== "cameraGuide") return;
   throw new Refusal("UNSAFE_CALL", "Making a cameraGuide by script crashes Cavalry. Ask the artist to.");
@@ -29,8 +35,10 @@ export function creatableTypes() {
   return types.set("compositionreference", { type: "compositionReference" });
 }
 
+/** @param {Operation<"type">} op @param {Plan} plan */
 function typeToCreate(op, plan) {
   const word = plainWord(op.type);
+  /** @param {string} advice */
   const refuse = (advice) => {
     throw new Refusal("TYPE_NOT_FOUND", `${quoted(op.type)} cannot be created this way. ${advice}`);
   };
@@ -39,7 +47,8 @@ function typeToCreate(op, plan) {
   if (DISTRIBUTIONS.includes(op.type) || OTHER_PRIMITIVES.includes(op.type)) {
     refuse("Give it to a layer with the generator operation.");
   }
-  const found = (plan.creatable ??= creatableTypes()).get(word);
+  plan.creatable ??= creatableTypes();
+  const found = plan.creatable.get(word);
   if (!found) {
     const names = [...plan.creatable.values()].map(({ type, kind }) => kind ?? type);
     const advice = "cavalry_api_search lists the layer types.";
@@ -55,6 +64,7 @@ function typeToCreate(op, plan) {
   return found;
 }
 
+/** @param {Transaction} tx @param {string} id @param {string | undefined} name */
 function renameLayer(tx, id, name) {
   if (name !== undefined)
     tx.change(
@@ -66,13 +76,15 @@ function renameLayer(tx, id, name) {
     );
 }
 
+/** @param {Transaction} tx @param {string} id @param {Operation} op @param {PlannedLayer | null} parent */
 export function finishNewLayer(tx, id, op, parent) {
   renameLayer(tx, id, op.name);
-  tx.made.get(id).name = op.name ?? api.getNiceName(id);
+  sure(tx.made.get(id)).name = op.name ?? api.getNiceName(id);
   if (parent) reparent(tx, id, parent.id, true);
   setValues(tx, id, op.values);
 }
 
+/** @param {Operation<"type">} op @param {Plan} plan @returns {Apply} */
 export function planCreate(op, plan) {
   const { type, kind } = typeToCreate(op, plan);
   const parent = op.parent ? plan.layer(op.parent, "parent") : null;
@@ -86,12 +98,15 @@ export function planCreate(op, plan) {
   return (tx) => {
     if (comp) nestComp(tx, comp.id);
     layer.id = tx.make(kind ?? type, create);
-    tx.made.get(layer.id).hasStockKeys = type === "autoAnimate" && api.isAnimatedAttribute(layer.id, "progress");
+    sure(tx.made.get(layer.id)).hasStockKeys = type === "autoAnimate" && api.isAnimatedAttribute(layer.id, "progress");
     finishNewLayer(tx, layer.id, op, parent);
   };
 }
 
-// `duplicate` gives no id. The next number is tried first, so that many copies take linear time.
+/**
+ * `duplicate` gives no id. The next number is tried first, so that many copies take linear time.
+ * @param {Transaction} tx @param {string} id
+ */
 function copyOf(tx, id) {
   const type = typeOf(id);
   const parent = api.getParent(id);
@@ -99,9 +114,10 @@ function copyOf(tx, id) {
   const isFree = !api.layerExists(guess);
   api.duplicate(id, true);
   if (isFree && api.layerExists(guess) && api.getParent(guess) === parent) return guess;
-  return api.getChildren(parent || api.getParentComp(id)).find((sibling) => !tx.known.has(sibling));
+  return api.getChildren(parent || api.getParentComp(id)).find((sibling) => !sure(tx.known).has(sibling));
 }
 
+/** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planDuplicate(op, plan) {
   const original = plan.layer(op.layer);
   const parent = op.parent ? plan.layer(op.parent, "parent") : null;
@@ -117,11 +133,12 @@ export function planDuplicate(op, plan) {
   };
 }
 
+/** @param {Operation<"layer" | "name">} op @param {Plan} plan @returns {Apply} */
 export function planRename(op, plan) {
   const layer = plan.layer(op.layer);
   plan.giveName(layer, op.name);
   return (tx) => {
     renameLayer(tx, layer.id, op.name);
-    if (tx.made.has(layer.id)) tx.made.get(layer.id).name = op.name;
+    if (tx.made.has(layer.id)) sure(tx.made.get(layer.id)).name = op.name;
   };
 }

@@ -4,7 +4,12 @@ import { Refusal } from "../failures.js";
 import { typeOf, withDescendants } from "../layers.js";
 import { remembered } from "../maps.js";
 
-// The comps that a comp's references show.
+/** @import { Transaction } from "./transaction.js" */
+
+/**
+ * The comps that a comp's references show.
+ * @param {Transaction} tx @param {string} comp
+ */
 function compsShownIn(tx, comp) {
   return remembered(tx.shownComps, comp, () => {
     const references = withDescendants(comp).filter((id) => typeOf(id) === "compositionReference");
@@ -12,7 +17,10 @@ function compsShownIn(tx, comp) {
   });
 }
 
-// Notes that the active comp is to show `comp`, unless it would then contain itself.
+/**
+ * Notes that the active comp is to show `comp`, unless it would then contain itself.
+ * @param {Transaction} tx @param {string} comp
+ */
 export function nestComp(tx, comp) {
   const outer = api.getActiveComp();
   const reached = new Set([comp]);

@@ -8,33 +8,61 @@ import { quoted } from "../text.js";
 import { missingSlot, refuseFarSlot } from "./lists.js";
 import { lacksPaint } from "./parts.js";
 
-// A layer as the operations so far will leave it. One that the edit will make has no id yet, and
-// only one that the edit names has a name.
+/** @import { Transaction } from "./transaction.js" */
+
+/**
+ * @typedef {object} PlannedLayer A layer as the operations so far will leave it.
+ * @property {string} id Empty until the edit has made it.
+ * @property {string} type
+ * @property {string} [name] Only if the edit names it.
+ * @property {Set<string>} changingParts
+ * @property {Map<string, number>} newSlots How many each list will gain.
+ */
+
+/** @typedef {(tx: Transaction) => object | void} Apply */
+
+/** @param {string} id @param {string} type @param {Partial<PlannedLayer>} like @returns {PlannedLayer} */
 export function plannedLayer(id, type, like = {}) {
   return { id, type, changingParts: new Set(like.changingParts), newSlots: new Map(like.newSlots) };
 }
 
 export class Plan {
-  // `firstComp` is the id of the comp in which the edit begins.
+  /**
+   * `firstComp` is the id of the comp in which the edit begins.
+   * @param {Transaction} tx @param {string} firstComp
+   */
   constructor(tx, firstComp) {
     this.tx = tx;
     this.firstComp = firstComp;
+    /** @type {PlannedLayer | null} */
     this.lastComp = null;
     // The operation that is being planned or applied, or null.
+    /** @type {number | null} */
     this.index = null;
+    /** @type {Map<string, PlannedLayer>} */
     this.layers = new Map();
+    /** @type {Map<string, Set<PlannedLayer>>} */
     this.givenNames = new Map();
     // Read from Cavalry when first needed.
+    /** @type {Map<string, string[]> | null} */
     this.sceneNames = null;
+    /** @type {Map<string, string[]> | null} */
     this.compNames = null;
+    /** @type {Map<string, {type: string, kind?: string}> | null} */
     this.creatable = null;
     // Each layer to delete, with the index of its operation, and the ids of all that go with them.
+    /** @type {Map<PlannedLayer, number>} */
     this.doomed = new Map();
+    /** @type {Set<string>} */
     this.condemned = new Set();
     this.needsCheckpoint = false;
   }
 
-  // Maps over what stands for the operations, so that a failure can name its own.
+  /**
+   * Maps over what stands for the operations, so that a failure can name its own.
+   * @template S, T
+   * @param {S[]} items @param {(item: S) => T} action
+   */
   eachOperation(items, action) {
     const results = items.map((item, index) => {
       this.index = index;
@@ -44,24 +72,31 @@ export class Plan {
     return results;
   }
 
+  /** @param {string} id */
   existing(id) {
     return remembered(this.layers, id, () => plannedLayer(id, api.getLayerType(id)));
   }
 
+  /** @param {string} type @param {string | undefined} name */
   future(type, name) {
-    const layer = plannedLayer(null, type);
+    const layer = plannedLayer("", type);
     if (name !== undefined) this.giveName(layer, name);
     return layer;
   }
 
+  /** @param {PlannedLayer} layer @param {string} name */
   giveName(layer, name) {
-    this.givenNames.get(layer.name)?.delete(layer);
+    if (layer.name !== undefined) this.givenNames.get(layer.name)?.delete(layer);
     layer.name = name;
     remembered(this.givenNames, name, () => new Set()).add(layer);
   }
 
-  // `role` opens a message, as in "target not found". Only a comp can have the role "comp".
+  /**
+   * `role` opens a message, as in "target not found". Only a comp can have the role "comp".
+   * @param {string} text @param {string} role
+   */
   layer(text, role = "layer") {
+    /** @param {string} type */
     const suits = (type) => role !== "comp" || type === "compNode";
     const isId = looksLikeId(text) && suits(typeOf(text)) && api.layerExists(text);
     const layer = isId ? this.existing(text) : (this.namedByEdit(text, suits) ?? this.namedInScene(text, role));
@@ -69,6 +104,7 @@ export class Plan {
     throw new Refusal("LAYER_NOT_FOUND", `${role} not found: ops[${this.doomed.get(layer)}] deletes ${quoted(text)}.`);
   }
 
+  /** @param {string} name @param {(type: string) => boolean} suits */
   namedByEdit(name, suits) {
     const given = [...(this.givenNames.get(name) ?? [])];
     const named = given.filter((layer) => suits(layer.type) && !this.doomed.has(layer));
@@ -76,19 +112,35 @@ export class Plan {
     throw new Refusal("AMBIGUOUS_NAME", `This edit names ${named.length} layers ${quoted(name)}. Name them apart.`);
   }
 
-  // A layer that the edit has renamed no longer counts, and one that it deletes counts last.
+  /**
+   * A layer that the edit has renamed no longer counts, and one that it deletes counts last.
+   * @param {string} name @param {string} role
+   */
   namedInScene(name, role) {
-    const index =
-      role === "comp"
-        ? (this.compNames ??= idsByName(api.getComps()))
-        : (this.sceneNames ??= idsByName(api.getAllSceneLayers()));
+    const index = this.namesInScene(role);
     const named = (index.get(name) ?? []).filter((id) => this.layers.get(id)?.name === undefined);
     if (named.length === 0) throw layerNotFound(name, role, index, [...this.givenNames.keys()]);
-    const staying = named.filter((id) => !this.doomed.has(this.layers.get(id)));
+    const staying = named.filter((id) => {
+      const planned = this.layers.get(id);
+      return !planned || !this.doomed.has(planned);
+    });
     return this.existing(onlyOne(staying.length > 0 ? staying : named, name, role));
   }
 
-  // The attribute, or null if that depends on a layer, part or slot that is yet to be made.
+  /** @param {string} role */
+  namesInScene(role) {
+    if (role === "comp") {
+      this.compNames ??= idsByName(api.getComps());
+      return this.compNames;
+    }
+    this.sceneNames ??= idsByName(api.getAllSceneLayers());
+    return this.sceneNames;
+  }
+
+  /**
+   * The attribute, or null if that depends on a layer, part or slot that is yet to be made.
+   * @param {PlannedLayer} layer @param {string} path
+   */
   attribute(layer, path) {
     const { id } = layer;
     const part = path.split(".")[0];
@@ -102,6 +154,7 @@ export class Plan {
     return null;
   }
 
+  /** @param {PlannedLayer} layer @param {string} list @param {number} count */
   addSlots(layer, list, count) {
     layer.newSlots.set(list, (layer.newSlots.get(list) ?? 0) + count);
   }

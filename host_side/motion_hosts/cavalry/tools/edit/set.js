@@ -1,6 +1,7 @@
 // Setting values.
 
 import { notApplied, Refusal } from "../failures.js";
+import { sure } from "../sure.js";
 import { shown } from "../text.js";
 import { dropStockKeys } from "./keys.js";
 import { makeRoomFor } from "./lists.js";
@@ -8,16 +9,23 @@ import { holdsWork, isPaint, PAINTS, switchPaint } from "./parts.js";
 import { sameValue, toLeaves, toNumber } from "./values.js";
 import { refuseDriven, spelledOut, writable } from "./writing.js";
 
+/** @import { Operation, Values } from "./operations.js" */
+/** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
+/** @import { Transaction } from "./transaction.js" */
+
 // getOutFrame gives one more than setOutFrame took.
+/** @type {Map<string, {read: (id: string) => number, write: (id: string, frame: number) => void}>} */
 export const LIFETIME = new Map([
   ["inFrame", { read: (id) => api.getInFrame(id), write: (id, frame) => api.setInFrame(id, frame) }],
   ["outFrame", { read: (id) => api.getOutFrame(id) - 1, write: (id, frame) => api.setOutFrame(id, frame) }],
 ]);
 
+/** @param {string} id @param {string} path */
 function isLifetime(id, path) {
   return LIFETIME.has(path) && Boolean(api.getParentComp(id));
 }
 
+/** @param {Plan} plan @param {PlannedLayer} layer @param {Values} values */
 export function checkValues(plan, layer, values = {}) {
   const { id } = layer;
   if (!id) return;
@@ -25,7 +33,7 @@ export function checkValues(plan, layer, values = {}) {
     if (isLifetime(id, path)) {
       toNumber(id, path, value, { whole: true });
     } else if (isPaint(id, path)) {
-      const { slot } = PAINTS.get(path);
+      const { slot } = sure(PAINTS.get(path));
       layer.changingParts.add(slot);
       plan.needsCheckpoint ||= !value && holdsWork(id, slot);
     } else {
@@ -35,8 +43,9 @@ export function checkValues(plan, layer, values = {}) {
   }
 }
 
+/** @param {Transaction} tx @param {string} id @param {string} path @param {unknown} value */
 function setLifetime(tx, id, path, value) {
-  const { read, write } = LIFETIME.get(path);
+  const { read, write } = sure(LIFETIME.get(path));
   tx.change(
     id,
     path,
@@ -46,16 +55,17 @@ function setLifetime(tx, id, path, value) {
   );
 }
 
+/** @param {Transaction} tx @param {string} id @param {Values} values */
 export function setValues(tx, id, values = {}) {
   const leaves = new Map();
   for (const [path, value] of spelledOut(id, values, (list) => tx.attribute(id, list))) {
     if (isLifetime(id, path)) {
       setLifetime(tx, id, path, value);
     } else if (isPaint(id, path)) {
-      const { slot } = PAINTS.get(path);
+      const { slot } = sure(PAINTS.get(path));
       const clash = !value && Object.keys(values).find((other) => other.startsWith(`${slot}.`));
       if (clash) throw new Refusal("INVALID_VALUE", `${id}.${clash} cannot be set while ${path} is false.`);
-      switchPaint(tx, id, slot, value);
+      switchPaint(tx, id, slot, Boolean(value));
     } else {
       makeRoomFor(tx, id, path);
       for (const leaf of toLeaves(id, writable(id, tx.attribute(id, path)), value)) leaves.set(...leaf);
@@ -67,6 +77,7 @@ export function setValues(tx, id, values = {}) {
   if (leaves.size) setLeaves(tx, id, leaves);
 }
 
+/** @param {Transaction} tx @param {string} id @param {Map<string, unknown>} leaves */
 function setLeaves(tx, id, leaves) {
   const paths = [...leaves.keys()];
   dropStockKeys(tx, id, paths);
@@ -86,6 +97,7 @@ function setLeaves(tx, id, leaves) {
   }
 }
 
+/** @param {Operation<"layer" | "values">} op @param {Plan} plan @returns {Apply} */
 export function planSet(op, plan) {
   const layer = plan.layer(op.layer);
   checkValues(plan, layer, op.values);

@@ -5,10 +5,27 @@ import { keysOf } from "../curves.js";
 import { expressionOn } from "../inputs.js";
 import { sameValue } from "./values.js";
 
-// `isDriven` says that the vector above the path has an input.
+/** @import { Key } from "../curves.js" */
+/** @import { Inputs, Plug } from "../inputs.js" */
+
+/**
+ * @typedef {object} Captured
+ * @property {string} path
+ * @property {Plug | null} input
+ * @property {string} expression
+ * @property {number} [size]
+ * @property {Key[]} [keys]
+ * @property {any} [value]
+ */
+
+/**
+ * `isDriven` says that the vector above the path has an input.
+ * @param {Inputs} inputs @param {string} id @param {string} path @param {boolean} isDriven @returns {Captured[]}
+ */
 function captureAttribute(inputs, id, path, isDriven) {
   const attr = attributeOf(id, path);
   const input = attr.isList ? null : inputs.of(id, path);
+  /** @type {Captured} */
   const entry = { path, input, expression: expressionOn(id, path) };
   const parts = partsOf(id, attr);
   if (attr.isList) entry.size = parts.length;
@@ -20,6 +37,7 @@ function captureAttribute(inputs, id, path, isDriven) {
   return [entry, ...parts.flatMap((part) => captureAttribute(inputs, id, part, Boolean(input && attr.channels)))];
 }
 
+/** @param {Inputs} inputs @param {string} id @param {string[]} paths */
 export function captureAttributes(inputs, id, paths) {
   return paths.flatMap((path) => {
     const vector = vectorAbove(path);
@@ -27,11 +45,15 @@ export function captureAttributes(inputs, id, paths) {
   });
 }
 
-// For values that Cavalry has held before: not even the rounding of a re-parenting may stay.
+/**
+ * For values that Cavalry has held before: not even the rounding of a re-parenting may stay.
+ * @param {unknown} a @param {unknown} b
+ */
 export function identical(a, b) {
   return sameValue(a, b, 1e-13);
 }
 
+/** @param {string} id @param {string} leaf @param {Key[]} keys */
 function restoreKeys(id, leaf, keys) {
   const wanted = new Set(keys.map((key) => key.frame));
   const present = new Map(keysOf(id, leaf).map((key) => [key.frame, key]));
@@ -44,6 +66,7 @@ function restoreKeys(id, leaf, keys) {
   }
 }
 
+/** @param {string} id @param {Captured} entry */
 function restoreValue(id, { path, keys, value, expression }) {
   if (keys) restoreKeys(id, path, keys);
   if (value !== undefined && value !== null && !identical(api.get(id, path), value)) {
@@ -52,8 +75,12 @@ function restoreValue(id, { path, keys, value, expression }) {
   if (expression || api.hasAttributeExpression(id, path)) api.setAttributeExpression(id, path, expression);
 }
 
-// Inputs go first and come back last, because a driven attribute takes neither keys nor a value.
+/**
+ * Inputs go first and come back last, because a driven attribute takes neither keys nor a value.
+ * @param {Inputs} inputs @param {string} id @param {Captured[]} entries
+ */
 export function restoreAttributes(inputs, id, entries) {
+  /** @type {[Plug, string][]} */
   const toReconnect = [];
   for (const { path, size, input } of entries) {
     if (size !== undefined) {
@@ -72,7 +99,10 @@ export function restoreAttributes(inputs, id, entries) {
   for (const [input, path] of toReconnect) inputs.connect(input, id, path);
 }
 
-// Gives a function that puts the attributes back as they are now, and says whether it did.
+/**
+ * Gives a function that puts the attributes back as they are now, and says whether it did.
+ * @param {Inputs} inputs @param {string} id @param {string[]} paths
+ */
 export function attributeRestorer(inputs, id, paths) {
   const before = captureAttributes(inputs, id, paths);
   return () => {

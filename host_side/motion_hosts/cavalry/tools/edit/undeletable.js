@@ -2,7 +2,10 @@
 
 import { compOf } from "../layers.js";
 
-// Why deleting this would crash Cavalry or break a layer, or null.
+/**
+ * Why deleting this would crash Cavalry or break a layer, or null.
+ * @param {string} id @param {string} activeComp
+ */
 export function undeletable(id, activeComp) {
   const type = api.getLayerType(id);
   if (id === activeComp) return "Deleting the active comp crashes Cavalry. Make another one active first.";

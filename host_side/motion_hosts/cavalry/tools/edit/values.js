@@ -4,15 +4,25 @@
 import { labelsOf, MASK_MODE, missingAttribute } from "../attributes.js";
 import { Refusal } from "../failures.js";
 import { nearest, unknownName } from "../suggestions.js";
+import { sure } from "../sure.js";
 import { listed, quoted, shown } from "../text.js";
+
+/** @import { Attribute } from "../attributes.js" */
+
+/** @typedef {{whole: boolean, min?: number, max?: number}} Limits */
+/** @typedef {Attribute & {channels: string[]}} Vector */
 
 const HEX_COLOUR = /^#?([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})$/i;
 
+/** @param {unknown} value @returns {value is Record<string, any>} */
 function isRecord(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-// Ignores case, spacing, and the two spellings that Cavalry's own labels mix.
+/**
+ * Ignores case, spacing, and the two spellings that Cavalry's own labels mix.
+ * @param {string} text
+ */
 export function plainWord(text) {
   return text
     .toLowerCase()
@@ -21,7 +31,10 @@ export function plainWord(text) {
     .replace("colour", "color");
 }
 
-// Equal, but for the rounding of a number that Cavalry holds in single precision.
+/**
+ * Equal, but for the rounding of a number that Cavalry holds in single precision.
+ * @param {any} a @param {any} b @param {number} tolerance @returns {boolean}
+ */
 export function sameValue(a, b, tolerance = 2e-7) {
   if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= tolerance * Math.max(Math.abs(b), 0.01);
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
@@ -29,14 +42,20 @@ export function sameValue(a, b, tolerance = 2e-7) {
   return names.length === Object.keys(b).length && names.every((name) => sameValue(a[name], b[name], tolerance));
 }
 
+/**
+ * @param {string} id @param {string} path @param {unknown} value @param {string} wanted
+ * @param {(string | number)[]} candidates
+ */
 export function badValue(id, path, value, wanted, candidates = []) {
   return new Refusal("INVALID_VALUE", `${id}.${path} cannot be ${shown(value)}: it takes ${wanted}.`, { candidates });
 }
 
+/** @param {Attribute} attr */
 function limitsOf({ type, min, max }) {
   return { whole: type === "int" || type === "int2", min, max };
 }
 
+/** @param {string} id @param {string} path @param {unknown} value @param {Limits} limits */
 export function toNumber(id, path, value, { whole, min, max }) {
   if (typeof value !== "number") throw badValue(id, path, value, "a number");
   const valid = Math.min(Math.max(whole ? Math.round(value) : value, min ?? -Infinity), max ?? Infinity);
@@ -45,8 +64,9 @@ export function toNumber(id, path, value, { whole, min, max }) {
   throw badValue(id, path, value, `a ${whole ? "whole " : ""}number${range}. The nearest is ${valid}`, [valid]);
 }
 
+/** @param {string} id @param {Attribute} attr @param {unknown} value */
 function toChoice(id, attr, value) {
-  if (attr.choices.includes(value)) return value;
+  if (typeof value === "number" && attr.choices.includes(value)) return value;
   if (attr.choices.length === 0) return toNumber(id, attr.path, value, { whole: true });
   const labels = [...labelsOf(id, attr)];
   const match = typeof value === "string" && labels.find(([, label]) => label && plainWord(label) === plainWord(value));
@@ -64,7 +84,10 @@ function toChoice(id, attr, value) {
   throw badValue(id, attr.path, value, `one of ${all}${hint}`, close);
 }
 
-// "Lato Bold Italic" is the longest installed family that it starts with, and then a style.
+/**
+ * "Lato Bold Italic" is the longest installed family that it starts with, and then a style.
+ * @param {string} name
+ */
 function splitFontName(name) {
   if (cavalry.fontExists(name, "Regular")) return { font: name };
   const families = cavalry.getFontFamilies().filter((family) => name.startsWith(`${family} `));
@@ -72,6 +95,7 @@ function splitFontName(name) {
   return font ? { font, style: name.slice(font.length + 1) } : { font: name };
 }
 
+/** @param {string} id @param {string} path @param {any} value */
 function toFont(id, path, value) {
   const { font, style = "Regular" } = typeof value === "string" ? splitFontName(value) : (value ?? {});
   if (typeof font !== "string" || typeof style !== "string") {
@@ -87,13 +111,17 @@ function toFont(id, path, value) {
   throw unknownName("FONT_NOT_FOUND", `${font} has no such style`, style, styles, `It has ${listed(styles, 40)}.`);
 }
 
+/** @param {string} text */
 function hexChannels(text) {
   const digits = text.replace("#", "");
   const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).padEnd(8, "f").match(/../g);
-  return pairs.map((pair) => parseInt(pair, 16));
+  return sure(pairs).map((pair) => parseInt(pair, 16));
 }
 
-// The same value as [x, y] or {x, y}, if it was given as a hex colour or as one number.
+/**
+ * The same value as [x, y] or {x, y}, if it was given as a hex colour or as one number.
+ * @param {Vector} attr @param {unknown} value
+ */
 function asNumbers({ path, type, channels }, value) {
   if (type === "color") return typeof value === "string" && HEX_COLOUR.test(value) ? hexChannels(value) : value;
   if (typeof value !== "number") return value;
@@ -101,7 +129,10 @@ function asNumbers({ path, type, channels }, value) {
   return path === "position" ? [value, value] : channels.map(() => value);
 }
 
-// [channel, number] for each channel that is given; none if the value has the wrong form.
+/**
+ * [channel, number] for each channel that is given; none if the value has the wrong form.
+ * @param {Vector} attr @param {unknown} value @returns {[string, unknown][]}
+ */
 function channelValues(attr, value) {
   const { channels } = attr;
   const numbers = asNumbers(attr, value);
@@ -112,14 +143,19 @@ function channelValues(attr, value) {
   return fits ? numbers.map((number, index) => [channels[index], number]) : [];
 }
 
-// Many programs count colours, and CSS counts alpha, from 0 to 1. Here that is black, or invisible.
+/**
+ * Many programs count colours, and CSS counts alpha, from 0 to 1. Here that is black, or invisible.
+ * @param {[string, any][]} channels
+ */
 function seemsOutOfOne(channels) {
   const { r, g, b, a } = Object.fromEntries(channels);
+  /** @param {unknown} number */
   const isFraction = (number) => typeof number === "number" && number > 0 && number <= 1;
   const isWhole = [r, g, b].every((number) => number !== undefined);
   return isWhole && (isFraction(a) || (!(a > 1) && isFraction(Math.max(r, g, b))));
 }
 
+/** @param {string} id @param {Vector} attr @param {unknown} value @returns {[string, number][]} */
 function toChannels(id, attr, value) {
   const { path, type, channels } = attr;
   const given = channelValues(attr, value);
@@ -135,13 +171,14 @@ function toChannels(id, attr, value) {
   return given.map(([channel, number]) => [`${path}.${channel}`, toNumber(id, `${path}.${channel}`, number, limits)]);
 }
 
+/** @param {string} id @param {Attribute} attr @param {unknown} value */
 function toSingle(id, attr, value) {
   const { path, type } = attr;
   if (type === "enum" || MASK_MODE.test(path)) return toChoice(id, attr, value);
   if (type === "double" || type === "int") return toNumber(id, path, value, limitsOf(attr));
   if (type === "font") return toFont(id, path, value);
   if (type === "bool") {
-    if (![true, false, 0, 1].includes(value)) throw badValue(id, path, value, "true or false");
+    if (![true, false, 0, 1].some((allowed) => allowed === value)) throw badValue(id, path, value, "true or false");
     return Boolean(value);
   }
   if (type === "string" || type === "richText") {
@@ -154,16 +191,22 @@ function toSingle(id, attr, value) {
   throw new Refusal("INVALID_VALUE", `${id}.${path} is a ${type}, which takes no plain value. ${advice}.`);
 }
 
-// On a shape, "red" would tint only the label, and the caller would take the shape for red.
+/**
+ * On a shape, "red" would tint only the label, and the caller would take the shape for red.
+ * @param {string} id @param {Attribute} attr @param {unknown} value
+ */
 function isMistakenForFill(id, { path, type }, value) {
   const isLabelName = typeof value === "string" && /^[a-z ]+$/i.test(value);
   return path === "color" && type === "string" && (!isLabelName || api.isShape(id));
 }
 
-// Gives [path, value] for each single value that `value` stands for.
+/**
+ * Gives [path, value] for each single value that `value` stands for.
+ * @param {string} id @param {Attribute} attr @param {unknown} value @returns {[string, unknown][]}
+ */
 export function toLeaves(id, attr, value) {
   if (isMistakenForFill(id, attr, value)) {
     throw missingAttribute(id, "color", "color is only the layer's label in the Scene Window; attribute not found");
   }
-  return attr.channels ? toChannels(id, attr, value) : [[attr.path, toSingle(id, attr, value)]];
+  return attr.channels ? toChannels(id, /** @type {Vector} */ (attr), value) : [[attr.path, toSingle(id, attr, value)]];
 }

@@ -8,17 +8,28 @@ import { dropStockKeys } from "./keys.js";
 import { makeRoomFor, preserveLength } from "./lists.js";
 import { writable } from "./writing.js";
 
+/** @import { Attribute } from "../attributes.js" */
+/** @import { Plug } from "../inputs.js" */
+/** @import { Operation } from "./operations.js" */
+/** @import { Apply, Plan } from "./plan.js" */
+/** @import { Transaction } from "./transaction.js" */
+
+/** @param {Plug} source @param {string} id @param {string} path @param {string} cause */
 function notConnected(source, id, path, cause) {
   return `connection was not created: ${plugText(source)} -> ${id}.${path}. ${cause}`;
 }
 
+/** @param {Transaction} tx @param {Plug} source @param {string} id @param {string} path @param {string} [landing] */
 function link(tx, source, id, path, landing) {
   if (tx.inputs.connect(source, id, path, landing)) return;
   const types = `${api.getLayerType(source.layer)} and ${api.getAttrType(id, path)}`;
   throw notApplied(notConnected(source, id, path, `Cavalry ignores one whose ends do not fit; these are ${types}.`));
 }
 
-// [path, input] for each connection from a layer to an attribute, its channels or its slots.
+/**
+ * [path, input] for each connection from a layer to an attribute, its channels or its slots.
+ * @param {Transaction} tx @param {string} from @param {string} id @param {Attribute} attr @returns {[string, Plug][]}
+ */
 function inputsFrom(tx, from, id, attr) {
   if (!attr.isList || api.getArrayCount(id, attr.path) <= FEW_INPUTS) {
     return tx.inputs.among(id, plugsOf(id, attr)).filter(([, input]) => input.layer === from);
@@ -27,6 +38,7 @@ function inputsFrom(tx, from, id, attr) {
   return feeds.map(([source, target]) => [target.attr, source]);
 }
 
+/** @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} list */
 function appendTo(tx, source, id, list) {
   const { path, isDynamic } = list;
   if (isDynamic) throw new Refusal("INVALID_VALUE", notConnected(source, id, path, `Name a slot, such as ${path}.0.`));
@@ -35,18 +47,23 @@ function appendTo(tx, source, id, list) {
   return { replaced: null, addedSlots: 1 };
 }
 
-// A forced connection deletes keys, and one on a vector would fight one on its channel.
+/**
+ * A forced connection deletes keys, and one on a vector would fight one on its channel.
+ * @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} attr
+ */
 function refuseRivals(tx, source, id, attr) {
   const { path, channels } = attr;
+  /** @param {string} code @param {string} cause */
   const refuse = (code, cause) => {
     throw new Refusal(code, notConnected(source, id, path, cause));
   };
   if (api.isAnimatedAttribute(id, path)) refuse("ATTRIBUTE_KEYED", "It would delete the keys there. Unkey it first.");
-  const rivals = channels ? partsOf(id, attr) : [vectorAbove(path)].filter(Boolean);
+  const rivals = channels ? partsOf(id, attr) : [vectorAbove(path)].filter((vector) => vector !== null);
   const [rival, input] = tx.inputs.among(id, rivals)[0] ?? [];
   if (rival) refuse("ATTRIBUTE_DRIVEN", `${rival} is already connected to ${plugText(input)}. Disconnect it first.`);
 }
 
+/** @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} attr @param {boolean} replace */
 function plugInto(tx, source, id, attr, replace = true) {
   const { path } = attr;
   const earlier = tx.inputs.of(id, path);
@@ -62,7 +79,11 @@ function plugInto(tx, source, id, attr, replace = true) {
   return { replaced: earlier && plugText(earlier) };
 }
 
-// The replaced bridge answered a mistyped attribute with these words.
+/**
+ * The replaced bridge answered a mistyped attribute with these words.
+ * @template T
+ * @param {() => T} check
+ */
 function connecting(check) {
   try {
     return check();
@@ -73,6 +94,7 @@ function connecting(check) {
   }
 }
 
+/** @param {Operation<"from" | "to" | "toAttr">} op @param {Plan} plan @returns {Apply} */
 export function planConnect(op, plan) {
   const from = plan.layer(op.from, "source node");
   const to = plan.layer(op.to, "target node");
@@ -96,6 +118,7 @@ export function planConnect(op, plan) {
     });
 }
 
+/** @param {Operation<"to" | "toAttr">} op @param {Plan} plan @returns {Apply} */
 export function planDisconnect(op, plan) {
   const to = plan.layer(op.to, "target node");
   const from = op.from === undefined ? null : plan.layer(op.from, "source node");

@@ -1,0 +1,15 @@
+// Types only: what a handler gets beside its arguments.
+
+/** @import { Budget } from "./budget.js" */
+
+/** @typedef {{checkpoint: string, path: string, scene: string, takenMs: number, isWhole: boolean}} StoredCheckpoint */
+
+/**
+ * @typedef {object} Context
+ * @property {boolean} writes
+ * @property {string} sceneId
+ * @property {string} home
+ * @property {Budget} budget
+ * @property {{checkpointed?: StoredCheckpoint}} state Kept from one request to the next.
+ * @property {{checkpoint: string, path: string}} [checkpoint] The one that this request has taken.
+ */

@@ -1,0 +1,30 @@
+// Types only: an edit's operations, which motion_cavalry/operations.py has checked.
+
+/** @typedef {Record<string, unknown>} Values Attribute paths, and values as a person writes them. */
+
+/**
+ * @typedef {object} Fields
+ * @property {string} op
+ * @property {string} layer
+ * @property {string} type
+ * @property {string} name
+ * @property {string} parent
+ * @property {boolean} keepLocal
+ * @property {Values} values
+ * @property {number} frame
+ * @property {string} easing
+ * @property {string} from
+ * @property {string} fromAttr
+ * @property {string} to
+ * @property {string} toAttr
+ * @property {boolean} replace
+ * @property {string} attr
+ * @property {string} expression
+ * @property {string} comp
+ */
+
+/**
+ * An operation that is sure to have the fields named.
+ * @template {keyof Fields} [Given=never]
+ * @typedef {Partial<Fields> & Pick<Fields, Given>} Operation
+ */
