@@ -62,10 +62,20 @@ def test_a_capture_never_shows_another_tab(cascadeur, shot):
     assert shot.call("capture_viewport").error["code"] == "TAB_NOT_IN_FRONT"
 
 
-def test_a_minimised_window_is_named_and_the_sheet_still_works(cascadeur, shot):
+def test_a_minimised_window_is_named_and_the_sheet_still_works(own_cascadeur):
+    cascadeur = own_cascadeur()
+    shot = cascadeur.shot()
     cascadeur.artist("sim.minimise()")
     before = cascadeur.artist(VIEW_STATE)
-    error = shot.call("capture_viewport", frame=9, camera="left").error
+    # The host waits seconds for a picture, so its clock is put forward meanwhile.
+    cascadeur.artist("import time; real, ahead = time.monotonic, 0")
+    cascadeur.artist("time.monotonic = lambda: real() + ahead")
+    pending = cascadeur.broker.start(
+        "capture_viewport", scene_id=shot.scene_id, frame=9, camera="left"
+    )
+    until(lambda: shot.tab["frame"] == 9)
+    until(lambda: cascadeur.artist("ahead += 0.2") or pending.future.done())
+    error = pending.result().error
     assert error["execution_state"] == "read_failed" and "minimised" in error["message"]
     assert cascadeur.artist(VIEW_STATE) == before
     look(shot, "draw_pose_sheet")

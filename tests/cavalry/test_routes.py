@@ -1,7 +1,9 @@
 """The resident script, the Stallion doorbell, and the way from one to the other."""
 
 import http.server
+import os
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -98,10 +100,20 @@ def test_a_second_copy_notices_the_first(studio, broker, menu_script):
 )
 def test_a_script_that_re_enters_the_event_loop_is_not_overtaken(studio, broker, options):
     studio.cavalry(*options)
-    # Long enough for the broker to ring again.
-    slow = "for (const end = Date.now() + 4000; Date.now() < end; ) api.processEvents();"
+    # Long enough for the broker to ring again, which it does for a resident once the beat is late.
+    busy_ms = 1000 if "--no-resident" in options else 3000
+    slow = f"for (const end = Date.now() + {busy_ms}; Date.now() < end; ) api.processEvents();"
     first = broker.start(SCRIPT, code=f"{slow} api.create('group')", timeout_s=100)
     second = broker.start(SCRIPT, code="api.getCompLayers(false).length", timeout_s=100)
+
+    def has_ended():
+        # An old ring counts as lost, which spares the seconds that the broker would wait for it.
+        for bell in studio.home.glob("mailbox/hosts/*/bell"):
+            with suppress(OSError):
+                os.utime(bell, (0, 0))
+        return first.future.done()
+
+    until(has_ended)
     assert (first.result().state, second.result().text) == ("completed", "1")
 
 
