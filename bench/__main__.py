@@ -15,7 +15,7 @@ from bench.parts import live
 from bench.plot import save_plot
 from bench.report import Bench
 
-USUAL_PARTS = ("latency", "load", "doorbell", "start", "tools", "batches")
+USUAL_PARTS = ("latency", "load", "doorbell", "start", "tools", "native_calls")
 SLOW_PARTS = ("sparse", "idle", "soak")
 
 

@@ -40,5 +40,5 @@ def _mailbox(studio: Studio, name: str) -> Path:
 
 def _serve(studio: Studio, label: str, module: str, *arguments: str) -> Subject:
     client = studio.server(sys.executable, "-m", module, *arguments)
-    client.initialize()
+    client.connect()
     return Subject(label, client)

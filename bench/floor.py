@@ -69,8 +69,10 @@ def server(folder: str, record: Callable[[str], object] = lambda name: None) -> 
     import anyio
     from mcp.server.lowlevel import Server
 
+    from motion_broker.server.jsonrpc import decode
+    from motion_broker.server.sdk import SdkSession
     from motion_broker.server.serving import FASTEST_LOOP
-    from motion_broker.server.stdio import Input, Output
+    from motion_broker.server.stdio import take_over_stdio
 
     numbers = itertools.count()
 
@@ -90,8 +92,14 @@ def server(folder: str, record: Callable[[str], object] = lambda name: None) -> 
     async def serve() -> None:
         sdk: Server[Any] = Server("floor", on_call_tool=call)
         sdk.middleware.clear()
-        output = Output(lambda: None)
-        await sdk.run(Input(output, lambda: None), output, sdk.create_initialization_options())
+        requests, replies = take_over_stdio()
+        session = SdkSession(sdk, replies.write_line)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(session.run)
+            async for line in requests.lines():
+                if message := await decode(line):
+                    session.hand_over(message)
+            session.end()
 
     anyio.run(serve, backend_options=FASTEST_LOOP)
 

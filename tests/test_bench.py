@@ -18,7 +18,7 @@ def test_every_tool_has_a_case(studio):
 
 @pytest.mark.slow
 def test_a_run_reports_every_case_at_every_size(tmp_path):
-    command = [sys.executable, "-m", "bench", "tools", "batches", "--effort", "0.01"]
+    command = [sys.executable, "-m", "bench", "tools", "native_calls", "--effort", "0.01"]
     subprocess.run([*command, "--seed", "1", "--out", tmp_path], check=True, timeout=1800)
     results = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
 
@@ -28,7 +28,7 @@ def test_a_run_reports_every_case_at_every_size(tmp_path):
     assert 0 < usual["bytes"] < large["bytes"] and usual["native_calls"] < large["native_calls"]
     assert list(usual["split_ms"]) == ["broker", "queue", "host", "delivery"]
     measures = " ".join(target["measure"] for target in results["targets"])
-    for subject in ("worst time", "worst command", "200-layer build", "first page", "offset"):
+    for subject in ("worst time", "worst command", "first page", "offset"):
         assert subject in measures
 
 

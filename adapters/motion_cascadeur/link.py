@@ -39,3 +39,6 @@ class CascadeurLink(Link):
             return Presence(None, patience_s=1.0)
         notice = None if announced.build == self.build else _OUTDATED
         return Presence(announced, launch=announced.launch, notice=notice)
+
+    def close(self) -> None:
+        self._lock.close()

@@ -79,7 +79,7 @@ class Doorbell:
     def _claim_bell(self) -> bool:
         """Whether to post: no ring is outstanding, or the one that is seems lost."""
         try:
-            files.create_new(self._bell)
+            files.mark(self._bell, only_first=True)
             self._patience_s = _FIRST_PATIENCE_S
         except FileNotFoundError:
             self._mailbox.put(self._bell)

@@ -94,6 +94,9 @@ class CavalryLink(Link):
         self._place_tools()
         await self._doorbell.run()
 
+    def close(self) -> None:
+        self._stallion.close()
+
     def _observe(self, announced: Descriptor | None) -> Observations:
         port_is_open = self._stallion.may_be_listening()
         self._watch_for_life_without_stallion(announced, port_is_open)

@@ -38,6 +38,9 @@ class Stallion:
     def __str__(self) -> str:
         return f"{self.address}:{self.port}"
 
+    def close(self) -> None:
+        self._probe.close()
+
     def may_be_listening(self) -> bool:
         """Asks by trying to bind the port, without listening on it.
 

@@ -17,7 +17,7 @@ from bench.faults.agent import Agent
 from bench.faults.checker import find_violations
 from bench.faults.hosts import CascadeurHost, CavalryHost, Host
 from bench.faults.nemesis import Nemesis
-from bench.harness.client import Client
+from bench.harness.client import ServerProcess
 from bench.harness.studio import Studio
 
 
@@ -27,7 +27,7 @@ def run(studio: Studio, options: argparse.Namespace) -> dict[str, Any]:
     studio.environ[weather.VARIABLE] = str(studio.root / "weather")
     studio.environ[launcher.SABOTAGE_VARIABLE] = options.sabotage or ""
 
-    def start_broker(slot: int) -> Client:
+    def start_broker(slot: int) -> ServerProcess:
         return studio.broker(client=f"client {slot}")
 
     hosts = [kind(studio, index) for kind in (CavalryHost, CascadeurHost) for index in range(2)]

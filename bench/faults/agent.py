@@ -23,7 +23,12 @@ class _View:
 
 class Agent:
     def __init__(
-        self, name: str | None, slot: int, brokers: list[Client], hosts: Sequence[Host], seed: str
+        self,
+        name: str | None,
+        slot: int,
+        brokers: Sequence[Client],
+        hosts: Sequence[Host],
+        seed: str,
     ) -> None:
         """A named agent moves between brokers; an unnamed one keeps to its slot's."""
         self.edits: list[Edit] = []

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from bench.faults.hosts import Host
 from bench.faults.weather import Weather
-from bench.harness.client import Client
+from bench.harness.client import ServerProcess
 from bench.harness.studio import Studio
 
 Fault = Callable[[random.Random], bool]
@@ -24,8 +24,8 @@ class Nemesis:
         studio: Studio,
         weather: Weather,
         hosts: Sequence[Host],
-        brokers: list[Client],
-        start_broker: Callable[[int], Client],
+        brokers: list[ServerProcess],
+        start_broker: Callable[[int], ServerProcess],
     ) -> None:
         self.injected: Counter[str] = Counter()
         self._studio = studio

@@ -10,12 +10,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 from unittest.mock import patch
 
 from bench.harness.process import Process
 
 PATIENCE_S = 120
+_WITH_HANDSHAKE = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+REVISIONS = (*_WITH_HANDSHAKE, "2026-07-28")
 
 
 class ServerGone(Exception):
@@ -77,11 +79,10 @@ class Pending:
         return self.future.result(timeout_s)
 
 
-class Client(Process):
-    def __init__(self, command: Sequence[str], environ: Mapping[str, str]) -> None:
-        self.process = subprocess.Popen(
-            command, env=environ, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+class Client:
+    def __init__(self, to_server: IO[bytes], from_server: IO[bytes]) -> None:
+        self._to_server, self._from_server = to_server, from_server
+        self._envelope: dict[str, Any] = {}
         self.notifications: list[dict[str, Any]] = []
         self.stray_lines: list[bytes] = []
         self._numbers = itertools.count(1)
@@ -90,17 +91,26 @@ class Client(Process):
         self._gone = False
         threading.Thread(target=self._read, daemon=True).start()
 
-    def initialize(self, name: str = "harness", version: str = "2025-11-25") -> dict[str, Any]:
+    def connect(self, name: str = "harness", revision: str = REVISIONS[-1]) -> dict[str, Any]:
+        """Open as a client of that protocol revision does, and give the server's answer."""
         client = {"name": name, "version": "1"}
-        params = {"protocolVersion": version, "capabilities": {}, "clientInfo": client}
+        if revision not in _WITH_HANDSHAKE:
+            fields = {"protocolVersion": revision, "clientCapabilities": {}, "clientInfo": client}
+            self._envelope = {f"io.modelcontextprotocol/{key}": fields[key] for key in fields}
+            return self.request("server/discover").result().raw
+        self._envelope = {}
+        params = {"protocolVersion": revision, "capabilities": {}, "clientInfo": client}
         hello = self.request("initialize", params).result().raw
         self._send({"method": "notifications/initialized"})
         return hello
 
     def request(self, method: str, params: dict[str, Any] | None = None) -> Pending:
+        params = params or {}
+        if self._envelope:
+            params = params | {"_meta": self._envelope | (params.get("_meta") or {})}
         pending = Pending(next(self._numbers))
         self._pending[pending.number] = pending
-        self._send({"id": pending.number, "method": method, "params": params or {}})
+        self._send({"id": pending.number, "method": method, "params": params})
         if self._gone:
             self._fail_pending()
         return pending
@@ -132,24 +142,19 @@ class Client(Process):
         self.send_line(b"\n".join(lines))
 
     def send_line(self, line: bytes) -> None:
-        assert self.process.stdin is not None
         with self._sending, suppress(OSError, ValueError):  # The reader reports a dead server.
-            self.process.stdin.write(line + b"\n")
-            self.process.stdin.flush()
+            self._to_server.write(line + b"\n")
+            self._to_server.flush()
 
-    def close(self) -> int:
-        """End stdin, and give the exit code."""
-        assert self.process.stdin is not None
+    def end_input(self) -> None:
         with suppress(OSError):
-            self.process.stdin.close()
-        return self.process.wait(PATIENCE_S)
+            self._to_server.close()
 
     def _send(self, message: dict[str, Any]) -> None:
         self.send_line(json.dumps({"jsonrpc": "2.0", **message}).encode())
 
     def _read(self) -> None:
-        assert self.process.stdout is not None
-        with self.process.stdout as lines:
+        with self._from_server as lines:
             for line in lines:
                 arrived_at = time.perf_counter()
                 try:
@@ -170,3 +175,17 @@ class Client(Process):
         with suppress(KeyError):
             while True:
                 self._pending.popitem()[1].future.set_exception(ServerGone())
+
+
+class ServerProcess(Client, Process):
+    def __init__(self, command: Sequence[str], environ: Mapping[str, str]) -> None:
+        self.process = subprocess.Popen(
+            command, env=environ, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        assert self.process.stdin is not None and self.process.stdout is not None
+        super().__init__(self.process.stdin, self.process.stdout)
+
+    def close(self) -> int:
+        """End stdin, and give the exit code."""
+        self.end_input()
+        return self.process.wait(PATIENCE_S)

@@ -10,7 +10,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self, TypeVar
 
-from bench.harness.client import PATIENCE_S, Client
+from bench.harness.client import PATIENCE_S, REVISIONS, ServerProcess
+from bench.harness.local import LocalBroker
 from bench.harness.simulator import Simulator
 
 T = TypeVar("T")
@@ -53,14 +54,25 @@ class Studio:
     def cascadeur(self, *options: object) -> Simulator:
         return self._simulate("cascadeur", *options)
 
-    def broker(self, *options: str, client: str = "harness", **environ: str) -> Client:
-        """A server that has been through `initialize`."""
+    def broker(
+        self, *options: str, client: str = "harness", revision: str = REVISIONS[-1], **environ: str
+    ) -> ServerProcess:
+        """A server process, connected."""
         started = self.server(*self.command, "serve", *options, **environ)
-        started.initialize(client)
+        started.connect(client, revision)
         return started
 
-    def server(self, *command: str, **environ: str) -> Client:
-        started = Client(command, self.environ | environ)
+    def local_broker(
+        self, *options: str, client: str = "harness", revision: str = REVISIONS[-1], **environ: str
+    ) -> LocalBroker:
+        """The same in a thread of this process. It cannot be killed, and `~` is this process's."""
+        started = LocalBroker(options, self.environ | environ)
+        self._cleanup.callback(started.close)
+        started.connect(client, revision)
+        return started
+
+    def server(self, *command: str, **environ: str) -> ServerProcess:
+        started = ServerProcess(command, self.environ | environ)
         self._cleanup.callback(started.kill)
         return started
 

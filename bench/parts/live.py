@@ -3,7 +3,7 @@
 import os
 from contextlib import closing
 
-from bench.harness.client import Client
+from bench.harness.client import ServerProcess
 from bench.harness.studio import MOTION_BROKER
 from bench.measure import Subject, interleave
 from bench.parts.latency import latency_row
@@ -22,8 +22,8 @@ _READS = {
 
 
 def run(bench: Bench) -> None:
-    with closing(Client([*MOTION_BROKER, "serve", "--read-only"], os.environ)) as broker:
-        broker.initialize("benchmark")
+    with closing(ServerProcess([*MOTION_BROKER, "serve", "--read-only"], os.environ)) as broker:
+        broker.connect("benchmark")
         hosts = broker.ok("list_hosts").data["hosts"]
         subjects = [
             Subject(

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 
 from bench.baselines import peer
+from bench.cavalry_scenes import animated_build
+from bench.harness.client import ServerProcess
 from bench.harness.simulator import Simulator
 from bench.harness.studio import Studio
 from bench.measure import Subject, calls_per_second, warm_up
@@ -14,6 +16,7 @@ from bench.report import Bench, Target
 
 _IN_FLIGHT = 16
 _FLOOD = 400
+_HUGE_EDIT_LAYERS = 16_666
 _WATCH_QT_TURNS = """
 from PySide6.QtCore import QTimer, Qt
 turns = []
@@ -40,6 +43,7 @@ def run(studio: Studio, bench: Bench) -> None:
         _second_host(bench, subject, second.host)
     create = replace(script, arguments={"code": "api.create('group')"})
     _floods(studio, bench, {cavalry: create, cascadeur: edit})
+    _beside_a_huge_edit(bench, cavalry, read)
 
 
 def _throughput(bench: Bench, script: Subject, read: Subject, replaced: Subject) -> None:
@@ -103,6 +107,28 @@ def _floods(studio: Studio, bench: Bench, edits: dict[Simulator, Subject]) -> No
         ]
 
 
+def _beside_a_huge_edit(bench: Bench, cavalry: Simulator, read: Subject) -> None:
+    """Cavalry is held still, so that only the broker's own work on the edit is in the way."""
+    ops = animated_build(_HUGE_EDIT_LAYERS, bench.seed)
+    cavalry.freeze()
+    rounds = []
+    for _ in bench.rounds(5, "Beside a huge edit"):
+        huge, waits_ms = read.client.start("cavalry_edit", ops=ops, timeout_s=3), []
+        while not huge.future.done():
+            waits_ms.append(read.call().took_s * 1000)
+        assert huge.result().error["code"] == "BRIDGE_TIMEOUT"
+        rounds.append(max(waits_ms))
+    cavalry.thaw()
+    bench.tables[
+        f"Cascadeur reads while the broker takes a Cavalry edit of {len(ops):,} operations"
+    ] = [
+        {
+            "Longest read, median of the rounds, ms": statistics.median(rounds),
+            "Worst ms": max(rounds),
+        }
+    ]
+
+
 def _wait_behind(flood: Subject, modest: Subject) -> float:
     began = time.perf_counter()
     queued = [flood.start() for _ in range(_FLOOD)]
@@ -115,6 +141,8 @@ def _wait_behind(flood: Subject, modest: Subject) -> float:
 
 def _longest_turn_ms(simulator: Simulator, flood: Subject) -> float:
     """With a full inbox and the broker held still, so that the app has a core to itself."""
+    broker = flood.client
+    assert isinstance(broker, ServerProcess)
     wait = {
         "cavalry": "for (const end = Date.now() + 200; Date.now() < end; );",
         "cascadeur": f"import time\ntime.sleep(0.2)\n{_WATCH_QT_TURNS}",
@@ -124,7 +152,7 @@ def _longest_turn_ms(simulator: Simulator, flood: Subject) -> float:
         time.sleep(0.02)
         queued = [flood.start() for _ in range(60)]
         time.sleep(0.15)
-        flood.client.freeze()
+        broker.freeze()
         busy_artist.result()
     simulator.control("stats")
     time.sleep(0.3)
@@ -133,6 +161,6 @@ def _longest_turn_ms(simulator: Simulator, flood: Subject) -> float:
     else:
         gaps = "max(later - earlier for earlier, later in zip(turns, turns[1:])) * 1000"
         longest_ms = simulator.artist(f"watch.stop()\n{gaps}")
-    flood.client.thaw()
+    broker.thaw()
     assert not any(call.result().is_error for call in queued)
     return float(longest_ms)

@@ -25,7 +25,7 @@ def run(studio: Studio, bench: Bench) -> None:
     studio.cascadeur()
     tasks = studio.root / "tasks"
     broker = studio.server(sys.executable, "-c", _COUNTING_SERVER, "serve", str(tasks))
-    broker.initialize()
+    broker.connect()
     process = psutil.Process(broker.process.pid)
 
     def thousand_calls(first: int) -> None:

@@ -22,7 +22,7 @@ def run(studio: Studio, bench: Bench) -> None:
         def start() -> float:
             began = time.perf_counter()
             client = studio.server(*command)
-            client.initialize()
+            client.connect()
             client.tools()
             took_s = time.perf_counter() - began
             resident_mb[label] = psutil.Process(client.process.pid).memory_info().rss / 1e6

@@ -4,7 +4,7 @@ import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,6 +12,7 @@ from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
 from motion_broker.hosts.link import Link
 from motion_broker.tools.declaration import Tool
+from motion_broker.tools.replies import Reply
 
 
 class App(ABC):
@@ -45,8 +46,23 @@ class App(ABC):
         return {}
 
 
+class LocalTool(Tool):
+    """A tool of an app that needs no running host."""
+
+    def run(self, app: App) -> Reply:
+        """Runs in a worker thread, so it may touch the disk."""
+        raise NotImplementedError
+
+
 def installed_apps(only: str | None = None) -> list[type[App]]:
-    found = {point.name: point for point in entry_points(group="motion_broker.apps")}
+    found: dict[str, EntryPoint] = {}
+    for point in entry_points(group="motion_broker.apps"):
+        if (first := found.setdefault(point.name, point)) is not point:
+            raise Refusal(
+                "NAME_CONFLICT",
+                f"Both {first.value} and {point.value} are installed as the app {point.name}. "
+                "Uninstall one of them.",
+            )
     if only is not None and only not in found:
         raise Refusal("INVALID_PARAMS", f"No app is called {only}. Use one of: {', '.join(found)}.")
     return [found[name].load() for name in sorted(found) if only in (None, name)]

@@ -5,7 +5,9 @@ from typing import Any
 
 from motion_broker.apps import App
 from motion_broker.base.errors import Refusal, did_you_mean
-from motion_broker.builtin.tools import GetOutcome, LeaseScene, ListHosts, ReleaseScene
+from motion_broker.builtin.hosts import ListHosts
+from motion_broker.builtin.leases import LeaseScene, ReleaseScene
+from motion_broker.builtin.outcomes import GetOutcome
 from motion_broker.tools.declaration import Tool, description_of, name_of
 from motion_broker.tools.schema import schema_of
 
@@ -16,9 +18,23 @@ class Catalogue:
     def __init__(self, apps: Sequence[App], *, read_only: bool) -> None:
         self._read_only = read_only
         self._tools: dict[str, tuple[App | None, type[Tool]]] = {
-            **{name_of(tool): (None, tool) for tool in BROKER_TOOLS},
-            **{name_of(tool): (app, tool) for app in apps for tool in app.tools},
+            name_of(tool): (None, tool) for tool in BROKER_TOOLS
         }
+        for app in apps:
+            for tool in app.tools:
+                self._add(app, tool)
+
+    def _add(self, app: App, tool: type[Tool]) -> None:
+        name = name_of(tool)
+        if name in self._tools:
+            first, _ = self._tools[name]
+            raise Refusal(
+                "NAME_CONFLICT",
+                f"Both {first.name if first else 'motion-broker'} and {app.name} declare the tool "
+                f"`{name}`. Its author must rename one, beginning with the app's name. Until then, "
+                "uninstall that app, or serve one app alone with --app.",
+            )
+        self._tools[name] = (app, tool)
 
     def find(self, name: str) -> tuple[App | None, type[Tool]]:
         if name not in self._tools:

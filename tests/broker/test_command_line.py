@@ -17,7 +17,7 @@ from bench.harness.client import PATIENCE_S
 from motion_broker.apps import open_apps
 from motion_broker.catalogue import Catalogue
 from motion_broker.cli.parser import parse
-from motion_broker.tools.arguments import parse as parse_arguments
+from motion_broker.tools.arguments import check
 
 
 def temporary_files(studio):
@@ -89,7 +89,7 @@ def test_help_has_examples_that_parse_and_wrong_usage_exits_with_2(studio, capsy
             options = parse(shlex.split(example.partition("<")[0])[1:])
             if command == "call" and options.arguments != "-":
                 _, tool = catalogue.find(options.tool)
-                parse_arguments(tool, json.loads(options.arguments))
+                check(tool, json.loads(options.arguments))
     mistyped = studio.run("docter")
     assert mistyped.returncode == 2 and "Did you mean `doctor`?" in mistyped.stderr
 

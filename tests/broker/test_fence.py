@@ -23,7 +23,8 @@ from hypothesis import strategies as st
 
 from motion_broker.base.home import Home
 from motion_broker.base.messages import ErrorInfo, State
-from motion_broker.hosts.channel import Attempt, Channel
+from motion_broker.hosts.attempt import Attempt
+from motion_broker.hosts.channel import Channel
 from motion_broker.hosts.lifecycle import TRANSITIONS, Event, Phase
 from motion_broker.hosts.link import Presence
 from motion_broker.hosts.mailbox import AttemptIds, Mailbox
@@ -111,7 +112,7 @@ def play(host_code, schedule):
         channels[1].follow(attempts[1])
 
         def broker(index):
-            channels[index].give_up(attempts[index], TIMEOUT)
+            channels[index].withdraw(attempts[index], TIMEOUT)
             channels[index].check()
 
         stepper = Stepper()

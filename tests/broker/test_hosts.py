@@ -5,7 +5,8 @@ import pytest
 
 from bench.harness.studio import until
 from motion_broker.apps import open_apps
-from motion_broker.core import Call, Timing, open_broker
+from motion_broker.calls.context import Call
+from motion_broker.core import Timing, open_broker
 from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident
 
 
@@ -21,7 +22,7 @@ def time_out(app, broker, number):
 
 
 def test_a_frozen_cavalry_does_not_delay_cascadeur(studio):
-    cavalry, cascadeur, broker = Resident(studio), Cascadeur(studio), studio.broker()
+    cavalry, cascadeur, broker = Resident(studio), Cascadeur(studio), studio.local_broker()
     cavalry.read(broker)
     cavalry.simulator.freeze()
     stuck = [cavalry.start_edit(broker, number, timeout_s=600) for number in range(100)]
@@ -35,7 +36,7 @@ def test_a_frozen_cavalry_does_not_delay_cascadeur(studio):
 
 
 def test_a_late_cascadeur_write_is_applied_once(studio):
-    app, broker = Cascadeur(studio), studio.broker()
+    app, broker = Cascadeur(studio), studio.local_broker()
     tool, arguments, request_id = time_out(app, broker, 5)
     retry = broker.ok(tool, **arguments).data
     assert (retry["replayed"], retry["request_id"]) == (True, request_id)
@@ -43,7 +44,7 @@ def test_a_late_cascadeur_write_is_applied_once(studio):
 
 
 def test_a_write_to_a_frozen_cascadeur_stays_undone(studio):
-    app, broker = Cascadeur(studio), studio.broker()
+    app, broker = Cascadeur(studio), studio.local_broker()
     app.simulator.freeze()
     assert app.start_edit(broker, 1, timeout_s=0.2).result().state == "not_started"
     app.simulator.thaw()
@@ -52,7 +53,7 @@ def test_a_write_to_a_frozen_cascadeur_stays_undone(studio):
 
 
 def test_a_cascadeur_killed_in_a_write_leaves_nothing_that_blocks_the_next_start(studio):
-    app, broker = Cascadeur(studio), studio.broker()
+    app, broker = Cascadeur(studio), studio.local_broker()
     *_, request_id = time_out(app, broker, 1)
     app.simulator.kill()
     outcome = broker.ok("get_outcome", request_id=request_id, wait_s=60).data
@@ -66,7 +67,7 @@ def test_a_cascadeur_killed_in_a_write_leaves_nothing_that_blocks_the_next_start
 
 @pytest.mark.parametrize("kind", ANY_APP)
 def test_an_app_is_found_when_it_starts_and_again_when_it_restarts(studio, kind):
-    broker = studio.broker()
+    broker = studio.local_broker()
     assert broker.call(kind.read_tool).error["code"] == "BRIDGE_UNAVAILABLE"
     app = kind(studio)
     first = app.read(broker).data
@@ -83,7 +84,7 @@ def test_an_app_is_found_when_it_starts_and_again_when_it_restarts(studio, kind)
 
 def test_two_candidates_are_refused_until_one_is_named(studio):
     one, two = Cascadeur(studio), Cascadeur(studio, instance="c02")
-    broker = studio.broker()
+    broker = studio.local_broker()
     error = one.start_edit(broker, 1).result().error
     assert (error["code"], error["execution_state"]) == ("AMBIGUOUS_HOST", "not_started")
     assert one.host in error["message"] and two.host in error["message"]
@@ -91,12 +92,12 @@ def test_two_candidates_are_refused_until_one_is_named(studio):
     scene_id = two.read(broker, host=two.host).data["scene_id"]
     one.start_edit(broker, 2, host=one.host).result()
     two.start_edit(broker, 3, scene_id=scene_id).result()
-    two.start_edit(studio.broker(CASCADEUR_MCP_INSTANCE="c02"), 4).result()
+    two.start_edit(studio.local_broker(CASCADEUR_MCP_INSTANCE="c02"), 4).result()
     assert (one.applied(), two.applied()) == ([2], [3, 4])
 
 
 def test_a_write_does_not_fall_through_to_the_host_that_is_left(studio):
-    one, broker = Cascadeur(studio), studio.broker()
+    one, broker = Cascadeur(studio), studio.local_broker()
     one.read(broker)
     two = Cascadeur(studio, instance="c02")
     one.simulator.kill()
@@ -107,22 +108,9 @@ def test_a_write_does_not_fall_through_to_the_host_that_is_left(studio):
 def test_a_second_cascadeur_with_the_same_name_gets_its_own(studio):
     studio.cascadeur("--frames", 31)
     studio.cascadeur("--frames", 31)
-    broker = studio.broker("--app", "cascadeur")
+    broker = studio.local_broker("--app", "cascadeur")
     pids = {broker.ok("ping_cascadeur", host=host).data["pid"] for host in ("c01", "c01-2")}
     assert len(pids) == 2
-
-
-def test_progress_rises_while_a_call_waits(studio):
-    app, broker = Resident(studio), studio.broker()
-    app.read(broker)
-    app.simulator.freeze()
-    params = {"name": app.read_tool, "_meta": {"progressToken": "mine"}}
-    call = broker.request("tools/call", params)
-    until(lambda: len(broker.notifications) >= 2)
-    app.simulator.thaw()
-    assert call.result().state == "completed"
-    first, second = (note["params"] for note in broker.notifications[:2])
-    assert first["progressToken"] == "mine" and first["progress"] < second["progress"]
 
 
 def test_the_end_of_stdin_ends_the_server_and_its_records_stay(studio):
@@ -137,7 +125,7 @@ def test_the_end_of_stdin_ends_the_server_and_its_records_stay(studio):
     assert broker.close() == 0
 
     app.simulator.thaw()
-    later = studio.broker()
+    later = studio.local_broker()
     states = [
         later.ok("get_outcome", request_id=name, wait_s=60).data["execution_state"]
         for name in ("running", "queued")
@@ -148,7 +136,7 @@ def test_the_end_of_stdin_ends_the_server_and_its_records_stay(studio):
 @pytest.mark.parametrize("kind", EACH_APP)
 async def test_watchfiles_alone_delivers_a_late_result(studio, kind):
     app = kind(studio)
-    app.read(studio.broker())
+    app.read(studio.local_broker())
     tool, arguments = app.slow_edit(1, 1)
     never = 86_400
     timing = Timing(look_s=0, check_s=never, sweep_s=never)

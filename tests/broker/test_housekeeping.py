@@ -16,7 +16,7 @@ def files_below(folder):
 
 
 def test_a_finished_call_leaves_no_file(studio):
-    app, broker = Resident(studio), studio.broker()
+    app, broker = Resident(studio), studio.local_broker()
     for number in range(20):
         app.read(broker)
         app.start_edit(broker, number).result()
@@ -58,7 +58,7 @@ def test_a_month_later_only_the_unsettled_is_left(studio):
     recent = studio.home / "previews" / "recent.png"
     recent.touch()
 
-    later = studio.broker()
+    later = studio.local_broker()
     until(lambda: not os.path.exists(preview))
     assert [o["request_id"] for o in later.ok("get_outcome").data["outcomes"]] == ["lost"]
     assert marks and files_below(app.mailbox / "marks") == marks

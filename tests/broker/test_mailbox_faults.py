@@ -17,7 +17,7 @@ def app(request, studio):
 
 @pytest.fixture
 def broker(studio, app):
-    broker = studio.broker()
+    broker = studio.local_broker()
     app.read(broker)
     app.read(broker)
     return broker
@@ -52,13 +52,17 @@ def test_a_request_cut_short_is_not_started(app, broker):
     assert app.applied() == [2]
 
 
-def test_a_result_cut_short_is_asked_for_again(studio, app, broker):
+def test_a_result_cut_short_is_asked_for_again(studio, app):
+    broker = studio.broker()
+    app.read(broker)
+    app.read(broker)
     call, request = queued_write(app, broker, 1)
     broker.freeze()
     app.simulator.thaw()
     result = studio.home / "mailbox/results" / f"{request.stem}.json"
     if app.needs_a_broker:
-        studio.broker().ok("list_hosts")
+        other = studio.local_broker()  # It rings once the frozen one's ring seems lost.
+        until(lambda: other.ok("list_hosts") and result.exists())
     until(lambda: result.exists() and result.read_bytes().endswith(b"}"))
     result.write_bytes(result.read_bytes()[:20])
     broker.thaw()
@@ -82,7 +86,7 @@ def test_work_goes_on_after_the_whole_home_is_deleted(studio, app, broker):
     app.read(broker)
     assert app.start_edit(broker, 2, request_id="after").result().state == "completed"
     assert app.applied() == [1, 2]
-    assert studio.broker().ok("get_outcome", request_id="after").data["settled"]
+    assert studio.local_broker().ok("get_outcome", request_id="after").data["settled"]
 
 
 def make_newer(ledger):
@@ -103,7 +107,7 @@ def test_a_ledger_that_cannot_be_used_is_named_and_left_alone(studio, spoil, cod
     ledger = studio.home / "ledger.sqlite3"
     spoil(ledger)
     before = ledger.read_bytes()
-    broker = studio.broker()
+    broker = studio.local_broker()
     result = app.start_edit(broker, 1).result()
     assert (result.error["code"], result.state) == (code, "not_started")
     assert str(ledger) in result.text
@@ -117,13 +121,13 @@ def test_a_ledger_that_cannot_be_used_is_named_and_left_alone(studio, spoil, cod
 def test_a_newer_mailbox_is_named_and_left_alone(studio):
     (studio.home / "mailbox").mkdir(parents=True)
     (studio.home / "mailbox" / "format-99").touch()
-    result = studio.broker().call("cavalry_get_scene")
+    result = studio.local_broker().call("cavalry_get_scene")
     assert result.error["code"] == "MAILBOX_TOO_NEW" and "Upgrade" in result.text
     assert [path.name for path in (studio.home / "mailbox").iterdir()] == ["format-99"]
 
 
 def test_a_write_is_not_called_unstarted_because_the_home_cannot_be_made_again(studio):
-    app, broker = ANY_APP[0](studio), studio.broker()
+    app, broker = ANY_APP[0](studio), studio.local_broker()
     app.read(broker)
     tool, arguments = app.slow_edit(1, 5)
     call = broker.start(tool, **arguments, timeout_s=4)
@@ -135,7 +139,7 @@ def test_a_write_is_not_called_unstarted_because_the_home_cannot_be_made_again(s
     assert app.applied() == [1]
 
 
-def test_a_draft_is_never_run_and_holds_up_nothing(app, broker):
+def test_a_half_written_request_is_never_run_and_holds_up_nothing(app, broker):
     call, request = queued_write(app, broker, 1)
     request.rename(request.with_name(f"{request.name}.123.tmp"))
     app.simulator.thaw()
@@ -144,8 +148,8 @@ def test_a_draft_is_never_run_and_holds_up_nothing(app, broker):
     assert app.applied() == [2]
 
 
-def test_a_write_that_is_never_posted_leaves_no_draft(app, broker):
+def test_a_write_that_is_never_posted_leaves_no_file(app, broker):
     for number in (1, 1, 2):
         last = app.start_edit(broker, number, request_id="same").result()
     assert last.error["code"] == "REQUEST_ID_REUSED"
-    assert list(app.mailbox.glob("inbox/*.tmp")) == []
+    assert list(app.mailbox.glob("inbox/*.write*")) == []

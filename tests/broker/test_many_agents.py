@@ -12,7 +12,7 @@ from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident, StallionAl
 
 
 def ready(studio, kind):
-    app, broker = kind(studio), studio.broker()
+    app, broker = kind(studio), studio.local_broker()
     app.read(broker)
     return app, broker, app.read(broker).data["scene_id"]
 
@@ -42,7 +42,7 @@ def test_a_read_sees_the_write_sent_just_before_it(studio):
 @pytest.mark.parametrize("brokers", [1, 2])
 def test_a_flood_delays_another_agent_by_one_edit(studio, kind, brokers):
     app, broker, _ = ready(studio, kind)
-    other = studio.broker() if brokers == 2 else broker
+    other = studio.local_broker() if brokers == 2 else broker
     app.simulator.freeze()
     flood = [app.start_edit(broker, n, agent="flood", timeout_s=600) for n in range(400)]
     wait_until_posted(app, 64)
@@ -66,14 +66,15 @@ def test_a_full_queue_refuses_that_agent_alone(studio):
 
 
 def test_the_writes_that_a_killed_broker_never_sent_settle_as_not_started(studio):
-    app, broker, _ = ready(studio, StallionAlone)
+    app, broker = StallionAlone(studio), studio.broker()
+    app.read(broker)
     app.simulator.freeze()
     for number in range(70):
         app.start_edit(broker, number, request_id=str(number), timeout_s=600)
     broker.ok("get_outcome", request_id="69")
     broker.kill()
     app.simulator.thaw()
-    later = studio.broker()
+    later = studio.local_broker()
     states = [
         later.ok("get_outcome", request_id=str(number), wait_s=60).data["execution_state"]
         for number in range(70)
@@ -85,7 +86,7 @@ def test_the_writes_that_a_killed_broker_never_sent_settle_as_not_started(studio
 @pytest.mark.parametrize("kind", ANY_APP)
 def test_a_lease_keeps_out_other_writers_in_any_broker_but_no_reader(studio, kind):
     app, broker, scene_id = ready(studio, kind)
-    other = studio.broker()
+    other = studio.local_broker()
     broker.ok("lease_scene", scene_id=scene_id, agent="holder", ttl_s=600)
     for refused in (
         app.start_edit(other, 1, agent="rival").result(),
@@ -107,7 +108,7 @@ def test_a_lease_keeps_out_other_writers_in_any_broker_but_no_reader(studio, kin
 @pytest.mark.parametrize("kind", EACH_APP)
 def test_a_holder_paused_past_expiry_cannot_write_into_its_successors_lease(studio, kind):
     app, broker, scene_id = ready(studio, kind)
-    successor = studio.broker()
+    successor = studio.local_broker()
     broker.ok("lease_scene", scene_id=scene_id, agent="paused", ttl_s=0.5)
     app.simulator.freeze()
     stale = app.start_edit(broker, 1, agent="paused", timeout_s=600)
@@ -144,7 +145,7 @@ def test_a_lease_follows_its_scene_through_the_holders_save_as(studio):
 
 
 def test_a_lease_covers_one_tab(studio):
-    app, broker = Cascadeur(studio, "--scenes", 2), studio.broker("--app", "cascadeur")
+    app, broker = Cascadeur(studio, "--scenes", 2), studio.local_broker("--app", "cascadeur")
     leased, free = (s["scene_id"] for s in broker.ok("list_hosts").data["hosts"][0]["scenes"])
     broker.ok("lease_scene", scene_id=leased, agent="holder")
     assert app.start_edit(broker, 1, scene_id=leased).result().error["code"] == "SCENE_LEASED"
@@ -156,7 +157,7 @@ def test_a_lease_covers_one_tab(studio):
 def test_outcomes_say_who_changed_what(tmp_path):
     with Studio(tmp_path, cavalry_ports=2) as studio:
         one, two = (Resident(studio, port=port) for port in studio.ports)
-        broker = studio.broker()
+        broker = studio.local_broker()
         assert broker.call(one.read_tool).error["code"] == "AMBIGUOUS_HOST"
         scenes = [app.read(broker, host=app.host).data["scene_id"] for app in (one, two)]
         for number, (agent, scene_id) in enumerate(

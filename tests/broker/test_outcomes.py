@@ -49,6 +49,12 @@ def cavalry(request, studio):
 
 @pytest.fixture
 def broker(studio, cavalry):
+    broker = studio.local_broker()
+    broker.ok("cavalry_get_scene")
+    return broker
+
+
+def broker_to_kill(studio):
     broker = studio.broker()
     broker.ok("cavalry_get_scene")
     return broker
@@ -164,17 +170,19 @@ def test_a_write_to_a_frozen_app_stays_undone_and_its_id_may_be_tried_again(cava
     assert names(cavalry) == ["Ghost"]
 
 
-def test_a_second_broker_settles_the_late_write_of_a_killed_one(studio, cavalry, broker):
+def test_a_second_broker_settles_the_late_write_of_a_killed_one(studio, cavalry):
+    broker = broker_to_kill(studio)
     gate = Gate(studio)
     request_id = gate.time_out(broker)
     broker.kill()
     gate.open()
-    outcome = settle(studio.broker(client="another"), request_id)
+    outcome = settle(studio.local_broker(client="another"), request_id)
     assert (outcome["execution_state"], outcome["settled"]) == ("completed", True)
     assert names(cavalry) == ["Once"]
 
 
-def test_a_restarted_broker_inherits_the_writes_its_client_never_heard_of(studio, cavalry, broker):
+def test_a_restarted_broker_inherits_the_writes_its_client_never_heard_of(studio, cavalry):
+    broker = broker_to_kill(studio)
     gate = Gate(studio)
     broker.start(SCRIPT, code=gate.code)
     until(gate.begun.exists)
@@ -182,7 +190,7 @@ def test_a_restarted_broker_inherits_the_writes_its_client_never_heard_of(studio
     until(lambda: len(broker.ok("get_outcome").data["outcomes"]) == 2)
     broker.kill()
 
-    successor = studio.broker()
+    successor = studio.local_broker()
     retries = [
         successor.start(SCRIPT, code=code) for code in (gate.code, "api.create('group', 'Queued')")
     ]
@@ -208,19 +216,19 @@ def test_a_killed_app_leaves_the_outcome_unknown_and_says_why(studio, cavalry, b
     assert queued.result().state == "not_started"
 
     studio.cavalry()
-    outcome = settle(studio.broker(), error["request_id"])
+    outcome = settle(studio.local_broker(), error["request_id"])
     assert (outcome["execution_state"], outcome["settled"]) == ("outcome_unknown", False)
     assert "exited or crashed" in outcome["reason"]
 
 
-def test_a_crash_that_no_broker_saw_is_noticed_afterwards(studio, cavalry, broker):
-    broker.ok("cavalry_get_scene")
+def test_a_crash_that_no_broker_saw_is_noticed_afterwards(studio, cavalry):
+    broker = broker_to_kill(studio)
     gate = Gate(studio)
     request_id = gate.time_out(broker)
     broker.kill()
     cavalry.kill()
     restarted = studio.cavalry()
-    successor = studio.broker()
+    successor = studio.local_broker()
     outcome = settle(successor, request_id)
     assert outcome["execution_state"] == "outcome_unknown"
     assert "restarted" in outcome["reason"]
@@ -252,11 +260,12 @@ def test_a_scene_id_alone_does_not_choose_among_comps_the_agent_has_not_seen(cav
     broker.ok(SCRIPT, code="1", scene_id=scene_id)
 
 
-def test_the_scene_record_outlives_its_broker(studio, cavalry, broker):
+def test_the_scene_record_outlives_its_broker(studio, cavalry):
+    broker = broker_to_kill(studio)
     broker.kill()
     cavalry.artist("api.newScene()")
-    assert studio.broker().call(SCRIPT, code="1").error["code"] == "SCENE_MISMATCH"
-    studio.broker(client="another").ok(SCRIPT, code="1")
+    assert studio.local_broker().call(SCRIPT, code="1").error["code"] == "SCENE_MISMATCH"
+    studio.local_broker(client="another").ok(SCRIPT, code="1")
 
 
 def test_an_agents_own_change_of_comp_needs_no_read(broker):

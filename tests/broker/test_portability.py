@@ -47,28 +47,30 @@ def test_a_request_that_lingers_after_its_delete_does_not_pass_for_unstarted(mai
     scanner = win32file.CreateFile(
         request, win32file.GENERIC_READ, share_all, None, win32file.OPEN_EXISTING, 0, None
     )
-    mailbox.clear(ATTEMPT, writes=True, disturbed=False)
+    mailbox.clear(ATTEMPT, writes=True, was_chased=False)
     assert mailbox.withdraw(ATTEMPT) is Event.FENCE_MISSED
     scanner.Close()
 
 
 def test_a_result_that_the_host_still_has_open_goes_with_a_later_one(mailbox):
     with (mailbox.home.results / f"{ATTEMPT}.json").open("w"):
-        mailbox.clear(ATTEMPT, writes=False, disturbed=False)
-    mailbox.clear(ATTEMPT.replace("1", "2"), writes=False, disturbed=False)
+        mailbox.clear(ATTEMPT, writes=False, was_chased=False)
+    mailbox.clear(ATTEMPT.replace("1", "2"), writes=False, was_chased=False)
     assert list(mailbox.home.results.iterdir()) == []
 
 
 LOAD_WHILE_READING = """
 import anyio, importlib
-from motion_broker.server.stdio import Input
+from motion_broker.server.stdio import take_over_stdio
+
+requests, replies = take_over_stdio()
 
 async def main():
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(anext, Input(None, lambda: None), None)
+        tasks.start_soon(anext, requests.lines(), None)
         await anyio.sleep(0.2)
         importlib.import_module("numpy")
-        print('{"method": "loaded"}', flush=True)
+        await replies.write_line(b'{"method": "loaded"}')
 
 anyio.run(main)
 """

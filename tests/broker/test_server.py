@@ -1,4 +1,4 @@
-"""The server as MCP clients meet it, with no app running."""
+"""The server and its tools as MCP clients meet them, with no app running."""
 
 import json
 import re
@@ -12,41 +12,7 @@ CUBE = {"scene": "shot", "object": "Cube", "frame": 0}
 
 @pytest.fixture(scope="module")
 def broker(shared_studio):
-    return shared_studio.broker()
-
-
-@pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])
-def test_initialize_works_for_each_protocol_version(studio, version):
-    server = studio.server(*studio.command, "serve")
-    hello = server.initialize(version=version)
-    assert hello["protocolVersion"] == version
-    assert "get_outcome" in hello["instructions"]
-    assert len(hello["instructions"].encode()) < 2000
-    assert server.ok("get_outcome").data["outcomes"] == []
-
-
-def test_a_client_of_the_revision_without_a_handshake_is_served(studio):
-    server = studio.server(*studio.command, "serve")
-    meta = {
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-    }
-    assert (
-        "tools" in server.request("server/discover", {"_meta": meta}).result().raw["capabilities"]
-    )
-    called = server.request("tools/call", {"name": "get_outcome", "_meta": meta}).result()
-    assert called.data["outcomes"] == []
-
-
-@pytest.mark.parametrize("params", [{}, {"name": 5}, {"name": "list_hosts", "arguments": [1]}])
-def test_a_call_of_the_wrong_shape_is_a_protocol_error(broker, params):
-    assert broker.request("tools/call", params).result().message["error"]["code"] == -32602
-
-
-@pytest.mark.parametrize("extra", [{}, {"arguments": None}, {"_meta": None}])
-def test_a_call_may_leave_out_its_arguments(broker, extra):
-    called = broker.request("tools/call", {"name": "list_hosts", **extra}).result()
-    assert len(called.data["hosts"]) == 2
+    return shared_studio.local_broker()
 
 
 def check_schema(schema, where):
@@ -80,13 +46,13 @@ def test_every_tool_follows_the_rules_that_clients_need(broker):
 
 
 def test_app_narrows_the_list(studio):
-    names = {tool["name"] for tool in studio.broker("--app", "cascadeur").tools()}
+    names = {tool["name"] for tool in studio.local_broker("--app", "cascadeur").tools()}
     assert {"list_hosts", "get_transform"} <= names
     assert not any(name.startswith("cavalry") for name in names)
 
 
 def test_read_only_lists_and_runs_no_writes(studio):
-    broker = studio.broker("--read-only")
+    broker = studio.local_broker("--read-only")
     assert all(tool["annotations"]["readOnlyHint"] for tool in broker.tools())
     assert broker.call("cavalry_execute_script", code="1").error["code"] == "READ_ONLY"
 
@@ -121,6 +87,7 @@ def test_hosts_that_are_not_running_are_down(broker):
         ("cavalry_execute_script", {"code": "1", "scene_id": "main"}, "`scene_id`"),
         ("cavalry_render_frame", {"scale": float("nan")}, "`scale`"),
         ("cavalry_render_frame", {"scale": "1e999"}, "`scale`"),
+        ("cavalry_edit", {"ops": '[{"op": "delete", "layer": "\\ud800"}]'}, "not valid JSON"),
         ("set_keyframe", {**CUBE, "frame": 1.0}, "`frame`"),
         ("set_keyframe", {**CUBE, "frame": True}, "`frame`"),
         ("set_keyframe", {**CUBE, "frame": None}, "`frame`"),
@@ -153,10 +120,3 @@ def test_an_oversize_request_is_refused_with_its_field(broker):
 
 def test_an_unknown_tool_gets_the_nearest_name(broker):
     assert "`list_hosts`" in broker.call("list_host").text
-
-
-def test_garbage_on_stdin_stops_nothing_and_stdout_stays_protocol(broker):
-    for line in (b"{", b"\xff\xfe", b"[]", b""):
-        broker.send_line(line)
-    assert broker.call("get_outcome", request_id="none").error["code"] == "OUTCOME_NOT_FOUND"
-    assert broker.stray_lines == []

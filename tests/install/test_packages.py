@@ -87,7 +87,7 @@ def test_the_bundle_validates_and_runs_with_its_settings(machine):
         return studio.server(config["command"], *config["args"], **environ)
 
     def tool_names(server):
-        server.initialize()
+        server.connect()
         return {tool["name"] for tool in server.tools()}
 
     server = start()

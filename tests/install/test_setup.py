@@ -55,7 +55,7 @@ def test_it_previews_merges_backs_up_and_the_entry_starts_the_server(machine):
 
     assert Path(entry["command"]).is_absolute()
     server = machine.studio.server(entry["command"], *entry["args"], **entry["env"])
-    server.initialize()
+    server.connect()
     assert server.call("set_current_frame", frame=1).error["code"] == "READ_ONLY"
 
     assert machine.run("setup", "cursor", "--remove", "--apply")["status"] == "REMOVED"

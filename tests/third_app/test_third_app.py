@@ -56,3 +56,21 @@ def test_it_stands_beside_the_other_apps_without_the_optional_parts(studio):
     assert "Sketch is not running" in studio.run("call", "sketch_get_words").stderr
     assert "has no checks" in studio.run("selfcheck", "sketch").stderr
     assert json.loads(studio.run("doctor").stdout)["status"] == "ACTION_REQUIRED"
+
+
+@pytest.mark.parametrize(
+    ("name", "owner"), [("OpenScene", "cascadeur"), ("GetOutcome", "motion-broker")]
+)
+def test_it_cannot_take_the_name_of_another_tool(studio, name, owner):
+    source = studio.root / "site" / "sketch.py"
+    source.write_text(source.read_text().replace("SketchAddWord", name))
+    refused = studio.run("serve")
+    assert (refused.returncode, refused.stdout) == (1, "")
+    assert refused.stderr.startswith(f"NAME_CONFLICT: Both {owner} and sketch declare the tool `")
+
+
+def test_it_cannot_take_the_name_of_another_app(studio):
+    [entry_points] = studio.root.glob("site/*/entry_points.txt")
+    entry_points.write_text(ENTRY_POINTS.replace("sketch =", "cavalry ="))
+    refused = studio.run("tools")
+    assert refused.stderr.startswith("NAME_CONFLICT: ") and "sketch:Sketch" in refused.stderr

@@ -1,16 +1,11 @@
 """Installs the hook from a chat, for those who never open a terminal."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import anyio.to_thread
-
-from motion_broker.apps import App
+from motion_broker.apps import App, LocalTool
 from motion_broker.base.errors import Refusal
-from motion_broker.tools.declaration import Label, LocalTool
+from motion_broker.tools.declaration import Label
 from motion_broker.tools.replies import Reply, json_reply
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker, Call
 
 
 class InstallCascadeurHook(LocalTool):
@@ -25,9 +20,8 @@ class InstallCascadeurHook(LocalTool):
     confirm: Label | None = None
     remove: bool = False
 
-    async def run(self, broker: "Broker", call: "Call") -> Reply:
-        app = broker.router.apps["cascadeur"]
-        return json_reply(await anyio.to_thread.run_sync(self._carry_out, app))
+    def run(self, app: App) -> Reply:
+        return json_reply(self._carry_out(app))
 
     def _carry_out(self, app: App) -> dict[str, Any]:
         from motion_broker.install.plan import file_errors

@@ -77,14 +77,16 @@ class DrawPoseSheet(TabRead):
         return _with_picture_path(arguments, home)
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
-        from motion_cascadeur.pose_sheet import draw_sheet  # Pillow would slow the start.
-
         path, drawing = Path(result["path"]), result.pop("drawing")
         heading = f"{result['subject']}, {self.camera.replace('_', '-')} view"
+
+        def draw() -> None:
+            from motion_cascadeur.pose_sheet import draw_sheet  # Pillow would slow the start.
+
+            draw_sheet(drawing, _DIRECTIONS[self.camera], heading, path)
+
         try:
-            await anyio.to_thread.run_sync(
-                draw_sheet, drawing, _DIRECTIONS[self.camera], heading, path
-            )
+            await anyio.to_thread.run_sync(draw)
         except OSError as error:
             message = f"Cannot write {path}: {error.strerror}. Free some space, then call again."
             raise Refusal("FILESYSTEM_ERROR", message) from error

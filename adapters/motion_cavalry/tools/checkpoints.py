@@ -4,19 +4,16 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import anyio.to_thread
 import msgspec
 from msgspec import Struct
 
+from motion_broker.apps import App, LocalTool
 from motion_broker.base.messages import RESULT_LIMIT
-from motion_broker.tools.declaration import Label, LocalTool, Write
+from motion_broker.tools.declaration import Label, Write
 from motion_broker.tools.replies import Reply, json_reply, to_json
 from motion_cavalry.arguments import Offset
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker, Call
 
 _NAME = re.compile(r"([0-9]{13})-[0-9a-f]{12}")
 
@@ -36,8 +33,8 @@ class CavalryListCheckpoints(LocalTool):
     scene: str = ""
     offset: Offset = 0
 
-    async def run(self, broker: "Broker", call: "Call") -> Reply:
-        stored = await anyio.to_thread.run_sync(list, _stored(broker.home.root / "checkpoints"))
+    def run(self, app: App) -> Reply:
+        stored = _stored(app.home.root / "checkpoints")
         wanted = _comparable(self.scene)
         found = [one for one in stored if wanted in _comparable(one["scene_path"] or "Untitled")]
         page: dict[str, Any] = {"total": len(found), "checkpoints": []}

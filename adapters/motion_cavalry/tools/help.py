@@ -1,14 +1,9 @@
 """Notes on working in Cavalry."""
 
-from typing import TYPE_CHECKING
-
+from motion_broker.apps import App, LocalTool
 from motion_broker.base.errors import Refusal, did_you_mean
-from motion_broker.tools.declaration import LocalTool
 from motion_broker.tools.replies import Reply
 from motion_cavalry.notes import NOTES, contents
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker, Call
 
 
 class CavalryHelp(LocalTool):
@@ -19,7 +14,7 @@ class CavalryHelp(LocalTool):
 
     topic: str = ""
 
-    async def run(self, broker: "Broker", call: "Call") -> Reply:
+    def run(self, app: App) -> Reply:
         topic = self.topic.strip().lower()
         if not topic:
             return Reply([f"Call cavalry_help with one of these topics:\n{contents()}"])

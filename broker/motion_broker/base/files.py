@@ -2,47 +2,36 @@
 
 import os
 import sys
-import time
-from contextlib import suppress
+import threading
 
-_WRITE_ANEW = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
-_RETRY_PAUSES_S = (0.001, 0.004, 0.015)
-
-
-class Draft:
-    """A file under a name that readers ignore, until it is published whole or discarded."""
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._name = f"{path}.{os.getpid()}.tmp"
-        self._fd = os.open(self._name, _WRITE_ANEW, 0o600)
-
-    def publish(self, content: bytes) -> None:
-        """If this raises, the file did not appear."""
-        try:
-            try:
-                while content:
-                    content = content[os.write(self._fd, content) :]
-            finally:
-                os.close(self._fd)
-            os.replace(self._name, self._path)
-        except OSError:
-            remove(self._name)
-            raise
-
-    def discard(self) -> None:
-        os.close(self._fd)
-        remove(self._name)
+_CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
 def publish(path: str, content: bytes = b"") -> None:
-    """Make a file appear whole. If this raises, it did not appear."""
-    # On Windows a virus scanner holds a new file for a moment.
-    for pause in _RETRY_PAUSES_S:
-        with suppress(PermissionError):
-            return Draft(path).publish(content)
-        time.sleep(pause)
-    return Draft(path).publish(content)
+    """Make a file appear whole. If this raises, it did not appear.
+
+    On Windows it raises PermissionError while a virus scanner holds the new file; try again later.
+    """
+    temporary = f"{path}.{threading.get_native_id()}.tmp"
+    fd = os.open(temporary, _CREATE | os.O_TRUNC, 0o600)
+    try:
+        try:
+            while content:
+                content = content[os.write(fd, content) :]
+        finally:
+            os.close(fd)
+        os.replace(temporary, path)
+    except OSError:
+        remove(temporary)
+        raise
+
+
+def mark(path: str, *, only_first: bool = False) -> None:
+    """Create an empty file, which needs no rename to be whole.
+
+    With `only_first`, of several processes that try, all but one get FileExistsError.
+    """
+    os.close(os.open(path, _CREATE | (os.O_EXCL if only_first else 0), 0o600))
 
 
 def read(path: str) -> bytes | None:
@@ -87,8 +76,3 @@ def modified_at(path: str) -> float | None:
         return os.stat(path).st_mtime
     except OSError:
         return None
-
-
-def create_new(path: str) -> None:
-    """Make an empty file. Of several processes that try, all but one get FileExistsError."""
-    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

@@ -1,9 +1,11 @@
 """What the broker and a host write to each other. docs/mailbox.md defines the format."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from msgspec import Struct
+
+from motion_broker.base.errors import Failure
 
 FORMAT = 1
 
@@ -87,3 +89,8 @@ class Answer(Struct, omit_defaults=True):
     def __post_init__(self) -> None:
         if self.error is None and self.state is not State.COMPLETED:
             raise ValueError("every answer but a completed one carries an error")
+
+    @classmethod
+    def of(cls, failure: Failure) -> Self:
+        error = ErrorInfo(failure.code, failure.message, failure.details)
+        return cls(State(failure.state), error=error)

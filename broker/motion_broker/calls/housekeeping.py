@@ -6,17 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import anyio
 
 from motion_broker.base import files, locks
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
+from motion_broker.calls.context import Context
 from motion_broker.ledger import records
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker
 
 KEEP_OUTCOMES_S = 7 * 86_400
 KEEP_PREVIEWS_S = 86_400
@@ -27,25 +24,25 @@ _TIDY_EVERY_S = 600
 _ROWS_PER_TURN = 500
 
 
-async def keep_house(broker: "Broker") -> None:
+async def keep_house(context: Context, every_s: float) -> None:
     next_tidy = 0.0
     while True:
         # Sleeping first keeps all of this out of the server's start.
-        await anyio.sleep(broker.timing.sweep_s)
-        broker.outcomes.adopt_orphans()
-        await broker.ledger.checkpoint()
+        await anyio.sleep(every_s)
+        context.outcomes.adopt_orphans()
+        await context.ledger.checkpoint()
         if time.monotonic() >= next_tidy:
             next_tidy = time.monotonic() + _TIDY_EVERY_S
             with suppress(Refusal):  # Calls report a ledger that cannot be used.
-                await tidy(broker)
+                await tidy(context)
 
 
-async def tidy(broker: "Broker") -> None:
+async def tidy(context: Context) -> None:
     expire = partial(records.expire, before=time.time() - KEEP_OUTCOMES_S, limit=_ROWS_PER_TURN)
-    while await broker.ledger.write(expire):
+    while await context.ledger.write(expire):
         await anyio.sleep(0.005)
-    unsettled = {write.attempt for write in await broker.ledger.read(records.unsettled)}
-    await anyio.to_thread.run_sync(_remove_old_files, broker.home, unsettled)
+    unsettled = {write.attempt for write in await context.ledger.read(records.unsettled)}
+    await anyio.to_thread.run_sync(_remove_old_files, context.home, unsettled)
 
 
 def _remove_old_files(home: Home, unsettled: set[str]) -> None:

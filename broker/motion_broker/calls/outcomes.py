@@ -9,7 +9,9 @@ from motion_broker.base import files
 from motion_broker.base.messages import Answer, ErrorInfo, State
 from motion_broker.calls.router import Router
 from motion_broker.hosts import leases
-from motion_broker.hosts.channel import Attempt, Channel
+from motion_broker.hosts.attempt import Attempt
+from motion_broker.hosts.channel import Channel
+from motion_broker.hosts.lifecycle import Custody
 from motion_broker.ledger import records
 from motion_broker.ledger.admission import is_awaited
 from motion_broker.ledger.identity import Identity
@@ -49,9 +51,9 @@ class Outcomes:
         write = self._ledger.peek(partial(records.by_attempt, attempt=attempt.id))
         if write is None:
             return None
-        if not attempt.in_our_care:
-            attempt.in_our_care = self._is_orphan(write)
-        return write.stored_answer() if write.settled or not attempt.in_our_care else None
+        self._adopt_if_orphan(attempt, write)
+        only_watched = attempt.custody is Custody.OTHER_BROKER
+        return write.stored_answer() if write.settled or only_watched else None
 
     def note_delivery(self, attempt: str, received: bool) -> None:
         """Note whether a write's final outcome has reached its caller."""
@@ -63,23 +65,24 @@ class Outcomes:
         # A retry through another broker may get to a locked or full ledger before this note does.
         mark = self._identity.missed_mark(attempt)
         with suppress(OSError):
-            files.publish(mark)
+            files.mark(mark)
         self._ledger.write_soon(note, then=partial(files.remove, mark))
 
     def follow(self, write: WriteRecord) -> Attempt:
         """The attempt behind a record: ended already, or from now on followed by this broker."""
         attempt = Attempt(write.attempt, write.agent, True, write.launch, write.last_launch)
+        attempt.custody = Custody.OTHER_BROKER
         stored = write.stored_answer()
         if not write.settled and self._router.serves(write.host):
             channel = self._router.channel(write.host)
             if followed := channel.attempts.get(write.attempt):
-                followed.in_our_care = followed.in_our_care or self._is_orphan(write)
+                self._adopt_if_orphan(followed, write)
                 return followed
             if stored is None or channel.mailbox.answer(write.attempt) is not None:
-                attempt.in_our_care = self._is_orphan(write)
+                self._adopt_if_orphan(attempt, write)
                 channel.follow(attempt)
                 if write.deadline < time.time():
-                    channel.give_up(attempt, _EXPIRED)
+                    channel.withdraw(attempt, _EXPIRED)
                 return attempt
         if stored is not None:
             attempt.answer = stored
@@ -91,6 +94,10 @@ class Outcomes:
         for write in self._ledger.peek(records.unsettled) or ():
             if write.ended_at is not None or self._is_orphan(write):
                 self.follow(write)
+
+    def _adopt_if_orphan(self, attempt: Attempt, write: WriteRecord) -> None:
+        if attempt.custody is Custody.OTHER_BROKER and self._is_orphan(write):
+            attempt.custody = Custody.BROKER
 
     def _is_orphan(self, write: WriteRecord) -> bool:
         return not is_awaited(self._identity, write, time.time())

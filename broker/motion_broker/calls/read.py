@@ -1,9 +1,9 @@
-"""One call's way to a host and back. That is all of a read; `write_dispatch.py` adds the ledger."""
+"""One call's way to a host and back. That is all of a read; `write.py` adds the ledger."""
 
 import secrets
 import time
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 import anyio
 import msgspec
@@ -11,33 +11,32 @@ import msgspec
 from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
 from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, Focus, Request
-from motion_broker.hosts.channel import Attempt
+from motion_broker.calls.context import Call, Context
+from motion_broker.hosts.attempt import Attempt
 from motion_broker.ledger import records
-from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, SHARED_ARGUMENTS, HostTool, name_of
+from motion_broker.tools.arguments import Checked
+from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, HostTool, name_of
 from motion_broker.tools.replies import Receipt, Reply, failure_reply
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker, Call
 
 CANCELLED = ErrorInfo("CANCELLED", "The call was cancelled before the app took it.")
 
 
 class Dispatch:
-    def __init__(self, broker: "Broker", app: App, tool: HostTool, call: "Call") -> None:
-        self._broker = broker
+    def __init__(self, context: Context, app: App, checked: Checked, call: Call) -> None:
+        tool = checked.tool
+        assert isinstance(tool, HostTool)
+        self._context = context
+        self._app = app
+        self._checked = checked
         self._tool = tool
         self._name = name_of(type(tool))
         self._call = call
-        self._sender = broker.identity.sender(tool.agent, call.client)
+        self._sender = context.identity.sender(tool.agent, call.client)
         self._timeout_s = tool.timeout_s or DEFAULT_TIMEOUT_S
-        self._ends = anyio.current_time() + self._timeout_s
-        self._deadline = time.time() + self._timeout_s
-        self._arguments = {
-            name: value
-            for name, value in msgspec.to_builtins(tool).items()
-            if name not in SHARED_ARGUMENTS and value is not None
-        }
-        self._route = broker.router.route(app, tool.host, tool.scene_id)
+        left_s = self._timeout_s - (time.monotonic() - call.arrived_at)
+        self._ends = anyio.current_time() + left_s
+        self._deadline = time.time() + left_s
+        self._route = context.router.route(app, tool.host, tool.scene_id)
         self._channel = self._route.channel
 
     async def run(self) -> Reply:
@@ -50,7 +49,7 @@ class Dispatch:
 
     def _reserve(self) -> Attempt:
         agent, presence = self._sender.agent, self._route.presence
-        attempt = Attempt(self._broker.attempt_ids.mint(agent), agent, self._tool.writes)
+        attempt = Attempt(self._context.attempt_ids.mint(agent), agent, self._tool.writes)
         if attempt.writes:  # Any launch may serve a read.
             attempt.launch = presence.launch
             attempt.last_launch = presence.announced.launch if presence.announced else None
@@ -58,14 +57,15 @@ class Dispatch:
         return attempt
 
     async def _send_and_wait(self, attempt: Attempt, expect: Focus | None = None) -> None:
+        self._call.attempt = attempt
+        self._call.on_abandon(partial(self._channel.stop_waiting, attempt, CANCELLED))
         why = CANCELLED
-        attempt.awaited, self._call.attempt = True, attempt
         try:
             if self._route.presence.down_because is not None:
                 raise Refusal("BRIDGE_UNAVAILABLE", self._route.presence.down_because)
             request = Request(
                 tool=self._name,
-                args=self._tool.for_host(self._arguments, self._broker.home),
+                args=await self._arguments_for_host(),
                 deadline_ms=int(self._deadline * 1000),
                 build=self._channel.link.build,
                 result_limit=RESULT_LIMIT,
@@ -79,8 +79,21 @@ class Dispatch:
         except Refusal as refusal:
             why = ErrorInfo(refusal.code, refusal.message, refusal.details)
         finally:
-            attempt.awaited = False
-            self._channel.give_up(attempt, why)
+            self._channel.stop_waiting(attempt, why)
+
+    async def _arguments_for_host(self) -> dict[str, Any]:
+        arguments = self._checked.own_arguments
+        if type(self._tool).for_host is HostTool.for_host:
+            return arguments
+        with anyio.CancelScope(deadline=self._ends):
+            return await self._context.in_thread(
+                self._app, partial(self._tool.for_host, arguments, self._context.home)
+            )
+        raise Refusal(
+            "BRIDGE_TIMEOUT",
+            f"Timeout: the arguments could not be checked within {self._timeout_s:g} s. If they "
+            "name a file, its disk is not answering. Use another folder, or raise timeout_s.",
+        )
 
     def _timed_out(self) -> ErrorInfo:
         return ErrorInfo(
@@ -90,7 +103,7 @@ class Dispatch:
         )
 
     def _remember(self, focus: Focus) -> None:
-        ledger, host = self._broker.ledger, self._channel.name
+        ledger, host = self._context.ledger, self._channel.name
         known = ledger.peek(partial(records.own_focus, agent=self._sender.agent))
         if known is None or known.get(host) != focus:
             ledger.write_soon(lambda db: records.set_focus(db, self._sender, host, focus))
@@ -108,7 +121,10 @@ class Dispatch:
             receipt["scene_id"] = answer.focus.scene_id
         if replayed:
             receipt["replayed"] = True
-        if answer.simulated or (answer.launch is None and announced and announced.simulated):
+        by_simulator = answer.simulated or (
+            answer.launch is None and announced and announced.simulated
+        )
+        if by_simulator or self._context.simulated:
             receipt["simulated"] = True
         if answer.error is not None:
             return failure_reply(self._name, answer, receipt)

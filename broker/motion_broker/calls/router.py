@@ -22,11 +22,22 @@ class Router:
         self.apps = {app.name: app for app in apps}
         self._open_channel = open_channel
         self._channels: dict[str, Channel] = {}
+        self._links: dict[str, Link] = {}
+
+    def make_links(self) -> None:
+        """For a worker thread, before any call: an app's first link may read many files."""
+        for app in self.apps.values():
+            self._links |= {host: app.link(host) for host in app.host_names()}
+
+    def close(self) -> None:
+        for link in self._links.values():
+            link.close()
 
     def channel(self, host: str) -> Channel:
         if host not in self._channels:
-            app = self.apps[host.partition(":")[0]]
-            self._channels[host] = self._open_channel(app.link(host))
+            if host not in self._links:
+                self._links[host] = self.apps[host.partition(":")[0]].link(host)
+            self._channels[host] = self._open_channel(self._links[host])
         return self._channels[host]
 
     def serves(self, host: str) -> bool:

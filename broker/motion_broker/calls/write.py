@@ -4,7 +4,8 @@ import hashlib
 import secrets
 import time
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from sqlite3 import Connection
+from typing import Any
 
 import anyio
 import msgspec
@@ -14,19 +15,15 @@ from motion_broker.base.messages import Answer, ErrorInfo, State
 from motion_broker.calls.outcome_summaries import describe_outcome
 from motion_broker.calls.read import CANCELLED, Dispatch
 from motion_broker.hosts import leases
-from motion_broker.hosts.channel import Attempt
+from motion_broker.hosts.attempt import Attempt
+from motion_broker.hosts.lifecycle import Custody
 from motion_broker.ledger import records
 from motion_broker.ledger.admission import Admission, Intent, Verdict, admit
 from motion_broker.ledger.records import WriteRecord
 from motion_broker.tools.declaration import Write
 from motion_broker.tools.replies import Reply
 
-if TYPE_CHECKING:
-    from sqlite3 import Connection
-
-
 _SUPERSEDED = ErrorInfo("SUPERSEDED", "It was withdrawn in favour of its own retry.")
-_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 
 
 class WriteDispatch(Dispatch):
@@ -38,16 +35,16 @@ class WriteDispatch(Dispatch):
             try:
                 admission = await self._admit(attempt)
             except BaseException:
-                self._channel.give_up(attempt, CANCELLED)
+                self._channel.stop_waiting(attempt, CANCELLED)
                 raise
             if admission.verdict is Verdict.NEW:
                 return await self._send_anew(attempt, admission)
-            self._channel.give_up(attempt, _SUPERSEDED)
+            self._channel.stop_waiting(attempt, _SUPERSEDED)
             if reply := await self._repeat(admission):
                 return reply
 
     async def _admit(self, attempt: Attempt) -> Admission:
-        arguments = _encode_sorted(self._arguments)
+        arguments = self._checked.canonical
         write = WriteRecord(
             attempt=attempt.id,
             request_id=self._tool.request_id or secrets.token_hex(16),
@@ -70,7 +67,7 @@ class WriteDispatch(Dispatch):
             named_scene=self._tool.names_scene(),
             host_is_up=self._route.presence.down_because is None,
         )
-        ledger, identity = self._broker.ledger, self._broker.identity
+        ledger, identity = self._context.ledger, self._context.identity
         admission = await ledger.write(lambda db: admit(db, identity, write, intent), self._ends)
         ledger.write_soon(
             lambda _: leases.renew(
@@ -80,50 +77,47 @@ class WriteDispatch(Dispatch):
         return admission
 
     async def _send_anew(self, attempt: Attempt, admission: Admission) -> Reply:
+        note_missed = partial(self._context.outcomes.note_delivery, attempt.id, received=False)
+        self._call.on_abandon(note_missed)
         try:
             await self._send_and_wait(attempt, admission.expect)
             if attempt.answer is not None and attempt.answer.focus != admission.expect:
-                self._broker.ledger.catch_up()  # The agent's next call may use another broker.
+                self._context.ledger.catch_up()  # The agent's next call may use another broker.
             return await self._tell_outcome(attempt, admission.record)
-        except BaseException:
-            self._broker.outcomes.note_delivery(attempt.id, received=False)
+        except Exception:
+            note_missed()  # The caller gets an error of ours in place of the outcome.
             raise
 
     async def _repeat(self, admission: Admission) -> Reply | None:
         """Answer from an earlier write. None if that never started, so this one may."""
         earlier, verdict = admission.record, admission.verdict
-        attempt = self._broker.outcomes.follow(earlier)
+        attempt = self._context.outcomes.follow(earlier)
         if verdict is Verdict.REUSED_ID:
             if _state_of(attempt) is not State.NOT_STARTED:
                 raise _id_reused(earlier, attempt)
             return None
         is_blind = verdict is Verdict.BLIND_RETRY
         if is_blind:
-            self._give_up_earlier(earlier, attempt, _SUPERSEDED)
+            self._withdraw_earlier(earlier, attempt, _SUPERSEDED)
         await self._call.wait(attempt.ended, self._ends, earlier.host)
-        self._give_up_earlier(earlier, attempt, self._timed_out())
+        self._withdraw_earlier(earlier, attempt, self._timed_out())
         if _state_of(attempt) is State.NOT_STARTED and anyio.current_time() < self._ends:
             return None
         moved_on = (
             is_blind
             and _state_of(attempt) is State.COMPLETED
-            and await self._broker.ledger.read(partial(self._has_written_since, admission))
+            and await self._context.ledger.read(partial(self._has_written_since, admission))
         )
         return await self._tell_outcome(attempt, earlier, replayed=True, moved_on=moved_on)
 
-    def _give_up_earlier(self, earlier: WriteRecord, attempt: Attempt, why: ErrorInfo) -> None:
-        # Another call in this broker may be waiting for it, and then only that one may give up.
-        if (
-            attempt.answer is None
-            and not attempt.awaited
-            and self._broker.router.serves(earlier.host)
-        ):
-            self._broker.router.channel(earlier.host).give_up(attempt, why)
+    def _withdraw_earlier(self, earlier: WriteRecord, attempt: Attempt, why: ErrorInfo) -> None:
+        if attempt.custody is Custody.BROKER and attempt.answer is None:
+            self._context.router.channel(earlier.host).withdraw(attempt, why)
 
-    def _has_written_since(self, admission: Admission, db: "Connection") -> bool:
+    def _has_written_since(self, admission: Admission, db: Connection) -> bool:
         earlier = records.by_attempt(db, admission.record.attempt) or admission.record
         senders = records.later_senders(db, earlier, admission.newest_seq)
-        return any(self._broker.identity.answers_for(self._sender, other) for other in senders)
+        return any(self._context.identity.answers_for(self._sender, other) for other in senders)
 
     async def _tell_outcome(
         self,
@@ -137,11 +131,13 @@ class WriteDispatch(Dispatch):
         if moved_on:
             answer = msgspec.structs.replace(answer, error=_already_applied(write, answer))
         reply = await self._reply(answer, write.request_id, replayed=replayed)
-        if answer.state is not State.UNKNOWN:
-            if self._broker.identity.answers_for(self._sender, write.sender):
-                reply.on_delivery = partial(self._broker.outcomes.note_delivery, write.attempt)
+        is_own = self._context.identity.answers_for(self._sender, write.sender)
+        if answer.state is not State.UNKNOWN and is_own:
+            self._call.on_delivery(
+                partial(self._context.outcomes.note_delivery, write.attempt, True)
+            )
         elif not replayed:
-            self._broker.outcomes.note_delivery(write.attempt, received=False)
+            self._context.outcomes.note_delivery(write.attempt, received=False)
         return reply
 
 

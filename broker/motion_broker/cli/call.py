@@ -11,8 +11,9 @@ import msgspec
 
 from motion_broker.apps import open_apps
 from motion_broker.base.errors import Refusal
+from motion_broker.calls.context import Call
 from motion_broker.cli.output import Report, status_line, wants_json
-from motion_broker.core import Call, open_broker
+from motion_broker.core import open_broker
 from motion_broker.tools.replies import Reply, to_json
 
 CLIENT = "command-line"
@@ -45,20 +46,15 @@ def print_indented(result: Report) -> None:
 
 
 async def _call_and_show(tool: str, arguments: dict[str, Any], show: ShowResult | None) -> int:
+    async def progress(waited_s: float, total_s: float, message: str) -> None:
+        say(f"{message}: {waited_s:.0f} s of at most {total_s:.0f} s")
+
     async with open_broker(open_apps()) as broker:
-        with status_line() as say:
-
-            async def progress(waited_s: float, total_s: float, message: str) -> None:
-                say(f"{message}: {waited_s:.0f} s of at most {total_s:.0f} s")
-
-            reply = await broker.call(tool, arguments, Call(CLIENT, progress))
-        delivered = False
-        try:
+        with Call(CLIENT, progress) as call:
+            with status_line() as say:
+                reply = await broker.call(tool, arguments, call)
             _print(reply, show)
-            delivered = True
-        finally:
-            if reply.on_delivery is not None:
-                reply.on_delivery(delivered)
+            call.confirm_delivery()
     return int(reply.is_error)
 
 

@@ -8,9 +8,10 @@ import anyio
 
 from motion_broker.apps import open_apps
 from motion_broker.base.errors import Refusal
+from motion_broker.calls.context import Call
 from motion_broker.cli.call import CLIENT, ShowResult, call_and_show, print_indented
 from motion_broker.cli.output import Report, host_label, plain_console, table, wants_json
-from motion_broker.core import Call, open_broker
+from motion_broker.core import open_broker
 from motion_broker.tools.replies import to_json
 
 if TYPE_CHECKING:

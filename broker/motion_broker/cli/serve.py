@@ -1,5 +1,6 @@
 """`motion-broker serve`."""
 
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -11,6 +12,10 @@ import anyio
 from motion_broker.apps import open_apps
 from motion_broker.cli.simulation import open_simulated_apps
 from motion_broker.server import serving
+from motion_broker.server.stdio import take_over_stdio
+
+_THREAD_TURN_S = 0.0002
+"""The loop waits this long for a busy worker thread at each system call; Python's is 5 ms."""
 
 
 def serve(options: Namespace) -> int:
@@ -19,7 +24,10 @@ def serve(options: Namespace) -> int:
             apps = stack.enter_context(open_simulated_apps(options.app))
         else:
             apps = open_apps(options.app)
-        run = partial(serving.serve, apps, read_only=options.read_only, simulated=options.simulate)
+        modes = {"read_only": options.read_only, "simulated": options.simulate}
+        run = partial(serving.serve, apps, *take_over_stdio(), **modes)
+        sys.setswitchinterval(_THREAD_TURN_S)
+        gc.freeze()  # What has been loaded stays, and a full collection over it would stall a call.
         anyio.run(run, backend_options=serving.FASTEST_LOOP)
     sys.stderr.flush()
     # A thread may be stuck on a pipe, and a normal exit would wait for it.

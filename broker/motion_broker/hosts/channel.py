@@ -14,11 +14,11 @@ from functools import partial
 import anyio
 
 from motion_broker.base.errors import Refusal
-from motion_broker.base.files import Draft
 from motion_broker.base.messages import Answer, ErrorInfo, State
 from motion_broker.base.wakeup import Wakeup
+from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.collector import Collector
-from motion_broker.hosts.lifecycle import Event, Phase, advance, state_when_dropped
+from motion_broker.hosts.lifecycle import Custody, Event, Phase, advance, state_when_dropped
 from motion_broker.hosts.link import Link
 
 QUEUE_LIMIT = 2000
@@ -26,43 +26,10 @@ QUEUE_LIMIT = 2000
 _POSTED_LIMIT = 64
 """The host lists its inbox before each request, so the rest of a flood waits in the broker."""
 
+_POST_PATIENCE_S = 1.0
+"""How long a post is tried again that Windows denies, as it does while a scanner has the file."""
+
 _RESTARTED = "The app was restarted."
-
-
-@dataclass(eq=False, slots=True)
-class Attempt:
-    id: str
-    agent: str
-    writes: bool
-    launch: str | None = None
-    last_launch: str | None = None
-    """If this launch still runs, no other can have taken the request."""
-    request: bytes | None = None
-    draft: Draft | None = None
-    phase: Phase = Phase.HELD
-    answer: Answer | None = None
-    ended: anyio.Event = field(default_factory=anyio.Event)
-    posted_at: float = 0.0
-    ended_at: float = 0.0
-    given_up: ErrorInfo | None = None
-    """Why the broker wants it withdrawn, once it does."""
-    disturbed: bool = False
-    """Whether a withdrawal or a recall may have left files."""
-    awaited: bool = False
-    """Whether the call that sent it is waiting in this broker."""
-    in_our_care: bool = True
-    """False while another broker's caller waits for it: then it is only watched."""
-
-    def timing(self) -> dict[str, float]:
-        """Milliseconds from post to start, in the host, and from its answer to our reading it."""
-        if self.answer is None or not self.answer.started_ms:
-            return {}
-        started = self.answer.started_ms / 1000 - time.time() + time.monotonic()
-        return {
-            "queue": (started - self.posted_at) * 1000,
-            "host": self.answer.host_ms,
-            "delivery": (self.ended_at - started) * 1000 - self.answer.host_ms,
-        }
 
 
 @dataclass(slots=True)
@@ -105,9 +72,6 @@ class Channel:
                 f"This agent already has {QUEUE_LIMIT} calls waiting for {self.name}. "
                 "Let some finish, then call again.",
             )
-        if attempt.writes and not self.attempts:
-            # An idle host then stirs while the write is entered in the ledger, not afterwards.
-            attempt.draft = self.mailbox.draft_write(attempt.id)
         lane.held.append(attempt)
         self.attempts[attempt.id] = attempt
 
@@ -117,25 +81,29 @@ class Channel:
 
     def follow(self, attempt: Attempt) -> None:
         """Take up a write that another broker posted."""
-        attempt.disturbed, attempt.posted_at = True, time.monotonic()
+        attempt.was_chased, attempt.posted_at = True, time.monotonic()
         self._await_answer(attempt)
         self._collect(attempt)
 
-    def give_up(self, attempt: Attempt, why: ErrorInfo) -> None:
+    def stop_waiting(self, attempt: Attempt, why: ErrorInfo) -> None:
+        """The call that sent a request has ended, so the broker takes it over."""
+        if attempt.custody is Custody.CALLER:
+            attempt.custody = Custody.BROKER
+            self.withdraw(attempt, why)
+
+    def withdraw(self, attempt: Attempt, why: ErrorInfo) -> None:
         """Stop a request if that is still possible. A write that has started goes on."""
-        if attempt.answer is not None or not attempt.in_our_care:
+        if attempt.answer is not None or attempt.custody is Custody.OTHER_BROKER:
             return
         if attempt.phase is Phase.HELD:
             event = Event.DROPPED
-            if attempt.draft is not None:
-                attempt.draft.discard()
         elif self._collect(attempt):
             return
         else:
-            attempt.given_up, attempt.disturbed = why, True
+            attempt.was_chased = True
             event = self.mailbox.withdraw(attempt.id) if attempt.writes else Event.FENCE_HELD
         if event is Event.FENCE_MISSED:
-            attempt.phase = advance(attempt.phase, event)
+            attempt.phase, attempt.withdrawal = advance(attempt.phase, event), why
         else:
             timed_out = why.code == "BRIDGE_TIMEOUT"
             state = state_when_dropped(writes=attempt.writes, timed_out=timed_out)
@@ -165,6 +133,8 @@ class Channel:
                 self._lose(attempt, _RESTARTED)
             elif attempt.phase is not Phase.HELD and attempt.posted_at < overdue:
                 self._chase(attempt, still_waiting=attempt.id in waiting)
+        for agent in list(self._lanes):
+            self._post_ready(agent)
         if self.attempts:
             self.link.wake(overdue=True)
 
@@ -172,16 +142,16 @@ class Channel:
         if attempt.answer is not None:
             return
         if still_waiting:
-            if attempt.given_up is not None:
-                self.give_up(attempt, attempt.given_up)
-        elif not self._find_answer(attempt) and attempt.in_our_care:
-            attempt.disturbed = True
+            if attempt.withdrawal is not None:
+                self.withdraw(attempt, attempt.withdrawal)
+        elif not self._find_answer(attempt) and attempt.custody is not Custody.OTHER_BROKER:
+            attempt.was_chased = True
             self.mailbox.recall(attempt.id, attempt.last_launch)
 
     def _lose(self, attempt: Attempt, reason: str) -> None:
         if attempt.phase is not Phase.HELD and self._find_answer(attempt):
             return
-        self.give_up(attempt, ErrorInfo("BRIDGE_UNAVAILABLE", reason))
+        self.withdraw(attempt, ErrorInfo("BRIDGE_UNAVAILABLE", reason))
         if attempt.phase is Phase.UNKNOWN:
             message = f"The app exited or crashed before it answered this write. {reason}"
             lost = Answer(State.UNKNOWN, error=ErrorInfo("WRITE_OUTCOME_UNKNOWN", message))
@@ -208,28 +178,22 @@ class Channel:
             attempt = lane.held[0]
             if attempt.request is None:
                 break
-            lane.held.popleft()
-            failure = self._post(attempt, attempt.request)
-            if failure is None:
-                lane.posted.add(attempt)
+            attempt.posted_at = attempt.posted_at or time.monotonic()
+            try:
+                self.mailbox.post(attempt.id, attempt.request, writes=attempt.writes)
+            except (OSError, Refusal) as error:
+                tried_s = time.monotonic() - attempt.posted_at
+                if isinstance(error, PermissionError) and tried_s < _POST_PATIENCE_S:
+                    self._work.set()  # The next check tries again.
+                    break
+                self._finish(lane.held.popleft(), Event.DROPPED, _not_posted(error))
             else:
-                self._finish(attempt, Event.DROPPED, Answer(State.NOT_STARTED, error=failure))
+                attempt.request = None
+                lane.posted.add(lane.held.popleft())
+                self._await_answer(attempt)
+                self.link.wake(overdue=False)
         if lane and not lane.held and not lane.posted:
             self._lanes.pop(agent, None)
-
-    def _post(self, attempt: Attempt, request: bytes) -> ErrorInfo | None:
-        attempt.posted_at = time.monotonic()
-        try:
-            self.mailbox.post(attempt.id, request, writes=attempt.writes, draft=attempt.draft)
-        except Refusal as refusal:
-            return ErrorInfo(refusal.code, refusal.message)
-        except OSError as error:
-            message = f"Cannot write to the mailbox: {error}. Fix that, then call again."
-            return ErrorInfo("FILESYSTEM_ERROR", message)
-        attempt.request = None
-        self._await_answer(attempt)
-        self.link.wake(overdue=False)
-        return None
 
     def _await_answer(self, attempt: Attempt) -> None:
         attempt.phase = advance(attempt.phase, Event.POSTED)
@@ -257,5 +221,12 @@ class Channel:
             self.clear(attempt)
 
     def clear(self, attempt: Attempt) -> None:
-        if attempt.in_our_care:
-            self.mailbox.clear(attempt.id, writes=attempt.writes, disturbed=attempt.disturbed)
+        if attempt.custody is not Custody.OTHER_BROKER:
+            self.mailbox.clear(attempt.id, writes=attempt.writes, was_chased=attempt.was_chased)
+
+
+def _not_posted(error: OSError | Refusal) -> Answer:
+    if isinstance(error, OSError):
+        message = f"Cannot write to the mailbox: {error}. Fix that, then call again."
+        error = Refusal("FILESYSTEM_ERROR", message)
+    return Answer.of(error)

@@ -5,10 +5,12 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from importlib import import_module
 from pathlib import Path
 
 import anyio
 import anyio.lowlevel
+import anyio.to_thread
 
 from motion_broker.base import files
 from motion_broker.base.wakeup import Wakeup
@@ -17,8 +19,8 @@ log = logging.getLogger(__name__)
 
 # A parked watcher costs no CPU but hoards events, so it is kept only between slow calls.
 _KEEP_WATCHER_S = 2.0
-_EAGER_S = 0.002
-_LONGEST_NAP_S = 0.0003
+_EAGER_S = 0.003
+_NAP_S = 0.0001
 _REARM_AFTER_DELETE_S = 0.05
 _REARM_AFTER_FAILURE_S = 5.0
 
@@ -31,6 +33,7 @@ class Collector:
         self._expected: dict[str, Callable[[], object]] = {}
         self._look_wanted = Wakeup()
         self._watch_wanted = Wakeup()
+        self._own_thread = anyio.CapacityLimiter(1)
 
     def expect(self, attempt: str, on_arrival: Callable[[], object]) -> None:
         self._expected[attempt] = on_arrival
@@ -52,13 +55,19 @@ class Collector:
             await self._look_wanted.wait()
             self.scan()
             while self._expected and time.monotonic() < self._look_until:
-                # The nap leaves this core to the host, and grows with the time already waited.
-                waited_s = self._look_s - (self._look_until - time.monotonic())
-                time.sleep(min(max(waited_s - _EAGER_S, 0) / 20, _LONGEST_NAP_S))
-                await anyio.lowlevel.checkpoint()
+                await self._pause(waited_s=self._look_s - (self._look_until - time.monotonic()))
                 self.scan()
             if self._expected:
                 self._watch_wanted.set()
+
+    async def _pause(self, waited_s: float) -> None:
+        """Leaves this core to the host between two looks."""
+        if waited_s < _EAGER_S:
+            time.sleep(0)
+            await anyio.lowlevel.checkpoint()
+        else:
+            # The loop's own timers are too coarse: 1 ms, and 16 on Windows.
+            await anyio.to_thread.run_sync(time.sleep, _NAP_S, limiter=self._own_thread)
 
     async def watch(self) -> None:
         while True:
@@ -74,10 +83,9 @@ class Collector:
                 self._watch_wanted.set()
 
     async def _watch_while_needed(self) -> None:
-        from watchfiles import Change, awatch
-
+        watchfiles = await anyio.to_thread.run_sync(import_module, "watchfiles")
         watched = os.stat(self._results).st_ino
-        batches = awatch(
+        batches = watchfiles.awatch(
             self._results,
             step=1,
             debounce=1,
@@ -93,7 +101,7 @@ class Collector:
                 if changes:
                     self.scan()
                 # A watcher is silent on a folder that is made again, and may miss its deletion.
-                was_deleted = (Change.deleted, self._results) in changes
+                was_deleted = (watchfiles.Change.deleted, self._results) in changes
                 if was_deleted or os.stat(self._results).st_ino != watched:
                     return
                 if not self._expected and not await self._watch_wanted.wait(_KEEP_WATCHER_S):

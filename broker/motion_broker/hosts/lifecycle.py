@@ -6,8 +6,10 @@ fence: it marks the request withdrawn and then looks for the host's start mark, 
 marks it started and then looks for the withdrawal. Whichever way the four steps interleave,
 one side sees the other.
 
-A write that the fence missed is UNKNOWN, and stays in the broker's care until the host answers.
+A write that the fence missed is UNKNOWN, and is followed until the host answers.
 If the host goes first, it is LOST. Reads change nothing, so they can be dropped in any phase.
+
+Apart from its phase, a request is in someone's custody, which says who may withdraw it.
 """
 
 from enum import Enum, auto
@@ -46,8 +48,19 @@ TRANSITIONS = {
 }
 
 
+class Custody(Enum):
+    """Who decides when to withdraw a request. It only ever passes to BROKER, and stays there."""
+
+    CALLER = auto()
+    """A call in this broker waits for it, and withdraws it on a timeout or a cancel."""
+    OTHER_BROKER = auto()
+    """A call in another broker waits for it. This one only watches, and touches no file of it."""
+    BROKER = auto()
+    """Nobody waits any more. This broker follows it to its end, and a retry may withdraw it."""
+
+
 def advance(phase: Phase, event: Event) -> Phase:
-    """The next phase. A pair outside the table is a fault in the broker, never in a host."""
+    """The next phase. A pair outside the table is a bug in the broker, never in a host."""
     return TRANSITIONS[phase, event]
 
 

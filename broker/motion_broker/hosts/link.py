@@ -31,6 +31,7 @@ class Link(ABC):
     """How a host is reached before it has announced itself."""
 
     def __init__(self, home: Home, name: str, build: str) -> None:
+        """An app's first links are made before the server answers, so read any files here."""
         self.name = name
         self.build = build
         self.mailbox = Mailbox(home, name)
@@ -44,3 +45,6 @@ class Link(ABC):
 
     async def run(self) -> None:  # noqa: B027
         """Background work, for as long as the broker runs."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of any socket or file, as the broker stops."""

@@ -4,8 +4,9 @@ import hashlib
 import os
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import msgspec
 
@@ -17,8 +18,8 @@ from motion_broker.hosts.lifecycle import Event, judge_fence
 
 _decode_answer = msgspec.json.Decoder(Answer).decode
 _decode_descriptor = msgspec.json.Decoder(Descriptor).decode
-_REWRITE_PAUSES_S = (0.002, 0.002)
-"""Long enough for a host that cannot rename to finish rewriting its descriptor."""
+_JUST_WRITTEN_S = 0.1
+_READS_OF_A_TORN_FILE = 3
 
 
 @lru_cache(maxsize=256)
@@ -50,7 +51,6 @@ class Mailbox:
         self._marks = f"{self.folder / 'marks'}{os.sep}"
         self._results = f"{home.results}{os.sep}"
         self._last_descriptor: Descriptor | None = None
-        self._descriptor_is_torn = False
         self._spent_results: deque[str] = deque(maxlen=16)
 
     def prepare(self) -> None:
@@ -59,21 +59,24 @@ class Mailbox:
             os.makedirs(folder, mode=0o700, exist_ok=True)
 
     def put(self, path: str, content: bytes = b"") -> None:
-        """Publish a file, making the folders again if someone has deleted them."""
+        self._with_folders(partial(files.publish, path, content))
+
+    def _with_folders(self, write: Callable[[], None]) -> None:
+        """Makes the folders again if someone has deleted them."""
         try:
-            files.publish(path, content)
+            write()
         except FileNotFoundError:
             self.prepare()
-            files.publish(path, content)
+            write()
 
     def announced(self) -> Descriptor | None:
         """The host's descriptor. One caught half-written reads as the last whole one."""
-        # One that stayed torn last time is damaged, and not worth another wait.
-        for pause_s in () if self._descriptor_is_torn else _REWRITE_PAUSES_S:
-            if self._read_descriptor():
-                return self._last_descriptor
-            time.sleep(pause_s)
-        self._descriptor_is_torn = not self._read_descriptor()
+        if not any(self._read_descriptor() for _ in range(_READS_OF_A_TORN_FILE)):
+            written_at = files.modified_at(self.descriptor) or 0
+            if abs(time.time() - written_at) < _JUST_WRITTEN_S:
+                # A host that cannot rename is rewriting it now, which is a beat in itself.
+                last = self._last_descriptor or Descriptor(None, "mailbox", [])
+                return msgspec.structs.replace(last, beat_ms=written_at * 1000)
         return self._last_descriptor
 
     def _read_descriptor(self) -> bool:
@@ -86,19 +89,8 @@ class Mailbox:
             self._last_descriptor = None
         return True
 
-    def draft_write(self, attempt: str) -> files.Draft | None:
-        """Begin a write's file ahead of its post. No host runs a draft, but one may wait for it."""
-        with suppress(OSError):  # The post tries again, and reports it.
-            return files.Draft(self._request(attempt, True))
-        return None
-
-    def post(
-        self, attempt: str, request: bytes, *, writes: bool, draft: files.Draft | None = None
-    ) -> None:
-        if draft is not None:
-            with suppress(OSError):
-                return draft.publish(request)
-        return self.put(self._request(attempt, writes), request)
+    def post(self, attempt: str, request: bytes, *, writes: bool) -> None:
+        self.put(self._request(attempt, writes), request)
 
     def waiting(self) -> set[str]:
         """The attempts whose requests the host has not taken."""
@@ -108,7 +100,7 @@ class Mailbox:
     def withdraw(self, attempt: str) -> Event:
         """Raise the fence against a write. The order of the three steps is the proof."""
         try:
-            self.put(f"{self._marks}{attempt}.withdrawn")
+            self._with_folders(partial(files.mark, f"{self._marks}{attempt}.withdrawn"))
             return judge_fence(
                 found_start=files.exists(f"{self._marks}{attempt}.started"),
                 found_request=files.exists(self._request(attempt, True)),
@@ -130,20 +122,23 @@ class Mailbox:
                 return _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
         return None
 
-    def clear(self, attempt: str, *, writes: bool, disturbed: bool) -> None:
-        """Remove an attempt's files. The marks go last, and only once the request has gone."""
+    def clear(self, attempt: str, *, writes: bool, was_chased: bool) -> None:
+        """Remove an attempt's files. The marks go last, and only once the request has gone.
+
+        Only an attempt that was chased can have a withdrawal mark or a recall.
+        """
         request_is_gone = files.remove(self._request(attempt, writes))
         # On Windows a result can be read whole before the host has closed it, but not deleted.
         self._spent_results.append(f"{self._results}{attempt}.json")
         for _ in range(len(self._spent_results)):
             if not files.remove(result := self._spent_results.popleft()):
                 self._spent_results.append(result)
-        if disturbed:
+        if was_chased:
             files.remove(f"{self._inbox}{attempt}.recall")
             files.remove(f"{self._results}{attempt}.recalled")
         if writes and request_is_gone:
             files.remove(f"{self._marks}{attempt}.started")
-            if disturbed:
+            if was_chased:
                 files.remove(f"{self._marks}{attempt}.withdrawn")
 
     def _request(self, attempt: str, writes: bool) -> str:

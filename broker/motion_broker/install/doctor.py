@@ -14,7 +14,8 @@ import anyio
 from motion_broker import __version__
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import HOME_VARIABLE
-from motion_broker.core import Broker, Call, open_broker
+from motion_broker.calls.context import Call
+from motion_broker.core import Broker, open_broker
 from motion_broker.install import copies
 from motion_broker.install.maintenance import Maintenance
 from motion_broker.install.plan import file_errors

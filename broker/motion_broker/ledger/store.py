@@ -73,6 +73,11 @@ class Ledger:
         self._backlog: deque[_Queued] = deque()
         self._work = Wakeup()
 
+    def open(self) -> None:
+        """For a worker thread, before any job: making the file waits for the disk."""
+        with suppress(_Busy, Refusal):  # Each job tries again, and reports it.
+            self._execute(lambda _: None, writes=False)
+
     def peek(self, job: Job[T]) -> T | None:
         """Read without waiting; None if the ledger cannot be read just now."""
         self.catch_up()
@@ -200,7 +205,9 @@ class Ledger:
 
     def _open(self) -> sqlite3.Connection:
         self._home.prepare()
-        db = sqlite3.connect(self._home.ledger, timeout=0, isolation_level=None)
+        db = sqlite3.connect(
+            self._home.ledger, timeout=0, isolation_level=None, check_same_thread=False
+        )
         try:
             is_new = self._is_new(db)
             db.execute("PRAGMA page_size = 1024")  # A commit writes each page that it touched.

@@ -11,7 +11,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from motion_broker.apps import App
 from motion_broker.base.errors import Failure, Refusal
-from motion_broker.core import Broker, Call
+from motion_broker.calls.context import Call
+from motion_broker.core import Broker
 from motion_broker.tools.replies import Image
 
 SCRATCH_PREFIX = "motion-broker-selfcheck-"
@@ -68,9 +69,9 @@ class Trial:
 
     async def local(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """A tool's result, with its first text as `text` and any picture's file as `picture`."""
-        reply = await self._broker.call(tool, arguments, Call("selfcheck"))
-        if reply.on_delivery is not None:
-            reply.on_delivery(True)
+        with Call("selfcheck") as call:
+            reply = await self._broker.call(tool, arguments, call)
+            call.confirm_delivery()
         if reply.is_error:
             error = (reply.structured or {})["error"]
             self._is_lost |= error["code"] in _HOST_IS_LOST

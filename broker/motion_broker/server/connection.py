@@ -1,64 +1,153 @@
-"""Runs the SDK's server on one connection, with a short way in for ordinary tool calls.
+"""One client's connection: the one way into a tool call, for every protocol revision.
 
-`Server.run` relays each message through a second task, builds a session for it and validates a
-call and its result three times. The broker checks arguments itself, so after a handshake it takes
-tool calls straight from the SDK's dispatcher, which still does cancellation, progress and errors.
+Tool calls and their cancels are handled here, since the promises depend on their order and on
+whether a reply has left. All else goes to the SDK. A request names its era itself: from revision
+2026-07-28 on it carries its version in `_meta`, and before that it follows an `initialize`. A
+client may change between the two, as one does whose `server/discover` was answered too late.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from mcp.server.connection import Connection
+import anyio
+import mcp_types as types
+import msgspec
+from anyio.abc import TaskGroup
 from mcp.server.lowlevel import Server
-from mcp.server.runner import ServerRunner
-from mcp.shared.dispatcher import DispatchContext
-from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
-from mcp_types import InitializeRequestParams
+from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from msgspec import Struct
 
-from motion_broker.core import Progress
+from motion_broker.calls.context import Call
+from motion_broker.server import jsonrpc
+from motion_broker.server.jsonrpc import Message, ProtocolError, RequestId
+from motion_broker.server.sdk import SdkSession
 from motion_broker.server.stdio import Input, Output
 
-_PLAIN_VERSIONS = ("2025-06-18", "2025-11-25")
-"""The revisions whose results need no adapting by the SDK."""
+_LAST_REPLIES_S = 0.5
+"""After stdin ends. A client that has stopped reading must not keep us here."""
 
 
-class ToolCall(Struct):
-    rpc_id: object
+class ToolParams(Struct):
     name: str
-    arguments: dict[str, Any]
-    meta: Mapping[str, Any]
-    handshake: InitializeRequestParams | None
-    progress: Progress
+    arguments: dict[str, Any] | None = None
+    meta: dict[str, Any] | None = msgspec.field(default=None, name="_meta")
 
 
-Responder = Callable[[ToolCall], Awaitable[dict[str, Any]]]
+CallTool = Callable[[ToolParams, Call], Awaitable[dict[str, Any]]]
+"""Runs a tool and gives its MCP result. It raises nothing."""
 
 
-async def run_connection(
-    server: Server[Any], requests: Input, replies: Output, respond: Responder
-) -> None:
-    if await requests.first_method() != "initialize":
-        await server.run(requests, replies, server.create_initialization_options())
-        return
+@dataclass(slots=True)
+class _Running:
+    id: RequestId
+    call: Call
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    is_replying: bool = False
 
-    dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(
-        requests, replies, inline_methods=frozenset({"initialize"})
-    )
-    connection = Connection.for_loop(dispatcher)
-    runner = ServerRunner(server, connection, lifespan_state=None)
+    def abandon(self) -> None:
+        # The task unwinds later. The very next line may be a retry, which must find it abandoned.
+        self.call.abandon()
+        self.scope.cancel()
 
-    async def on_request(
-        context: DispatchContext[Any], method: str, params: Mapping[str, Any] | None
-    ) -> dict[str, Any]:
-        handshake = connection.client_params
-        if method == "tools/call" and handshake and connection.protocol_version in _PLAIN_VERSIONS:
-            match {"arguments": {}, "_meta": {}, **(params or {})}:
-                case {"name": str(name), "arguments": dict(arguments), "_meta": dict(meta)}:
-                    call = ToolCall(
-                        context.request_id, name, arguments, meta, handshake, context.progress
-                    )
-                    return await respond(call)
-        return await runner.on_request(context, method, params)
 
-    await dispatcher.run(on_request, runner.on_notify)
+class Connection:
+    def __init__(self, server: Server[Any], call_tool: CallTool, output: Output) -> None:
+        self._call_tool = call_tool
+        self._output = output
+        self._server_info = {types.SERVER_INFO_META_KEY: server.server_info_stamp}
+        self._with_handshake = SdkSession(server, self._write)
+        self._without_handshake = SdkSession(server, self._write)
+        self._initialized_by: str | None = None
+        self._running: dict[str, _Running] = {}
+        self._lifetime = anyio.CancelScope()
+
+    async def serve(self, requests: Input) -> None:
+        """Until the input ends or the output breaks."""
+        sessions = (self._with_handshake, self._without_handshake)
+        with self._lifetime:
+            async with anyio.create_task_group() as tasks:
+                for session in sessions:
+                    tasks.start_soon(session.run)
+                async for line in requests.lines():
+                    try:
+                        if message := await jsonrpc.decode(line):
+                            self._receive(message, tasks)
+                    except ProtocolError as error:
+                        tasks.start_soon(self._write, error.line)
+                self._lifetime.deadline = anyio.current_time() + _LAST_REPLIES_S
+                for session in sessions:
+                    session.end()
+                self._abandon_all(tasks)
+
+    def _receive(self, message: Message, tasks: TaskGroup) -> None:
+        params = message.params or {}
+        meta = params.get("_meta")
+        names_version = isinstance(meta, dict) and types.PROTOCOL_VERSION_META_KEY in meta
+        if message.method == "tools/call" and message.id is not None:
+            self._start_call(message.id, params, names_version, tasks)
+        elif message.method == "notifications/cancelled":
+            # As text, since some clients quote a number here.
+            if running := self._running.get(str(params.get("requestId"))):
+                running.abandon()
+        elif message.method == "initialize":
+            self._initialized_by = _client_name(params.get("clientInfo"))
+            self._with_handshake.hand_over(message)
+        else:
+            (self._without_handshake if names_version else self._with_handshake).hand_over(message)
+
+    def _start_call(
+        self, request: RequestId, params: dict[str, Any], names_version: bool, tasks: TaskGroup
+    ) -> None:
+        try:
+            asked = msgspec.convert(params, ToolParams)
+        except msgspec.ValidationError as error:
+            raise ProtocolError(request, types.INVALID_PARAMS, f"Invalid params: {error}") from None
+        client = self._initialized_by
+        if names_version or client is None:
+            envelope = classify_inbound_request({"params": params})
+            if isinstance(envelope, InboundLadderRejection):
+                raise ProtocolError(request, envelope.code, envelope.message, envelope.data)
+            client = _client_name(envelope.client_info)
+        token = asked.meta.get("progressToken") if asked.meta else None
+        call = Call(client, None if token is None else partial(self._report_progress, token))
+        running = self._running[str(request)] = _Running(request, call)
+        tasks.start_soon(self._answer_call, running, asked, names_version)
+
+    async def _answer_call(self, running: _Running, asked: ToolParams, names_version: bool) -> None:
+        with running.scope, running.call:
+            result = await self._call_tool(asked, running.call)
+            if names_version:
+                result["resultType"] = "complete"
+                result["_meta"] = result.get("_meta", {}) | self._server_info
+            running.is_replying = True
+            line = jsonrpc.encode(id=running.id, result=result)
+            if not running.call.is_abandoned and await self._write(line):
+                running.call.confirm_delivery()
+        if self._running.get(str(running.id)) is running:
+            del self._running[str(running.id)]
+
+    async def _report_progress(self, token: object, done: float, total: float, text: str) -> None:
+        params = {"progressToken": token, "progress": done, "total": total, "message": text}
+        await self._write(jsonrpc.encode(method="notifications/progress", params=params))
+
+    def _abandon_all(self, tasks: TaskGroup) -> None:
+        for running in self._running.values():
+            if not running.is_replying and not running.call.is_abandoned:
+                running.abandon()
+                closed = ProtocolError(running.id, types.CONNECTION_CLOSED, "Connection closed")
+                tasks.start_soon(self._write, closed.line)
+
+    async def _write(self, line: bytes) -> bool:
+        with suppress(OSError):
+            await self._output.write_line(line)
+            return True
+        self._lifetime.cancel()
+        return False
+
+
+def _client_name(info: object) -> str:
+    name = info.get("name") if isinstance(info, dict) else None
+    return name[:100] if isinstance(name, str) else ""

@@ -5,16 +5,15 @@ import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Literal
 
 import msgspec
+from msgspec import Struct
 
 from motion_broker.base.errors import Refusal, did_you_mean
-from motion_broker.tools.declaration import Tool
+from motion_broker.tools.declaration import SHARED_ARGUMENTS, Tool
 from motion_broker.tools.replies import shorten, to_json
 from motion_broker.tools.schema import Schema, schema_of
-
-T = TypeVar("T", bound=Tool)
 
 SIZE_LIMIT = 8 * 1024 * 1024
 _DEPTH_LIMIT = 64
@@ -29,8 +28,25 @@ _PYTHON_TYPES = {
 }
 
 
-def parse(tool: type[T], arguments: dict[str, Any]) -> T:
-    _refuse_oversize(arguments)
+class Checked(Struct):
+    tool: Tool
+    own_arguments: dict[str, Any]
+    """Without those that all tools share, with defaults, and without None."""
+    canonical: bytes
+    """The same as JSON with sorted keys, which is equal for equal calls."""
+
+
+def check(tool_type: type[Tool], arguments: dict[str, Any]) -> Checked:
+    tool = _parse(tool_type, arguments)
+    own = {
+        name: value
+        for name, value in msgspec.to_builtins(tool).items()
+        if name not in SHARED_ARGUMENTS and value is not None
+    }
+    return Checked(tool, own, _to_json(own, order="sorted"))
+
+
+def _parse(tool: type[Tool], arguments: dict[str, Any]) -> Tool:
     schema = schema_of(tool)
     cleaned = _clean(arguments, schema, ())
     try:
@@ -45,11 +61,16 @@ def _invalid(problem: str) -> Refusal:
     return Refusal("INVALID_PARAMS", f"{problem} Correct the arguments and call again.")
 
 
-def _refuse_oversize(arguments: dict[str, Any]) -> None:
+def _to_json(arguments: dict[str, Any], order: Literal["sorted"] | None = None) -> bytes:
     try:
-        size = len(msgspec.json.encode(arguments))
+        return msgspec.json.encode(arguments, order=order)
     except (ValueError, RecursionError) as error:
         raise _invalid(f"The arguments are not valid JSON: {error}.") from error
+
+
+def size_of(arguments: dict[str, Any]) -> int:
+    """In bytes. Refuses them if they are over the limit."""
+    size = len(_to_json(arguments))
     if size > SIZE_LIMIT:
         largest = max(arguments, key=lambda name: len(msgspec.json.encode(arguments[name])))
         raise Refusal(
@@ -57,6 +78,7 @@ def _refuse_oversize(arguments: dict[str, Any]) -> None:
             f"The arguments take {size:,} bytes, most of them in `{largest[:100]}`; the limit is "
             f"{SIZE_LIMIT:,}. Split the work into several calls.",
         )
+    return size
 
 
 def _clean(value: Any, schema: Schema, path: tuple[str | int, ...]) -> Any:

@@ -10,15 +10,12 @@ import pkgutil
 import re
 from functools import cache
 from types import ModuleType
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, Struct
 
 from motion_broker.base.home import Home
 from motion_broker.tools.replies import Receipt, Reply, json_reply
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker, Call
 
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 SceneId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
@@ -36,13 +33,6 @@ class Tool(Struct, kw_only=True, forbid_unknown_fields=True):
     open_world: ClassVar[bool] = False
 
 
-class LocalTool(Tool):
-    """A tool that the broker answers by itself."""
-
-    async def run(self, broker: "Broker", call: "Call") -> Reply:
-        raise NotImplementedError
-
-
 class HostTool(Tool, kw_only=True):
     """A tool that runs inside an app, in the host-side handler of the same name."""
 
@@ -58,12 +48,13 @@ class HostTool(Tool, kw_only=True):
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         """What the handler gets. `arguments` are the tool's own, with defaults and without None.
 
+        It runs in a worker thread, so it may touch the disk.
         Raise Refusal here to turn a call down. A retry is matched on `arguments`, not on this.
         """
         return arguments
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
-        """The reply for a completed call."""
+        """The reply for a completed call. It runs on the event loop, so it must not block."""
         return json_reply({**receipt, **result})
 
 

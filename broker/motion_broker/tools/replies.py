@@ -1,14 +1,12 @@
 """What a caller is told. Text and structured content are each complete on their own."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from motion_broker.base.errors import Refusal
-from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, State
+from motion_broker.base.messages import RESULT_LIMIT, Answer, State
 
 Receipt = dict[str, Any]
 """The fields that every completed call carries: its ids, host, scene and marks."""
@@ -42,8 +40,6 @@ class Reply(Struct):
     blocks: list[str | Image]
     structured: dict[str, Any] | None = None
     is_error: bool = False
-    on_delivery: Callable[[bool], None] | None = None
-    """To be told whether the reply was written to the caller."""
 
 
 def to_json(value: object) -> str:
@@ -100,9 +96,3 @@ def failure_reply(tool: str, answer: Answer, receipt: Receipt) -> Reply:
         f"[{'; '.join([*facts, *marks])}] {_ACTIONS[answer.state][1]}"
     )
     return Reply([text], {"error": error, **marks}, is_error=True)
-
-
-def refused(refusal: Refusal) -> Answer:
-    return Answer(
-        State.NOT_STARTED, error=ErrorInfo(refusal.code, refusal.message, refusal.details)
-    )

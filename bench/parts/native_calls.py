@@ -1,46 +1,15 @@
-"""What doing much in one call saves, and native calls that must not grow with the scene."""
-
-import statistics
+"""Native calls that must not grow with the scene or the clip."""
 
 from bench import cascadeur_cost
-from bench.baselines import peer
-from bench.cavalry_scenes import animated_build
 from bench.harness.studio import Studio
-from bench.measure import Subject, warm_up
 from bench.report import Bench, Target
 
-_BUILD_LAYERS = 200
-_BUILDS = 10
 _PAGED_LAYERS = (1_000, 10_000)
 
 
 def run(studio: Studio, bench: Bench) -> None:
-    _build(studio, bench)
     _first_page(studio, bench)
     _offset(studio, bench)
-
-
-def _build(studio: Studio, bench: Bench) -> None:
-    """The peer takes seconds for one build, so its calls are spread between our builds."""
-    simulator = studio.cavalry()
-    ops = animated_build(_BUILD_LAYERS, bench.seed)
-    ours = Subject("One cavalry_edit", studio.broker(), "cavalry_edit", {"ops": ops})
-    theirs = peer(studio, "fastest-cavalry")
-    warm_up([theirs])
-    ours.call()
-    for _ in bench.rounds(_BUILDS, f"A build of {_BUILD_LAYERS} layers"):
-        ours.client.ok("cavalry_new_scene", discard_unsaved=True)
-        ours.sample()
-        for _ in range(len(ops) // _BUILDS):
-            theirs.sample()
-    simulator.kill()
-    one_by_one_ms = statistics.mean(theirs.times_ms) * len(ops)
-    bench.tables[f"An animated build of {_BUILD_LAYERS} layers"] = [
-        {"Way": ours.label, "Calls": 1, "ms": ours.p50, **ours.split_ms()},
-        {"Way": f"One call each, {theirs.label}", "Calls": len(ops), "ms": one_by_one_ms},
-    ]
-    measure = f"A {_BUILD_LAYERS}-layer build, faster than one call each to the fastest peer"
-    bench.targets.append(Target(measure, one_by_one_ms / ours.p50, at_least=10))
 
 
 def _first_page(studio: Studio, bench: Bench) -> None:

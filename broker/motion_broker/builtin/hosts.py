@@ -1,50 +1,60 @@
-"""The state of every host, asked of all at once so that a frozen one holds up nothing."""
+"""`list_hosts`. All hosts are asked at once, so that a frozen one holds up nothing."""
 
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import anyio
 import msgspec
 
 from motion_broker.base.messages import RESULT_LIMIT, ErrorInfo, Request, State
+from motion_broker.builtin.tool import BuiltinTool
+from motion_broker.calls.context import Call, Context
 from motion_broker.hosts import leases
-from motion_broker.hosts.channel import Attempt, Channel
+from motion_broker.hosts.attempt import Attempt
+from motion_broker.hosts.channel import Channel
 from motion_broker.ledger import records
-
-if TYPE_CHECKING:
-    from motion_broker.core import Broker
 
 _UNANSWERED = ErrorInfo("BRIDGE_TIMEOUT", "The host did not answer a greeting.")
 
 
-async def survey_hosts(broker: "Broker") -> list[dict[str, Any]]:
-    broker.prepare_home()
-    channels = broker.router.channels()
+class ListHosts(BuiltinTool):
+    """List the app instances with their state (ready, busy or down), open scenes and scene_ids,
+    queued calls, unsettled writes and leases."""
+
+    title = "List apps and scenes"
+
+    async def run(self, context: Context, call: Call) -> dict[str, Any]:
+        return {"hosts": await _survey_hosts(context)}
+
+
+async def _survey_hosts(context: Context) -> list[dict[str, Any]]:
+    context.prepare_home()
+    channels = context.router.channels()
     answered: set[Channel] = set()
 
     async def greet(channel: Channel) -> None:
-        if await _answers_greeting(broker, channel):
+        if await _answers_greeting(context, channel):
             answered.add(channel)
 
     async with anyio.create_task_group() as tasks:
         for channel in channels:
             tasks.start_soon(greet, channel)
-    broker.outcomes.adopt_orphans()
-    unsettled = [write.host for write in broker.ledger.peek(records.unsettled) or ()]
+    context.outcomes.adopt_orphans()
+    unsettled = [write.host for write in context.ledger.peek(records.unsettled) or ()]
     return [
         _describe(channel, ready=channel in answered, unsettled=unsettled.count(channel.name))
         for channel in channels
     ]
 
 
-async def _answers_greeting(broker: "Broker", channel: Channel) -> bool:
+async def _answers_greeting(context: Context, channel: Channel) -> bool:
     """A host announces its scenes afresh before it answers `hello`."""
     presence = channel.link.presence()
     if presence.down_because is not None:
         return False
-    lane = f"hello#{broker.identity.broker}"
-    attempt = Attempt(broker.attempt_ids.mint(lane), lane, writes=False)
+    lane = f"hello#{context.identity.broker}"
+    attempt = Attempt(context.attempt_ids.mint(lane), lane, writes=False)
     deadline_ms = int((time.time() + presence.patience_s) * 1000)
     request = Request(
         tool="hello",
@@ -61,7 +71,7 @@ async def _answers_greeting(broker: "Broker", channel: Channel) -> bool:
                 with anyio.move_on_after(0.05):
                     await attempt.ended.wait()
     finally:
-        channel.give_up(attempt, _UNANSWERED)
+        channel.stop_waiting(attempt, _UNANSWERED)
     return attempt.answer is not None and attempt.answer.state is State.COMPLETED
 
 

@@ -1,0 +1,115 @@
+"""What a call works with: its caller's side, and the parts that all calls share."""
+
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Self, TypeVar
+
+import anyio
+import anyio.to_thread
+
+from motion_broker.apps import App
+from motion_broker.base.home import Home
+from motion_broker.calls.intake import Intake
+from motion_broker.calls.outcomes import Outcomes
+from motion_broker.calls.router import Router
+from motion_broker.hosts.attempt import Attempt
+from motion_broker.hosts.mailbox import AttemptIds
+from motion_broker.ledger.identity import Identity
+from motion_broker.ledger.store import Ledger
+
+T = TypeVar("T")
+
+Progress = Callable[[float, float, str], Awaitable[None]]
+"""Tells a caller the seconds waited, the seconds allowed, and what is waited for."""
+
+_PROGRESS_S = 0.5
+_THREADS_PER_APP = 8
+
+
+class Call:
+    """The caller's side of one tool call. It ends once: delivered, or abandoned.
+
+    Which of the two decides whether an identical write is a new edit or a retry. Leaving a `with`
+    block abandons a call whose delivery was not confirmed.
+    """
+
+    def __init__(self, client: str, progress: Progress | None = None) -> None:
+        self.client = client
+        self.arrived_at = time.monotonic()
+        self.attempt: Attempt | None = None
+        """The request that the call sent, once it has."""
+        self.is_abandoned = False
+        self._progress = progress
+        self._waited_s = 0.0
+        self._if_delivered: list[Callable[[], None]] = []
+        self._if_abandoned: list[Callable[[], None]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.abandon()
+
+    def on_delivery(self, listener: Callable[[], None]) -> None:
+        self._if_delivered.append(listener)
+
+    def on_abandon(self, listener: Callable[[], None]) -> None:
+        """If the call is abandoned already, the listener runs at once."""
+        self._if_abandoned.append(listener)
+        if self.is_abandoned:
+            self.abandon()
+
+    def confirm_delivery(self) -> None:
+        """The reply has reached the caller."""
+        self._end([] if self.is_abandoned else self._if_delivered)
+
+    def abandon(self) -> None:
+        """The caller will hear nothing more. All that follows is done before this returns."""
+        self.is_abandoned = True
+        self._end(self._if_abandoned)
+
+    def _end(self, listeners: list[Callable[[], None]]) -> None:
+        self._if_delivered, self._if_abandoned = [], []
+        for listener in listeners:
+            listener()
+
+    async def wait(self, event: anyio.Event, until: float, host: str) -> None:
+        """Wait for an event or a time on the event loop's clock, reporting progress."""
+        while not event.is_set() and (left_s := until - anyio.current_time()) > 0:
+            with anyio.move_on_after(min(left_s, _PROGRESS_S)):
+                await event.wait()
+            if self._progress is not None and not event.is_set() and left_s > _PROGRESS_S:
+                total_s = self._waited_s + left_s
+                self._waited_s += _PROGRESS_S
+                await self._progress(self._waited_s, total_s, f"Waiting for {host}")
+
+
+@dataclass
+class Context:
+    home: Home
+    identity: Identity
+    ledger: Ledger
+    router: Router
+    outcomes: Outcomes
+    attempt_ids: AttemptIds
+    simulated: bool
+    """Whether the server was told to run on simulators, so that every reply must say so."""
+    intake: Intake = field(default_factory=Intake)
+    _home_is_ready: bool = False
+    _threads: dict[App, anyio.CapacityLimiter] = field(
+        default_factory=lambda: defaultdict(partial(anyio.CapacityLimiter, _THREADS_PER_APP))
+    )
+
+    def prepare_home(self) -> None:
+        """Raises Refusal until the home folder is safe to use."""
+        if not self._home_is_ready:
+            self.home.prepare()
+            self._home_is_ready = True
+
+    async def in_thread(self, app: App, work: Callable[[], T]) -> T:
+        """Each app has threads of its own, so that a slow disk under one holds up no other."""
+        limiter = self._threads[app]
+        return await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=limiter)
