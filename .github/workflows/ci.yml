@@ -33,9 +33,12 @@ jobs:
       - run: npm install --no-audit --no-fund --no-package-lock
         working-directory: .ci/node
       - run: uv sync --compile-bytecode
-      - run: uv run ruff check . && uv run ruff format --check . && uv run mypy
+      - run: uv run ruff check . && uv run ruff format --check . && uv run lint-imports && uv run mypy
+        if: runner.os == 'Linux'
+      - run: .ci/javascript
         if: runner.os == 'Linux'
       - run: uv run pytest
+      - run: uv run pytest -m slow
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')

@@ -176,6 +176,7 @@ def test_simulate_marks_every_result(studio):
     assert not studio.home.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif("NODE_TOOLS" not in os.environ, reason=".ci/run installs the Inspector")
 def test_the_official_inspector_lists_and_calls_the_tools(studio):
     inspector = shutil.which("mcp-inspector", path=f"{os.environ['NODE_TOOLS']}/node_modules/.bin")
