@@ -19,6 +19,7 @@ from tests.cascadeur.actor import (
     retimed,
     shifted,
 )
+from tests.sampling import sampled
 
 STAY = [(0, 0), (10, 10), (20, 20), (30, 30)]
 
@@ -129,18 +130,19 @@ def test_a_pose_by_point_id_can_be_copied_between_frames(actor):
     actor.refused("INCOMPLETE_CHARACTER_POSE", "set_character_pose", frame=4, pose=source["pose"])
 
 
-def test_a_thousand_sampled_poses_go_in_one_step(cascadeur):
-    actor = Actor(shot := cascadeur.shot(frames=1001))
+@pytest.mark.parametrize("count", sampled([200, 1000], [200]))
+def test_many_sampled_poses_go_in_one_step(cascadeur, count):
+    actor = Actor(shot := cascadeur.shot(frames=count + 1))
     pose = actor.pose(0)
     poses = [
         {"frame": f, "pose": pose | {"left_hand": shifted(pose["left_hand"], [0, f / 200, 0])}}
-        for f in range(1000)
+        for f in range(count)
     ]
     shot.mark()
     result = actor.ok("set_pose_sequence", poses=poses, sampled_motion=True, timeout_s=110)
-    assert (result["sample_count"], len(shot.artist("history"))) == (1000, 1)
-    wanted = poses[999]["pose"]["left_hand"]["center"]
-    assert shot.artist("value", "hand_l", 999) == pytest.approx(wanted, abs=1e-3)
+    assert (result["sample_count"], len(shot.artist("history"))) == (count, 1)
+    wanted = poses[-1]["pose"]["left_hand"]["center"]
+    assert shot.artist("value", "hand_l", count - 1) == pytest.approx(wanted, abs=1e-3)
     points = json.dumps(actor.ok("get_character_pose", frame=63)["pose"], sort_keys=True)
     assert result["actual_point_hashes"][63] == {
         "frame": 63,

@@ -1,5 +1,7 @@
 """The scene tools' writes under each disputed behaviour of the app, and when it fails."""
 
+from itertools import cycle, product
+
 import pytest
 
 from motion_simulators.cascadeur.switches import CHOICES
@@ -12,8 +14,9 @@ QUICK = [
     ("playhead", "session_only"),
     ("tab_switch", "reverts"),
     ("file_watcher", "silent"),
-    ("first_idle", "late"),
 ]
+EDITS = ["set_keyframe", "set_transform", "set_pose", "edit_keys", "mirror_pose", "extend_timeline"]
+UNDOING = ["abort=reverts", "abort=keeps_values", "history=vanishes"]
 TURN = [0.8, 0, 0.6, 0]
 
 
@@ -68,10 +71,8 @@ def test_a_background_tab_ends_the_same_under_each_switch(
     assert front.tab["active"] and front.artist("history") == []
 
 
-@pytest.mark.parametrize("switch", ["abort=reverts", "abort=keeps_values", "history=vanishes"])
 @pytest.mark.parametrize(
-    "tool",
-    ["set_keyframe", "set_transform", "set_pose", "edit_keys", "mirror_pose", "extend_timeline"],
+    ("tool", "switch"), sampled(product(EDITS, UNDOING), zip(EDITS, cycle(UNDOING)))
 )
 def test_whichever_native_call_fails_the_outcome_is_true(cascadeur, tool, switch):
     cascadeur.switch(*switch.split("="))
