@@ -9,17 +9,15 @@ from motion_broker.apps import App
 from motion_broker.base import files
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
-from motion_broker.tools.declaration import Tool, declared_in
-from motion_cascadeur import tools as tool_package
+from motion_broker.tools.declaration import Tool
+from motion_cascadeur.capabilities import TOOLS
 from motion_cascadeur.link import CascadeurLink
-
-INSTANCE_VARIABLE = "CASCADEUR_MCP_INSTANCE"
-SIMULATED_VARIABLE = "MOTION_BROKER_SIMULATED"
+from motion_cascadeur.variables import INSTANCE_VARIABLE, SIMULATED_VARIABLE
 
 
 class Cascadeur(App):
     name = "cascadeur"
-    tools: ClassVar[Sequence[type[Tool]]] = declared_in(tool_package)
+    tools: ClassVar[Sequence[type[Tool]]] = TOOLS
     simulator_options = ("--instance", "c01")
 
     def __init__(self, home: Home, environ: Mapping[str, str]) -> None:

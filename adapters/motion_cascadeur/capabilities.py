@@ -1,19 +1,23 @@
-"""What the Cascadeur tools accept, worked out from their declarations."""
+"""The list of Cascadeur's tools, and the one tool that describes them all."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import msgspec
 
+from motion_broker import __version__
 from motion_broker.base.messages import FORMAT, TEXT_LIMIT
 from motion_broker.hosts.channel import QUEUE_LIMIT
 from motion_broker.tools.arguments import SIZE_LIMIT
-from motion_broker.tools.declaration import SHARED_ARGUMENTS, Tool, declared_in, name_of
+from motion_broker.tools.declaration import SHARED_ARGUMENTS, Read, Tool, declared_in, name_of
+from motion_broker.tools.replies import Receipt, Reply, json_reply
 from motion_broker.tools.schema import Schema, schema_of
 from motion_cascadeur import tools
 from motion_cascadeur.arguments import TabRead, TabWrite
 from motion_cascadeur.character_arguments import POSES_LIMIT
+from motion_cascadeur.link import build
 
 _RUNTIME_CHECKS = (
     "scene",
@@ -40,9 +44,31 @@ _NEEDED_BY_ARGUMENT = {
 }
 
 
+class GetBridgeCapabilities(Read):
+    """List Cascadeur's operations and limits."""
+
+    title = "Get capabilities"
+
+    async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
+        declared = _declared_capabilities()
+        is_ours = result["build"] == build()
+        host = {**result["host"], "bridge_package_version": __version__ if is_ours else None}
+        contract = {
+            **declared["write_contract"],
+            "host_code_sha256": result["build"],
+            "writes_accepted": is_ours,
+        }
+        limits = declared["limits"] | result["limits"]
+        own = {"host": host, "write_contract": contract, "limits": limits}
+        return json_reply({**receipt, **declared, **own})
+
+
+TOOLS: Sequence[type[Tool]] = (*declared_in(tools), GetBridgeCapabilities)
+
+
 @cache
-def declared_capabilities() -> dict[str, Any]:
-    declared = {name_of(tool): tool for tool in declared_in(tools)}
+def _declared_capabilities() -> dict[str, Any]:
+    declared = {name_of(tool): tool for tool in TOOLS}
     schemas = {name: schema_of(tool) for name, tool in declared.items()}
     writes = {name: schemas[name] for name, tool in declared.items() if tool.writes}
     write_schemas = msgspec.json.encode(writes, order="sorted")

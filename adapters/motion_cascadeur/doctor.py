@@ -1,15 +1,15 @@
 """What `doctor` finds out about running Cascadeurs. It only ever reads."""
 
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 import psutil
 
 from motion_broker import __version__
 from motion_broker.apps import App
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure
 from motion_broker.hosts.link import Link
-from motion_broker.install.doctor import Checkup
+from motion_broker.install.checkup import Checkup
 
 _RESTART = "Restart Cascadeur, and look in its event log if that does not help."
 
@@ -17,13 +17,15 @@ _RESTART = "Restart Cascadeur, and look in its event log if that does not help."
 async def examine_hosts(app: App, checkup: Checkup) -> None:
     """The report's own fields describe the first instance; `hosts` and `diagnostics` cover all."""
     default = app.default_host()
-    links = [app.link(name) for name in ([default] if default else app.host_names())]
-    running = [link for link in links if link.presence().down_because is None]
-    described = [await _examine_running(link, checkup) for link in running]
+    with ExitStack() as stack:
+        names = [default] if default else app.host_names()
+        links = [stack.enter_context(closing(app.link(name))) for name in names]
+        running = [link for link in links if link.presence().down_because is None]
+        described = [await _examine_running(link, checkup) for link in running]
     checkup.fields |= described[0] if running else _examine_closed(links[0], checkup)
 
 
-def _blank(link: Link, session: str) -> dict[str, Any]:
+def _unchecked_fields(link: Link, session: str) -> dict[str, Any]:
     return {
         "instance": link.name.partition(":")[2],
         "application": {"status": "NOT_CHECKED"},
@@ -44,10 +46,10 @@ def _has_process() -> bool:
 
 
 def _examine_closed(link: Link, checkup: Checkup) -> dict[str, Any]:
-    checkup.host(link.name, "down")
-    fields = _blank(link, "NO_DESCRIPTOR")
+    checkup.add_host(link.name, "down")
+    fields = _unchecked_fields(link, "NO_DESCRIPTOR")
     start = "Start Cascadeur and open a scene. It connects about 15 seconds later."
-    if not (checkup.is_live and checkup.maintenance.is_on_this_machine()):
+    if not (checkup.is_live and checkup.is_on_this_machine):
         checkup.error("NO_DESCRIPTOR", f"{link.name} has not announced itself.", start)
     elif not _has_process():
         fields["application"]["status"] = "NOT_RUNNING"
@@ -64,8 +66,8 @@ def _examine_closed(link: Link, checkup: Checkup) -> dict[str, Any]:
 
 
 async def _examine_running(link: Link, checkup: Checkup) -> dict[str, Any]:
-    row = checkup.host(link.name, "found")
-    fields = _blank(link, "INVALID_DESCRIPTOR")
+    row = checkup.add_host(link.name, "found")
+    fields = _unchecked_fields(link, "INVALID_DESCRIPTOR")
     fields["application"]["status"] = "RUNNING"
     session, announced = fields["session"], link.presence().announced
     if announced is None:
@@ -90,8 +92,8 @@ async def _examine_running(link: Link, checkup: Checkup) -> dict[str, Any]:
                 "COMPATIBLE" if is_current else "INCOMPATIBLE_HOST"
             )
             await _read_scene(link.name, checkup, fields)
-        except Refusal as refusal:
-            session |= {"ok": False, "status": checkup.unanswered(row, refusal, _RESTART)}
+        except Failure as failure:
+            session |= {"ok": False, "status": checkup.report_failed_read(row, failure, _RESTART)}
     return fields
 
 
@@ -99,8 +101,8 @@ async def _read_scene(host: str, checkup: Checkup, fields: dict[str, Any]) -> No
     open_one = "Open a saved scene that holds a character."
     try:
         scene = await checkup.read("get_scene_info", host)
-    except Refusal as refusal:
-        if refusal.code != "NO_SCENE":
+    except Failure as failure:
+        if failure.code != "NO_SCENE":
             raise
         checkup.warning("EMPTY_SCENE", f"{host} has no scene open.", open_one)
         return
@@ -114,9 +116,9 @@ async def _read_scene(host: str, checkup: Checkup, fields: dict[str, Any]) -> No
 async def _read_export(host: str, checkup: Checkup, export: dict[str, Any]) -> None:
     try:
         export["status"] = (await checkup.read("get_fbx_export_status", host))["status"]
-    except Refusal as refusal:
+    except Failure as failure:
         message = f"{host} did not say whether it may export FBX."
-        checkup.warning("EXPORT_STATUS_UNAVAILABLE", message, refusal.message)
+        checkup.warning("EXPORT_STATUS_UNAVAILABLE", message, failure.message)
     if export["status"] == "EXPORT_UNAVAILABLE":
         checkup.warning(
             "EXPORT_UNAVAILABLE",
@@ -128,9 +130,9 @@ async def _read_export(host: str, checkup: Checkup, export: dict[str, Any]) -> N
 async def _read_recovery(host: str, checkup: Checkup, recovery: dict[str, Any]) -> None:
     try:
         answer = await checkup.read("get_recovery_status", host)
-    except Refusal as refusal:
+    except Failure as failure:
         message = f"{host} did not say whether a failed edit blocks writes."
-        checkup.warning("RECOVERY_STATUS_UNAVAILABLE", message, refusal.message)
+        checkup.warning("RECOVERY_STATUS_UNAVAILABLE", message, failure.message)
         return
     recovery |= {name: answer[name] for name in ("status", "writes_blocked")}
     if answer["writes_blocked"]:

@@ -24,7 +24,7 @@ _USER_FOLDER = "cascadeur-host"
 _SCRIPTS = "resources/scripts/python"
 _STARTUP = "events/application_started/motion_broker_startup.py"
 _LARGEST_HOOK = 65_536
-# A user's package was never seen to get application_started, so it takes every early event.
+# Cascadeur was never seen to send application_started to a user's package, so ours takes them all.
 _EARLY_EVENTS = ("application_started", "scene_activated", "scene_created", "scene_opened")
 
 _STARTER = '''\
@@ -59,11 +59,11 @@ class Hook:
         self._copy = copies.Copy(root, {**host, **files}, f"{_HOST}/receipt.json")
 
     def status(self) -> str:
-        return copies.FOREIGN if self._strays() else self._copy.status()
+        return copies.FOREIGN if self._foreign_modules() else self._copy.status()
 
     def installation(self) -> Plan:
-        if strays := self._strays():
-            raise copies.conflict(strays[0])
+        if foreign := self._foreign_modules():
+            raise copies.conflict(foreign[0])
         fields = self._fields | {"replaces_old_code": self._copy.status() == copies.OUTDATED}
         next_step = "Start Cascadeur, or restart it."
         return Plan(self.path, self._copy.installation(), next_step, fields=fields)
@@ -74,12 +74,12 @@ class Hook:
             self._copy.removal(),
             "Restart Cascadeur, if it is open.",
             removes=True,
-            spare_folders=self._copy.made_folders(),
+            folders_to_remove=self._copy.made_folders(),
             fields=self._fields,
         )
 
-    def _strays(self) -> list[Path]:
-        """The host names its version by all its .py files, so one more would stop every write."""
+    def _foreign_modules(self) -> list[Path]:
+        """The host's version is a digest of all its .py files, so one more would stop writes."""
         ours = {self._copy.root / name for name in self._copy.names}
         return sorted(set((self._copy.root / _HOST).rglob("*.py")) - ours)
 

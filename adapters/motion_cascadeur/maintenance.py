@@ -10,10 +10,11 @@ from motion_broker.install import copies
 from motion_broker.install.maintenance import Maintenance, Option
 from motion_broker.install.plan import Plan
 from motion_cascadeur import hooks
-from motion_cascadeur.app import INSTANCE_VARIABLE, Cascadeur
+from motion_cascadeur.app import Cascadeur
+from motion_cascadeur.variables import INSTANCE_VARIABLE
 
 if TYPE_CHECKING:
-    from motion_broker.install.doctor import Checkup
+    from motion_broker.install.checkup import Checkup
 
 # cascadeur-mcp had two of these options, and refused wrong paths under these codes.
 _PROGRAM_PATHS = PathPolicy(
@@ -49,7 +50,7 @@ class CascadeurMaintenance(Maintenance):
         return self._hook(self._program_folder()).removal()
 
     async def examine(self, checkup: "Checkup") -> None:
-        from motion_cascadeur.doctor import examine_hosts
+        from motion_cascadeur.doctor import examine_hosts  # Too slow to load for `--help`.
 
         app = self.app
         if "instance" in self.given:
@@ -82,7 +83,7 @@ class CascadeurMaintenance(Maintenance):
                     refusal.code, "Cascadeur's settings are unreadable.", refusal.message
                 )
                 status = copies.ABSENT
-            checkup.judge_copy(status, hook.path, self._command(folder), "restart Cascadeur")
+            checkup.report_copy(status, hook.path, self._command(folder), "restart Cascadeur")
             found.append({"ok": status == copies.MATCH, "status": status, "path": str(hook.path)})
         installed = [hook for hook in found if hook["status"] != copies.ABSENT]
         checkup.fields["hook"] = found[0] if chosen or not installed else installed[0]

@@ -1,11 +1,13 @@
 """Puts the resident script in Cavalry's Scripts menu, and checks the ways into Cavalry."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.base.paths import COMMAND_LINE
+from motion_broker.hosts.link import Presence
 from motion_broker.install import copies
 from motion_broker.install.maintenance import BundleSetting, Maintenance, Option
 from motion_broker.install.places import config_folder
@@ -14,7 +16,7 @@ from motion_cavalry.app import STALLION_PORT
 from motion_cavalry.scripts import resident_script
 
 if TYPE_CHECKING:
-    from motion_broker.install.doctor import Checkup
+    from motion_broker.install.checkup import Checkup
 
 _SCRIPT = "motion-broker.js"
 _RECEIPT = "motion-broker_assets/receipt.json"  # The menu hides folders named like this.
@@ -76,7 +78,7 @@ class CavalryMaintenance(Maintenance):
             copy.removal(),
             "Close the motion-broker window in Cavalry, if it is open.",
             removes=True,
-            spare_folders=copy.made_folders(),
+            folders_to_remove=copy.made_folders(),
         )
 
     async def examine(self, checkup: "Checkup") -> None:
@@ -84,21 +86,25 @@ class CavalryMaintenance(Maintenance):
         checkup.fields["cavalry_script"] = {"status": status, "path": str(path)}
         folder = f' --cavalry-scripts "{path.parent}"' if self.given else ""
         install = f"motion-broker install-host cavalry{folder} --apply"
-        checkup.judge_copy(status, path, install, _REOPEN)
+        checkup.report_copy(status, path, install, _REOPEN)
         next_step = _OPEN
         if status == copies.ABSENT:
             next_step += f" If the menu has neither, run `{install}`."
         for name in self.app.host_names():
-            row = checkup.host(name, "down")
-            if self.app.link(name).presence().down_because is not None:
+            row = checkup.add_host(name, "down")
+            if self._presence(name).down_because is not None:
                 message = f"Neither Stallion nor motion-broker's script is open for {name}."
                 checkup.error("CAVALRY_NOT_RUNNING", message, next_step)
                 continue
             row["state"] = "found"
             if checkup.is_live:
                 await _connect(checkup, row, next_step, install)
-            if notice := self.app.link(name).presence().notice:
+            if notice := self._presence(name).notice:
                 checkup.warning("WINDOW_OUTDATED", f"{name} needs its window reopened.", notice)
+
+    def _presence(self, host: str) -> Presence:
+        with closing(self.app.link(host)) as link:
+            return link.presence()
 
     def _scripts(self) -> Path:
         if given := self.given.get("cavalry-scripts"):
@@ -114,8 +120,8 @@ async def _connect(checkup: "Checkup", row: dict[str, Any], next_step: str, inst
     try:
         # A page past the last layer costs the same in a scene of any size.
         await checkup.connect(row, "cavalry_get_scene", offset=1_000_000)
-    except Refusal as refusal:
-        checkup.unanswered(row, refusal, next_step)
+    except Failure as failure:
+        checkup.report_failed_read(row, failure, next_step)
     if row["route"] == "stallion":
         checkup.warning(
             "SLOW_ROUTE",

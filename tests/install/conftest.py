@@ -1,9 +1,15 @@
+import io
 import json
+import os
+import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+from unittest.mock import patch
 
 import pytest
 
 from bench.harness.studio import Studio
+from motion_broker.cli.main import main
 
 FRESH_SETTINGS = {
     "ScriptsDir": "",
@@ -29,9 +35,17 @@ class Machine:
         self.script = self.config / "Cavalry/Scripts/motion-broker.js"
         self.program = self.user / "Программы/Cascadeur 2026"
 
+    def command(self, *arguments, **environ):
+        """Runs in this process, since starting Python would take most of each test's time."""
+        arguments, out, errors = list(map(str, arguments)), io.StringIO(), io.StringIO()
+        environment = patch.dict(os.environ, self.studio.environ | environ, clear=True)
+        with environment, redirect_stdout(out), redirect_stderr(errors):
+            exit_code = main(arguments)
+        return subprocess.CompletedProcess(arguments, exit_code, out.getvalue(), errors.getvalue())
+
     def run(self, *arguments, **environ):
         """The command's report, which must agree with its exit code."""
-        ran = self.studio.run(*map(str, arguments), **environ)
+        ran = self.command(*arguments, **environ)
         assert ran.stderr == ""
         report = json.loads(ran.stdout)
         assert ran.returncode == (0 if report["ok"] else 1)
@@ -57,6 +71,7 @@ class Machine:
 
 
 @pytest.fixture
-def machine(tmp_path):
-    with Studio(tmp_path / "Анна Ли") as studio:
+def machine(tmp_path, monkeypatch):
+    with Studio(tmp_path / "Анна Ли") as studio, monkeypatch.context() as changes:
+        changes.chdir(studio.root)
         yield Machine(studio)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 
+import psutil
 import pytest
 
 from motion_cavalry.scripts import resident_build
@@ -18,7 +19,7 @@ def test_with_nothing_running_both_apps_are_explained(machine):
     assert report["status"] == "ACTION_REQUIRED"
     assert set(problems(report)) == {"NO_DESCRIPTOR", "HOOK_NOT_INSTALLED", "CAVALRY_NOT_RUNNING"}
     assert not machine.studio.home.exists()
-    text = machine.studio.run("doctor", "--format", "text").stdout
+    text = machine.command("doctor", "--format", "text").stdout
     assert text.count("Next: ") == 3 and "ACTION_REQUIRED" in text
 
 
@@ -33,7 +34,7 @@ def test_live_gives_route_latency_export_and_recovery_and_writes_nothing(machine
     assert report["hosts"][0]["route"] == "mailbox" and report["hosts"][0]["latency_ms"] > 0
     assert report["export"]["status"] == "AVAILABLE_NOT_VALIDATED"
     assert report["recovery"]["writes_blocked"] is False
-    assert '"outcomes":[]' in machine.studio.run("outcomes").stdout
+    assert '"outcomes":[]' in machine.command("outcomes").stdout
     assert problems(machine.run("doctor", "--instance", "c02")).get("NO_DESCRIPTOR") == "error"
 
 
@@ -60,11 +61,11 @@ def test_an_app_that_is_here_but_closed_is_only_a_warning_beside_a_running_one(m
 def test_someone_who_has_one_app_is_not_told_to_start_the_other(machine):
     machine.write(machine.script.parents[1] / "preferences.json", "{}")
     assert problems(machine.run("doctor")) == {"CAVALRY_NOT_RUNNING": "error"}
-    text = machine.studio.run("doctor", "--format", "text").stdout
+    text = machine.command("doctor", "--format", "text").stdout
     about_cascadeur = [line for line in text.splitlines() if "cascadeur" in line.lower()]
     assert about_cascadeur == ["  Cascadeur was not found on this machine."]
     assert "cavalry_script" in text and "NO_DESCRIPTOR" not in text
-    assert "NO_DESCRIPTOR" in machine.studio.run("doctor", "cascadeur", "--format", "text").stdout
+    assert "NO_DESCRIPTOR" in machine.command("doctor", "cascadeur", "--format", "text").stdout
 
 
 def test_an_open_window_with_old_code_is_named_though_the_installed_script_is_new(machine):
@@ -77,20 +78,15 @@ def test_an_open_window_with_old_code_is_named_though_the_installed_script_is_ne
     assert "another version" in report["diagnostics"][0]["next_step"]
 
 
-UNREADABLE_PROCESS = """
-import os, psutil
-def name(process):
-    if process.pid != os.getpid():
-        raise OSError(22, "The parameter is incorrect")
-    return "Cascadeur.exe"
-psutil.Process.name = name
-"""
+def test_a_process_that_cannot_be_looked_up_does_not_hide_the_others(machine, monkeypatch):
+    def name(process):
+        if process.pid != os.getpid():
+            raise OSError(22, "The parameter is incorrect")
+        return "Cascadeur.exe"
 
-
-def test_a_process_that_cannot_be_looked_up_does_not_hide_the_others(machine):
     machine.add_apps()
-    patch = machine.write(machine.user / "patch/sitecustomize.py", UNREADABLE_PROCESS)
-    report = machine.run("doctor", "cascadeur", "--live", PYTHONPATH=str(patch.parent))
+    monkeypatch.setattr(psutil.Process, "name", name)
+    report = machine.run("doctor", "cascadeur", "--live")
     assert "BRIDGE_NOT_DISCOVERED" in problems(report)
 
 

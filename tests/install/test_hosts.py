@@ -1,5 +1,7 @@
 """`install-host`, `uninstall-host` and the chat tool, on stand-ins for the apps' folders."""
 
+import errno
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -7,10 +9,10 @@ from pathlib import Path
 import pytest
 
 import motion_hosts
-from motion_broker.apps import open_apps
-from motion_broker.base.errors import Refusal
+from motion_broker.install import plan
 
 HOST_CODE = Path(motion_hosts.__file__).parent / "cascadeur"
+SMALL = ("--frames", 11)
 
 
 @pytest.fixture(autouse=True)
@@ -27,10 +29,13 @@ def test_the_app_boots_from_the_installed_files_and_uninstalling_leaves_no_trace
     studio = machine.studio
     options, boot = {
         "cavalry": (["cavalry"], lambda: studio.cavalry("--script", machine.script)),
-        "user": (["cascadeur"], lambda: studio.cascadeur("--user-dir", machine.settings.parent)),
+        "user": (
+            ["cascadeur"],
+            lambda: studio.cascadeur(*SMALL, "--user-dir", machine.settings.parent),
+        ),
         "startup": (
             ["--cascadeur-home", machine.program],
-            lambda: studio.cascadeur("--install-dir", machine.program),
+            lambda: studio.cascadeur(*SMALL, "--install-dir", machine.program),
         ),
     }[route]
     windows_style = machine.settings.read_text().replace("\n", "\r\n")
@@ -52,7 +57,7 @@ def test_the_app_boots_from_the_installed_files_and_uninstalling_leaves_no_trace
     assert (host["name"], host["state"], host["route"]) == (simulator.host, "connected", "mailbox")
     if route != "cavalry":
         assert report["hook"]["status"] == "MANAGED_HOOK_MATCH"
-        assert studio.run("call", "set_current_frame", '{"frame": 3}').returncode == 0
+        assert machine.command("call", "set_current_frame", '{"frame": 3}').returncode == 0
     simulator.kill()
 
     assert status("uninstall-host") == "WOULD_REMOVE"
@@ -107,16 +112,71 @@ def test_a_file_that_is_not_ours_is_neither_overwritten_nor_removed(machine, app
     assert machine.files() == before
 
 
-def test_settings_saved_meanwhile_stay_and_what_was_written_is_taken_back(machine):
-    [app] = open_apps("cascadeur", machine.studio.environ)
-    given = {"cascadeur-user-dir": str(machine.settings.parent)}
-    plan = app.maintenance()(app, given).plan_installation()
-    machine.write(machine.settings, '{"Language": "ru"}')
-    before = machine.files()
-    with pytest.raises(Refusal, match="FILE_CHANGED"):
-        plan.carry_out(apply=True)
-    assert machine.files() == before
+def before_each_change(monkeypatch, action):
+    make = plan._make
+    monkeypatch.setattr(plan, "_make", lambda change: (action(change), make(change)))
+
+
+def test_settings_saved_meanwhile_stay_and_what_was_written_is_taken_back(machine, monkeypatch):
+    before_each_change(monkeypatch, lambda _: machine.write(machine.settings, '{"Language": "ru"}'))
+    paths = set(machine.files())
+    report = machine.run("install-host", "cascadeur", "--apply")
+    assert (report["status"], report["execution_state"]) == ("FILE_CHANGED", "rolled_back")
+    assert set(machine.files()) == paths and machine.settings.read_text() == '{"Language": "ru"}'
     assert not (machine.studio.home / "cascadeur-host").exists()
+
+
+def test_changes_that_cannot_be_taken_back_are_named(machine, monkeypatch):
+    def fail_once_the_script_is_there(change):
+        if machine.script.exists():
+            raise OSError(errno.EIO, "Input/output error")
+
+    before_each_change(monkeypatch, fail_once_the_script_is_there)
+    report = machine.run("install-host", "cavalry", "--apply")
+    assert (report["status"], report["execution_state"]) == ("FILESYSTEM_ERROR", "failed")
+    assert report["changed"] == [str(machine.script)] and "half-way" in report["message"]
+
+
+def test_the_reported_source_can_be_given_as_the_source(machine):
+    source = machine.run("install-host", "cascadeur")["source"]
+    assert machine.run("doctor", "cascadeur")["source"] == source
+    assert machine.run("install-host", "--source", source, "--apply")["source"] == source
+    assert machine.run("install-host", "cascadeur")["status"] == "ALREADY_INSTALLED"
+
+
+@pytest.mark.parametrize("app", ["cavalry", "cascadeur"])
+def test_code_with_a_receipt_of_version_0_1_is_upgraded_and_removed(machine, app):
+    before, python = machine.files(), machine.program / "resources/scripts/python"
+    options, root, receipt, names = {
+        "cavalry": (
+            ["cavalry"],
+            machine.script.parent,
+            "motion-broker_assets/receipt.json",
+            ["motion-broker.js"],
+        ),
+        "cascadeur": (
+            ["--cascadeur-home", machine.program],
+            python,
+            "motion_broker_host/receipt.json",
+            [
+                "events/application_started/motion_broker_startup.py",
+                "motion_broker_host/hook.py",
+                "motion_broker_host/faults.py",
+            ],
+        ),
+    }[app]
+    made = [receipt.partition("/")[0], *([] if root.exists() else ["."])]
+    digest = hashlib.sha256(b"older").hexdigest()
+    for name in names:
+        machine.write(root / name, "older")
+    written = {"digests": dict.fromkeys(names, digest), "made_folders": made}
+    machine.write(root / receipt, json.dumps(written))
+
+    assert "HOOK_OUTDATED" in codes(machine.run("doctor", *options))
+    assert machine.run("install-host", *options, "--apply")["replaces_old_code"] is True
+    assert not any(path.is_file() and path.read_bytes() == b"older" for path in root.rglob("*"))
+    machine.run("uninstall-host", *options, "--apply")
+    assert machine.files() == before
 
 
 def test_wrong_folders_get_the_replaced_bridges_statuses(machine):
@@ -139,7 +199,7 @@ def test_a_cascadeur_with_old_code_is_named_and_renewed(machine):
     )
     machine.run("install-host", "--source", older, "--apply")
     shutil.rmtree(older)
-    simulator = machine.studio.cascadeur("--user-dir", machine.settings.parent)
+    simulator = machine.studio.cascadeur(*SMALL, "--user-dir", machine.settings.parent)
 
     report = machine.run("doctor", "cascadeur")
     assert codes(report) == {"HOOK_OUTDATED", "INCOMPATIBLE_HOST"}
@@ -147,7 +207,7 @@ def test_a_cascadeur_with_old_code_is_named_and_renewed(machine):
     assert machine.run("install-host", "cascadeur", "--apply")["replaces_old_code"] is True
     assert codes(machine.run("doctor", "cascadeur")) == {"INCOMPATIBLE_HOST"}
     simulator.kill()
-    machine.studio.cascadeur("--user-dir", machine.settings.parent)
+    machine.studio.cascadeur(*SMALL, "--user-dir", machine.settings.parent)
     assert machine.run("doctor", "cascadeur")["status"] == "STATIC_CHECK_ONLY"
 
 
@@ -168,7 +228,7 @@ def test_the_chat_tool_changes_nothing_without_its_own_preview(machine):
     assert machine.files() == before
     assert broker.ok(tool, confirm=preview["confirm"]).data["status"] == "INSTALLED"
 
-    simulator = machine.studio.cascadeur("--user-dir", machine.settings.parent)
+    simulator = machine.studio.cascadeur(*SMALL, "--user-dir", machine.settings.parent)
     assert broker.ok("set_current_frame", frame=5).data["current_frame"] == 5
     simulator.kill()
 

@@ -17,10 +17,10 @@ _CURLED = [math.cos(0.2), 0.0, 0.0, math.sin(0.2)]
 
 
 class CharacterChecks:
-    def __init__(self, trial: Trial, *, is_users: bool) -> None:
+    def __init__(self, trial: Trial, *, is_user_sample: bool) -> None:
         self.obstacle: str | None = None
         """Why the character cannot be edited, if it cannot."""
-        self._trial, self._is_users = trial, is_users
+        self._trial, self._is_user_sample = trial, is_user_sample
         self._character_id, self._last = "", 0
 
     async def run(self, obstacle: str | None) -> None:
@@ -47,19 +47,19 @@ class CharacterChecks:
             await self._check(name, check)
 
     async def _check(self, name: str, check: Callable[[], Awaitable[None]]) -> None:
-        with self._trial.checking(name), self._blaming_the_sample():
+        with self._trial.checking(name), self._skipping_if_sample_is_unfit():
             if self.obstacle is not None:
                 raise Skipped(self.obstacle)
             await check()
 
     @contextmanager
-    def _blaming_the_sample(self) -> Iterator[None]:
+    def _skipping_if_sample_is_unfit(self) -> Iterator[None]:
         """A user's scene may have locked tracks or another rig. Cascy must be accepted."""
         try:
             yield
         except Failure as failure:
             is_about_the_scene = failure.code.startswith(("UNSUPPORTED_", "UNSAFE_", "LOCKED_"))
-            if self._is_users and is_about_the_scene:
+            if self._is_user_sample and is_about_the_scene:
                 # The message would name the user's tracks and objects.
                 raise Skipped(f"The sample does not allow it: {failure.code}.") from None
             raise
@@ -86,7 +86,7 @@ class CharacterChecks:
         characters = (await self._trial.call("list_characters"))["characters"]
         if not characters:
             raise Skipped("The sample has no rigged character.")
-        if self._is_users:
+        if self._is_user_sample:
             self._trial.private |= {character["display_name"] for character in characters}
         self._character_id = characters[0]["character_id"]
         apart = math.dist(await self._hand(0), await self._hand(0, "left"))

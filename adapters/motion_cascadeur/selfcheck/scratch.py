@@ -31,7 +31,7 @@ class CascadeurSelfcheck(Selfcheck):
     _may_be_open = False
 
     @staticmethod
-    def equip(app: App) -> App:
+    def with_probe_tools(app: App) -> App:
         return ProbedCascadeur(app.home, app.environ)
 
     async def enter(self) -> None:
@@ -58,7 +58,7 @@ class CascadeurSelfcheck(Selfcheck):
         with trial.checking("The probes of the app run"):
             probed = await trial.call("selfcheck_probe_app", folder=str(trial.folder))
             trial.note_probes(probed["probes"])
-        characters = CharacterChecks(trial, is_users=self.sample is not None)
+        characters = CharacterChecks(trial, is_user_sample=self.sample is not None)
         await characters.run(obstacle)
         if characters.obstacle is not None:
             trial.answers |= dict.fromkeys(CHARACTER_FACTS, Skipped(characters.obstacle))

@@ -6,6 +6,7 @@ from motion_broker.apps import App, LocalTool
 from motion_broker.base.errors import Refusal
 from motion_broker.tools.declaration import Label
 from motion_broker.tools.replies import Reply, json_reply
+from motion_cascadeur.variables import SIMULATED_VARIABLE
 
 
 class InstallCascadeurHook(LocalTool):
@@ -24,9 +25,8 @@ class InstallCascadeurHook(LocalTool):
         return json_reply(self._carry_out(app))
 
     def _carry_out(self, app: App) -> dict[str, Any]:
-        from motion_broker.install.plan import file_errors
-        from motion_cascadeur.app import SIMULATED_VARIABLE
-        from motion_cascadeur.maintenance import CascadeurMaintenance
+        from motion_broker.install.plan import file_errors  # These would slow the server's start.
+        from motion_cascadeur import hooks
 
         if SIMULATED_VARIABLE in app.environ:
             raise Refusal(
@@ -34,9 +34,10 @@ class InstallCascadeurHook(LocalTool):
                 "This server drives a simulator, which needs no hook. To set up the real "
                 "Cascadeur, start the server without --simulate.",
             )
-        maintenance = CascadeurMaintenance(app, {})
         with file_errors():
-            plan = maintenance.plan_removal() if self.remove else maintenance.plan_installation()
+            folder = hooks.usual_user_folder()
+            hook = hooks.UserHook(folder, app.home, app.environ, hooks.OWN_SOURCE)
+            plan = hook.removal() if self.remove else hook.installation()
         if self.confirm is None or not plan.changes:
             preview = plan.carry_out(apply=False)
             if plan.changes:

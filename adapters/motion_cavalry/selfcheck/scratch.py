@@ -13,22 +13,22 @@ class CavalrySelfcheck(Selfcheck):
     facts = FACTS
     never_probed = NEVER_PROBED
 
-    _users: dict[str, Any] | None = None
+    _user_scene: dict[str, Any] | None = None
     """The user's scene, from the moment that it may have been closed."""
 
     async def enter(self) -> None:
-        trial, users = self.trial, await self._open_scene()
+        trial, user_scene = self.trial, await self._open_scene()
         await trial.survey()  # It notes who holds leases, whom a refusal may name.
-        if users["path"] and not Path(users["path"]).is_file():
+        if user_scene["path"] and not Path(user_scene["path"]).is_file():
             message = "The open scene's file is gone. Save the scene, then run this again."
             raise Refusal("UNSAVED_CHANGES", message)
-        self._users = users
+        self._user_scene = user_scene
         try:
             # The host looks for unsaved changes in the same turn in which it closes the scene.
-            blank = await trial.call("cavalry_new_scene", scene_id=users["scene_id"])
+            blank = await trial.call("cavalry_new_scene", scene_id=user_scene["scene_id"])
         except Failure as failure:
             if failure.state == "not_started":
-                self._users = None
+                self._user_scene = None
             if failure.code == "UNSAVED_CHANGES":
                 message = "The open scene has unsaved changes. Save it, then run this again."
                 raise Refusal(failure.code, message) from None
@@ -42,9 +42,9 @@ class CavalrySelfcheck(Selfcheck):
         await probe(self.trial, self.trial.about["route"])
 
     async def leave(self) -> None:
-        if self._users is None:
+        if self._user_scene is None:
             return
-        path = self._users["path"]
+        path = self._user_scene["path"]
         try:
             await self._go_back(path)
         except Failure as failure:
@@ -59,7 +59,8 @@ class CavalrySelfcheck(Selfcheck):
         # Only a scene in our own folder is ever discarded.
         is_scratch = self.trial.folder.name in Path(now["path"]).parts
         if now["path"] and not is_scratch:
-            raise Refusal("SCENE_MISMATCH", "Another scene was opened meanwhile, and stays open.")
+            message = "Another scene was opened meanwhile, and stays open."
+            raise Failure("failed", "SCENE_MISMATCH", message)
         leaving = {"scene_id": now["scene_id"], "discard_unsaved": is_scratch}
         if path:
             await self.trial.call("cavalry_open_scene", path=path, **leaving)
@@ -73,7 +74,9 @@ class CavalrySelfcheck(Selfcheck):
 
     async def _drop_checkpoints(self) -> None:
         """Those of the scratch scene would take the place of the user's."""
-        listed = await self.trial.local("cavalry_list_checkpoints", scene=self.trial.folder.name)
+        listed = await self.trial.call_as_given(
+            "cavalry_list_checkpoints", scene=self.trial.folder.name
+        )
         for checkpoint in listed["checkpoints"]:
             for suffix in (".json", ".cv"):
                 Path(checkpoint["path"]).with_suffix(suffix).unlink(missing_ok=True)

@@ -16,7 +16,7 @@ import mcp_types as types
 from mcp import ClientSession, MCPError, StdioServerParameters, stdio_client
 
 from motion_broker.apps import App, optional_part
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.cli.output import status_line
 from motion_broker.cli.simulation import apps_with_simulators, temporary_folder
@@ -25,7 +25,7 @@ _TIMED_CALLS = 100
 
 
 @dataclass
-class Shown:
+class ToolResult:
     text: str
     data: dict[str, Any]
     picture: bytes
@@ -41,17 +41,19 @@ class Demo:
     def say(self, text: str) -> None:
         print(f"  {text}", flush=True)
 
-    async def call(self, tool: str, **arguments: Any) -> Shown:
-        shown = await self._call(tool, arguments)
-        if "error" in shown.data:
-            raise Refusal("DEMO_FAILED", f"{tool} answered {shown.text}")
-        return shown
+    async def call(self, tool: str, **arguments: Any) -> ToolResult:
+        answer = await self._call(tool, arguments)
+        if "error" in answer.data:
+            raise Failure("failed", "DEMO_FAILED", f"{tool} answered {answer.text}")
+        return answer
 
     async def call_expecting_failure(self, tool: str, **arguments: Any) -> dict[str, Any]:
-        shown = await self._call(tool, arguments)
-        if "error" not in shown.data:
-            raise Refusal("DEMO_FAILED", f"{tool} should have failed, but answered {shown.text}")
-        error: dict[str, Any] = shown.data["error"]
+        answer = await self._call(tool, arguments)
+        if "error" not in answer.data:
+            raise Failure(
+                "failed", "DEMO_FAILED", f"{tool} should have failed, but answered {answer.text}"
+            )
+        error: dict[str, Any] = answer.data["error"]
         return error
 
     async def time_calls(self, tool: str, **arguments: Any) -> None:
@@ -63,18 +65,20 @@ class Demo:
         median = statistics.median(took_ms)
         self.say(f"Latency of {tool}: median {median:.1f} ms over {_TIMED_CALLS} calls.")
 
-    def save_picture(self, shown: Shown, name: str) -> None:
+    def save_picture(self, answer: ToolResult, name: str) -> None:
         # Made only now, so that a demo that stops early leaves no empty folder.
         self._out = self._out or Path(tempfile.mkdtemp(prefix="motion-broker-demo-"))
-        (self._out / name).write_bytes(shown.picture)
+        (self._out / name).write_bytes(answer.picture)
         self.say(f"Saved a preview to {self._out / name}")
 
-    async def _call(self, tool: str, arguments: dict[str, Any]) -> Shown:
+    async def _call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
         result = await self._session.call_tool(tool, arguments)
         assert isinstance(result, types.CallToolResult)
         texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
         images = [block.data for block in result.content if isinstance(block, types.ImageContent)]
-        return Shown(texts[0], result.structured_content or {}, base64.b64decode("".join(images)))
+        return ToolResult(
+            texts[0], result.structured_content or {}, base64.b64decode("".join(images))
+        )
 
 
 def demo(options: Namespace) -> int:
@@ -111,7 +115,8 @@ async def _demonstrate(apps: list[type[App]], out: Path | None, scratch: str) ->
                 else:
                     shared.say("It has nothing to show.")
         except MCPError as error:
-            raise Refusal(
+            raise Failure(
+                "failed",
                 "DEMO_FAILED",
                 f"The server stopped answering ({error}). Any lines above give the cause; "
                 "`motion-broker serve --simulate` runs it alone.",

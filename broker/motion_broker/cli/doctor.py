@@ -6,7 +6,7 @@ from functools import partial
 
 import anyio
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure
 from motion_broker.cli.output import (
     Report,
     host_label,
@@ -16,7 +16,8 @@ from motion_broker.cli.output import (
     table,
     wants_json,
 )
-from motion_broker.install.doctor import Checkup, diagnose, summarise
+from motion_broker.install.checkup import Checkup
+from motion_broker.install.doctor import diagnose, summarise
 from motion_broker.install.maintenance import select_apps
 
 _VERDICTS = {
@@ -36,10 +37,10 @@ def doctor(options: Namespace) -> int:
                 partial(diagnose, apps, chosen=chosen, live=options.live, timeout_s=options.timeout)
             )
         report = summarise(checkups)
-    except Refusal as refusal:
-        problem = {"code": refusal.code, "severity": "error", "message": "The check could not run."}
-        problem["next_step"] = refusal.message
-        checkups, report = [], {"ok": False, "status": refusal.code, "diagnostics": [problem]}
+    except Failure as failure:
+        problem = {"code": failure.code, "severity": "error", "message": "The check could not run."}
+        problem["next_step"] = failure.message
+        checkups, report = [], {"ok": False, "status": failure.code, "diagnostics": [problem]}
     if wants_json(options):
         print_json(report)
     else:
@@ -56,7 +57,7 @@ def _print_apps(checkups: Sequence[Checkup]) -> None:
         plain_console().print(table(("Host", "State", "Route", "Latency"), rows))
     for checkup in checkups:
         if checkup.is_absent:
-            print(f"  {checkup.maintenance.app.name.title()} was not found on this machine.")
+            print(f"  {checkup.app.name.title()} was not found on this machine.")
             continue
         for name, part in checkup.fields.items():
             if isinstance(part, dict) and part["status"] not in _NOTHING_TO_SHOW:

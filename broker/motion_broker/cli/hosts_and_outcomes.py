@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import anyio
 
 from motion_broker.apps import open_apps
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure
 from motion_broker.calls.context import Call
 from motion_broker.cli.call import CLIENT, ShowResult, call_and_show, print_indented
 from motion_broker.cli.output import Report, host_label, plain_console, table, wants_json
@@ -52,8 +52,8 @@ async def _watch(show: ShowResult) -> int:
             view: Report = {}
             for tool in ("list_hosts", "get_outcome"):
                 view |= (await broker.call(tool, {}, Call(CLIENT))).structured or {}
-            if "error" in view:
-                raise Refusal(view["error"]["code"], view["error"]["message"])
+            if error := view.get("error"):
+                raise Failure(error["execution_state"], error["code"], error["message"])
             unsettled = [outcome for outcome in view["outcomes"] if not outcome["settled"]]
             show({"hosts": view["hosts"], "unsettled": unsettled})
             await anyio.sleep(_REFRESH_S)

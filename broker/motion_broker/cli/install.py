@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 from motion_broker.base.home import HOME_VARIABLE, Home
 from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.cli.bundle import build_bundle
@@ -38,7 +38,7 @@ def setup(options: Namespace) -> int:
         variables = _variables_to_pass_on(options.app)
         return plan_entry(client, path, variables, app=options.app, read_only=options.read_only)
 
-    report = _attempt(plan, apply=options.apply)
+    report = _carry_out(plan, apply=options.apply)
     if wants_json(options):
         print_json(report)
     else:
@@ -49,8 +49,8 @@ def setup(options: Namespace) -> int:
 def install_or_uninstall_host(options: Namespace) -> int:
     try:
         reports = _host_reports(options)
-    except Refusal as refusal:
-        reports = {"": _failure(refusal)}
+    except Failure as failure:
+        reports = {"": _report_of(failure)}
     ok = all(report["ok"] for report in reports.values())
     if wants_json(options):
         print_json({"ok": ok, "apps": reports} if len(reports) > 1 else reports.popitem()[1])
@@ -78,7 +78,7 @@ def _variables_to_pass_on(app: str | None) -> dict[str, str]:
 def _host_reports(options: Namespace) -> dict[str, Report]:
     apps, chosen = select_apps(options.app, vars(options))
     if options.command == "uninstall-host":
-        return {each.app.name: _attempt(each.plan_removal, apply=options.apply) for each in apps}
+        return {each.app.name: _carry_out(each.plan_removal, apply=options.apply) for each in apps}
     wanted = [each for each in apps if chosen or each.is_on_this_machine()]
     if not wanted:
         raise Refusal(
@@ -86,21 +86,23 @@ def _host_reports(options: Namespace) -> dict[str, Report]:
             f"Found no folder of {' or '.join(each.app.name.title() for each in apps)}. Start the "
             "app once, or name its folder: `motion-broker install-host --help` says how.",
         )
-    done = {each.app.name: _attempt(each.plan_installation, apply=options.apply) for each in wanted}
+    done = {
+        each.app.name: _carry_out(each.plan_installation, apply=options.apply) for each in wanted
+    }
     return {each.app.name: done.get(each.app.name, _SKIPPED) for each in apps}
 
 
-def _attempt(make_plan: Callable[[], Plan], *, apply: bool) -> Report:
+def _carry_out(make_plan: Callable[[], Plan], *, apply: bool) -> Report:
     try:
         with file_errors():
             return make_plan().carry_out(apply=apply)
-    except Refusal as refusal:
-        return _failure(refusal)
+    except Failure as failure:
+        return _report_of(failure)
 
 
-def _failure(refusal: Refusal) -> Report:
-    report = {"ok": False, "status": refusal.code, "applied": False, "message": refusal.message}
-    return report | refusal.details
+def _report_of(failure: Failure) -> Report:
+    report = {"ok": False, "status": failure.code, "applied": False, "message": failure.message}
+    return report | {"execution_state": failure.state} | failure.details
 
 
 def _print_report(subject: str, report: Report) -> None:
@@ -108,7 +110,7 @@ def _print_report(subject: str, report: Report) -> None:
         print(f"{report['status']}: {report['message']}", file=sys.stderr)
         if "snippet" in report:
             print(f"\n{report['snippet']}")
-    elif report is _SKIPPED:
+    elif report["status"] == "SKIPPED":
         print(f"{subject}: {report['message']}")
     else:
         _print_changes(subject, report)

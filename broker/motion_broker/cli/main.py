@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure
 from motion_broker.cli.parser import COMMANDS, parse
 
 _FAILED = 1
@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return _run(sys.argv[1:] if argv is None else argv)
         finally:
             sys.stdout.flush()
-    except (Refusal, OSError, KeyboardInterrupt, BaseExceptionGroup) as raised:
+    except (Failure, OSError, KeyboardInterrupt, BaseExceptionGroup) as raised:
         return _exit_code(raised)
 
 
@@ -45,7 +45,7 @@ def _exit_code(raised: BaseException) -> int:
         cause = cause.exceptions[0]
     if isinstance(cause, KeyboardInterrupt):
         return _INTERRUPTED
-    if isinstance(cause, Refusal):
+    if isinstance(cause, Failure):
         print(cause, file=sys.stderr)
         return _FAILED
     if not isinstance(cause, OSError):

@@ -7,11 +7,9 @@ from pathlib import Path
 from motion_broker.apps import installed_apps
 from motion_broker.catalogue import BROKER_TOOLS
 from motion_broker.tools.declaration import (
-    RETRY_ADVICE,
     SHARED_ARGUMENTS,
     HostTool,
     Tool,
-    description_of,
     name_of,
 )
 from motion_broker.tools.replies import to_json
@@ -47,7 +45,7 @@ def _section(name: str, tools: Sequence[type[Tool]]) -> Iterator[str]:
         kind = "destructive write" if tool.destructive else "write" if tool.writes else "read"
         left_out = SHARED_ARGUMENTS if issubclass(tool, HostTool) else frozenset()
         arguments = ", ".join(f"`{each}`" for each in _arguments(schema_of(tool), left_out))
-        does = description_of(tool).removesuffix(RETRY_ADVICE)
+        does = " ".join((tool.__doc__ or "").split())
         cells = (f"`{name_of(tool)}` ({kind})", arguments, does)
         yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 

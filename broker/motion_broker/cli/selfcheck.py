@@ -56,7 +56,7 @@ class _Interruptions:
 
 def selfcheck(options: Namespace) -> int:
     kinds = {
-        kind.equip(app): kind
+        kind.with_probe_tools(app): kind
         for app in open_apps(options.app)
         if (kind := optional_part("selfchecks", app.name))
     }

@@ -3,8 +3,8 @@
 import json
 import os
 import sys
-import sysconfig
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import tomlkit
 
 from motion_broker.base.errors import Refusal
+from motion_broker.install.entries import ServeCommand, own_command, recognise
 from motion_broker.install.places import config_folder, data_folder
 from motion_broker.install.plan import Plan
 from motion_broker.install.settings import Edit, SettingsFile, Table, table_in
@@ -23,9 +24,12 @@ ENTRY = "motion-broker"
 class Client:
     title: str
     find_config: Callable[[], Path]
+    project_config: str | None = None
+    """The file in a project's folder."""
     section: str = "mcpServers"
     is_toml: bool = False
-    names_transport: bool = False
+    needs_type: bool = False
+    """Its entries must say `"type": "stdio"`."""
 
 
 def _claude_desktop() -> Path:
@@ -39,21 +43,26 @@ CLIENTS = {
     "claude-code": Client(
         "Claude Code",
         lambda: Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json",
+        ".mcp.json",
     ),
     "codex": Client(
         "Codex",
         lambda: Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml",
+        ".codex/config.toml",
         section="mcp_servers",
         is_toml=True,
     ),
-    "cursor": Client("Cursor", lambda: Path.home() / ".cursor" / "mcp.json"),
+    "cursor": Client("Cursor", lambda: Path.home() / ".cursor" / "mcp.json", ".cursor/mcp.json"),
     "vscode": Client(
         "VS Code",
         lambda: config_folder() / "Code" / "User" / "mcp.json",
+        ".vscode/mcp.json",
         section="servers",
-        names_transport=True,
+        needs_type=True,
     ),
-    "gemini-cli": Client("Gemini CLI", lambda: Path.home() / ".gemini" / "settings.json"),
+    "gemini-cli": Client(
+        "Gemini CLI", lambda: Path.home() / ".gemini" / "settings.json", ".gemini/settings.json"
+    ),
 }
 
 
@@ -61,8 +70,8 @@ def plan_entry(
     client: Client, path: Path, variables: Mapping[str, str], *, app: str | None, read_only: bool
 ) -> Plan:
     """Add our entry or bring it up to date. What the user has added to it stays."""
-    command, *arguments = _own_command()
-    entry: dict[str, Any] = {"type": "stdio"} if client.names_transport else {}
+    command, *arguments = own_command()
+    entry: dict[str, Any] = {"type": "stdio"} if client.needs_type else {}
     entry |= {"command": command, "args": [*arguments, "serve", *_merged([], app, read_only)]}
 
     def add(config: Table) -> None:
@@ -75,7 +84,8 @@ def plan_entry(
 
     file = SettingsFile(path, "Add this to it by hand.", is_toml=client.is_toml)
     try:
-        earlier = _serve_options_in(_our_entry(file, client))
+        found = _our_entry(file, client)
+        earlier = found.options if found else []
         entry["args"] = [*arguments, "serve", *_merged(earlier, app, read_only)]
         changes = file.changes(add)
     except Refusal as refusal:
@@ -98,14 +108,25 @@ def plan_entry_removal(client: Client, path: Path) -> Plan:
                 del config[client.section]  # TOML spells no header for a table of tables.
 
     file = SettingsFile(path, f"Delete its `{ENTRY}` entry by hand.", is_toml=client.is_toml)
-    changes = file.changes(remove) if _our_entry(file, client) is not None else []
+    changes = file.changes(remove) if _our_entry(file, client) else []
     return Plan(path, changes, f"Restart {client.title}.", removes=True)
 
 
-def _own_command() -> list[str]:
-    """Absolute, because clients start servers with a PATH of their own."""
-    script = Path(sysconfig.get_path("scripts"), ENTRY + (sysconfig.get_config_var("EXE") or ""))
-    return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "motion_broker"]
+def outdated_entries() -> Iterator[tuple[str, Path, str]]:
+    """The client, file and mending command of each entry that can no longer start.
+
+    It looks in the user's configs, and in those of the project in the working folder.
+    """
+    for name, client in CLIENTS.items():
+        options = {client.find_config(): ""}
+        if client.project_config is not None:
+            path = Path(client.project_config).absolute()
+            options.setdefault(path, f' --config "{path}"')
+        for path, option in options.items():
+            with suppress(Refusal, OSError):  # Then it holds no entry that we can speak of.
+                found = _our_entry(SettingsFile(path, "", is_toml=client.is_toml), client)
+                if found and found.is_outdated:
+                    yield client.title, path, f"motion-broker setup {name}{option} --apply"
 
 
 def _snippet(client: Client, add: Edit) -> str:
@@ -117,24 +138,20 @@ def _snippet(client: Client, add: Edit) -> str:
     return json.dumps(config, indent=2, ensure_ascii=False)
 
 
-def _our_entry(file: SettingsFile, client: Client) -> object:
+def _our_entry(file: SettingsFile, client: Client) -> ServeCommand | None:
     servers = file.values().get(client.section)
     entry = servers.get(ENTRY) if isinstance(servers, dict) else None
-    if entry and not (isinstance(entry, dict) and "broker" in f"{entry.values()}".lower()):
+    if entry is None:
+        return None
+    found = recognise(entry) if entry else ServeCommand([])
+    if found is None:
         raise Refusal(
             "ENTRY_CONFLICT",
             f"{file.path} was left untouched: its `{ENTRY}` entry starts some other server. "
             "Rename or delete that entry, then try again.",
             path=str(file.path),
         )
-    return entry
-
-
-def _serve_options_in(entry: object) -> list[str]:
-    arguments = entry.get("args") if isinstance(entry, dict) else None
-    if not isinstance(arguments, list) or "serve" not in arguments:
-        return []
-    return [str(argument) for argument in arguments[arguments.index("serve") + 1 :]]
+    return found
 
 
 def _merged(earlier: Sequence[str], app: str | None, read_only: bool) -> list[str]:

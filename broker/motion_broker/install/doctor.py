@@ -1,125 +1,24 @@
 """Checks each app's installation and connection, and gives every problem its next step."""
 
 import platform
-import statistics
-import time
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
 from typing import Any
 
 import anyio
 
 from motion_broker import __version__
-from motion_broker.base.errors import Refusal
-from motion_broker.base.home import HOME_VARIABLE
-from motion_broker.calls.context import Call
-from motion_broker.core import Broker, open_broker
-from motion_broker.install import copies
+from motion_broker.base.errors import Failure, Refusal
+from motion_broker.core import open_broker
+from motion_broker.install.checkup import Checkup, Diagnostic
+from motion_broker.install.clients import outdated_entries
 from motion_broker.install.maintenance import Maintenance
 from motion_broker.install.plan import file_errors
 
 _LONGEST_TIMEOUT_S = 20
-_TIMED_READS = 5
-_TIMING_BUDGET_S = 1.0
-
-
-@dataclass
-class Diagnostic:
-    code: str
-    severity: str
-    message: str
-    next_step: str
-
-
-@dataclass
-class Checkup:
-    """What one app's part of `doctor` works with, and what it has found."""
-
-    maintenance: Maintenance
-    broker: Broker | None
-    """Only with --live. It refuses writes."""
-    timeout_s: float
-    fields: dict[str, Any] = field(default_factory=dict)
-    """These join the report's top level."""
-    hosts: list[dict[str, Any]] = field(default_factory=list)
-    diagnostics: list[Diagnostic] = field(default_factory=list)
-    refusal: Refusal | None = None
-    """Why the app could not be examined at all."""
-    is_absent: bool = False
-    """The app is not running, has no folder here, and was not asked for by name."""
-
-    @property
-    def is_live(self) -> bool:
-        return self.broker is not None
-
-    @property
-    def is_running(self) -> bool:
-        return any(host["state"] != "down" for host in self.hosts)
-
-    def error(self, code: str, message: str, next_step: str) -> None:
-        self.diagnostics.append(Diagnostic(code, "error", message, next_step))
-
-    def warning(self, code: str, message: str, next_step: str) -> None:
-        self.diagnostics.append(Diagnostic(code, "warning", message, next_step))
-
-    def host(self, name: str, state: str) -> dict[str, Any]:
-        """A new row of the report. `state` is down, found, silent or connected."""
-        self.hosts.append({"name": name, "state": state, "route": None, "latency_ms": None})
-        return self.hosts[-1]
-
-    def judge_copy(self, status: str, path: object, install: str, restart: str) -> None:
-        """Report host code that is old or not ours. `install` is the command that renews it."""
-        if status == copies.OUTDATED:
-            self.error(
-                "HOOK_OUTDATED",
-                f"The hook at {path} is incomplete, or was installed by another version "
-                f"of motion-broker or with other settings, such as {HOME_VARIABLE}.",
-                f"Run `{install}`, then {restart}.",
-            )
-        elif status == copies.FOREIGN:
-            self.error(
-                "HOOK_REVIEW_REQUIRED",
-                f"The hook at {path} has been edited, or is not motion-broker's.",
-                f"Run `{install}`, move away the file that it names, and run it again.",
-            )
-
-    async def read(self, tool: str, host: str, **arguments: Any) -> dict[str, Any]:
-        """Raises Refusal if the tool fails."""
-        assert self.broker is not None
-        arguments |= {"host": host, "timeout_s": self.timeout_s}
-        reply = await self.broker.call(tool, arguments, Call("doctor"))
-        result = reply.structured or {}
-        if reply.is_error:
-            raise Refusal(result["error"]["code"], result["error"]["message"])
-        return result
-
-    async def connect(self, row: dict[str, Any], tool: str, **arguments: Any) -> dict[str, Any]:
-        """Fill in a host's row by timing a small read. The first one only wakes the host."""
-        assert self.broker is not None
-        result = await self.read(tool, row["name"], **arguments)
-        took_s: list[float] = []
-        while len(took_s) < _TIMED_READS and sum(took_s) < _TIMING_BUDGET_S:
-            began = time.perf_counter()
-            await self.read(tool, row["name"], **arguments)
-            took_s.append(time.perf_counter() - began)
-        announced = self.broker.router.channel(row["name"]).mailbox.announced()
-        row["state"] = "connected"
-        row["route"] = announced and announced.route
-        row["latency_ms"] = round(statistics.median(took_s) * 1000, 1)
-        row["simulated"] = bool(result.get("simulated"))
-        return result
-
-    def unanswered(self, row: dict[str, Any], refusal: Refusal, next_step: str) -> str:
-        """Report a read that failed, and give the code under which it was reported."""
-        known = refusal.code in ("BRIDGE_TIMEOUT", "BRIDGE_UNAVAILABLE", "HOST_ERROR")
-        code = refusal.code if known else "BRIDGE_ERROR"
-        row["state"] = "down" if code == "BRIDGE_UNAVAILABLE" else "silent"
-        if code == "BRIDGE_TIMEOUT":
-            next_step = f"Close any dialog in the app and let it finish its work. {next_step}"
-        self.error(code, f"{row['name']} failed a read: {refusal.message}", next_step)
-        return code
 
 
 async def diagnose(
@@ -132,35 +31,35 @@ async def diagnose(
     home = apps[0].app.home
     if live or home.root.exists():
         home.prepare()
-    served = [each.app for each in apps]
+    served, failures = [each.app for each in apps], []
+    found = [each.is_on_this_machine() for each in apps]
+
+    async def examine(maintenance: Maintenance, checkup: Checkup) -> None:
+        try:
+            with file_errors():
+                await maintenance.examine(checkup)
+        except Failure as failure:
+            failures.append(failure)  # Raised here, it would come out inside an exception group.
+
     async with (
         open_broker(served, read_only=True) if live else nullcontext() as broker,
         anyio.create_task_group() as tasks,
     ):
-        checkups = [Checkup(each, broker, timeout_s) for each in apps]
-        for checkup in checkups:
-            tasks.start_soon(_examine, checkup)
-    for checkup in checkups:
-        if checkup.refusal is not None:
-            raise checkup.refusal
+        checkups = [Checkup(*pair, broker, timeout_s) for pair in zip(served, found, strict=True)]
+        for pair in zip(apps, checkups, strict=True):
+            tasks.start_soon(examine, *pair)
+    if failures:
+        raise failures[0]
     if not chosen:
-        _excuse_unused(checkups)
+        _soften_for_closed_apps(checkups)
     return checkups
 
 
-async def _examine(checkup: Checkup) -> None:
-    try:
-        with file_errors():
-            await checkup.maintenance.examine(checkup)
-    except Refusal as refusal:
-        checkup.refusal = refusal  # Raised here, it would come out inside an exception group.
-
-
-def _excuse_unused(checkups: list[Checkup]) -> None:
+def _soften_for_closed_apps(checkups: list[Checkup]) -> None:
     """Most people use one of the apps at a time, and the others must not fail their check."""
     closed = [checkup for checkup in checkups if not checkup.is_running]
     for checkup in closed:
-        checkup.is_absent = not checkup.maintenance.is_on_this_machine()
+        checkup.is_absent = not checkup.is_on_this_machine
     is_any_here = not all(checkup.is_absent for checkup in checkups)
     is_any_running = len(closed) < len(checkups)
     for checkup in closed:
@@ -171,13 +70,23 @@ def _excuse_unused(checkups: list[Checkup]) -> None:
                 diagnostic.severity = "warning"
 
 
+def _outdated_entry(client: str, path: Path, command: str) -> Diagnostic:
+    return Diagnostic(
+        "ENTRY_OUTDATED",
+        "error",
+        f"The entry in {path} runs `python -m broker`, which this version no longer provides.",
+        f"Quit {client}, run `{command}`, and start it again. Your options and variables stay.",
+    )
+
+
 def summarise(checkups: list[Checkup]) -> dict[str, Any]:
     live = checkups[0].is_live
     diagnostics = [
-        {"app": checkup.maintenance.app.name, **asdict(diagnostic)}
+        {"app": checkup.app.name, **asdict(diagnostic)}
         for checkup in checkups
         for diagnostic in checkup.diagnostics
     ]
+    diagnostics += (asdict(_outdated_entry(*entry)) for entry in outdated_entries())
     try:
         sdk = version("mcp")
     except PackageNotFoundError:
@@ -201,5 +110,5 @@ def summarise(checkups: list[Checkup]) -> dict[str, Any]:
         "hosts": [host for checkup in checkups for host in checkup.hosts],
         **{name: value for each in checkups for name, value in each.fields.items()},
         "diagnostics": diagnostics,
-        "home": str(checkups[0].maintenance.app.home.root),
+        "home": str(checkups[0].app.home.root),
     }

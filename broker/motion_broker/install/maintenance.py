@@ -11,8 +11,8 @@ from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
 from motion_broker.install.plan import Plan
 
-if TYPE_CHECKING:
-    from motion_broker.install.doctor import Checkup
+if TYPE_CHECKING:  # It brings in the whole broker, which `--help` has no use for.
+    from motion_broker.install.checkup import Checkup
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from motion_broker.base.errors import Refusal
+from motion_broker.base.errors import Failure, Refusal
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,15 @@ class Plan:
     """What is left for the user to do once the changes are made."""
     _: KW_ONLY
     removes: bool = False
-    spare_folders: list[Path] = field(default_factory=list)
-    """To be removed afterwards, if they are empty."""
+    folders_to_remove: list[Path] = field(default_factory=list)
+    """Afterwards, and only if they are empty."""
     fields: dict[str, Any] = field(default_factory=dict)
     """These join the report."""
     prepare: Callable[[], None] = lambda: None
     """Runs before the first change, and never for a preview."""
 
     def fingerprint(self) -> str:
-        """Names which files change, how, and what they hold now."""
+        """A digest of which files change, how, and what they hold now."""
         touched = [(each.action, each.path, each.before) for each in self.changes]
         return hashlib.sha256(repr(touched).encode()).hexdigest()[:12]
 
@@ -73,16 +73,26 @@ class Plan:
 
     def _apply(self) -> None:
         self.prepare()
-        with file_errors(), ExitStack() as undo:
-            for change in self.changes:
-                if read(change.path) != change.before:
-                    message = f"{change.path} has just been changed by another program. Try again."
-                    raise Refusal("FILE_CHANGED", message)
-                undo.callback(_remove_empty, missing_folders(change.path))
-                _make(change)
-                undo.callback(_make, replace(change, before=change.after, after=change.before))
-            undo.pop_all()
-        _remove_empty(self.spare_folders)
+        begun: list[Change] = []
+        new_folders = [folder for each in self.changes for folder in missing_folders(each.path)]
+        try:
+            with file_errors():
+                for change in self.changes:
+                    if read(change.path) != change.before:
+                        message = f"Another program has just changed {change.path}. Try again."
+                        raise Refusal("FILE_CHANGED", message)
+                    begun.append(change)
+                    _make(change)
+        except BaseException as error:
+            left = [str(change.path) for change in _take_back(begun)]
+            _remove_empty(new_folders)
+            if not begun or not isinstance(error, Refusal):
+                raise
+            if not left:
+                raise Failure("rolled_back", error.code, error.message) from error
+            message = f"{error.message} It stopped half-way: {len(left)} changes stay, the last to "
+            raise Failure("failed", error.code, f"{message}{left[-1]}.", changed=left) from error
+        _remove_empty(self.folders_to_remove)
 
 
 @contextmanager
@@ -110,6 +120,18 @@ def read(path: Path) -> bytes | None:
 
 def missing_folders(path: Path) -> list[Path]:
     return [folder for folder in path.parents if not folder.exists()]
+
+
+def _take_back(begun: list[Change]) -> list[Change]:
+    """Gives those that stay. It stops at the first of them, so that its backup stays too."""
+    left = list(begun)
+    with suppress(OSError):
+        while left:
+            change = left[-1]
+            if (now := read(change.path)) != change.before:
+                _make(replace(change, before=now, after=change.before))
+            left.pop()
+    return left
 
 
 def _make(change: Change) -> None:

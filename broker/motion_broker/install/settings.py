@@ -37,7 +37,7 @@ class SettingsFile:
             values = tomllib.loads(text) if self._is_toml else _parse_json(text)
             edit(values)
         except (ValueError, RecursionError) as error:
-            raise self._untouched(error) from error
+            raise self._not_editable(error) from error
         return values
 
     def changes(self, edit: Edit, *, in_place: bool = False) -> list[Change]:
@@ -48,7 +48,7 @@ class SettingsFile:
         try:
             text = self._edit_toml(edit, wanted) if self._is_toml else self._format_json(wanted)
         except (ValueError, TOMLKitError) as error:
-            raise self._untouched(error) from error
+            raise self._not_editable(error) from error
         if b"\r" in (self.content or b""):
             text = text.replace("\n", "\r\n")
         # JSON may hold half a surrogate pair, which this writes as the escape that it was.
@@ -87,7 +87,7 @@ class SettingsFile:
             raise ValueError("its layout would not survive the edit")
         return text
 
-    def _untouched(self, error: Exception) -> Refusal:
+    def _not_editable(self, error: Exception) -> Refusal:
         cause = str(error)
         if isinstance(error, UnicodeDecodeError):
             cause = f"it is not saved as UTF-8 (byte {error.start})"

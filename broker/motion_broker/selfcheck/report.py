@@ -61,8 +61,9 @@ def of_host(selfcheck: Selfcheck, failure: Failure | None) -> Report:
 
     checks = [shareable(check) for check in trial.checks]
     if failure is not None:
-        refused = {"name": trial.host, "status": "refused", "detail": str(failure)}
-        return shareable(refused) | {"checks": checks}
+        status = "refused" if failure.state == "not_started" else "failed"
+        stopped = {"name": trial.host, "status": status, "detail": str(failure)}
+        return shareable(stopped) | {"checks": checks}
     facts = [shareable(finding) for finding in selfcheck.findings()]
     failed = any(entry["status"] == "failed" for entry in (*checks, *facts))
     return {

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 from motion_broker.apps import App
-from motion_broker.base.errors import Failure, Refusal
+from motion_broker.base.errors import Failure
 from motion_broker.calls.context import Call
 from motion_broker.core import Broker
 from motion_broker.tools.replies import Image
@@ -39,7 +39,7 @@ class Stopped(Exception):
 
 def expect(holds: object, otherwise: str) -> None:
     if not holds:
-        raise Refusal("WRONG_RESULT", otherwise)
+        raise Failure("failed", "WRONG_RESULT", otherwise)
 
 
 class Trial:
@@ -65,25 +65,26 @@ class Trial:
         self._broker, self._say, self._is_interrupted = broker, say, is_interrupted
         self._agent = f"selfcheck-{uuid.uuid4().hex[:6]}"
         self._visited: set[str] = set()
-        self._is_lost = False
+        self._host_is_lost = False
 
-    async def local(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+    async def call_as_given(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """A tool's result, with its first text as `text` and any picture's file as `picture`."""
         with Call("selfcheck") as call:
             reply = await self._broker.call(tool, arguments, call)
             call.confirm_delivery()
         if reply.is_error:
             error = (reply.structured or {})["error"]
-            self._is_lost |= error["code"] in _HOST_IS_LOST
+            self._host_is_lost |= error["code"] in _HOST_IS_LOST
             raise Failure(error["execution_state"], error["code"], error["message"])
         texts = [block for block in reply.blocks if isinstance(block, str)]
         picture = next((block.path for block in reply.blocks if isinstance(block, Image)), None)
         return (reply.structured or json.loads(texts[-1])) | {"text": texts[0], "picture": picture}
 
     async def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+        """As `call_as_given`, on this host and in the scratch scene."""
         target = {"host": self.host, "scene_id": self.scene_id}
         shared = target | {"agent": self._agent, "timeout_s": _TIMEOUT_S}
-        result = await self.local(tool, **shared | arguments)
+        result = await self.call_as_given(tool, **shared | arguments)
         if "scene_id" in result:  # A lease follows its holder into a scene that it opens.
             self._visited.add(result["scene_id"])
         return result
@@ -96,21 +97,24 @@ class Trial:
             actual = failure.state
             expect(actual == state, f"{tool} ended as {actual}, not {state}: {failure}")
             return failure.code
-        raise Refusal("WRONG_RESULT", f"{tool} completed, and should have ended as {state}.")
+        message = f"{tool} completed, and should have ended as {state}."
+        raise Failure("completed", "WRONG_RESULT", message)
 
     async def adopt(self, opened: dict[str, Any]) -> None:
         """Go on in the scene of this result of `call`, and keep other agents out of it."""
         self.scene_id = opened["scene_id"]
-        await self.local("lease_scene", scene_id=self.scene_id, agent=self._agent, ttl_s=_TIMEOUT_S)
+        await self.call_as_given(
+            "lease_scene", scene_id=self.scene_id, agent=self._agent, ttl_s=_TIMEOUT_S
+        )
 
     async def release(self) -> None:
         for scene_id in self._visited:
             with suppress(Failure):  # It expires by itself.
-                await self.local("release_scene", scene_id=scene_id, agent=self._agent)
+                await self.call_as_given("release_scene", scene_id=scene_id, agent=self._agent)
 
     async def survey(self) -> dict[str, Any]:
         """This host's entry in `list_hosts`."""
-        hosts: list[dict[str, Any]] = (await self.local("list_hosts"))["hosts"]
+        hosts: list[dict[str, Any]] = (await self.call_as_given("list_hosts"))["hosts"]
         for host in hosts:
             self.private |= {scene[key] for scene in host["scenes"] for key in ("name", "path")}
             self.private |= {lease["agent"] for lease in host["leases"]}
@@ -121,7 +125,7 @@ class Trial:
         """Records how the block ends. A failure ends only this check."""
         if self._is_interrupted():
             raise Stopped("It was interrupted.")
-        if self._is_lost:
+        if self._host_is_lost:
             raise Stopped("The app stopped answering.")
         self._say(f"{self.host}: {name}")
         began, outcome = time.perf_counter(), {"status": "passed"}
@@ -146,7 +150,7 @@ class Trial:
         """Takes a host's answers, each with one of `observed`, `skipped` and `error`."""
         for name, answer in probed.items():
             if "error" in answer:
-                self.answers[name] = Refusal("PROBE_FAILED", answer["error"])
+                self.answers[name] = Failure("failed", "PROBE_FAILED", answer["error"])
             elif "skipped" in answer:
                 self.answers[name] = Skipped(answer["skipped"])
             else:
@@ -164,7 +168,7 @@ class Selfcheck(ABC):
         self.trial, self.app, self.sample = trial, app, sample
 
     @staticmethod
-    def equip(app: App) -> App:
+    def with_probe_tools(app: App) -> App:
         """The app, with any tools that only its checks may call."""
         return app
 
