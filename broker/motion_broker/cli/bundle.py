@@ -14,13 +14,17 @@ from motion_broker.cli.bundle_entry import switch_variable
 from motion_broker.install.maintenance import maintained_apps
 
 _ENTRY_POINT = "server.py"
+_PINS = "bundle_pins.txt"
+"""Every library's exact version, so that no new release can break a bundle; see docs/install.md."""
+_PYTHONS = ">=3.11,<3.16"
+"""Those for which the pinned versions have wheels. uv fetches one if the system has none."""
 
 
 def build_bundle(folder: Path) -> Path:
     installed = distribution("motion-broker")
     contents = {
         "manifest.json": json.dumps(_manifest(installed), indent=2).encode(),
-        "pyproject.toml": _project(installed).encode(),
+        "pyproject.toml": _project().encode(),
         _ENTRY_POINT: Path(__file__).with_name("bundle_entry.py").read_bytes(),
     }
     # With its metadata beside it, the code finds its adapters without being built or installed.
@@ -48,12 +52,13 @@ def build_bundle(folder: Path) -> Path:
     return target
 
 
-def _project(installed: Distribution) -> str:
+def _project() -> str:
+    pins = Path(__file__).with_name(_PINS).read_text(encoding="utf-8").splitlines()
     project = {
         "name": "motion-broker-bundle",
         "version": __version__,
-        "requires-python": installed.metadata["Requires-Python"],
-        "dependencies": [each for each in installed.requires or () if "extra ==" not in each],
+        "requires-python": _PYTHONS,
+        "dependencies": pins,
     }
     return tomlkit.dumps({"project": project, "tool": {"uv": {"package": False}}})
 

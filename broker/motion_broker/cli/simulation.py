@@ -1,7 +1,6 @@
 """Finds the simulators, runs one as `motion-broker sim`, and starts private ones when asked."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.metadata import PackageNotFoundError, distribution, entry_points, requires
+from importlib.metadata import distributions, entry_points, requires
 
 from motion_broker.apps import App, installed_apps
 from motion_broker.base.errors import Refusal
@@ -70,13 +69,24 @@ def _require_simulator(app: str | None) -> None:
     names = sorted(entry_points(group=_SIMULATORS).names)
     if app is not None and app not in names:
         raise Refusal("INVALID_PARAMS", f"No simulator is called {app}. Use: {', '.join(names)}.")
-    requirements = "\n".join(requires("motion-broker") or ())
-    for library in re.findall(r"^([\w.-]+).*extra == 'sim'", requirements, re.MULTILINE):
-        try:
-            distribution(library)
-        except PackageNotFoundError:
-            raise Refusal(
-                "SIMULATORS_NOT_INSTALLED",
-                f"The simulators need {library}. Install motion-broker again with its `sim` "
-                "extra, for example: uv tool install '.[sim]'",
-            ) from None
+    if missing := [name for name in _libraries_of_extra("sim") if not _is_installed(name)]:
+        raise Refusal(
+            "SIMULATORS_NOT_INSTALLED",
+            f"The simulators need {', '.join(missing)}. Install motion-broker again with its `sim` "
+            "extra, for example: uv tool install --reinstall '.[sim]'. On an Intel Mac or Windows "
+            "on Arm, that compiles quickjs-ng, so first install a C compiler (`xcode-select "
+            "--install`, or Visual Studio's Build Tools). Your real apps need none of this.",
+        )
+
+
+def _libraries_of_extra(extra: str) -> Iterator[str]:
+    from packaging.requirements import Requirement  # It would slow the start of a plain `serve`.
+
+    for library in map(Requirement, requires("motion-broker") or ()):
+        marker = library.marker
+        if marker and marker.evaluate({"extra": extra}) and not marker.evaluate({"extra": ""}):
+            yield library.name
+
+
+def _is_installed(library: str) -> bool:
+    return any(distributions(name=library))
