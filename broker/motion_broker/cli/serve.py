@@ -14,9 +14,6 @@ from motion_broker.cli.simulation import open_simulated_apps
 from motion_broker.server import serving
 from motion_broker.server.stdio import take_over_stdio
 
-_THREAD_TURN_S = 0.0002
-"""The loop waits this long for a busy worker thread at each system call; Python's is 5 ms."""
-
 
 def serve(options: Namespace) -> int:
     with ExitStack() as stack:
@@ -26,9 +23,17 @@ def serve(options: Namespace) -> int:
             apps = open_apps(options.app)
         modes = {"read_only": options.read_only, "simulated": options.simulate}
         run = partial(serving.serve, apps, *take_over_stdio(), **modes)
-        sys.setswitchinterval(_THREAD_TURN_S)
-        gc.freeze()  # What has been loaded stays, and a full collection over it would stall a call.
+        _shorten_pauses()
         anyio.run(run, backend_options=serving.FASTEST_LOOP)
     sys.stderr.flush()
     # A thread may be stuck on a pipe, and a normal exit would wait for it.
     os._exit(0)
+
+
+def _shorten_pauses() -> None:
+    """Python's own pauses stop every thread, the event loop's too."""
+    # After each system call the loop waits this long for a busy worker thread. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
+    # A full collection walks all that is loaded, and a huge call's arguments would set off several.
+    gc.freeze()
+    gc.set_threshold(1000, 10, 1000)
