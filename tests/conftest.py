@@ -34,6 +34,17 @@ def studio(tmp_path):
         yield studio
 
 
+@pytest.fixture
+def use_users_folder_of(monkeypatch):
+    """Make `~` a studio's, for a broker that runs in this process."""
+
+    def use(studio):
+        for name in ("HOME", "USERPROFILE"):
+            monkeypatch.setenv(name, studio.environ[name])
+
+    return use
+
+
 @pytest.fixture(scope="module")
 def shared_studio(tmp_path_factory):
     """One studio for a whole module, whose tests then must not depend on each other's edits."""

@@ -13,7 +13,7 @@ LABELS = {label for _, cases in GROUPS.values() for label in cases}
 
 
 def test_every_tool_has_a_case(studio):
-    assert set(map(tool_of, LABELS)) == {tool["name"] for tool in studio.broker().tools()}
+    assert set(map(tool_of, LABELS)) == {tool["name"] for tool in studio.local_broker().tools()}
 
 
 @pytest.mark.slow

@@ -76,7 +76,7 @@ class Cascadeur:
     def __init__(self, studio, *options):
         self.studio = studio
         self.simulator = studio.cascadeur("--frames", 31, *options)
-        self.broker = studio.broker("--app", "cascadeur")
+        self.broker = studio.local_broker("--app", "cascadeur")
         self.artist = self.simulator.artist
 
     def shot(self, **content):
@@ -101,8 +101,9 @@ def shared_cascadeur(shared_studio):
 
 
 @pytest.fixture
-def cascadeur(shared_cascadeur):
+def cascadeur(shared_cascadeur, use_users_folder_of):
     """The module's app. Switches are reset and new tabs closed after each test."""
+    use_users_folder_of(shared_cascadeur.studio)
     yield shared_cascadeur
     shared_cascadeur.tidy()
 

@@ -4,31 +4,7 @@ from contextlib import contextmanager
 import pytest
 
 from bench.harness.studio import Studio
-
-# The other side of each disputed fact that these tools touch.
-CONTRARY = (
-    "callbacks=deferred",
-    "png_suffix=if_missing",
-    "make_existing_folder=false",
-    "open_rebinds_path=false",
-    "open_delay_ms=60",
-    "reuse_ids=false",
-    "unknown_attribute=crash",
-    "position_channels=2",
-    "comp_frame_range=null",
-    "connection_names=out",
-    "driven_get=null",
-    "last_render_format=renderGIF",
-    "sequence_separator=_",
-    "http_while_blocked=false",
-)
-_CONTRARY = [part for switch in CONTRARY for part in ("--switch", switch)]
-SETUPS = {
-    "resident": [],
-    "stallion": ["--no-resident"],
-    "resident-contrary": _CONTRARY,
-    "stallion-forgetful": ["--no-resident", "--switch", "exec_keeps_globals=false", *_CONTRARY],
-}
+from tests.cavalry.setups import SETUPS
 
 
 class Desk:
@@ -37,7 +13,7 @@ class Desk:
     def __init__(self, studio, *options, **settings):
         self.studio = studio
         self.cavalry = studio.cavalry(*options, **settings)
-        self.broker = studio.broker("--app", "cavalry")
+        self.broker = studio.local_broker("--app", "cavalry")
         self.artist = self.cavalry.artist
         self.call, self.ok = self.broker.call, self.broker.ok
 
@@ -94,8 +70,9 @@ def shared_desk(request, lasting_desk):
 
 
 @pytest.fixture
-def desk(shared_desk):
+def desk(shared_desk, use_users_folder_of):
     """A new scene, on each route and on both sides of the disputed facts."""
+    use_users_folder_of(shared_desk.studio)
     shared_desk.cavalry.control("reset_switches")
     shared_desk.cavalry.control("fail_native", nth=0)
     shared_desk.prepare("api.newScene()")

@@ -149,7 +149,7 @@ def random_list_op(random):
 class Stage:
     def __init__(self, studio, *options):
         self.cavalry = studio.cavalry(*options)
-        self.broker = studio.broker("--app", "cavalry")
+        self.broker = studio.local_broker("--app", "cavalry")
 
     def reset(self, switches=None, extra=""):
         if switches is not None:

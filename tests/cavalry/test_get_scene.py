@@ -108,5 +108,5 @@ def test_a_first_page_costs_no_more_in_a_scene_ten_times_the_size(open_desk):
         assert desk.ok(SCENE).data["total"] > layers
         costs.append(desk.cavalry.native_calls() - before)
         desk.cavalry.kill()
-        desk.broker.kill()
+        desk.broker.close()
     assert costs[1] <= 2 * costs[0]

@@ -20,7 +20,7 @@ def examples(language):
 
 @pytest.fixture(scope="module")
 def offline(shared_studio):
-    return shared_studio.broker("--app", "cavalry")
+    return shared_studio.local_broker("--app", "cavalry")
 
 
 def test_the_tool_the_resources_and_the_skill_offer_the_same_notes(offline):

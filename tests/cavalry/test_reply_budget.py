@@ -23,7 +23,7 @@ LONG_RESULTS = {
 def test_a_long_result_fills_the_limit(studio, tool, limit):
     """With none, the tools are told as little as the released resident script tells them."""
     studio.cavalry("--layers", "600")
-    broker = studio.broker("--app", "cavalry")
+    broker = studio.local_broker("--app", "cavalry")
     broker.ok("cavalry_get_scene", limit=1)
     until(lambda: broker.ok("list_hosts").data["hosts"][0]["route"] == "mailbox")
     request = {

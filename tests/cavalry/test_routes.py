@@ -25,7 +25,7 @@ def titles(cavalry):
 
 @pytest.fixture
 def broker(studio):
-    return studio.broker("--app", "cavalry")
+    return studio.local_broker("--app", "cavalry")
 
 
 @pytest.fixture
@@ -145,7 +145,7 @@ def test_another_program_on_the_port_is_named(studio, broker):
 def test_a_home_with_quotes_and_non_latin_letters_works(studio):
     studio.cavalry("--no-resident")
     home = studio.root / "дом 'агента' ${x}"
-    assert studio.broker(MOTION_BROKER_HOME=str(home)).ok(SCRIPT, code="6 * 7").text == "42"
+    assert studio.local_broker(MOTION_BROKER_HOME=str(home)).ok(SCRIPT, code="6 * 7").text == "42"
 
 
 def test_a_doorbell_that_outruns_the_resident_script_changes_no_scene_id(studio, broker):
@@ -156,9 +156,9 @@ def test_a_doorbell_that_outruns_the_resident_script_changes_no_scene_id(studio,
 
 
 def test_a_window_opened_mid_call_waits_for_the_doorbell_to_repeat_a_damaged_answer(
-    studio, broker, menu_script
+    studio, menu_script
 ):
-    cavalry = studio.cavalry("--no-resident")
+    cavalry, broker = studio.cavalry("--no-resident"), studio.broker("--app", "cavalry")
     broker.ok(SCRIPT, code="1")
     until(lambda: not list(studio.home.glob("mailbox/hosts/*/marks/*")))
     go = studio.root / "go"
