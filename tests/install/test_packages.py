@@ -33,7 +33,8 @@ pytestmark = [
 
 
 def uv(*arguments):
-    return subprocess.check_output(["uv", "--quiet", *map(str, arguments)], encoding="utf-8")
+    command = ["uv", "--no-python-downloads", *map(str, arguments)]
+    return subprocess.check_output(command, encoding="utf-8")
 
 
 def resolve_to_wheels(system, python, *sources):
@@ -65,14 +66,14 @@ def do_the_main_job(machine, venv, start_server):
     """With the server's own host code in both apps: alone, and then beside the namesakes."""
     machine.add_apps()
     server = start_server()
-    server.initialize()
+    server.connect()
     confirm = server.ok("install_cascadeur_hook").data["confirm"]
     server.ok("install_cascadeur_hook", confirm=confirm)
     cavalry = machine.studio.cavalry()
     machine.studio.cascadeur("--frames", 11, "--user-dir", machine.settings.parent)
     edit_and_preview(server, cavalry, 1)
     server = start_server(**add_namesakes(machine.studio, venv))
-    server.initialize()
+    server.connect()
     edit_and_preview(server, cavalry, 2)
 
 
@@ -179,7 +180,7 @@ def test_the_bundle_runs_the_main_job_with_its_settings_and_its_pins(machine, bu
     assert installed == pins_in(bundle)
 
     server = start({"use_cavalry": False})
-    server.initialize()
+    server.connect()
     names = {tool["name"] for tool in server.tools()}
     assert "get_scene_info" in names and "cavalry_get_scene" not in names
     assert server.close() == 0

@@ -17,7 +17,6 @@ from typing import Annotated
 from urllib.parse import unquote
 
 from msgspec import Meta
-from pathvalidate import is_valid_filename
 
 from motion_broker.base.errors import Refusal
 
@@ -179,6 +178,8 @@ def _from_url(name: str, host: str, escaped: str, system: type[PurePath]) -> str
 
 
 def _refuse_on_windows(name: str, part: str, code: str) -> None:
+    from pathvalidate import is_valid_filename  # It would slow every start of the server.
+
     # Unlike the library, Windows takes a leading space, ignores those before a reserved name's
     # suffix, and counts characters, not bytes.
     seen = re.sub(r"[^\0-\xff]|^ ", "_", re.sub(r" +\.(?=.)", ".", part))
