@@ -18,6 +18,11 @@ def test_a_suffix_in_capitals_is_not_doubled(desk, tmp_path):
     desk.ok(SAVE, path=str(tmp_path / "Shot.CV"))
     assert [path.name for path in tmp_path.iterdir()] == ["Shot.cv"]
 
+    (tmp_path / "Shot.cv").rename(tmp_path / "Shot.CV")
+    desk.ok(OPEN, path=str(tmp_path / "Shot.CV"))
+    assert desk.ok(SAVE).data["path"].endswith("/Shot.cv")
+    assert {path.name.lower() for path in tmp_path.iterdir()} == {"shot.cv"}
+
 
 def test_urls_quotes_and_the_users_folder_are_taken_and_missing_folders_are_made(desk, tmp_path):
     scene = tmp_path / "новая папка" / "Take #1.cv"

@@ -132,13 +132,25 @@ function* startNewScene({ discard_unsaved }, context) {
 }
 
 /** @param {{path?: string, overwrite: boolean}} args @param {Context} context */
+// Cavalry may add `.cv` to a name that ends in `.CV`.
+function withLowerSuffix(path) {
+  return path.replace(/\.cv$/i, ".cv");
+}
+
+// Shot.cv is the open Shot.CV, unless the disk tells the two apart and holds both.
+function namesOwnFile(path, own) {
+  if (isSamePath(path, own)) return true;
+  if (!isSamePath(path, withLowerSuffix(own)) || !api.filePathExists(path)) return false;
+  return !api.listDirectoryPaths(`${splitPath(path).folder}/`).some((file) => isSamePath(file, path));
+}
+
 function saveSceneFile({ path: given, overwrite }, context) {
   const own = api.getSceneFilePath();
   // saveScene would block on a dialog.
   if (!given && !own) throw new Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.");
-  const path = given ?? own;
+  const path = given ?? withLowerSuffix(own);
   refuseCheckpointPath(path, context);
-  refuseToReplace([path], overwrite || isSamePath(path, own));
+  refuseToReplace([path], overwrite || namesOwnFile(path, own));
   requireFolder(splitPath(path).folder);
   // A save that runs out of room would ruin the file that it replaces, so a copy goes first.
   const copy = api.filePathExists(path) ? `${scratchBeside(path, "saving")}.cv` : null;
