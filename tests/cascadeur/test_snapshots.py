@@ -12,6 +12,7 @@ import pytest
 
 from bench.harness.studio import until
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
+from tests.sampling import sampled
 
 
 @pytest.mark.slow
@@ -64,7 +65,7 @@ def test_snapshots_restore_in_any_order_and_a_restore_can_be_taken_back(actor, s
     assert actor.pose(13)["right_hand"]["center"] == pytest.approx(last, abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sampled(range(3), [0]))
 def test_any_earlier_state_comes_back_after_random_edits(cascadeur, seed):
     actor, pick = Actor(shot := cascadeur.shot(frames=41)), random.Random(seed)
     shot.artist("set_interpolation", pick.choice(["Leg_l", "Hand_r", "Torso"]), "FIXED", [10])

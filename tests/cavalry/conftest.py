@@ -10,9 +10,10 @@ from tests.cavalry.setups import SETUPS
 class Desk:
     """One simulated Cavalry with one broker."""
 
-    def __init__(self, studio, *options, **settings):
+    def __init__(self, studio, *options):
         self.studio = studio
-        self.cavalry = studio.cavalry(*options, **settings)
+        # With Stallion alone, every call waits for a tick.
+        self.cavalry = studio.cavalry(*options, tick_ms=2 if "--no-resident" in options else 20)
         self.broker = studio.local_broker("--app", "cavalry")
         self.artist = self.cavalry.artist
         self.call, self.ok = self.broker.call, self.broker.ok
@@ -56,9 +57,9 @@ def lasting_desk(tmp_path_factory):
     """For a module that needs other setups, and so has a `shared_desk` of its own."""
 
     @contextmanager
-    def start(*options, **settings):
+    def start(*options):
         with Studio(tmp_path_factory.mktemp("desk")) as studio:
-            yield Desk(studio, *options, **settings)
+            yield Desk(studio, *options)
 
     return start
 

@@ -49,8 +49,7 @@ SETUPS = {
 
 @pytest.fixture(scope="module", params=SETUPS)
 def shared_desk(request, lasting_desk):
-    options = SETUPS[request.param]
-    with lasting_desk(*options, tick_ms=5 if options else 100) as desk:
+    with lasting_desk(*SETUPS[request.param]) as desk:
         yield desk
 
 

@@ -147,8 +147,8 @@ def random_list_op(random):
 
 
 class Stage:
-    def __init__(self, studio, *options):
-        self.cavalry = studio.cavalry(*options)
+    def __init__(self, studio, *options, **settings):
+        self.cavalry = studio.cavalry(*options, **settings)
         self.broker = studio.local_broker("--app", "cavalry")
 
     def reset(self, switches=None, extra=""):
@@ -237,7 +237,7 @@ def test_so_it_does_where_key_data_cannot_be_read(stage, frame):
 
 
 def test_so_it_does_with_stallion_alone(studio):
-    fail_each_call_in_turn(Stage(studio, "--no-resident"), 100, {})
+    fail_each_call_in_turn(Stage(studio, "--no-resident", tick_ms=2), 100, {})
 
 
 @pytest.mark.parametrize("seed", sampled(range(200, 204), [201]))
