@@ -23,6 +23,10 @@ def test_a_suffix_in_capitals_is_not_doubled(desk, tmp_path):
     assert desk.ok(SAVE).data["path"].endswith("/Shot.cv")
     assert {path.name.lower() for path in tmp_path.iterdir()} == {"shot.cv"}
 
+    if len(list(tmp_path.iterdir())) == 2:  # This disk tells the two names apart.
+        desk.ok(OPEN, path=str(tmp_path / "Shot.CV"))
+        assert desk.refused(SAVE)["code"] == "FILE_EXISTS"
+
 
 def test_urls_quotes_and_the_users_folder_are_taken_and_missing_folders_are_made(desk, tmp_path):
     scene = tmp_path / "новая папка" / "Take #1.cv"

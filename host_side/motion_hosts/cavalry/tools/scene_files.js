@@ -131,19 +131,23 @@ function* startNewScene({ discard_unsaved }, context) {
   return { ...describeOpenScene(), previous_checkpoint };
 }
 
-/** @param {{path?: string, overwrite: boolean}} args @param {Context} context */
-// Cavalry may add `.cv` to a name that ends in `.CV`.
+/** Cavalry may add `.cv` to a name that ends in `.CV`. @param {string} path */
 function withLowerSuffix(path) {
   return path.replace(/\.cv$/i, ".cv");
 }
 
-// Shot.cv is the open Shot.CV, unless the disk tells the two apart and holds both.
+/**
+ * Shot.cv is the open Shot.CV, unless the disk tells the two apart and holds both.
+ * @param {string} path @param {string} own
+ */
 function namesOwnFile(path, own) {
   if (isSamePath(path, own)) return true;
-  if (!isSamePath(path, withLowerSuffix(own)) || !api.filePathExists(path)) return false;
-  return !api.listDirectoryPaths(`${splitPath(path).folder}/`).some((file) => isSamePath(file, path));
+  if (!isSamePath(path, withLowerSuffix(own)) || !api.filePathExists(path) || !api.filePathExists(own)) return false;
+  const files = api.listDirectoryPaths(`${splitPath(path).folder}/`);
+  return ![path, own].every((name) => files.some((/** @type {string} */ file) => isSamePath(file, name)));
 }
 
+/** @param {{path?: string, overwrite: boolean}} args @param {Context} context */
 function saveSceneFile({ path: given, overwrite }, context) {
   const own = api.getSceneFilePath();
   // saveScene would block on a dialog.
