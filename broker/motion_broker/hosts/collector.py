@@ -2,11 +2,12 @@
 
 import logging
 import os
+import platform
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
-from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import anyio
 import anyio.lowlevel
@@ -83,7 +84,7 @@ class Collector:
                 self._watch_wanted.set()
 
     async def _watch_while_needed(self) -> None:
-        watchfiles = await anyio.to_thread.run_sync(import_module, "watchfiles")
+        watchfiles = await anyio.to_thread.run_sync(_load_watchfiles)
         watched = os.stat(self._results).st_ino
         batches = watchfiles.awatch(
             self._results,
@@ -106,3 +107,10 @@ class Collector:
                     return
                 if not self._expected and not await self._watch_wanted.wait(_KEEP_WATCHER_S):
                     return
+
+
+def _load_watchfiles() -> ModuleType:
+    import watchfiles
+
+    platform.uname()  # `awatch` asks for this, which on Windows starts a process the first time.
+    return watchfiles
