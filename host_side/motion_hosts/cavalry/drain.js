@@ -37,13 +37,13 @@ function isWellFormed(request) {
  * @param {ExecutionState} state @param {string} code @param {string} message @param {object} [details]
  * @returns {Answer}
  */
-function failure(state, code, message, details) {
+function errorAnswer(state, code, message, details) {
   return { state, error: { code, message, details: details ?? {} } };
 }
 
 /** @param {string} code @param {string} message @param {object} [details] */
-function refusal(code, message, details) {
-  return failure("not_started", code, message, details);
+function notStarted(code, message, details) {
+  return errorAnswer("not_started", code, message, details);
 }
 
 export class Drain {
@@ -185,7 +185,7 @@ export class Drain {
     const cleared = !api.filePathExists(entry.path);
     this.turns.take(entry);
     if (!withdrawn && !cleared) return true;
-    const declined = this.encode(refusal("BRIDGE_TIMEOUT", "Timeout: it was withdrawn before it began."));
+    const declined = this.encode(notStarted("BRIDGE_TIMEOUT", "Timeout: it was withdrawn before it began."));
     this.memory.keep(entry.attempt, declined);
     if (cleared) api.deleteFilePath(started);
     else this.mailbox.deliver(entry.attempt, "json", declined);
@@ -200,21 +200,23 @@ export class Drain {
   /** @param {string} attempt @param {{launch?: string | null}} asked */
   recall(attempt, asked) {
     if (asked.launch === this.launch && this.memory.neverSaw(attempt)) {
-      const lost = refusal("INVALID_REQUEST", "Its mailbox file vanished before Cavalry took it. Call again.");
+      const lost = notStarted("INVALID_REQUEST", "Its mailbox file vanished before Cavalry took it. Call again.");
       this.memory.keep(attempt, this.encode(lost));
     }
     const reason = "Cavalry has no record of how it ended: the app was restarted, or the mailbox was deleted.";
-    return this.memory.answers.get(attempt) ?? this.encode(failure("outcome_unknown", "WRITE_OUTCOME_UNKNOWN", reason));
+    return (
+      this.memory.answers.get(attempt) ?? this.encode(errorAnswer("outcome_unknown", "WRITE_OUTCOME_UNKNOWN", reason))
+    );
   }
 
   /** @param {Entry} entry @param {Request | null} request @param {Toolbox | null} tools @returns {Steps<Answer>} */
   *perform(entry, request, tools) {
     if (!request || !tools || !isWellFormed(request)) {
-      return refusal("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
+      return notStarted("INVALID_REQUEST", "Its mailbox file was damaged. Call again.");
     }
     const writes = entry.kind === "write";
     if (Date.now() > request.deadline_ms) {
-      return failure(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
+      return errorAnswer(writes ? "not_started" : "read_failed", "BRIDGE_TIMEOUT", "Timeout: its deadline had passed.");
     }
     const sceneId = this.identity.current().scene_id;
     if (request.tool === "hello") {
@@ -243,7 +245,7 @@ export class Drain {
   objectionTo(request, entry, sceneId) {
     /** @param {string} what */
     const mismatch = (what) =>
-      refusal("SCENE_MISMATCH", `${what} Read the scene with cavalry_get_scene, then call again.`);
+      notStarted("SCENE_MISMATCH", `${what} Read the scene with cavalry_get_scene, then call again.`);
     if (request.scene_id && request.scene_id !== sceneId) return mismatch("That scene_id is not the open scene.");
     if (entry.kind !== "write") return null;
     if (request.launch && request.launch !== this.launch) return mismatch("Cavalry or its script was restarted.");
@@ -260,7 +262,7 @@ export class Drain {
     if (!lease) return null;
     const { holder, leftS } = lease;
     const leased = `The scene is leased to ${holder} for another ${leftS} s.`;
-    return refusal("SCENE_LEASED", `${leased} If that is you, pass it as agent; if not, wait.`, { holder });
+    return notStarted("SCENE_LEASED", `${leased} If that is you, pass it as agent; if not, wait.`, { holder });
   }
 
   /**
@@ -276,7 +278,7 @@ export class Drain {
       if (!step.done) return;
       text = this.encode({ ...step.value, started_ms: startedMs, host_ms: Date.now() - startedMs });
     } catch (error) {
-      text = this.encode(failure(writes ? "recovery_required" : "read_failed", "HOST_ERROR", String(error)));
+      text = this.encode(errorAnswer(writes ? "recovery_required" : "read_failed", "HOST_ERROR", String(error)));
     }
     this.job = null;
     turn.edited ||= writes;

@@ -21,8 +21,9 @@ function wordFor(item) {
  */
 function firstItems(item, count) {
   if (item instanceof Map || item instanceof Set) return [...item].slice(0, count);
-  if (ArrayBuffer.isView(item) && !(item instanceof DataView))
+  if (ArrayBuffer.isView(item) && !(item instanceof DataView)) {
     return [.../** @type {Uint8Array} */ (item).subarray(0, count)];
+  }
   return Array.isArray(item) && item.length > count ? item.slice(0, count) : item;
 }
 
