@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from PIL import ImageFont
 
+from ..model.fonts import is_installed
 from ..model.moment import Moment
 from ..model.nodes import Node
-from ..natives.fonts import font_exists
 
 UNIT = 100  # text is measured at this size, then scaled
 ASCENT, LINE_HEIGHT = 0.95, 1.2
@@ -43,7 +43,7 @@ def lay_out(at: Moment, node: Node) -> list[Line]:
     if size <= 0:
         return []
     scale = size / UNIT
-    bold = font_exists(font["font"], font["style"]) and font["style"].startswith(("Bold", "Black"))
+    bold = is_installed(font["font"], font["style"]) and font["style"].startswith(("Bold", "Black"))
     texts = at.get(node, "text").splitlines()
     if not at.get(node, "autoWidth"):
         room = at.get(node, "textBoxSize.x") / scale

@@ -1,14 +1,12 @@
-"""The fonts that count as installed. All are drawn with one built-in face."""
+"""Asking which fonts are installed."""
 
+from ..model.fonts import FONTS, is_installed
 from ..registry import call_of
-
-_STYLES = ["Regular", "Bold", "Italic", "Bold Italic"]
-FONTS = {"Arial": _STYLES, "Helvetica": _STYLES, "Lato": [*_STYLES, "Light", "Black"]}
 
 
 @call_of("cavalry")
 def font_exists(family: str, style: str) -> bool:
-    return style in get_font_styles(family)
+    return is_installed(family, style)
 
 
 @call_of("cavalry")
