@@ -16,6 +16,7 @@ from motion_broker.base.messages import Answer, State
 from motion_broker.builtin.tool import BuiltinTool
 from motion_broker.calls.context import Call, Context
 from motion_broker.calls.housekeeping import keep_house
+from motion_broker.calls.intake import Intake
 from motion_broker.calls.outcomes import Outcomes
 from motion_broker.calls.read import Dispatch
 from motion_broker.calls.router import Router
@@ -60,10 +61,15 @@ class Broker:
         self.router = Router(apps, self._open_channel)
         identity = Identity(self.home)
         ledger = Ledger(self.home, on_open=identity.announce)
-        outcomes = Outcomes(ledger, identity, self.router)
-        attempt_ids = AttemptIds(identity.broker)
         self._context = Context(
-            self.home, identity, ledger, self.router, outcomes, attempt_ids, simulated
+            home=self.home,
+            identity=identity,
+            ledger=ledger,
+            router=self.router,
+            intake=Intake(self.router),
+            outcomes=Outcomes(ledger, identity, self.router),
+            attempt_ids=AttemptIds(identity.broker),
+            simulated=simulated,
         )
         self._collector = Collector(self.home.results, timing.look_s)
         self._tasks = tasks

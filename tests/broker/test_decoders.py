@@ -1,10 +1,8 @@
 """Whatever is in a mailbox file, its reader takes it for what it is or for nothing."""
 
 import json
-import os
 import time
 from functools import partial
-from unittest.mock import patch
 
 import msgspec
 import pytest
@@ -59,21 +57,8 @@ def test_the_broker_takes_junk_for_no_answer_and_keeps_the_last_descriptor(mailb
     known = Descriptor("launch", "mailbox", [], notes={"known": True})
     for content in (msgspec.json.encode(known), junk):
         (mailbox.folder / "host.json").write_bytes(content)
-        announced = msgspec.structs.replace(mailbox.announced(), beat_ms=0)
-        assert announced == known or mailbox.announced() == msgspec.json.decode(
-            junk, type=Descriptor
-        )
-
-
-def test_a_descriptor_that_is_being_rewritten_counts_as_a_beat_and_a_damaged_one_does_not(mailbox):
-    path = mailbox.folder / "host.json"
-    path.write_bytes(msgspec.json.encode(Descriptor("launch", "mailbox", [], beat_ms=5)))
-    assert mailbox.announced().beat_ms == 5
-    path.write_bytes(b'{"launch": ')
-    os.utime(path, (1000, 1000))
-    with patch("time.time", return_value=1000.01):
-        assert mailbox.announced() == Descriptor("launch", "mailbox", [], beat_ms=1_000_000)
-    assert mailbox.announced().beat_ms == 5
+        announced = mailbox.announced()
+        assert announced == known or announced == msgspec.json.decode(junk, type=Descriptor)
 
 
 @pytest.mark.parametrize("kind", EACH_APP)

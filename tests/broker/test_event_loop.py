@@ -110,6 +110,22 @@ def test_a_long_call_that_is_cancelled_while_it_is_checked_never_runs(broker, ap
     assert cavalry.applied() == [500]
 
 
+def test_calls_wait_in_order_for_a_descriptor_that_is_being_rewritten(studio):
+    cavalry, cascadeur, broker = Resident(studio), Cascadeur(studio), studio.local_broker()
+    scene_id = studio.local_broker().ok(cavalry.read_tool).data["scene_id"]
+    cavalry.simulator.freeze()
+    (cavalry.mailbox / "host.json").write_text('{"launch": ')
+    with patch("motion_broker.hosts.mailbox._REWRITE_S", PATIENCE_S):
+        edits = [cavalry.start_edit(broker, number, agent="holder") for number in range(5)]
+        lease = broker.start("lease_scene", scene_id=scene_id, agent="holder")
+        cascadeur.read(broker)
+        assert not lease.future.done() and not list(cavalry.mailbox.glob("inbox/*.write"))
+        cavalry.simulator.thaw()
+        assert not lease.result().is_error
+    assert {edit.result().state for edit in edits} == {"completed"}
+    assert cavalry.applied() == list(range(5))
+
+
 @pytest.mark.parametrize(
     ("block", "named"),
     [

@@ -173,13 +173,3 @@ def test_a_window_opened_mid_call_waits_for_the_doorbell_to_repeat_a_damaged_ans
     broker.thaw()
     assert call.result().text == "42"
     until(lambda: route(broker) == "mailbox")
-
-
-def test_a_new_scene_id_holds_while_cavalry_rewrites_its_descriptor(studio, broker):
-    cavalry = studio.cavalry("--no-resident")
-    broker.ok("cavalry_get_scene")
-    scene_id = broker.ok("cavalry_new_scene").data["scene_id"]
-    cavalry.artist("api.getFrame()")  # The doorbell's turn has ended.
-    [descriptor] = studio.home.glob("mailbox/hosts/*/host.json")
-    descriptor.write_text("")
-    broker.ok("lease_scene", scene_id=scene_id, agent="a")

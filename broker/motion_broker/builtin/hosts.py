@@ -40,6 +40,8 @@ async def _survey_hosts(context: Context) -> list[dict[str, Any]]:
     async with anyio.create_task_group() as tasks:
         for channel in channels:
             tasks.start_soon(greet, channel)
+    for channel in channels:
+        await channel.mailbox.wait_for_descriptor()
     context.outcomes.adopt_orphans()
     unsettled = [write.host for write in context.ledger.peek(records.unsettled) or ()]
     return [

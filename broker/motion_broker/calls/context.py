@@ -93,11 +93,11 @@ class Context:
     identity: Identity
     ledger: Ledger
     router: Router
+    intake: Intake
     outcomes: Outcomes
     attempt_ids: AttemptIds
     simulated: bool
     """Whether the server was told to run on simulators, so that every reply must say so."""
-    intake: Intake = field(default_factory=Intake)
     _home_is_ready: bool = False
     _threads: dict[App, anyio.CapacityLimiter] = field(
         default_factory=lambda: defaultdict(partial(anyio.CapacityLimiter, _THREADS_PER_APP))

@@ -8,6 +8,7 @@ from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
 from motion_broker.hosts.channel import Channel
 from motion_broker.hosts.link import Link, Presence
+from motion_broker.hosts.mailbox import Mailbox
 
 
 class Route(Struct):
@@ -39,6 +40,11 @@ class Router:
                 self._links[host] = self.apps[host.partition(":")[0]].link(host)
             self._channels[host] = self._open_channel(self._links[host])
         return self._channels[host]
+
+    def mailboxes(self, app: App | None) -> list[Mailbox]:
+        """Those of an app's known hosts, or of every app's."""
+        prefix = f"{app.name}:" if app else ""
+        return [link.mailbox for host, link in self._links.items() if host.startswith(prefix)]
 
     def serves(self, host: str) -> bool:
         return host.partition(":")[0] in self.apps

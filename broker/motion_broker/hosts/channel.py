@@ -114,6 +114,7 @@ class Channel:
             await self._work.wait()
             while self.attempts:
                 await anyio.sleep(self._check_s)
+                await self.mailbox.wait_for_descriptor()
                 if self.attempts:
                     self.check()
 

@@ -8,18 +8,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache, partial
 
+import anyio
 import msgspec
 
 from motion_broker.base import files
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
-from motion_broker.base.messages import Answer, Descriptor, Scene
+from motion_broker.base.messages import Answer, Descriptor
 from motion_broker.hosts.lifecycle import Event, judge_fence
 
 _decode_answer = msgspec.json.Decoder(Answer).decode
 _decode_descriptor = msgspec.json.Decoder(Descriptor).decode
-_JUST_WRITTEN_S = 0.1
-_READS_OF_A_TORN_FILE = 3
+_REWRITE_S = 0.1
 
 
 @lru_cache(maxsize=256)
@@ -51,7 +51,6 @@ class Mailbox:
         self._marks = f"{self.folder / 'marks'}{os.sep}"
         self._results = f"{home.results}{os.sep}"
         self._last_descriptor: Descriptor | None = None
-        self._scene_id_answered_since: str | None = None
         self._spent_results: deque[str] = deque(maxlen=16)
 
     def prepare(self) -> None:
@@ -72,21 +71,19 @@ class Mailbox:
 
     def announced(self) -> Descriptor | None:
         """The host's descriptor. One caught half-written reads as the last whole one."""
-        if any(self._read_descriptor() for _ in range(_READS_OF_A_TORN_FILE)):
-            self._scene_id_answered_since = None
-            return self._last_descriptor
-        last = self._last_descriptor
-        written_at = files.modified_at(self.descriptor) or 0
-        if abs(time.time() - written_at) < _JUST_WRITTEN_S:
-            # A host that cannot rename is rewriting it now, which is a beat in itself.
-            last = last or Descriptor(None, "mailbox", [])
-            last = msgspec.structs.replace(last, beat_ms=written_at * 1000)
-        scene_id = self._scene_id_answered_since
-        if last and scene_id and all(scene.scene_id != scene_id for scene in last.scenes):
-            # The last whole one is older than that answer, whose scene_id an agent may use now.
-            scene = Scene(scene_id, name="", path="", active=False)
-            last = msgspec.structs.replace(last, scenes=[*last.scenes, scene])
-        return last
+        self._read_descriptor()
+        return self._last_descriptor
+
+    def is_announcing(self) -> bool:
+        """Whether its descriptor is being rewritten now. One that stays torn is damaged."""
+        if self._read_descriptor():
+            return False
+        return abs(time.time() - (files.modified_at(self.descriptor) or 0)) < _REWRITE_S
+
+    async def wait_for_descriptor(self) -> None:
+        """So that `announced` has no need to go by an old one."""
+        while self.is_announcing():
+            await anyio.sleep(0.001)
 
     def _read_descriptor(self) -> bool:
         """False if it is there, but not whole."""
@@ -128,10 +125,7 @@ class Mailbox:
         """The host's answer, once one is whole. Its first word outranks a recalled one."""
         for kind in ("json", "recalled"):
             with suppress(ValueError, RecursionError):
-                answer = _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
-                if answer.focus is not None:
-                    self._scene_id_answered_since = answer.focus.scene_id
-                return answer
+                return _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
         return None
 
     def clear(self, attempt: str, *, writes: bool, was_chased: bool) -> None:
