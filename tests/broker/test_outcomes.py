@@ -140,6 +140,38 @@ def test_a_cancelled_write_is_followed_and_a_cancelled_queued_one_dropped(studio
     assert not running.future.done() and not queued.future.done()
 
 
+@pytest.mark.parametrize(("writes", "retries"), [(1, 3), (2, 2), (3, 3), (2, 4)])
+def test_identical_writes_run_once_each_however_many_retries_follow(
+    studio, cavalry, broker, writes, retries
+):
+    gate = Gate(studio)
+    calls = [broker.start(SCRIPT, code=gate.code) for _ in range(writes)]
+    until(gate.begun.exists)
+    with broker.together():
+        for call in calls:
+            broker.cancel(call)
+        again = [broker.start(SCRIPT, code=gate.code) for _ in range(retries)]
+    broker.ok("get_outcome")
+    gate.open()
+    assert {retry.result().state for retry in again} == {"completed"}
+    assert names(cavalry) == ["Once"] * writes
+
+
+def test_a_repeat_keeps_its_place_when_the_first_call_is_withdrawn(studio, cavalry, broker):
+    gate = Gate(studio, "Busy")
+    broker.start(SCRIPT, code=gate.code, agent="another")
+    until(gate.begun.exists)
+    first, repeat = (
+        broker.start(SCRIPT, code="api.create('group', 'A')", request_id="a") for _ in range(2)
+    )
+    behind = broker.start(SCRIPT, code="api.create('group', 'B')")
+    broker.ok("get_outcome")
+    broker.cancel(first)
+    broker.ok("get_outcome")
+    gate.open()
+    assert (repeat.result().text, behind.result().text) == ("group#2", "group#3")
+
+
 def test_a_request_id_gives_the_first_outcome_or_is_refused(cavalry, broker):
     make = "api.create('group', 'A')"
     first = broker.ok(SCRIPT, code=make, request_id="step 1")

@@ -28,6 +28,8 @@ class Outcomes:
         self._ledger = ledger
         self._identity = identity
         self._router = router
+        self.joined: set[str] = set()
+        """The attempts that a blind retry in this broker is waiting for."""
 
     def store_end(self, channel: Channel, attempt: Attempt) -> None:
         """Store how a write ended. Its files go only once that is committed."""

@@ -30,18 +30,17 @@ class WriteDispatch(Dispatch):
     _tool: Write
 
     async def run(self) -> Reply:
-        while True:
-            attempt = self._reserve()
-            try:
-                admission = await self._admit(attempt)
-            except BaseException:
-                self._channel.stop_waiting(attempt, CANCELLED)
-                raise
-            if admission.verdict is Verdict.NEW:
-                return await self._send_anew(attempt, admission)
-            self._channel.stop_waiting(attempt, _SUPERSEDED)
-            if reply := await self._repeat(admission):
-                return reply
+        # A repeat keeps its place while it waits, as it runs itself if the earlier write never did.
+        attempt = self._reserve()
+        try:
+            while (admission := await self._admit(attempt)).verdict is not Verdict.NEW:
+                if reply := await self._repeat(admission):
+                    return reply
+                if attempt.answer is not None:  # The host was lost meanwhile.
+                    attempt = self._reserve()
+            return await self._send_anew(attempt, admission)
+        finally:
+            self._channel.stop_waiting(attempt, CANCELLED)
 
     async def _admit(self, attempt: Attempt) -> Admission:
         arguments = self._checked.canonical
@@ -67,8 +66,19 @@ class WriteDispatch(Dispatch):
             named_scene=self._tool.names_scene(),
             host_is_up=self._route.presence.down_because is None,
         )
-        ledger, identity = self._context.ledger, self._context.identity
-        admission = await ledger.write(lambda db: admit(db, identity, write, intent), self._ends)
+        ledger, joined = self._context.ledger, self._context.outcomes.joined
+
+        def decide(db: Connection) -> Admission:
+            admission = admit(db, self._context.identity, write, intent, joined)
+            # Within the job, since the next one may be another retry.
+            if admission.verdict is Verdict.BLIND_RETRY and admission.record.attempt not in joined:
+                joined.add(admission.record.attempt)
+                leave = partial(joined.discard, admission.record.attempt)
+                self._call.on_delivery(leave)
+                self._call.on_abandon(leave)
+            return admission
+
+        admission = await ledger.write(decide, self._ends)
         ledger.write_soon(
             lambda _: leases.renew(
                 self._channel.mailbox, write.scene_id, write.agent, write.sent_at

@@ -1,6 +1,7 @@
 """Decides, in one ledger transaction, whether a write is new or repeats an earlier one."""
 
 import os
+from collections.abc import Container
 from enum import Enum, auto
 from sqlite3 import Connection
 
@@ -40,7 +41,9 @@ class Intent(Struct, kw_only=True):
     host_is_up: bool
 
 
-def admit(db: Connection, identity: Identity, write: WriteRecord, intent: Intent) -> Admission:
+def admit(
+    db: Connection, identity: Identity, write: WriteRecord, intent: Intent, joined: Container[str]
+) -> Admission:
     expect = identity.focus(db, write.sender, write.host, chosen=intent.chose_host)
     scene_id = write.scene_id
     if scene_id is None and expect is not None and not intent.named_scene:
@@ -55,18 +58,33 @@ def admit(db: Connection, identity: Identity, write: WriteRecord, intent: Intent
                 and (earlier.launch in (None, write.last_launch) or not intent.host_is_up)
             )
             return Admission(Verdict.SAME_ID if repeats else Verdict.REUSED_ID, earlier)
-    else:
-        for earlier in records.unreceived(db, write.fingerprint, JOIN_WINDOW_S):
-            if (
-                not is_awaited(identity, earlier, write.sent_at)
-                and identity.answers_for(write.sender, earlier.sender)
-                and _same_scene(earlier, write, scene_id)
-            ):
-                return Admission(Verdict.BLIND_RETRY, earlier, newest_seq=records.newest_seq(db))
+    elif earlier := _retried_by(db, identity, write, scene_id, joined):
+        return Admission(Verdict.BLIND_RETRY, earlier, newest_seq=records.newest_seq(db))
 
     write.scene_id = scene_id
     records.add_write(db, write)
     return Admission(Verdict.NEW, write, expect)
+
+
+def _retried_by(
+    db: Connection,
+    identity: Identity,
+    write: WriteRecord,
+    scene_id: str | None,
+    joined: Container[str],
+) -> WriteRecord | None:
+    """The earlier write that one with no id repeats. Identical writes get one retry each."""
+    unheard = [
+        earlier
+        for earlier in records.unreceived(db, write.fingerprint, JOIN_WINDOW_S)
+        if not is_awaited(identity, earlier, write.sent_at)
+        and identity.answers_for(write.sender, earlier.sender)
+        and _same_scene(earlier, write, scene_id)
+    ]
+    if free := [earlier for earlier in unheard if earlier.attempt not in joined]:
+        return free[0]
+    # All have their retry. A further one is a second retry, unless a twin still needs its first.
+    return unheard[0] if unheard and not records.has_unsent_twin(db, unheard[0]) else None
 
 
 def is_awaited(identity: Identity, write: WriteRecord, now: float) -> bool:

@@ -102,6 +102,16 @@ def unreceived(db: Connection, fingerprint: str, window_s: float) -> list[WriteR
     )
 
 
+def has_unsent_twin(db: Connection, write: WriteRecord) -> bool:
+    """Whether a later, identical write by its agent never started, and was not sent anew."""
+    [surplus] = db.execute(
+        "SELECT total(CASE state WHEN 'not_started' THEN 1 ELSE -1 END) FROM writes "
+        "WHERE seq > ? AND fingerprint = ? AND agent = ?",
+        (write.seq, write.fingerprint, write.agent),
+    ).fetchone()
+    return bool(surplus > 0)
+
+
 def unsettled(db: Connection) -> list[WriteRecord]:
     return _select(db, "state = 'outcome_unknown'")
 
