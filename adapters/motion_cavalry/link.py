@@ -22,8 +22,8 @@ from motion_cavalry.presence import (
     BrokerStep,
     Notes,
     Observations,
+    PresenceState,
     Reach,
-    State,
     age_ms,
     reach_of,
     state_of,
@@ -104,7 +104,7 @@ class CavalryLink(Link):
         state = state_of(announced, now_ms)
         ends_with_stallion = write_is_running = False
         # Neither matters beside a fresh beat, and that is the way of nearly every call.
-        if announced is not None and state is not State.BEATING:
+        if announced is not None and state is not PresenceState.BEATING:
             ends_with_stallion = Notes.of(announced).via_stallion and not self._outlives_stallion
             since = announced.beat_ms / 1000 - _FILE_TIME_LAG_S
             write_is_running = any(started >= since for started in self._write_start_times())

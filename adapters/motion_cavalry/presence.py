@@ -55,7 +55,7 @@ class Notes(Struct, frozen=True):
             return cls()
 
 
-class State(StrEnum):
+class PresenceState(StrEnum):
     UNANNOUNCED = auto()
     UNREADABLE = auto()
     STARTING = auto()
@@ -67,7 +67,7 @@ class State(StrEnum):
     DOORBELL = auto()
 
 
-class Server(StrEnum):
+class ServedBy(StrEnum):
     """Who the broker expects to take a request."""
 
     RESIDENT = auto()
@@ -100,41 +100,43 @@ class WindowStep(StrEnum):
 
 
 class Row(NamedTuple):
-    server: Server
+    server: ServedBy
     broker: BrokerStep
     doorbell: DoorbellStep
     window: WindowStep
 
 
-_S, _B, _D, _W = Server, BrokerStep, DoorbellStep, WindowStep
+_S, _B, _D, _W = ServedBy, BrokerStep, DoorbellStep, WindowStep
 TABLE = {
-    State.UNANNOUNCED: Row(_S.DOORBELL, _B.RING, _D.SERVE, _W.SERVE),
-    State.UNREADABLE: Row(_S.DOORBELL, _B.RING, _D.REPLACE, _W.SERVE_WHEN_ANSWERED),
-    State.STARTING: Row(_S.DOORBELL, _B.RING, _D.LEAVE_ONCE, _W.SERVE),
-    State.BEATING: Row(_S.RESIDENT, _B.WAIT, _D.LEAVE, _W.WAIT),
-    State.SILENT: Row(_S.EITHER, _B.RING, _D.DOUBT, _W.SERVE),
-    State.DOUBTED: Row(_S.EITHER, _B.WAIT, _D.LEAVE, _W.SERVE),
-    State.GONE: Row(_S.EITHER, _B.FORGET_AND_RING, _D.LEAVE, _W.SERVE),
-    State.VACANT: Row(_S.DOORBELL, _B.RING, _D.SERVE, _W.SERVE),
-    State.DOORBELL: Row(_S.DOORBELL, _B.RING, _D.SERVE, _W.SERVE_WHEN_ANSWERED),
+    PresenceState.UNANNOUNCED: Row(_S.DOORBELL, _B.RING, _D.SERVE, _W.SERVE),
+    PresenceState.UNREADABLE: Row(_S.DOORBELL, _B.RING, _D.REPLACE, _W.SERVE_WHEN_ANSWERED),
+    PresenceState.STARTING: Row(_S.DOORBELL, _B.RING, _D.LEAVE_ONCE, _W.SERVE),
+    PresenceState.BEATING: Row(_S.RESIDENT, _B.WAIT, _D.LEAVE, _W.WAIT),
+    PresenceState.SILENT: Row(_S.EITHER, _B.RING, _D.DOUBT, _W.SERVE),
+    PresenceState.DOUBTED: Row(_S.EITHER, _B.WAIT, _D.LEAVE, _W.SERVE),
+    PresenceState.GONE: Row(_S.EITHER, _B.FORGET_AND_RING, _D.LEAVE, _W.SERVE),
+    PresenceState.VACANT: Row(_S.DOORBELL, _B.RING, _D.SERVE, _W.SERVE),
+    PresenceState.DOORBELL: Row(_S.DOORBELL, _B.RING, _D.SERVE, _W.SERVE_WHEN_ANSWERED),
 }
 
 
-def state_of(announced: Descriptor | None, now_ms: float) -> State:
+def state_of(announced: Descriptor | None, now_ms: float) -> PresenceState:
     """Never UNREADABLE: a broker's mailbox gives the last whole descriptor in its place."""
     if announced is None:
-        return State.UNANNOUNCED
+        return PresenceState.UNANNOUNCED
     beat_age_ms = age_ms(announced.beat_ms, now_ms)
     if announced.route == "mailbox":
         if beat_age_ms < SILENCE_MS:
-            return State.BEATING
+            return PresenceState.BEATING
         if (doubted_ms := Notes.of(announced).doubted_ms) is None:
-            return State.SILENT
-        return State.DOUBTED if age_ms(doubted_ms, now_ms) < DOUBT_MS else State.GONE
+            return PresenceState.SILENT
+        return (
+            PresenceState.DOUBTED if age_ms(doubted_ms, now_ms) < DOUBT_MS else PresenceState.GONE
+        )
     notes = Notes.of(announced)
     if notes.resident_starting and not notes.waited_for and beat_age_ms < START_MS:
-        return State.STARTING
-    return State.DOORBELL if announced.launch else State.VACANT
+        return PresenceState.STARTING
+    return PresenceState.DOORBELL if announced.launch else PresenceState.VACANT
 
 
 def age_ms(stamp_ms: float, now_ms: float) -> float:
@@ -145,7 +147,7 @@ def age_ms(stamp_ms: float, now_ms: float) -> float:
 class Observations(Struct, frozen=True, kw_only=True):
     """What a broker can tell about a Cavalry without waiting for it."""
 
-    state: State
+    state: PresenceState
     beat_age_ms: float
     port_is_open: bool
     post_just_failed: bool
@@ -166,10 +168,10 @@ class Reach(StrEnum):
 
 def reach_of(seen: Observations) -> Reach:
     server = TABLE[seen.state].server
-    if server is Server.RESIDENT:
+    if server is ServedBy.RESIDENT:
         return Reach.RESIDENT
     if seen.port_is_open:
         return Reach.DOWN if seen.post_just_failed else Reach.STALLION
-    may_run_alone = server is Server.EITHER and not seen.ends_with_stallion
+    may_run_alone = server is ServedBy.EITHER and not seen.ends_with_stallion
     limit_ms = BUSY_WRITING_MS if seen.write_is_running else BUSY_MS
     return Reach.BUSY if may_run_alone and seen.beat_age_ms < limit_ms else Reach.DOWN

@@ -1,3 +1,3 @@
 """The MCP server, routing, outcomes and command line. Knows no app."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,5 +1,6 @@
 """The path policy's rules, on both kinds of system. Each app's tests try it through the tools."""
 
+import sys
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
@@ -110,3 +111,14 @@ def test_no_link_leads_a_write_into_our_home(policy, tmp_path):
     for path in (through_folder, link(tmp_path / "a.cv", mailbox / "a.cv")):
         with pytest.raises(Refusal, match=r"own folder|is a link"):
             policy.output_file("path", str(path), mailbox.parent)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows guesses any user's folder")
+def test_the_folder_of_an_unknown_user_is_not_taken_for_a_relative_one():
+    with pytest.raises(Refusal, match="no user's folder"):
+        COMMAND_LINE.output_file("--config", "~no-such-user/mcp.json")
+
+
+def test_an_empty_config_option_does_not_mean_the_usual_file(studio):
+    refused = studio.run("setup", "cursor", "--config", "", "--apply")
+    assert refused.returncode == 1 and list((studio.root / "user").iterdir()) == []

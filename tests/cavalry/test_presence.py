@@ -16,8 +16,8 @@ from motion_cavalry.presence import (
     DoorbellStep,
     Notes,
     Observations,
+    PresenceState,
     Reach,
-    State,
     WindowStep,
     reach_of,
     state_of,
@@ -43,7 +43,7 @@ def descriptor(route, age_ms, launch=None, **notes):
 
 def test_the_page_shows_the_table():
     shown = {state: tuple(cells[1:]) for state, cells in rows_under("States").items()}
-    assert shown == {state: tuple(TABLE[state]) for state in State}
+    assert shown == {state: tuple(TABLE[state]) for state in PresenceState}
     assert rows_under("Steps").keys() == {*BrokerStep, *DoorbellStep, *WindowStep}
     assert rows_under("Before a call").keys() == set(Reach)
 
@@ -70,7 +70,7 @@ def test_the_notes_have_the_same_fields_everywhere():
     assert {name: cells[0] for name, cells in rows_under("Notes").items()} == fields
 
 
-@pytest.mark.parametrize("names", [State, DoorbellStep, WindowStep])
+@pytest.mark.parametrize("names", [PresenceState, DoorbellStep, WindowStep])
 def test_the_scripts_types_name_the_same_states_and_steps(names):
     [union] = re.findall(rf"@typedef {{([^}}]*)}} {names.__name__}\b", TYPES)
     assert set(re.findall(r'"(\w+)"', union)) == set(names)
@@ -100,7 +100,10 @@ def test_the_broker_and_the_scripts_read_the_same_state(announced, state):
 
 
 def test_damaged_notes_read_as_empty_ones():
-    assert state_of(descriptor("mailbox", 5000, "a", doubted_ms="soon"), NOW_MS) is State.SILENT
+    assert (
+        state_of(descriptor("mailbox", 5000, "a", doubted_ms="soon"), NOW_MS)
+        is PresenceState.SILENT
+    )
 
 
 @pytest.mark.parametrize(
@@ -120,5 +123,10 @@ def test_damaged_notes_read_as_empty_ones():
 )
 def test_what_the_broker_concludes(state, seen, reach):
     flags = ["port_is_open", "post_just_failed", "ends_with_stallion", "write_is_running"]
-    fields = {"state": State(state), "beat_age_ms": 2000, **dict.fromkeys(flags, False), **seen}
+    fields = {
+        "state": PresenceState(state),
+        "beat_age_ms": 2000,
+        **dict.fromkeys(flags, False),
+        **seen,
+    }
     assert reach_of(Observations(**fields)) == reach

@@ -104,6 +104,9 @@ class PathPolicy:
             message = f"`{name}` has over {self.longest} characters. Choose a shorter path."
             raise Refusal(_INVALID, message)
         path = system(os.path.expanduser(plain))
+        if plain.startswith("~") and len(path.parts) > 1 and path.parts[0].startswith("~"):
+            message = f"`{name}` starts with {path.parts[0]}, which is no user's folder. Use ~/."
+            raise Refusal(_INVALID, message)
         anchor = path.anchor.replace("\\", "/")
         if self.network_share and anchor.startswith("//"):
             message = f"`{name}` is a network or device path. Use a folder on a drive."

@@ -32,7 +32,11 @@ def setup(options: Namespace) -> int:
 
     def plan() -> Plan:
         given = options.config
-        path = COMMAND_LINE.output_file("--config", given) if given else client.find_config()
+        path = (
+            COMMAND_LINE.output_file("--config", given)
+            if given is not None
+            else client.find_config()
+        )
         if options.remove:
             return plan_entry_removal(client, path)
         variables = _variables_to_pass_on(options.app)

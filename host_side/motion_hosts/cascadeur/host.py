@@ -135,8 +135,8 @@ class Host:
         if scene_id is None and name is None and expect and expect["scene_id"] != tab.scene_id:
             raise Refusal(
                 "SCENE_MISMATCH",
-                f"The active tab, {tab.name}, is not the scene you last used. Pass scene_id to "
-                f"name the one you mean, or: {_READ_AGAIN}",
+                f"The active tab, {tab.name}, is not the scene you last used. {_READ_AGAIN} Or "
+                "pass scene_id to name the one you mean.",
             )
         try:
             lease = self.mailbox.rival_lease(tab.scene_id, entry.lane)

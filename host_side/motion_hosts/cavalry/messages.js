@@ -12,7 +12,7 @@
 
 /**
  * @typedef {"unannounced" | "unreadable" | "starting" | "beating" | "silent" | "doubted" | "gone"
- *   | "vacant" | "doorbell"} State
+ *   | "vacant" | "doorbell"} PresenceState
  * @typedef {"serve" | "leave" | "leave_once" | "doubt" | "replace"} DoorbellStep
  * @typedef {"serve" | "wait" | "serve_when_answered"} WindowStep
  */
@@ -22,7 +22,7 @@
  * @property {number} silenceMs
  * @property {number} doubtMs
  * @property {number} startMs
- * @property {Record<State, {doorbell: DoorbellStep, window: WindowStep}>} steps
+ * @property {Record<PresenceState, {doorbell: DoorbellStep, window: WindowStep}>} steps
  */
 
 /**

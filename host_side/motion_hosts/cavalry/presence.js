@@ -1,7 +1,7 @@
 // Reads from the descriptor who serves the mailbox. motion_cavalry/presence.py has the table of
 // what to do in each state, and hands it to these scripts; docs/cavalry-presence.md shows it.
 
-/** @import { Descriptor, PresenceRules, State } from "./messages.js" */
+/** @import { Descriptor, PresenceRules, PresenceState } from "./messages.js" */
 
 /**
  * A stamp in the future, after the clock was set back, counts as old too.
@@ -14,7 +14,7 @@ export function ageMs(stampMs, nowMs) {
 /**
  * `announced` is null if the descriptor's file is missing or damaged; `hasFile` tells which.
  * @param {Descriptor | null} announced @param {boolean} hasFile @param {number} nowMs @param {PresenceRules} rules
- * @returns {State}
+ * @returns {PresenceState}
  */
 export function stateOf(announced, hasFile, nowMs, rules) {
   if (!announced) return hasFile ? "unreadable" : "unannounced";
