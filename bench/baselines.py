@@ -17,11 +17,12 @@ def peer(studio: Studio, name: str, every: int = 1) -> Subject:
     return subject
 
 
-def floor(studio: Studio) -> Subject:
-    folder = _mailbox(studio, "floor")
+def floor(studio: Studio, *, bare: bool = False) -> Subject:
+    server = "bare_server" if bare else "server"
+    folder = _mailbox(studio, server)
     studio.server(sys.executable, "-m", "bench.floor", "host", str(folder))
-    label = "floor: empty SDK call and a file round trip"
-    return _serve(studio, label, "bench.floor", "server", str(folder))
+    label = "floor without the SDK" if bare else "floor: empty SDK call and a file round trip"
+    return _serve(studio, label, "bench.floor", server, str(folder))
 
 
 def cavalry_write_floor(studio: Studio) -> Subject:

@@ -2,7 +2,8 @@
 
 No validation, ledger, fence or scene. The server has the broker's stdio ends and loop, and the
 host is woken by Qt's file watcher. Run the two ends as `python -m bench.floor server FOLDER` and
-`python -m bench.floor host FOLDER`.
+`python -m bench.floor host FOLDER`. The broker does not send tool calls through the SDK, so
+`bare_server` leaves that out too.
 
 A write to Cavalry cannot come down to that. It must be in a ledger before it is sent, be marked as
 started, and wait for a timer, as Cavalry has no watcher. `recording_server` and `cavalry_script`
@@ -16,6 +17,7 @@ import sqlite3
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 
@@ -65,10 +67,13 @@ def recording_server(folder: str) -> None:
     server(folder, lambda name: ledger.execute("INSERT INTO writes VALUES (?)", (name,)))
 
 
-def server(folder: str, record: Callable[[str], object] = lambda name: None) -> None:
+def server(
+    folder: str, record: Callable[[str], object] = lambda name: None, *, bare: bool = False
+) -> None:
     import anyio
     from mcp.server.lowlevel import Server
 
+    from motion_broker.server.connection import Connection
     from motion_broker.server.jsonrpc import decode
     from motion_broker.server.sdk import SdkSession
     from motion_broker.server.serving import FASTEST_LOOP
@@ -93,6 +98,8 @@ def server(folder: str, record: Callable[[str], object] = lambda name: None) -> 
         sdk: Server[Any] = Server("floor", on_call_tool=call)
         sdk.middleware.clear()
         requests, replies = take_over_stdio()
+        if bare:
+            return await Connection(sdk, call, replies).serve(requests)
         session = SdkSession(sdk, replies.write_line)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(session.run)
@@ -108,6 +115,7 @@ if __name__ == "__main__":
     ends: dict[str, Callable[[str], None]] = {
         "host": host,
         "server": server,
+        "bare_server": partial(server, bare=True),
         "recording_server": recording_server,
     }
     ends[sys.argv[1]](sys.argv[2])

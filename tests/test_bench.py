@@ -38,5 +38,5 @@ def test_small_calls_are_timed_beside_every_baseline(tmp_path):
     subprocess.run(command, check=True, timeout=600)
     timed = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))["latencies_ms"]
     assert sum("(model)" in label for label in timed) == 4
-    assert sum(label.startswith("floor") for label in timed) == 2
+    assert sum(label.startswith("floor") for label in timed) == 3
     assert all(timed.values()) and (tmp_path / "latency.png").stat().st_size

@@ -51,7 +51,16 @@ def run(studio: Studio, bench: Bench) -> None:
             20,
         ),
     }
-    subjects = [cavalry, scene, cascadeur, read, write, least, least_write]
+    subjects = [
+        cavalry,
+        scene,
+        cascadeur,
+        read,
+        write,
+        least,
+        floor(studio, bare=True),
+        least_write,
+    ]
     subjects += [baseline for _, *baselines, _ in rivals.values() for baseline in baselines]
     warm_up(subjects)
     interleave(subjects, bench.rounds(300, "Small calls at random moments"), bench.chance)
