@@ -99,7 +99,8 @@ def server(
         sdk.middleware.clear()
         requests, replies = take_over_stdio()
         if bare:
-            return await Connection(sdk, call, replies).serve(requests)
+            await Connection(sdk, call, replies).serve(requests)
+            return
         session = SdkSession(sdk, replies.write_line)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(session.run)
