@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,16 @@ import pytest
 from bench.harness.studio import Studio
 
 ORACLES = Path(__file__).parents[2] / "shared" / "hosts"
+
+
+def pytest_xdist_auto_num_workers(config):
+    """Two for each core, as the usual tests spend much of their time waiting for a timer.
+
+    The slow ones fill a core each, and so does everything under Wine.
+    """
+    if sys.platform != "win32" and config.option.markexpr != "slow":
+        return 2 * os.cpu_count()
+    return None
 
 
 @pytest.fixture(scope="session")

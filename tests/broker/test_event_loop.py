@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 
 from bench.harness.client import PATIENCE_S
+from bench.harness.studio import until
 from motion_broker.calls import intake
 from motion_cavalry.tools.script import CavalryExecuteScript
 from tests.broker.apps import Cascadeur, Resident
@@ -113,6 +114,7 @@ def test_a_long_call_that_is_cancelled_while_it_is_checked_never_runs(broker, ap
 def test_calls_wait_in_order_for_a_descriptor_that_is_being_rewritten(studio):
     cavalry, cascadeur, broker = Resident(studio), Cascadeur(studio), studio.local_broker()
     scene_id = studio.local_broker().ok(cavalry.read_tool).data["scene_id"]
+    until(lambda: not (cavalry.mailbox / "bell").exists())  # A doorbell would replace the file.
     cavalry.simulator.freeze()
     (cavalry.mailbox / "host.json").write_text('{"launch": ')
     with patch("motion_broker.hosts.mailbox._REWRITE_S", PATIENCE_S):
