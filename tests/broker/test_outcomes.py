@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 
@@ -170,6 +171,23 @@ def test_a_repeat_keeps_its_place_when_the_first_call_is_withdrawn(studio, caval
     broker.ok("get_outcome")
     gate.open()
     assert (repeat.result().text, behind.result().text) == ("group#2", "group#3")
+
+
+def test_two_repeats_do_not_wait_for_each_other(studio, cavalry, broker):
+    gate, edit = Gate(studio, "Busy"), {"code": "api.create('group', 'A')", "request_id": "a"}
+    broker.start(SCRIPT, code=gate.code, agent="another")
+    until(gate.begun.exists)
+    first = broker.start(SCRIPT, **edit)
+    params = {"name": SCRIPT, "arguments": edit, "_meta": {"progressToken": 1}}
+    repeats = [broker.request("tools/call", params)]
+    time.sleep(0.3)
+    repeats.append(broker.start(SCRIPT, **edit))
+    until(lambda: broker.notifications)  # The older repeat has just begun to wait anew, so last.
+    broker.cancel(first)
+    broker.ok("get_outcome")
+    gate.open()
+    assert [repeat.result().state for repeat in repeats] == ["completed"] * 2
+    assert names(cavalry) == ["A", "Busy"]
 
 
 def test_a_request_id_gives_the_first_outcome_or_is_refused(cavalry, broker):

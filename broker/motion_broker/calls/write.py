@@ -34,9 +34,11 @@ class WriteDispatch(Dispatch):
         attempt = self._reserve()
         try:
             while (admission := await self._admit(attempt)).verdict is not Verdict.NEW:
+                if admission.record.attempt > attempt.id:  # That one may be queued behind this.
+                    self._channel.stop_waiting(attempt, _SUPERSEDED)
                 if reply := await self._repeat(admission):
                     return reply
-                if attempt.answer is not None:  # The host was lost meanwhile.
+                if attempt.answer is not None:  # It has lost its place.
                     attempt = self._reserve()
             return await self._send_anew(attempt, admission)
         finally:
