@@ -148,6 +148,8 @@ def test_a_git_install_runs_the_main_job_and_says_what_the_demo_needs(machine):
     assert refused.returncode == 1
     assert "need numpy, pyside6-essentials, quickjs-ng. " in refused.stderr
     assert "`sim` extra" in refused.stderr and "C compiler" in refused.stderr
+    for app in (("cavalry", "--port", "0"), ("cascadeur",)):
+        assert studio.run("sim", *app, "--control").stderr == refused.stderr
 
 
 def test_the_bundle_runs_the_main_job_with_its_settings_and_its_pins(machine, bundle):

@@ -81,7 +81,7 @@ COMMANDS = {
         ["list_hosts", "get_outcome - < arguments.json"],
     ),
     "sim": Command(
-        "motion_broker.cli.simulation:sim",
+        "motion_broker.cli.sim:sim",
         "Run a simulated app; `sim APP --help` lists its options.",
         [],
     ),

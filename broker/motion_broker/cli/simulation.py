@@ -1,32 +1,23 @@
-"""Finds the simulators, runs one as `motion-broker sim`, and starts private ones when asked."""
+"""Private simulators, for `demo` and `serve --simulate`."""
 
 import os
 import signal
 import subprocess
 import sys
 import tempfile
-from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.metadata import distributions, entry_points, requires
 
 from motion_broker.apps import App, installed_apps
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import HOME_VARIABLE, Home
-
-_SIMULATORS = "motion_broker.simulators"
-
-
-def sim(options: Namespace) -> int:
-    _require_simulator(options.app)
-    exit_code: int = entry_points(group=_SIMULATORS)[options.app].load()(options.options)
-    return exit_code
+from motion_broker.cli.sim import find_simulators, require_libraries
 
 
 def apps_with_simulators(only: str | None = None) -> list[type[App]]:
     """An app that has none is left out, so that a simulated run never reaches the real one."""
-    _require_simulator(only)
-    names = entry_points(group=_SIMULATORS).names
+    names = find_simulators(only).names
+    require_libraries()
     return [app for app in installed_apps(only) if app.name in names]
 
 
@@ -63,30 +54,3 @@ def _private_simulator(app: type[App], environ: dict[str, str]) -> Iterator[subp
             yield process
         finally:
             process.terminate()
-
-
-def _require_simulator(app: str | None) -> None:
-    names = sorted(entry_points(group=_SIMULATORS).names)
-    if app is not None and app not in names:
-        raise Refusal("INVALID_PARAMS", f"No simulator is called {app}. Use: {', '.join(names)}.")
-    if missing := [name for name in _libraries_of_extra("sim") if not _is_installed(name)]:
-        raise Refusal(
-            "SIMULATORS_NOT_INSTALLED",
-            f"The simulators need {', '.join(missing)}. Install motion-broker again with its `sim` "
-            "extra, for example: uv tool install --reinstall '.[sim]'. On an Intel Mac or Windows "
-            "on Arm, that compiles quickjs-ng, so first install a C compiler (`xcode-select "
-            "--install`, or Visual Studio's Build Tools). Your real apps need none of this.",
-        )
-
-
-def _libraries_of_extra(extra: str) -> Iterator[str]:
-    from packaging.requirements import Requirement  # It would slow the start of a plain `serve`.
-
-    for library in map(Requirement, requires("motion-broker") or ()):
-        marker = library.marker
-        if marker and marker.evaluate({"extra": extra}) and not marker.evaluate({"extra": ""}):
-            yield library.name
-
-
-def _is_installed(library: str) -> bool:
-    return any(distributions(name=library))
