@@ -12,6 +12,8 @@ import pytest
 from bench.harness.client import PATIENCE_S
 from bench.harness.studio import until
 from motion_broker.calls import intake
+from motion_broker.hosts import channel
+from motion_broker.hosts.mailbox import Mailbox
 from motion_cavalry.tools.script import CavalryExecuteScript
 from tests.broker.apps import Cascadeur, Resident
 
@@ -109,6 +111,28 @@ def test_a_long_call_that_is_cancelled_while_it_is_checked_never_runs(broker, ap
         assert behind.result().state == "completed"
     cavalry.read(broker)
     assert cavalry.applied() == [500]
+
+
+def test_a_post_that_is_denied_is_tried_again_in_order_but_not_for_ever(broker, apps):
+    cavalry, _ = apps
+    denied, post = PermissionError("A virus scanner has the file"), Mailbox.post
+    denials = [denied] * 2
+
+    def deny_at_first(*arguments, **keywords):
+        if denials:
+            raise denials.pop()
+        post(*arguments, **keywords)
+
+    with (
+        patch.object(Mailbox, "post", deny_at_first),
+        patch.object(channel, "_POST_PATIENCE_S", 60),
+    ):
+        edits = [cavalry.start_edit(broker, number) for number in range(2)]
+        assert {edit.result().state for edit in edits} == {"completed"}
+    with patch.object(Mailbox, "post", side_effect=denied):
+        refused = cavalry.start_edit(broker, 2).result()
+    assert (refused.error["code"], refused.state) == ("FILESYSTEM_ERROR", "not_started")
+    assert cavalry.applied() == [0, 1]
 
 
 def test_calls_wait_in_order_for_a_descriptor_that_is_being_rewritten(studio):

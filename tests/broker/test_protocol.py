@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from unittest.mock import patch
 
 import mcp_types
 import pytest
@@ -9,6 +10,7 @@ from mcp_types.methods import serialize_server_result
 
 from bench.harness.client import PATIENCE_S, REVISIONS
 from bench.harness.studio import until
+from motion_broker.hosts.mailbox import Mailbox
 from tests.broker.apps import Cascadeur, Resident
 
 LAST_WITH_HANDSHAKE, LATEST = REVISIONS[-2:]
@@ -61,11 +63,13 @@ def test_a_client_may_change_its_revision_as_after_a_slow_start(studio, order):
 def test_a_write_its_cancel_and_its_retry_in_one_piece_run_once(shared_studio, cavalry, revision):
     broker, number = shared_studio.local_broker(revision=revision), REVISIONS.index(revision)
     cavalry.read(broker)
-    with broker.together():
-        first = cavalry.start_edit(broker, number)
-        broker.cancel(first)
-        retry = cavalry.start_edit(broker, number)
-    assert retry.result().state == "completed"
+    with patch.object(Mailbox, "post", autospec=True, side_effect=Mailbox.post) as post:
+        with broker.together():
+            first = cavalry.start_edit(broker, number)
+            broker.cancel(first)
+            retry = cavalry.start_edit(broker, number)
+        assert retry.result().state == "completed"
+    assert post.call_count == 1  # The cancel was known before the first could reach the app.
     cavalry.read(broker)
     assert cavalry.applied().count(number) == 1
     assert not first.future.done()
