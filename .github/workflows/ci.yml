@@ -39,6 +39,10 @@ jobs:
         if: runner.os == 'Linux'
       - run: uv run pytest
       - run: uv run pytest -m slow
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
+      - run: .ci/cascadeur-runtime
+        if: runner.os == 'Linux'
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
