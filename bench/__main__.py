@@ -11,11 +11,11 @@ from pathlib import Path
 import psutil
 
 from bench.harness.studio import Studio
-from bench.parts import live
+from bench.parts import earlier, live
 from bench.plot import save_plot
 from bench.report import Bench
 
-USUAL_PARTS = ("latency", "load", "doorbell", "start", "tools", "native_calls")
+USUAL_PARTS = ("latency", "load", "doorbell", "start", "tools", "native_calls", "small_edits")
 SLOW_PARTS = ("sparse", "idle", "soak")
 
 
@@ -25,6 +25,13 @@ def _options() -> argparse.Namespace:
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {parts}")
     parser.add_argument("--all", action="store_true", help=f"add {', '.join(SLOW_PARTS)}")
     parser.add_argument("--live", action="store_true", help="time reads on the running apps")
+    parser.add_argument(
+        "--against",
+        type=Path,
+        metavar="PYTHON",
+        help="time every edit beside the earlier version that this interpreter has installed",
+    )
+    parser.add_argument("--only", default="", metavar="PATTERN", help="with --against: these cases")
     parser.add_argument("--effort", type=float, default=1, help="scales the number of samples")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: fresh")
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
@@ -39,6 +46,9 @@ def main() -> None:
     bench = Bench(options.seed, options.effort)
     if options.live:
         live.run(bench)
+    elif options.against:
+        with tempfile.TemporaryDirectory() as root, Studio(Path(root)) as studio:
+            earlier.run(studio, bench, options.against, options.only)
     else:
         for part in options.parts or USUAL_PARTS + (SLOW_PARTS if options.all else ()):
             with tempfile.TemporaryDirectory() as root, Studio(Path(root)) as studio:

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from bench.cases.stage import tool_of
-from bench.parts.tools import GROUPS, SIZES
+from bench.trials import GROUPS, SIZES
 
 LABELS = {label for _, cases in GROUPS.values() for label in cases}
 
@@ -18,8 +18,10 @@ def test_every_tool_has_a_case(studio):
 
 @pytest.mark.slow
 def test_a_run_reports_every_case_at_every_size(tmp_path):
-    command = [sys.executable, "-m", "bench", "tools", "native_calls", "--effort", "0.01"]
-    subprocess.run([*command, "--seed", "1", "--out", tmp_path], check=True, timeout=1800)
+    command = [sys.executable, "-m", "bench", "tools", "native_calls", "small_edits"]
+    subprocess.run(
+        [*command, "--effort", "0.01", "--seed", "1", "--out", tmp_path], check=True, timeout=1800
+    )
     results = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))
 
     assert results["tools"].keys() == LABELS
@@ -28,7 +30,7 @@ def test_a_run_reports_every_case_at_every_size(tmp_path):
     assert 0 < usual["bytes"] < large["bytes"] and usual["native_calls"] < large["native_calls"]
     assert list(usual["split_ms"]) == ["broker", "queue", "host", "delivery"]
     measures = " ".join(target["measure"] for target in results["targets"])
-    for subject in ("worst time", "worst command", "first page", "offset"):
+    for subject in ("worst time", "worst command", "first page", "offset", "small edit"):
         assert subject in measures
 
 
@@ -40,3 +42,13 @@ def test_small_calls_are_timed_beside_every_baseline(tmp_path):
     assert sum("(model)" in label for label in timed) == 4
     assert sum(label.startswith("floor") for label in timed) == 3
     assert all(timed.values()) and (tmp_path / "latency.png").stat().st_size
+
+
+@pytest.mark.slow
+def test_edits_are_timed_beside_an_earlier_version(tmp_path):
+    command = [sys.executable, "-m", "bench", "--against", sys.executable, "--effort", "0.01"]
+    only = "one value|get_transform|set_transform"
+    subprocess.run([*command, "--only", only, "--out", tmp_path], check=True, timeout=600)
+    tables = json.loads((tmp_path / "results.json").read_text(encoding="utf-8"))["tables"]
+    timed = [row["Tool"] for rows in tables.values() for row in rows]
+    assert timed == ["cavalry_edit: one value", "set_transform"]

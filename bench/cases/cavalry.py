@@ -44,6 +44,9 @@ class CavalryStage(Stage):
     def any_shape(self) -> str:
         return self.chance.choice(self.shapes)
 
+    def any_shape_id(self) -> str:
+        return str(self.ok("cavalry_get_scene", name=self.any_shape())["layers"][0]["id"])
+
     def reopen_afterwards(self) -> None:
         self.afterwards.callback(self._reopen)
 
@@ -185,6 +188,18 @@ def _pick_comp(stage: CavalryStage, index: int) -> Arguments:
 
 def _new_comp(stage: CavalryStage, index: int) -> Arguments:
     return {"op": "comp", "name": f"Comp {index}"}
+
+
+@CASES.add("cavalry_edit: one value")
+def _one_value(stage: CavalryStage) -> Arguments:
+    values = {"scale": stage.numbers(2)}
+    return {"ops": [{"op": "set", "layer": stage.any_shape_id(), "values": values}]}
+
+
+@CASES.add("cavalry_edit: one key")
+def _one_key(stage: CavalryStage) -> Arguments:
+    where = {"layer": stage.any_shape_id(), "frame": 200}
+    return {"ops": [{"op": "key", **where, "values": {"position": stage.numbers(2)}}]}
 
 
 @CASES.add("cavalry_edit: move keys among other edits")

@@ -3,9 +3,22 @@
 import json
 import subprocess
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from bench.harness.process import Process
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What scripts have asked of the app. Only Cavalry serialises."""
+
+    native_calls: int
+    serialised_bytes: int
+
+    def __sub__(self, earlier: "Cost") -> "Cost":
+        calls = self.native_calls - earlier.native_calls
+        return Cost(calls, self.serialised_bytes - earlier.serialised_bytes)
 
 
 class Simulator(Process):
@@ -35,8 +48,12 @@ class Simulator(Process):
         """Run code as the person at the app would act, and give its last expression."""
         return self.control("eval", code=code)
 
+    def cost(self) -> Cost:
+        stats = self.control("stats")
+        return Cost(stats["native_calls"], stats.get("serialised_bytes", 0))
+
     def native_calls(self) -> int:
-        return int(self.control("stats")["native_calls"])
+        return self.cost().native_calls
 
     def kill(self) -> None:
         super().kill()
