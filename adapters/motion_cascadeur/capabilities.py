@@ -8,15 +8,13 @@ from typing import Any
 import msgspec
 
 from motion_broker import __version__
-from motion_broker.base.messages import FORMAT, TEXT_LIMIT
-from motion_broker.hosts.channel import QUEUE_LIMIT
-from motion_broker.tools.arguments import SIZE_LIMIT
+from motion_broker.base.messages import FORMAT
 from motion_broker.tools.declaration import SHARED_ARGUMENTS, Read, Tool, declared_in, name_of
 from motion_broker.tools.replies import Receipt, Reply, json_reply
 from motion_broker.tools.schema import Schema, schema_of
 from motion_cascadeur import tools
 from motion_cascadeur.arguments import TabRead, TabWrite
-from motion_cascadeur.character_arguments import POSES_LIMIT
+from motion_cascadeur.contract import NOT_EVALUATED, RESTRICTIONS, limits, special_features
 from motion_cascadeur.link import build
 
 _RUNTIME_CHECKS = (
@@ -25,12 +23,6 @@ _RUNTIME_CHECKS = (
     "track_write_safety",
     "export_entitlement",
     "native_operation_success",
-)
-_UNLIMITED = (
-    "character_stored_frames_max",
-    "character_scene_objects_max",
-    "character_outstanding_transactions_max",
-    "character_snapshots_per_session_max",
 )
 _NEEDED_BY_ARGUMENT = {
     "character_id": "rigged_character",
@@ -58,8 +50,8 @@ class GetBridgeCapabilities(Read):
             "host_code_sha256": result["build"],
             "writes_accepted": is_ours,
         }
-        limits = declared["limits"] | result["limits"]
-        own = {"host": host, "write_contract": contract, "limits": limits}
+        stated = declared["limits"] | result["limits"]
+        own = {"host": host, "write_contract": contract, "limits": stated}
         return json_reply({**receipt, **declared, **own})
 
 
@@ -72,6 +64,8 @@ def _declared_capabilities() -> dict[str, Any]:
     schemas = {name: schema_of(tool) for name, tool in declared.items()}
     writes = {name: schemas[name] for name, tool in declared.items() if tool.writes}
     write_schemas = msgspec.json.encode(writes, order="sorted")
+    special = special_features(schemas)
+    features = {name: _features(own) | special.get(name, {}) for name, own in schemas.items()}
     return {
         "schema_version": 1,
         "protocol_version": FORMAT,
@@ -83,28 +77,11 @@ def _declared_capabilities() -> dict[str, Any]:
         "scope": "What the tools accept. Nothing here was checked against a scene.",
         "version_provenance": "The host's code is compared with this package's by digest.",
         "operations": {name: _operation(tool) for name, tool in declared.items()},
-        "runtime_checks": dict.fromkeys(_RUNTIME_CHECKS, "NOT_EVALUATED"),
-        "read_features": {n: _features(s) for n, s in schemas.items() if n not in writes},
-        "write_features": {name: _features(schema) for name, schema in writes.items()},
-        "limits": {
-            **dict.fromkeys(_UNLIMITED),
-            "pose_sequence_ordinary_frames_max": POSES_LIMIT,
-            "pose_sequence_sampled_frames_max": POSES_LIMIT,
-            "character_restore_native_actions_max": 0,
-            "transport": {
-                "request_bytes_max": SIZE_LIMIT,
-                "reply_characters_max": TEXT_LIMIT,
-                "queued_calls_per_agent_max": QUEUE_LIMIT,
-            },
-            "note": "null means no limit. Each tool's own maxima are among its features.",
-        },
-        "restrictions": [
-            "No tool runs arbitrary Python or menu actions.",
-            "A character's body joints are read-only, because its rig overwrites them.",
-            "A character with CLAMPED_BEZIER intervals is not edited: Undo fails on them.",
-            "Exports cover the whole scene and clip, and need an Indie or Pro licence.",
-            "Writes wait for play_animation to end, and for a scene's recovery gate to lift.",
-        ],
+        "runtime_checks": dict.fromkeys(_RUNTIME_CHECKS, NOT_EVALUATED),
+        "read_features": {name: own for name, own in features.items() if name not in writes},
+        "write_features": {name: features[name] for name in writes},
+        "limits": limits(schemas),
+        "restrictions": RESTRICTIONS,
     }
 
 
@@ -114,7 +91,8 @@ def _operation(tool: type[Tool]) -> dict[str, Any]:
     return {
         "classification": "write" if tool.writes else "read",
         "requires_scene": issubclass(tool, TabRead | TabWrite),
-        "runtime_preconditions": sorted(needs),
+        "runtime_preconditions": NOT_EVALUATED,
+        "needs": sorted(needs),
     }
 
 

@@ -4,9 +4,12 @@ import itertools
 
 import pytest
 
+from motion_broker.tools.declaration import name_of
+from motion_cascadeur.capabilities import TOOLS
 from motion_simulators.cascadeur.switches import CHOICES
 from tests.cascadeur.actor import Actor
 
+_READS = {name_of(tool) for tool in TOOLS if not tool.writes}
 _numbers = itertools.count(1)
 
 
@@ -45,7 +48,8 @@ class Shot:
         """The call must fail with `code` and leave the tab as it was. Gives the message."""
         before = self.artist("dump"), self.artist("history")
         error = self.call(tool, **arguments).error
-        assert (error["code"], error["execution_state"]) == (code, "not_started"), error
+        state = "read_failed" if tool in _READS and error["session_id"] else "not_started"
+        assert (error["code"], error["execution_state"]) == (code, state), error
         assert (self.artist("dump"), self.artist("history")) == before
         return error["message"]
 

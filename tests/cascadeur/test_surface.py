@@ -89,7 +89,7 @@ def test_capabilities_cover_the_listed_tools_and_their_real_limits(cascadeur, sh
     assert told["operations"].keys() == listed.keys() - BROKERS
     assert WRITES.keys() <= told["write_features"].keys()
     assert READS.keys() <= told["read_features"].keys()
-    assert told["operations"]["export_glb"]["runtime_preconditions"] == ["export_licence"]
+    assert told["operations"]["export_glb"]["needs"] == ["export_licence"]
     assert told["limits"]["pose_sequence_ordinary_frames_max"] >= 1000
     most = told["read_features"]["draw_pose_sheet"]["maxima"]["frames"]
     shot.ok("draw_pose_sheet", frames=[*range(most)])

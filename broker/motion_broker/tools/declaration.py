@@ -21,6 +21,7 @@ Label = Annotated[str, Meta(min_length=1, max_length=200)]
 SceneId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
 
 DEFAULT_TIMEOUT_S = 30.0
+LONGEST_TIMEOUT_S = 3600
 RETRY_ADVICE = " If the outcome is unknown, call get_outcome; do not redo the edit."
 
 
@@ -39,7 +40,7 @@ class HostTool(Tool, kw_only=True):
     host: Label | None = None
     scene_id: SceneId | None = None
     agent: Label | None = None
-    timeout_s: Annotated[float, Meta(gt=0, le=3600)] | None = None
+    timeout_s: Annotated[float, Meta(gt=0, le=LONGEST_TIMEOUT_S)] | None = None
 
     def names_scene(self) -> bool:
         """Whether the tool's own arguments say which scene is meant."""

@@ -70,6 +70,9 @@ class Host:
         answer: dict[str, Any] = {}
         try:
             request = self._require_runnable(entry, request)
+        except Failure as failure:
+            return failure.as_answer()
+        try:
             if request["tool"] == "hello":
                 self.announce(check_file=True)
                 return {"state": "completed"}
@@ -90,6 +93,8 @@ class Host:
                         run_guards(context, request["tool"])
             result = yield from _as_steps(handler.function(context, **request["args"]))
         except Failure as failure:
+            if entry.kind == "read":  # Reads and writes share their checks.
+                failure.state = "read_failed"
             return answer | failure.as_answer()
         if context.opened or (tab and entry.kind == "write"):
             self._announce_after_edit()

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..failures import Refusal
 from ..nodes import Node
+from ..replies import rounded
 from ..values import is_animated, plain
 from .character import Character
 
@@ -39,9 +40,7 @@ class Masses:
             "native_com": [
                 {
                     "id": centre.key,
-                    "transform": {
-                        "global": {"position": _rounded(centre.read("global_position", frame))}
-                    },
+                    "transform": _transform(centre, frame),
                     "target": _rounded(self._value(target, frame)),
                 }
                 for centre, target in self._centres
@@ -53,6 +52,10 @@ class Masses:
             return None
         at = (frame,) if is_animated(self._data, data_id) else ()
         return plain(self._data.get_data_value(data_id, *at))
+
+
+def _transform(node: Node, frame: int) -> dict[str, Any]:
+    return {space: rounded(pose) for space, pose in node.state(frame).items() if space != "name"}
 
 
 def _rounded(vector: Any) -> list[float] | None:

@@ -26,7 +26,7 @@ def get_bridge_capabilities(context: AppContext) -> Result:
     """The adapter adds what follows from the tools' declarations."""
     return {
         "build": context.build,
-        "limits": {"subtree_joints_max": JOINT_LIMIT},
+        "limits": {"joint_subtree_nodes_max": JOINT_LIMIT, "subtree_joints_max": JOINT_LIMIT},
         "host": {
             "name": "Cascadeur",
             "pid": os.getpid(),
