@@ -76,7 +76,7 @@ class App:
         self.edit_calls = 0
         self.fault: Fault | None = None
         self.longest_turn_s = 0.0
-        self.trusted: set[str] = set()
+        self.trust_prompts: dict[str, Dialog] = {}
         self.renders: list[Alarm] = []
         self.renders_broken = False
         self.after_turn: deque[Callable[[], object]] = deque()
@@ -128,12 +128,16 @@ class App:
         self.log(f"{what} is not simulated", "warn")
 
     def ask(self, kind: str, text: str) -> bool:
-        """Block on a dialog until a control command answers it."""
-        dialog = Dialog(kind, text, blocking=True, open=True)
-        self.dialogs.append(dialog)
-        with self.blocked():
-            while dialog.open and self.running:
-                self.loop.wait(for_alarms=False)
+        self.dialogs.append(Dialog(kind, text, blocking=True, open=True))
+        return self.wait_for(self.dialogs[-1])
+
+    def wait_for(self, dialog: Dialog, fires_timers: bool = False) -> bool:
+        """Block until a control command answers the dialog, and give the answer."""
+        while dialog.open and self.running:
+            with self.blocked():
+                self.loop.wait(for_alarms=fires_timers)
+            if fires_timers and dialog.open:
+                self.process_events()
         return dialog.accepted
 
     @contextmanager
@@ -144,13 +148,6 @@ class App:
             yield
         finally:
             self.answering_http.set()
-
-    def trusts(self, script_id: str) -> bool:
-        if not self.switches.trust_prompt or script_id in self.trusted:
-            return True
-        if self.ask("trust", f"Allow {script_id} to use the disk and the network?"):
-            self.trusted.add(script_id)
-        return script_id in self.trusted
 
     def replace_scene(self, scene: Scene) -> None:
         self.scene = scene

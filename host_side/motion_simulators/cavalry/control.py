@@ -14,7 +14,7 @@ import msgspec
 from .app import App, Fault
 from .model.dump import dump
 from .natives.ui import texts
-from .script import Script, open_script
+from .script import Script, open_if_trusted, open_script
 
 EXIT_GRACE_S = 1
 
@@ -83,8 +83,9 @@ class Control:
         raise ValueError(f"no window is titled {title!r}")
 
     def op_open_script(self, path: str) -> None:
-        failure = open_script(self.app, path)
-        if failure is not None:
+        if self.app.switches.trust_prompt:  # answer first, as the prompt needs another command
+            self.app.loop.later(0, partial(open_if_trusted, self.app, path))
+        elif (failure := open_script(self.app, path)) is not None:
             raise ValueError(failure)
 
     def op_dump(self) -> object:

@@ -8,7 +8,9 @@ from time import perf_counter
 
 
 class Alarm:
-    def __init__(self, action: Callable[[], None], interval_s: float, repeats: bool = True) -> None:
+    def __init__(
+        self, action: Callable[[], object], interval_s: float, repeats: bool = True
+    ) -> None:
         self.action = action
         self.interval_s = interval_s
         self.repeats = repeats
@@ -26,7 +28,7 @@ class Loop:
     def stop(self, alarm: Alarm) -> None:
         self.due.pop(alarm, None)
 
-    def later(self, delay_s: float, action: Callable[[], None]) -> None:
+    def later(self, delay_s: float, action: Callable[[], object]) -> None:
         self.start(Alarm(action, delay_s, repeats=False))
 
     def ring(self) -> None:

@@ -12,7 +12,7 @@ import msgspec
 from . import natives
 from .app import App
 from .control import Control
-from .script import JS, open_script
+from .script import JS, open_if_trusted, open_script
 from .switches import Switches
 
 
@@ -68,8 +68,9 @@ def main(argv: list[str]) -> int:
         importlib.import_module(f"{natives.__name__}.{module.name}")
     app = App(switches, options.port, options.tick_ms / 1000)
     _populate(app, options.layers)
-    failure = open_script(app, options.script or str(JS / "stallion.js"))
-    if failure is not None:
+    if options.script and switches.trust_prompt:
+        app.loop.later(0, lambda: open_if_trusted(app, options.script))
+    elif (failure := open_script(app, options.script or str(JS / "stallion.js"))) is not None:
         print(f"The simulated Cavalry could not start its script: {failure}", file=sys.stderr)
         return 1
     if app.port == 0:

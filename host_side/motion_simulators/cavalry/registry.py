@@ -42,6 +42,7 @@ class Native:
 
 NATIVES: dict[str, Native] = {}
 CLASSES: dict[str, type] = {}
+GATES: dict[str, list[Callable[[Any], bool]]] = {}
 
 
 def _name(owner: str, function: str) -> str:
@@ -63,6 +64,17 @@ def native(function: F) -> F:
 def edit(function: F) -> F:
     """An `api` call that changes the scene."""
     return call_of("api", edits=True)(function)
+
+
+def gate(*names: str) -> Callable[[F], F]:
+    """Gets the calling script before each of these calls. On false, the call does nothing."""
+
+    def register(function: F) -> F:
+        for name in names:
+            GATES.setdefault(name, []).append(function)
+        return function
+
+    return register
 
 
 def native_class(*owners: str) -> Callable[[C], C]:

@@ -12,7 +12,9 @@ import quickjs
 from .app import App, Dialog, Window
 from .errors import NativeError, NotSimulated
 from .facts import ARGUMENT_COUNTS
-from .registry import CLASSES, NATIVES, Native
+from .registry import CLASSES, GATES, NATIVES, Native
+from .trust import may_start
+from .versions import calls_in
 
 JS = Path(__file__).with_name("js")
 _BINDINGS = (JS / "bindings.js").read_text(encoding="utf-8")
@@ -33,11 +35,10 @@ class Script:
         self.objects: dict[int, Any] = {}
         self.on_end: list[Callable[[], object]] = []
         self.ended = False
+        self.exec_id: str | None = None  # of the code that `exec` is running in this scope
         self._context = quickjs.Context()
         self._context.add_callable("call", self._call)
-        names = list(ARGUMENT_COUNTS)
-        if app.switches.version.startswith("2.7"):
-            names.remove("api.getMagicEasing")
+        names = calls_in(app.switches.version)
         location = Path(path).parent.as_posix() if path and app.switches.script_location else None
         entry = self._context.eval(_BINDINGS)(json.dumps([names, location]))
         self._fire, self._evaluate = entry("fire"), entry("evaluate")
@@ -116,6 +117,8 @@ class Script:
 
     def _invoke(self, name: str, native: Native, args: tuple[Any, ...], handle: int) -> object:
         app = self.app
+        if name in GATES and not all(lets_pass(self) for lets_pass in GATES[name]):
+            return native.nothing()
         if native.edits:
             if not self.artist:
                 app.edit_calls += 1
@@ -169,3 +172,8 @@ def open_script(app: App, path: str, stays: bool = True) -> str | None:
     if failure is not None or not stays:
         script.end()
     return failure
+
+
+def open_if_trusted(app: App, path: str, stays: bool = True) -> bool:
+    """A UI script is asked about before its first line."""
+    return may_start(app, path, asks=True) and open_script(app, path, stays) is None

@@ -12,13 +12,19 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     exec_keeps_globals: bool = True  # false: each api.exec gets a scope that ends with it
     resident: bool = True  # a script started by path keeps its timers and callbacks
     second_copy: bool = True  # false: starting an open script again replaces it
-    trust_prompt: bool = False  # each script id or path blocks once for permission
     script_location: bool = True  # false: ui.scriptLocation is undefined
     callbacks: Literal["immediate", "deferred"] = "immediate"  # deferred: after the turn
     background: Literal["runs", "stalls"] = "runs"  # stalls: no timer fires
     refresh_ms: Milliseconds = 0  # the app is busy for this long after a turn that edited
     disputed_arguments: Literal["either", "none", "one"] = "either"
-    version: str = "2.7.2"  # from 2.8, getMagicEasing exists
+    # Version, trust and licence
+    version: str = "2.7.2"  # a script that starts later lacks the calls in first_versions.txt
+    trust_prompt: bool = False  # each script id or path blocks once for permission
+    exec_asks: Literal["at_first_write", "at_start"] = "at_first_write"
+    timers_under_prompt: bool = False
+    decline_is_remembered: bool = True  # false: a declined script is asked again at its next start
+    licence: Literal["pro", "starter"] = "pro"  # starter: a Pro layer stops saves and renders
+    restricted_export_fails: bool = True  # whether it stops exportSceneAs too
     # Web server
     backlog_refires: bool = True  # false: onPost fires only after a new post
     realtime: Literal["works", "broken", "lossy"] = "works"
@@ -64,7 +70,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
 
     def set(self, name: str, value: object) -> None:
         """Raises ValueError for an unknown name or a value that it does not take."""
-        if isinstance(value, str) and value.isdigit():
+        if isinstance(value, str) and value.isdigit() and name != "version":
             value = int(value)
         try:
             checked = msgspec.convert({name: value}, Switches, strict=False)

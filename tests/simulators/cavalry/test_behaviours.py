@@ -250,11 +250,10 @@ def test_28_a_cancelled_render_breaks_later_ones(start):
         ("open", "api.create('null'); api.openScene('other.cv')"),
         ("process", "api.runProcess('true', [])"),
         ("connect", "api.connect(api.create('textShape'), 'id', api.create('null'), 'opacity')"),
-        ("trust", "null"),
     ],
 )
 def test_28_29_calls_that_block(start, kind, call):
-    sim = start(trust_prompt=kind == "trust")
+    sim = start()
     sim.script(f"{call}; console.log('first')")
     sim.script("console.log('second')")
     assert [(d["kind"], d["open"]) for d in until(lambda: sim.do("dialogs"))] == [(kind, True)]

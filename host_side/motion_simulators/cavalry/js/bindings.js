@@ -31,7 +31,7 @@
     }
     if (name === "api.Timer.new" || name === "ui.addCallbackObject") return hold;
     if (name.startsWith("console.")) return text;
-    if (name.endsWith(".add") || name === "api.createEditable") return byHandle;
+    if (name.endsWith(".add") || name === "api.createEditable" || name.startsWith("cavalry.")) return byHandle;
     return null;
   }
 
@@ -68,6 +68,27 @@
     spaces[space][member] ??= classFor(space, member);
     if (method !== "new") spaces[space][member].prototype[method] = bind(name, true);
   }
+  const { Matrix, Path } = spaces.cavalry;
+  for (const method of ["multiply", "inverted"]) {
+    const giveHandle = Matrix.prototype[method];
+    Matrix.prototype[method] = function (/** @type {unknown[]} */ ...args) {
+      const made = Object.create(Matrix.prototype);
+      handles.set(made, giveHandle.apply(this, args));
+      return made;
+    };
+  }
+  Object.defineProperties(Path.prototype, {
+    isClosed: {
+      get() {
+        return this.pathData().at(-1)?.type === "close";
+      },
+    },
+    back: {
+      get() {
+        return this.pathData().findLast((/** @type {{point?: object}} */ verb) => verb.point)?.point;
+      },
+    },
+  });
   for (const widget of [spaces.ui.Label, spaces.ui.Button]) {
     Object.setPrototypeOf(widget.prototype, spaces.ui.Widget.prototype);
   }

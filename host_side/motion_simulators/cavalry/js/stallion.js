@@ -1,5 +1,6 @@
 // A model of Stallion 0.6.3: one post per poll, oldest first, and failures go only to the log.
 (() => {
+  if (cavalry.versionLessThan("2.4.0")) return console.error("Stallion: it needs Cavalry 2.4.0 or later");
   const server = new api.WebServer();
 
   /** @param {string} type @param {string} code */

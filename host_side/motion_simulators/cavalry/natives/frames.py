@@ -9,6 +9,7 @@ from ..model.scene import Scene
 from ..model.transform import IDENTITY, world_matrix
 from ..registry import native
 from .files import write_bytes
+from .geometry import box_around
 
 
 def _bounds(scene: Scene, layers: list[str], in_world: bool) -> dict[str, Any]:
@@ -20,19 +21,7 @@ def _bounds(scene: Scene, layers: list[str], in_world: bool) -> dict[str, Any]:
         matrix = world_matrix(at, node) if in_world else IDENTITY
         for piece in content(at, node):
             points += [p for contour in piece.inside(matrix).outline() for p in contour.points]
-    xs, ys = zip(*points or [(0, 0)], strict=True)
-    left, right, bottom, top = (round(n, 9) + 0.0 for n in (min(xs), max(xs), min(ys), max(ys)))
-    return {
-        "x": left,
-        "y": bottom,
-        "width": right - left,
-        "height": top - bottom,
-        "centre": {"x": (left + right) / 2, "y": (bottom + top) / 2},
-        "left": left,
-        "right": right,
-        "top": top,
-        "bottom": bottom,
-    }
+    return box_around(points)
 
 
 @native

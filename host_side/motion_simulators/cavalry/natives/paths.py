@@ -1,4 +1,4 @@
-"""`cavalry.Path` and editable shapes."""
+"""Editable shapes."""
 
 import copy
 from typing import Any
@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 
 from ..drawing import outlines
-from ..errors import NativeError
 from ..model import edits
 from ..model.moment import Moment
 from ..model.nodes import Node, Vector
-from ..model.pen import Pen
 from ..model.scene import Scene
 from ..model.transform import IDENTITY, Matrix, world_matrix
-from ..registry import edit, native, native_class
+from ..registry import edit, native
 from ..script import Script
+from .geometry import held
+from .path_class import Path
 
 
 class Knot(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -28,20 +28,9 @@ class Contour(msgspec.Struct, rename="camel"):
     is_closed: bool = False
 
 
-@native_class("cavalry.Path")
-class Path(Pen):
-    def __init__(self, script: Script) -> None:
-        super().__init__()
-
-    def new(self) -> None:
-        """A path starts empty."""
-
-
 @edit
 def create_editable(script: Script, path: int, name: str) -> str:
-    pen = script.objects.get(path)
-    if not isinstance(pen, Path):
-        raise NativeError("createEditable takes a cavalry.Path")
+    pen = held(script, path, Path)
     layer = script.app.scene.add_layer("editableShape", name)
     layer.contours = copy.deepcopy(pen.contours)
     return layer.id

@@ -7,6 +7,8 @@ from ..app import App
 from ..loop import Alarm
 from ..registry import NATIVES, Native, call_of, native, native_class
 from ..script import Script
+from ..trust import may_start
+from ..versions import is_older
 
 
 @native_class("api.Timer")
@@ -40,13 +42,15 @@ class Timer:
 
 @native
 def exec_(script: Script, script_id: str, source: str) -> bool:
-    if not script.app.trusts(script_id):
+    app = script.app
+    if not may_start(app, script_id, asks=app.switches.exec_asks == "at_start"):
         return False
-    if script.app.switches.exec_keeps_globals:
-        return script.run(source) is None
-    scope = Script(script.app, script.path, script.artist)
+    scope = script if app.switches.exec_keeps_globals else Script(app, script.path, script.artist)
+    outer_id, scope.exec_id = scope.exec_id, script_id
     failure = scope.run(source)
-    scope.end()
+    scope.exec_id = outer_id
+    if scope is not script:
+        scope.end()
     return failure is None
 
 
@@ -78,10 +82,12 @@ def get_cavalry_version(app: App) -> str:
 
 @call_of("cavalry")
 def version_less_than(app: App, version: str) -> bool:
-    def parts(text: str) -> list[int]:
-        return [*(int(part) for part in text.split(".") if part.isdigit()), 0, 0][:3]
+    return is_older(app.switches.version, version)
 
-    return parts(app.switches.version) < parts(version)
+
+@native
+def compare_versions(first: str, second: str) -> bool:
+    return is_older(first, second)
 
 
 @native

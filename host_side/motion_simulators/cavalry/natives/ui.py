@@ -4,7 +4,7 @@ from typing import Any
 
 from ..facts import ARGUMENT_COUNTS
 from ..registry import NATIVES, Native, call_of, native_class
-from ..script import Script, open_script
+from ..script import Script, open_if_trusted
 
 ui = call_of("ui")
 
@@ -62,8 +62,7 @@ def add_callback_object(script: Script, callbacks: int) -> None:
 
 @ui
 def run_file_script(script: Script, path: str) -> bool:
-    app = script.app
-    return app.trusts(path) and open_script(app, path, stays=app.switches.resident) is None
+    return open_if_trusted(script.app, path, stays=script.app.switches.resident)
 
 
 def _looks(*values: object) -> None:
