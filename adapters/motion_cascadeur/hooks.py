@@ -1,5 +1,6 @@
 """The two ways to make Cascadeur start our host code, and the files that each one needs."""
 
+import json
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -20,6 +21,7 @@ OWN_SOURCE = _PACKAGES.parent if _PACKAGES.name == "host_side" else _PACKAGES
 
 _HOST = "motion_broker_host"
 _EVENTS = "motion_broker_events"
+_APP_EVENTS = "events"
 _USER_FOLDER = "cascadeur-host"
 _SCRIPTS = "resources/scripts/python"
 _STARTUP = "events/application_started/motion_broker_startup.py"
@@ -41,15 +43,23 @@ def run(scene=None):
     spec = importlib.util.spec_from_file_location("motion_broker_hook", path)
     hook = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(hook)
-    hook.run(scene, HOME)
+    hook.run(scene, HOME, Path(__file__).parent.name)
 '''
 
 
 class Hook:
     """A copy of the host code, and the event scripts that start it."""
 
-    def __init__(self, path: Path, root: Path, files: Mapping[str, bytes], source: Path) -> None:
+    def __init__(
+        self,
+        path: Path,
+        root: Path,
+        files: Mapping[str, bytes],
+        source: Path,
+        settings: SettingsFile,
+    ) -> None:
         self.path = path
+        self._settings = settings
         self._fields: dict[str, Any] = {"source": str(source)}
         code = host_code_in(source)
         host = {
@@ -60,6 +70,14 @@ class Hook:
 
     def status(self) -> str:
         return copies.FOREIGN if self._foreign_modules() else self._copy.status()
+
+    def events_fault(self) -> str | None:
+        """What is wrong with the user's list of event packages, which plug-ins rewrite."""
+        wanted = self._settings.values(self._list_events)
+        if wanted == self._settings.values():
+            return None
+        listed = json.dumps(wanted["Python"]["Events"])
+        return f"`Python.Events` in {self._settings.path} should be {listed}."
 
     def installation(self) -> Plan:
         if foreign := self._foreign_modules():
@@ -78,6 +96,13 @@ class Hook:
             fields=self._fields,
         )
 
+    def _list_events(self, settings: Table) -> None:
+        """A user's list may replace the default, so one without the app's package silences it."""
+        python = settings.get("Python")
+        if isinstance(python, dict) and python.get("Events") is not None:
+            others = (name for name in _list_in(python, "Events") if name != _APP_EVENTS)
+            python["Events"] = [_APP_EVENTS, *others]
+
     def _foreign_modules(self) -> list[Path]:
         """The host's version is a digest of all its .py files, so one more would stop writes."""
         ours = {self._copy.root / name for name in self._copy.names}
@@ -87,7 +112,9 @@ class Hook:
 class StartupHook(Hook):
     """In Cascadeur's program folder, for all its users."""
 
-    def __init__(self, folder: Path, home: Home, environ: Mapping[str, str], source: Path) -> None:
+    def __init__(
+        self, folder: Path, user_folder: Path, home: Home, environ: Mapping[str, str], source: Path
+    ) -> None:
         if folder.suffix == ".app":
             folder = folder / "Contents" / "MacOS"
         if not _is_program_folder(folder):
@@ -101,7 +128,17 @@ class StartupHook(Hook):
             raise Refusal(
                 "HOOK_TOO_LARGE", f"{path} is too large to be ours. Move it away, then try again."
             )
-        super().__init__(path, folder / _SCRIPTS, {_STARTUP: _starter(home, environ)}, source)
+        settings = SettingsFile(
+            user_folder / "settings.json", f'Put "{_APP_EVENTS}" first in `Python.Events`.'
+        )
+        files = {_STARTUP: _starter(home, environ)}
+        super().__init__(path, folder / _SCRIPTS, files, source, settings)
+
+    def installation(self) -> Plan:
+        plan = super().installation()
+        with suppress(Refusal):  # The hook is for other users too. `doctor` names such settings.
+            plan.changes += self._settings.changes(self._list_events, in_place=True)
+        return plan
 
 
 class UserHook(Hook):
@@ -116,14 +153,14 @@ class UserHook(Hook):
         for event in _EARLY_EVENTS:
             files[f"{_EVENTS}/{event}/__init__.py"] = b""
             files[f"{_EVENTS}/{event}/start.py"] = _starter(home, environ)
-        super().__init__(folder / "settings.json", home.root / _USER_FOLDER, files, source)
-        self._home = home
-        self._entry = self._copy.root.as_posix()
-        self._settings = SettingsFile(
-            self.path,
+        root = home.root / _USER_FOLDER
+        self._home, self._entry = home, root.as_posix()
+        settings = SettingsFile(
+            folder / "settings.json",
             f'Correct it and try again. The hook needs "Path": ["{self._entry}"] and "Events": '
-            f'["events", "{_EVENTS}"] under "Python", beside what those lists already hold.',
+            f'["{_APP_EVENTS}", "{_EVENTS}"] under "Python", beside what those lists already hold.',
         )
+        super().__init__(settings.path, root, files, source, settings)
 
     def status(self) -> str:
         values, status = self._settings.values(), super().status()
@@ -167,28 +204,32 @@ class UserHook(Hook):
 
     def _register(self, settings: Table) -> None:
         python = table_in(settings, "Python")
-        paths, events = _list_in(python, "Path", []), _list_in(python, "Events", ["events"])
+        paths = _list_in(python, "Path")
         if [path for path in paths if _is_ours(path)] != [self._entry]:
             python["Path"] = [*(path for path in paths if not _is_ours(path)), self._entry]
-        if _EVENTS not in events:
-            # The app's own package stays listed, as this list may replace the default one.
+        self._list_events(settings)
+
+    def _list_events(self, settings: Table) -> None:
+        python = table_in(settings, "Python")
+        if _EVENTS not in (events := _list_in(python, "Events")):
             python["Events"] = [*events, _EVENTS]
+        super()._list_events(settings)
 
 
 def _unregister(settings: Table) -> None:
     if settings.get("Python") is None:
         return
     python = table_in(settings, "Python")
-    if paths := _list_in(python, "Path", []):
+    if paths := _list_in(python, "Path"):
         python["Path"] = [path for path in paths if not _is_ours(path)]
-    if _EVENTS in (events := _list_in(python, "Events", [])):
+    if _EVENTS in (events := _list_in(python, "Events")):
         python["Events"] = [name for name in events if name != _EVENTS]
-        if python["Events"] == ["events"]:
+        if python["Events"] == [_APP_EVENTS]:
             del python["Events"]
 
 
-def _list_in(python: Table, key: str, default: list[str]) -> list[Any]:
-    value = default if python.get(key) is None else python[key]
+def _list_in(python: Table, key: str) -> list[Any]:
+    value = [] if python.get(key) is None else python[key]
     if not isinstance(value, list):
         raise ValueError(f"`Python.{key}` is not a list")
     return value

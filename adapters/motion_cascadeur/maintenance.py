@@ -75,15 +75,23 @@ class CascadeurMaintenance(Maintenance):
         )
         found = []
         for folder in folders:
-            hook = self._hook(folder)
+            hook, status, fault = self._hook(folder), copies.ABSENT, None
             try:
                 status = hook.status()
+                fault = None if status == copies.ABSENT else hook.events_fault()
             except Refusal as refusal:
                 checkup.warning(
                     refusal.code, "Cascadeur's settings are unreadable.", refusal.message
                 )
-                status = copies.ABSENT
-            checkup.report_copy(status, hook.path, self._command(folder), "restart Cascadeur")
+            if fault:
+                checkup.error(
+                    "EVENTS_LIST_CHANGED",
+                    f"{fault} Another plug-in may have rewritten it, which can keep the hook from "
+                    "starting.",
+                    f"Quit Cascadeur, run `{self._command(folder)}`, and start it again.",
+                )
+            if not (fault and status == copies.OUTDATED):  # That command mends both.
+                checkup.report_copy(status, hook.path, self._command(folder), "restart Cascadeur")
             found.append({"ok": status == copies.MATCH, "status": status, "path": str(hook.path)})
         installed = [hook for hook in found if hook["status"] != copies.ABSENT]
         checkup.fields["hook"] = found[0] if chosen or not installed else installed[0]
@@ -93,14 +101,14 @@ class CascadeurMaintenance(Maintenance):
         context = (self.app.home, self.app.environ, self._source())
         if program_folder is None:
             return hooks.UserHook(self._user_folder(), *context)
-        return hooks.StartupHook(program_folder, *context)
+        return hooks.StartupHook(program_folder, self._user_folder(), *context)
 
     def _command(self, program_folder: Path | None) -> str:
         where = ""
         if program_folder is not None:
             where = f' --cascadeur-home "{program_folder}"'
-        elif "cascadeur-user-dir" in self.given:
-            where = f' --cascadeur-user-dir "{self._user_folder()}"'
+        if "cascadeur-user-dir" in self.given:
+            where += f' --cascadeur-user-dir "{self._user_folder()}"'
         return f"motion-broker install-host cascadeur{where} --apply"
 
     def _user_folder(self) -> Path:

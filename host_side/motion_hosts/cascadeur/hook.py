@@ -4,20 +4,33 @@ import importlib
 import importlib.util
 import sys
 from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
 
 _PACKAGE = "motion_broker_host"
+_WAIT_FOR_IDLE_MS = 3000
 
 
-def run(scene: object = None, home: str | None = None) -> None:
+def run(scene: object = None, home: str | None = None, event: str = "") -> None:
+    if (pump := _running_pump()) is not None:
+        if event == "scene_opened":  # The pump's own subscription needs the app's events.
+            pump.note_scene_opened()
+        return
+    # No idle callback comes if another plug-in has left the app's own events off the user's list.
+    QTimer.singleShot(_WAIT_FOR_IDLE_MS, lambda: _start(home))
     from events import scene_idle_manager
 
-    # The app is not ready for `csc` calls before its first idle.
     scene_idle_manager.execute_when_idle(lambda: _start(home))
 
 
+def _running_pump() -> Any:
+    """It is kept on `sys`, because "Reload scripts" drops modules."""
+    return getattr(sys, "motion_broker_pump", None)
+
+
 def _start(home: str | None) -> None:
-    # "Reload scripts" drops modules, so the running pump is kept on `sys`.
-    if getattr(sys, "motion_broker_pump", None) is not None:
+    if _running_pump() is not None:
         return
     if _PACKAGE not in sys.modules:
         spec = importlib.util.spec_from_file_location(

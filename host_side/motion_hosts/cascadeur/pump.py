@@ -50,6 +50,10 @@ class Pump:
         with suppress(OSError):  # The timer tries again.
             self._upkeep()
 
+    def note_scene_opened(self, *_scene: object) -> None:
+        # A tool that opens a file keeps track of the tab itself. This is for the artist's files.
+        self._file_was_opened = self._file_was_opened or not self._busy
+
     def _on_inbox_change(self, _path: str) -> None:
         self._watcher_works = True
         # The timer already serves what is left. Serving here too would give the app no time.
@@ -59,12 +63,8 @@ class Pump:
     def _on_timer(self) -> None:
         # Subscribing from the idle callback that made this pump is reported to break the app.
         if self._subscription is None:
-            self._subscription = scene_opened_manager.subscribe(self._on_scene_opened)
+            self._subscription = scene_opened_manager.subscribe(self.note_scene_opened)
         self._turn(with_upkeep=True)
-
-    def _on_scene_opened(self, *_scene: object) -> None:
-        # A tool that opens a file keeps track of the tab itself. This is for the artist's files.
-        self._file_was_opened = self._file_was_opened or not self._busy
 
     def _turn(self, *, with_upkeep: bool) -> None:
         # Timers keep firing inside a modal dialog, also one that a request has opened.
