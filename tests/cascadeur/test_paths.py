@@ -1,5 +1,7 @@
 """Paths as people give them, through Cascadeur's tools."""
 
+import sys
+
 import pytest
 
 
@@ -62,3 +64,12 @@ def test_a_call_that_the_app_refuses_makes_no_folder(cascadeur, shot, tmp_path):
     elsewhere = {"scene_id": "0" * 32, "destination": paths["source_copy_path"]}
     shot.refused("SCENE_MISMATCH", "save_scene_copy", **elsewhere)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux builds have this limit.")
+def test_a_name_that_the_apps_python_cannot_encode_is_refused(studio, own_cascadeur, tmp_path):
+    studio.environ |= {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    shot = own_cascadeur().shot()
+    for tool, field, suffix, more in outputs(shot):
+        path = {field: str(tmp_path / f"сцена{suffix}")}
+        assert "ASCII" in shot.refused("FILESYSTEM_ERROR", tool, **path, **more)

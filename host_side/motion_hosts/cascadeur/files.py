@@ -24,7 +24,17 @@ def describe_file(path: str) -> dict[str, Any]:
     return {"path": path, "bytes": os.path.getsize(path), "sha256": sha256_of(path)}
 
 
+def _require_nameable(path: str) -> None:
+    """On Linux the app's Python is reported to take only ASCII file names."""
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        message = f"This Cascadeur's Python cannot name {path}. Use a path of ASCII characters."
+        raise Refusal("FILESYSTEM_ERROR", message) from None
+
+
 def make_folder_for(path: str) -> None:
+    _require_nameable(path)
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
     except OSError as error:
@@ -71,6 +81,7 @@ def save_copy(tab: Tab, path: str) -> dict[str, Any]:
 
 
 def require_replaceable(path: str, expected_sha256: str | None) -> None:
+    _require_nameable(path)
     try:
         found = sha256_of(path) if os.path.lexists(path) else None
     except OSError as error:

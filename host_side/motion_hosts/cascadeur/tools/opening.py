@@ -97,6 +97,7 @@ def _close_if_blank(tabs: Tabs, tab: Tab, app: Any) -> bool:
 
 def _shows(tab: Tab, path: str) -> bool:
     try:
-        return os.path.samefile(tab.view.get_path_name(), path)
+        # As text, Linux builds take only ASCII.
+        return os.path.samefile(tab.view.get_path_name().encode(), path.encode())
     except OSError:
         return False
