@@ -51,17 +51,21 @@ class Catalogue:
     def listing(self) -> list[dict[str, Any]]:
         """The entries of `tools/list`."""
         offered = (tool for _, tool in self._tools.values())
-        return [describe_tool(tool) for tool in offered if not (self._read_only and tool.writes)]
+        return [
+            describe_tool(tool, read_only=self._read_only)
+            for tool in offered
+            if not (self._read_only and tool.writes)
+        ]
 
 
-def describe_tool(tool: type[Tool]) -> dict[str, Any]:
+def describe_tool(tool: type[Tool], *, read_only: bool = False) -> dict[str, Any]:
     return {
         "name": name_of(tool),
         "title": tool.title,
         "description": description_of(tool),
         "inputSchema": schema_of(tool),
         "annotations": {
-            "readOnlyHint": not tool.writes,
+            "readOnlyHint": not tool.writes and (read_only or not tool.intrusive),
             "destructiveHint": tool.destructive,
             "idempotentHint": tool.idempotent,
             "openWorldHint": tool.open_world,

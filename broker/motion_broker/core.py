@@ -69,6 +69,7 @@ class Broker:
             intake=Intake(self.router),
             outcomes=Outcomes(ledger, identity, self.router),
             attempt_ids=AttemptIds(identity.broker),
+            read_only=read_only,
             simulated=simulated,
         )
         self._collector = Collector(self.home.results, timing.look_s)

@@ -77,6 +77,7 @@ def test_a_minimised_window_is_named_and_the_sheet_still_works(own_cascadeur):
     until(lambda: cascadeur.artist("ahead += 0.2") or pending.future.done())
     error = pending.result().error
     assert error["execution_state"] == "read_failed" and "minimised" in error["message"]
+    assert error["playhead_moved"] and "Redo" in error["message"]
     assert cascadeur.artist(VIEW_STATE) == before
     look(shot, "draw_pose_sheet")
     cascadeur.artist("sim.minimise(False)")

@@ -36,10 +36,11 @@ def _with_picture_path(arguments: dict[str, Any], home: Home) -> dict[str, Any]:
 
 class CaptureViewport(TabRead):
     """See Cascadeur's viewport, from the artist's camera or a preset that fits the characters or
-    `objects`. It briefly moves the playhead, camera and front tab as needed, then puts them back;
-    playhead moves show in the Undo history."""
+    `objects`. A `frame` off the playhead moves it there and back, which can add Undo steps and
+    clear the artist's Redo; draw_pose_sheet never does."""
 
     title = "Capture the viewport"
+    intrusive = True
 
     frame: Frame | None = None
     camera: View | None = None

@@ -96,6 +96,7 @@ class Context:
     intake: Intake
     outcomes: Outcomes
     attempt_ids: AttemptIds
+    read_only: bool
     simulated: bool
     """Whether the server was told to run on simulators, so that every reply must say so."""
     _home_is_ready: bool = False

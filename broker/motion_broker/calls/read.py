@@ -83,6 +83,8 @@ class Dispatch:
 
     async def _arguments_for_host(self) -> dict[str, Any]:
         arguments = self._checked.own_arguments
+        if self._tool.intrusive and self._context.read_only:
+            arguments = arguments | {"read_only": True}
         if type(self._tool).for_host is HostTool.for_host:
             return arguments
         with anyio.CancelScope(deadline=self._ends):

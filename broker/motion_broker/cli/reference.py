@@ -43,6 +43,7 @@ def _section(name: str, tools: Sequence[type[Tool]]) -> Iterator[str]:
     yield f"## {name.title()}\n\n| Tool | Arguments | Does |\n|---|---|---|"
     for tool in sorted(tools, key=name_of):
         kind = "destructive write" if tool.destructive else "write" if tool.writes else "read"
+        kind = "read or write" if tool.intrusive else kind
         left_out = SHARED_ARGUMENTS if issubclass(tool, HostTool) else frozenset()
         arguments = ", ".join(f"`{each}`" for each in _arguments(schema_of(tool), left_out))
         does = " ".join((tool.__doc__ or "").split())

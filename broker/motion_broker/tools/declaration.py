@@ -30,6 +30,11 @@ class Tool(Struct, kw_only=True, forbid_unknown_fields=True):
     writes: ClassVar[bool] = False
     destructive: ClassVar[bool] = False
     """Whether it can overwrite or remove what was there."""
+    intrusive: ClassVar[bool] = False
+    """A read that, with some arguments, changes the artist's state, such as their Undo history.
+
+    A read-only server passes its handler `read_only`, and the handler must then refuse those.
+    """
     idempotent: ClassVar[bool] = True
     open_world: ClassVar[bool] = False
 

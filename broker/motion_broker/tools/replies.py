@@ -15,7 +15,7 @@ _READ_BACK = "read_back_before_any_retry"
 _CORRECT = "inspect_error_and_correct_preconditions"
 _ACTIONS = {
     State.NOT_STARTED: (_CORRECT, "Nothing was changed."),
-    State.READ_FAILED: (_CORRECT, "Nothing was changed; the read can be repeated."),
+    State.READ_FAILED: (_CORRECT, "The scene was not changed; the read can be repeated."),
     State.COMPLETED: (_READ_BACK, "Read the scene before you edit again."),
     State.UNKNOWN: (_READ_BACK, "The edit may have run. Do not redo it."),
     State.FAILED: (_READ_BACK, "Edits made before the failure stay; read the scene first."),

@@ -93,7 +93,8 @@ class Host:
                         run_guards(context, request["tool"])
             result = yield from _as_steps(handler.function(context, **request["args"]))
         except Failure as failure:
-            if entry.kind == "read":  # Reads and writes share their checks.
+            # Reads share the checks of writes, which say `not_started`.
+            if entry.kind == "read" and failure.code != "READ_ONLY":
                 failure.state = "read_failed"
             return answer | failure.as_answer()
         if context.opened or (tab and entry.kind == "write"):

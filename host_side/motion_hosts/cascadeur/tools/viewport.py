@@ -3,14 +3,15 @@
 import math
 import os
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import csc
 import numpy as np
 
 from ..context import TabContext
-from ..failures import Failure
+from ..failures import Failure, Refusal
 from ..frames import stored_frame
 from ..playback import require_no_playback
 from ..playhead import move_playhead, playhead
@@ -19,6 +20,10 @@ from ..replies import Result
 from ..scene_objects import SceneObject, object_named
 from ..tab import Tab
 
+Camera = tuple[Any, Any, Any]
+"""Its position, target and type."""
+
+_MOVED = "The playhead was moved and put back, which may have added Undo steps and cleared Redo."
 # A picture takes 1 to 2 s in the app.
 _PATIENCE_S = 6
 _HALF_FIELD_OF_VIEW = math.radians(15)
@@ -35,52 +40,79 @@ def capture_viewport(
     frame: int | None = None,
     direction: list[float] | None = None,
     objects: list[str] | None = None,
+    read_only: bool = False,
 ) -> Generator[None, None, Result]:
     tabs, tab = context.tabs, context.tab
-    require_no_playback(context.tabs)
-    earlier_tab, earlier_frame = tabs.active, playhead(tab)
+    require_no_playback(tabs)
+    earlier_frame = playhead(tab)
     shown = earlier_frame if frame is None else stored_frame(tab.scene, frame)
-    viewport = _viewport_of(tab)
-    earlier_camera, earlier_mode = _camera_of(viewport), viewport.mode_visualizers()
-    camera = earlier_camera
-    if direction or objects:
-        points = _positions_in_view(tab.scene, objects, stored_frame(tab.scene, frame))
-        away = np.array(direction) if direction else earlier_camera[0] - earlier_camera[1]
-        camera = (*_framing(points, away, width / height), csc.view.CameraType.PERSPECTIVE)
+    moves = shown != earlier_frame
+    if moves and read_only:
+        raise Refusal(
+            "READ_ONLY",
+            f"Showing frame {shown} would move the playhead from {earlier_frame}, which can clear "
+            "the artist's Redo, and this server was started with --read-only. Leave `frame` out, "
+            "or call draw_pose_sheet, which draws any frame from data.",
+        )
+    fitted = _objects_in_view(tab.scene, objects) if direction or objects else None
     try:
         if not move_playhead(tab, shown):
             raise _playhead_moved()
-        if camera is not earlier_camera:
-            _set_camera(viewport, *camera)
-        if not controllers:
-            viewport.set_mode_visualizers(csc.view.ViewportMode.View)
-        yield from _take_picture(context, path, width, height)
-    except Failure as failure:  # Also `next_turn`'s, which is worded for a write.
-        raise Failure("read_failed", failure.code, failure.message) from failure
+        # Even with no move of ours: the request before may have changed the frame in this turn,
+        # and the mesh follows only in the next.
+        yield from tabs.next_turn(tab)
+        camera = None if fitted is None else _fitting_camera(tab, fitted, direction, width / height)
+        with _looking_through(context, camera, controllers) as (position, target, _):
+            yield from _take_picture(context, shown, path, width, height)
+    except Failure as failure:
+        message = f"{failure.message} {_MOVED}" if moves else failure.message
+        raise Failure(failure.state, failure.code, message, playhead_moved=moves) from failure
     finally:
-        if tabs.is_open(tab):
-            if camera is not earlier_camera:
-                _set_camera(viewport, *earlier_camera)
-            if playhead(tab) == shown:  # Otherwise the artist has moved it since.
-                move_playhead(tab, earlier_frame)
-            tabs.restore_front(tab, earlier_tab)
-        if tabs.active is not None:  # The mode belongs to the whole window.
-            _viewport_of(tabs.active).set_mode_visualizers(earlier_mode)
+        if tabs.is_open(tab) and playhead(tab) == shown:  # Otherwise the artist has moved it since.
+            move_playhead(tab, earlier_frame)
     return {
         "path": path,
         "scene_name": tab.name,
         "frame": shown,
-        "camera_position": np.round(camera[0].astype(float), 1).tolist(),
-        "camera_target": np.round(camera[1].astype(float), 1).tolist(),
+        "camera_position": np.round(position.astype(float), 1).tolist(),
+        "camera_target": np.round(target.astype(float), 1).tolist(),
+        "playhead_moved": moves,
+        "history": _MOVED if moves else "Undo and Redo were left alone.",
     }
 
 
+@contextmanager
+def _looking_through(
+    context: TabContext, camera: Camera | None, controllers: bool
+) -> Iterator[Camera]:
+    """Gives the camera in use. Afterwards camera, viewport mode and front tab are the artist's."""
+    tabs, tab, plain_view = context.tabs, context.tab, csc.view.ViewportMode.View
+    viewport, earlier_tab = _viewport_of(tab), tabs.active
+    earlier_camera, earlier_mode = _camera_of(viewport), viewport.mode_visualizers()
+    try:
+        if camera is not None:
+            _set_camera(viewport, *camera)
+        if not controllers:
+            viewport.set_mode_visualizers(plain_view)
+        yield camera or earlier_camera
+    finally:
+        if tabs.is_open(tab):
+            if camera is not None:
+                _set_camera(viewport, *earlier_camera)
+            if not controllers:
+                viewport.set_mode_visualizers(earlier_mode)
+            tabs.restore_front(tab, earlier_tab)
+        elif tabs.active and _viewport_of(tabs.active).mode_visualizers() == plain_view:
+            # By some reports the mode belongs to the whole window, and so outlasts the tab.
+            _viewport_of(tabs.active).set_mode_visualizers(earlier_mode)
+
+
 def _take_picture(
-    context: TabContext, path: str, width: int, height: int
+    context: TabContext, frame: int, path: str, width: int, height: int
 ) -> Generator[None, None, None]:
     """The picture shows the state at a later repaint, so nothing may change until it is saved."""
     tabs, tab = context.tabs, context.tab
-    frame, until = playhead(tab), time.monotonic() + _PATIENCE_S
+    until = time.monotonic() + _PATIENCE_S
     parameters = csc.tools.RenderParameters()
     parameters.width, parameters.height, parameters.samples = width, height, 4
     if tabs.activate(tab):
@@ -119,42 +151,45 @@ def _playhead_moved() -> Failure:
 
 def _is_whole_png(path: str) -> bool:
     try:
-        with open(path, "rb") as file:
+        with open(path.encode(), "rb") as file:  # As text, Linux builds take only ASCII.
             file.seek(-len(_PNG_END), os.SEEK_END)
             return file.read() == _PNG_END
     except OSError:
         return False
 
 
-def _positions_in_view(scene: Any, names: list[str] | None, frame: int) -> Any:
-    """The positions to keep in view: those named, or else the characters, or else everything."""
+def _objects_in_view(scene: Any, names: list[str] | None) -> list[SceneObject]:
+    """Those named, or else the characters, or else everything."""
     if names:
-        chosen = [object_named(scene, name) for name in names]
-    else:
-        behaviours = scene.behaviour_viewer()
-        ids = [
-            joint
-            for rig in behaviours.get_behaviours("RigInfo")
-            for joint in behaviours.get_behaviour_objects_range(rig, "related_joints")
-        ] or map(behaviours.get_behaviour_owner, behaviours.get_behaviours("Transform"))
-        chosen = [SceneObject(scene, each) for each in ids]
-    positions = [place for each in chosen if (place := each.numbers("global_position", frame))]
-    return np.array(positions or [[0, 0, 0]])
+        return [object_named(scene, name) for name in names]
+    behaviours = scene.behaviour_viewer()
+    ids = [
+        joint
+        for rig in behaviours.get_behaviours("RigInfo")
+        for joint in behaviours.get_behaviour_objects_range(rig, "related_joints")
+    ] or map(behaviours.get_behaviour_owner, behaviours.get_behaviours("Transform"))
+    return [SceneObject(scene, each) for each in ids]
 
 
-def _framing(points: Any, away: Any, aspect: float) -> tuple[Any, Any]:
-    """A camera position and target that fit the points, with a margin for the mesh around them."""
+def _fitting_camera(
+    tab: Tab, objects: list[SceneObject], direction: list[float] | None, aspect: float
+) -> Camera:
+    """One that holds the objects at the playhead, with a margin for the mesh around them."""
+    frame, (position, target, _) = stored_frame(tab.scene, None), _camera_of(_viewport_of(tab))
+    places = [place for each in objects if (place := each.numbers("global_position", frame))]
+    points = np.array(places or [[0, 0, 0]])
+    away = np.array(direction) if direction else position - target
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = 1.1 * np.linalg.norm(points - centre, axis=1).max() + 15
     distance = radius / math.sin(math.atan(math.tan(_HALF_FIELD_OF_VIEW) * min(aspect, 1)))
-    return centre + away / np.linalg.norm(away) * distance, centre
+    return centre + away / np.linalg.norm(away) * distance, centre, csc.view.CameraType.PERSPECTIVE
 
 
 def _viewport_of(tab: Tab) -> Any:
     return tab.view.active_viewport().domain_viewport()
 
 
-def _camera_of(viewport: Any) -> tuple[Any, Any, Any]:
+def _camera_of(viewport: Any) -> Camera:
     camera = viewport.camera_struct()
     return np.array(camera.position), np.array(camera.target), camera.type
 
