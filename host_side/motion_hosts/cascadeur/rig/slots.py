@@ -1,6 +1,8 @@
 """The roles, and the Point that each of their slots stands for."""
 
 MAIN, EXTRA, AIM, HEEL = "main_point", "additional_point", "direction_point", "heel"
+POLE = "limb_direction"
+ARM, LEG = ("clavicle", "arm", "forearm", "hand"), ("thigh", "calf", "foot", "toe")
 
 SLOTS: dict[str, dict[str, tuple[str, str]]] = {
     "pelvis": {
@@ -50,6 +52,6 @@ for _side, _s in (("left", "l"), ("right", "r")):
         "toe_orientation": (f"toe_{_s}", EXTRA),
     }
     SLOTS[f"{_side}_knee"] = {"center": (f"calf_{_s}", MAIN), "bend": (f"calf_{_s}", EXTRA)}
-    for _root, _limb in (("chest", "clavicle arm forearm hand"), ("pelvis", "thigh calf foot toe")):
-        _chain = [f"{_part}_{_s}" for _part in _limb.split()]
+    for _root, _limb in (("chest", ARM), ("pelvis", LEG)):
+        _chain = [f"{_part}_{_s}" for _part in _limb]
         ABOVE.update(zip(_chain, [_root, *_chain], strict=False))
