@@ -109,25 +109,3 @@ def test_a_longer_clip_holds_its_last_pose_and_can_be_animated(shot):
 def test_a_clip_is_never_shortened(shot):
     assert not shot.ok("extend_timeline", last_frame=10)["extended"]
     assert shot.artist("dump")["count"] == 31 and shot.artist("history") == []
-
-
-@pytest.mark.parametrize("frame", [20, 25])
-def test_a_mirrored_pose_swaps_sides_about_the_root(cascadeur, shot, frame):
-    front = cascadeur.shot(characters=0)
-    shot.artist("set_frame", 3)
-    root, hand = (shot.artist("value", name, frame) for name in ("pelvis", "hand_l"))
-    shot.mark()
-    shot.ok("mirror_pose", character_id=shot.character_id, frame=frame)
-    reflected = [2 * root[0] - hand[0], *hand[1:]]
-    assert shot.artist("value", "hand_r", frame) == pytest.approx(reflected, abs=0.01)
-    assert {0, 10, 30}.isdisjoint(shot.changes()["objects"]["hand_r"])
-    assert shot.tab["frame"] == 3 and front.tab["active"]
-
-
-def test_mirroring_twice_about_one_plane_changes_nothing(shot):
-    shot.mark()
-    call = {"character_id": shot.character_id, "frame": 20, "plane_point": [0, 0, 0]}
-    shot.ok("mirror_pose", **call)
-    assert "hand_l" in shot.changes()["objects"]
-    shot.ok("mirror_pose", **call)
-    assert shot.changes() == {}

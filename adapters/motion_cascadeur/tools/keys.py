@@ -76,7 +76,9 @@ class ExtendTimeline(TabWrite):
 
 
 class MirrorPose(CharacterWrite):
-    """Mirror and key a Cascadeur character's pose, about its root joint or `plane_point`."""
+    """Swap left and right in a Cascadeur character's pose at a frame, and key it. It stays where
+    it stands and faces, and keeps its poses on other keys. With `plane_point`, it is mirrored
+    across the world's plane through that point instead (along X on most rigs)."""
 
     title = "Mirror a pose"
 

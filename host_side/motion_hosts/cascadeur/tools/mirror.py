@@ -7,19 +7,25 @@ import numpy as np
 
 from ..context import TabContext
 from ..editing.key_plans import apply_plan, verify_plan
+from ..editing.key_poses import is_key_pose
 from ..editing.policy import refuse_clamped, require_body_tracks
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Mismatch, Refusal
-from ..frames import stored_frame
+from ..frames import frame_count, stored_frame
 from ..native import in_front, modify
+from ..nodes import Node
 from ..playhead import move_playhead, playhead
-from ..recording.subjects import character_subject
-from ..replies import Result
+from ..recording.subjects import Subject, character_subject
+from ..replies import Result, rounded
 from ..rig.character import Character
+from ..rig.symmetry import Plane, main_points, middle_plane, partners
+from ..rig.vectors import Vector
+from ..tab import Tab
 from ..tracks import plan_keys
 
 _TOLERANCE = 1.0
 """In cm. No rig is quite symmetric, and the solver adjusts the result."""
+_HELD_LISTED = 20
 
 
 @edit_handler
@@ -29,21 +35,21 @@ def mirror_pose(
     tab, scene = context.tab, context.tab.scene
     character = tab.character(character_id)
     stored_frame(scene, frame)
-    controllers, normal = _controllers(character)
+    controllers, axis = _controllers(character)
     subject = character_subject(character)
     refuse_clamped(scene)
-    joints = character.joints
-    root = next(joint for joint in joints.values() if joint.parent_key not in joints)
-    origin = np.array(plane_point or root.read("global_position", frame), np.float32)
-    places = _main_points(character, frame)
-    reflected = places - 2 * np.outer((places - origin) @ normal, normal)
-    edit = Edit(context, "Key for mirror", [subject], [frame], about={"character_id": character_id})
+    pairs = partners(character)
+    unkeyed = _frames_to_key(tab, subject, pairs, frame)
+    held = sorted(set().union(*unkeyed.values()) - {frame})
+    about = {"character_id": character_id}
+    edit = Edit(context, "Key for mirror", [subject], [frame, *held], about=about)
     require_body_tracks(edit, character)
-    plan = {
-        key: plan_keys(track, [frame])
-        for key, track in edit.tracks.items()
-        if not track.stores_value_at(frame)
-    }
+    plan = {key: plan_keys(edit.tracks[key], frames) for key, frames in unkeyed.items()}
+    plane = middle_plane(character, frame, axis)
+    if plane_point:
+        plane = Plane(axis, np.array(plane_point))
+    points = list(main_points(character).values())
+    reflected, kept = plane.reflect(_places(points, [frame])), _places(points, held)
     core = csc.app.get_application().get_tools_manager().get_tool("MirrorTool")
     core = core.editor(tab.view).core()
 
@@ -51,18 +57,23 @@ def mirror_pose(
         # The tool makes its own Undo step, so the keys cannot share its transaction.
         if plan:
             modify(scene, edit.label, lambda model, updater: apply_plan(edit, model, plan))
-        core.set_plane(csc.math.Plane(normal, origin))
+        core.set_plane(csc.math.Plane(*(part.astype(np.float32) for part in plane)))
         core.mirror_frame(controllers)
 
     def error() -> float:
-        """Each main Point must land on the reflection of one, its own or its partner's."""
-        apart = np.linalg.norm(_main_points(character, frame)[:, None] - reflected, axis=-1)
-        return float(apart.min(axis=1).max(initial=0))
+        """Each main Point must land on its partner's reflection, or if it has no role, on any."""
+        apart = np.linalg.norm(_places(points, [frame])[:, None] - reflected, axis=-1)
+        misses = apart.min(axis=1)
+        for point, partner in pairs.items():
+            misses[points.index(point)] = apart[points.index(point), points.index(partner)]
+        return float(misses.max())
 
     def verify() -> None:
         verify_plan(edit, plan)
         if error() > _TOLERANCE:
             raise Mismatch("RIG_TARGET_MISMATCH", f"The pose is {error():.1f} cm off its mirror.")
+        if np.abs(_places(points, held) - kept).max(initial=0) > _TOLERANCE:
+            raise Mismatch("UNEDITED_KEY_CHANGED", "The pose on a neighbouring key moved as well.")
 
     earlier_frame, earlier_plane = playhead(tab), core.plane()
     with in_front(tab):
@@ -74,25 +85,54 @@ def mirror_pose(
             core.set_plane(earlier_plane)
             move_playhead(tab, earlier_frame)
     return {
-        "character_id": character_id,
+        **about,
         "frame": frame,
-        "plane": {"normal": normal.tolist(), "point": origin.tolist()},
+        "plane": rounded({"normal": plane.normal.tolist(), "point": plane.point.tolist()}),
         "tracks_keyed": len(plan),
+        "frames_held": held[:_HELD_LISTED],
+        "frames_held_count": len(held),
         "transaction_count": 2 if plan else 1,
         "max_mirror_error": round(error(), 4),
         "snapshot_id": edit.snapshot_id,
     }
 
 
-def _controllers(character: Character) -> tuple[set[Any], Any]:
-    """Those with a Mirror behaviour, and their plane's normal. Mirroring only some fails."""
+def _frames_to_key(
+    tab: Tab, subject: Subject, pairs: dict[Node, Node], frame: int
+) -> dict[str, list[int]]:
+    """By track: `frame`, and the other poses that its mirrored value would spread into.
+
+    A hand raised on two keys leaves the other hand's track with neither. Mirroring the first would
+    then lift that hand on the second too, so it is keyed there as it stands.
+    """
+    tracks, count = subject.read_tracks(tab.scene), frame_count(tab.scene)
+    reaches = {key: track.reach(frame, count) for key, track in tracks.items()}
+    first, last = min(r[0] for r in reaches.values()), max(r[1] for r in reaches.values())
+    poses = {frame}.union(*(track.starts_within(first, last) for track in tracks.values()))
+    posed = {each for key in tracks for each in tab.posed.get(key, ()) if first <= each <= last}
+    poses.update(each for each in posed if is_key_pose(tab, tracks.values(), each))
+    wanted = {key: {f for f in poses if start <= f <= end} for key, (start, end) in reaches.items()}
+    # Each frame of a baked limb is a pose. Two keys each way keep the other limb's curve off them.
+    near = range(max(frame - 2, 0), min(frame + 3, count))
+    for point, partner in pairs.items():
+        if (own := subject.track_of.get(point)) and (other := subject.track_of.get(partner)):
+            wanted[own].update(filter(tracks[other].stores_value_at, near))
+    unkeyed = {
+        key: sorted(each for each in frames if not tracks[key].stores_value_at(each))
+        for key, frames in wanted.items()
+    }
+    return {key: frames for key, frames in unkeyed.items() if frames}
+
+
+def _controllers(character: Character) -> tuple[set[Any], Vector]:
+    """Those with a Mirror behaviour, and the rig's own normal. Mirroring only some fails."""
     viewer, data = character.scene.behaviour_viewer(), character.scene.data_viewer()
-    if not (mirrors := character.behaviours("Mirror")):
+    if not (mirrors := character.behaviours("Mirror")) or not main_points(character):
         raise Refusal("UNSUPPORTED_RIG", "This rig has no mirror pairs. Regenerate it with them.")
     axis = int(data.get_data_value(viewer.get_behaviour_data(mirrors[0], "symmetry_plane")))
-    return set(map(character.owner_of, mirrors)), np.eye(3, dtype=np.float32)[axis]
+    return set(map(character.owner_of, mirrors)), np.eye(3)[axis]
 
 
-def _main_points(character: Character, frame: int) -> Any:
-    points = (character.points.get(b["main_point"] or "") for b in character.bindings)
-    return np.array([p.read("global_position", frame) for p in points if p]).reshape(-1, 3)
+def _places(points: list[Node], frames: list[int]) -> Vector:
+    listed = [point.read("global_position", frame) for frame in frames for point in points]
+    return np.array(listed, float).reshape(-1, 3)
