@@ -3,6 +3,7 @@
 import json
 import logging
 import time
+from collections.abc import Callable
 
 from motion_broker.base import files
 from motion_broker.base.errors import Refusal
@@ -24,7 +25,10 @@ _RESIDENT_AGAIN_S = 30.0
 class Doorbell:
     """At most one ring is outstanding among all brokers: the `bell` file, which Cavalry removes."""
 
-    def __init__(self, stallion: Stallion, mailbox: Mailbox, host: str) -> None:
+    def __init__(
+        self, stallion: Stallion, mailbox: Mailbox, host: str, on_post: Callable[[], None]
+    ) -> None:
+        self._on_post = on_post
         self._stallion = stallion
         self._mailbox = mailbox
         self._host = host
@@ -41,10 +45,16 @@ class Doorbell:
 
     def ring(self) -> None:
         self._wanted.set()
+        if self.is_unanswered:
+            self._on_post()  # The post that hangs stands for this one.
+
+    def give_up_ring(self) -> None:
+        """Lets the next call ring at once."""
+        files.remove(self._bell)
 
     def reset(self) -> None:
         """The app has gone, and Stallion's queue with it."""
-        files.remove(self._bell)
+        self.give_up_ring()
         self._resident_posted_at = None
 
     @property
@@ -72,7 +82,7 @@ class Doorbell:
                 log.info("%s left a post unanswered", self._host)
             except (OSError, Refusal) as error:
                 log.info("cannot ring %s: %s", self._host, error)
-                files.remove(self._bell)
+                self.give_up_ring()
             finally:
                 self._posting_since = None
 
@@ -96,6 +106,7 @@ class Doorbell:
         now = time.monotonic()
         await self._stallion.prepare()
         self._posting_since = time.monotonic()
+        self._on_post()
         if files.modified_at(self._mailbox.descriptor) is not None:
             self._resident_posted_at = None
         elif self._resident_posted_at is None or now - self._resident_posted_at > _RESIDENT_AGAIN_S:

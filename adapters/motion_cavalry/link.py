@@ -7,13 +7,14 @@ import math
 import time
 from contextlib import suppress
 
+import anyio
 import msgspec
 
 from motion_broker.base import files
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
-from motion_broker.base.messages import Descriptor
-from motion_broker.hosts.link import Link, Presence
+from motion_broker.base.messages import Descriptor, ErrorInfo
+from motion_broker.hosts.link import Link, Obstacle, Presence
 from motion_cavalry import scripts
 from motion_cavalry.doorbell import Doorbell, place_script
 from motion_cavalry.presence import (
@@ -29,6 +30,7 @@ from motion_cavalry.presence import (
     state_of,
 )
 from motion_cavalry.stallion import Stallion
+from motion_cavalry.trust import TRUST_ADVICE, TrustWatch
 
 _STALLION_PATIENCE_S = 2.5
 _PLACE_TOOLS_EVERY_S = 0.25
@@ -39,6 +41,19 @@ _OUTDATED = (
     "Cavalry's motion-broker window runs the code of another version. Close it; if you open it "
     "from the Scripts menu, run `motion-broker install-host cavalry --apply` and open it again."
 )
+_IF_NEVER_HEARD = f"If it is busy, call again or raise timeout_s. {TRUST_ADVICE}"
+
+
+def _too_old(announced: Descriptor | None, beat_age_ms: float) -> Obstacle | None:
+    version = announced and announced.notes.get("unsupported_version")
+    if not version or beat_age_ms >= SILENCE_MS:
+        return None
+    message = (
+        f"This is Cavalry {version}, whose scripts cannot list a folder or copy a scene. Install "
+        f"Cavalry {scripts.OLDEST_CAVALRY} or later, then call again."
+    )
+    seen_at = time.monotonic() - beat_age_ms / 1000
+    return Obstacle(ErrorInfo("UNSUPPORTED_VERSION", message), seen_at)
 
 
 class CavalryLink(Link):
@@ -47,7 +62,8 @@ class CavalryLink(Link):
     def __init__(self, home: Home, address: str, port: int) -> None:
         super().__init__(home, f"cavalry:{port}", scripts.build())
         self._stallion = Stallion(address, port)
-        self._doorbell = Doorbell(self._stallion, self.mailbox, self.name)
+        self._trust = TrustWatch(self._stallion, self.mailbox)
+        self._doorbell = Doorbell(self._stallion, self.mailbox, self.name, self._trust.note_post)
         self._resident_build = scripts.resident_build()
         self._tools = scripts.tools_script().encode()
         self._tools_path = str(self.mailbox.folder / f"tools-{self.build}.js")
@@ -61,17 +77,21 @@ class CavalryLink(Link):
         announced = self._read_or_restore_descriptor()
         seen = self._observe(announced)
         launch = announced.launch if announced and seen.beat_age_ms < SILENCE_MS else None
+        too_old = _too_old(announced, seen.beat_age_ms)
         match reach_of(seen):
             case Reach.RESIDENT:
                 self._seen_beating_at = time.monotonic()
                 is_outdated = announced and announced.build not in (None, self._resident_build)
-                return Presence(announced, launch=launch, notice=_OUTDATED if is_outdated else None)
+                notice = _OUTDATED if is_outdated else None
+                return Presence(announced, launch=launch, notice=notice, obstacle=too_old)
             case Reach.BUSY:
                 return Presence(announced, stalled=True)
             case Reach.STALLION:
                 return Presence(
                     announced,
                     launch=launch,
+                    obstacle=too_old or self._trust.obstacle(announced),
+                    if_silent=None if announced and announced.launch else _IF_NEVER_HEARD,
                     stalled=self._doorbell.is_unanswered or seen.write_is_running,
                     patience_s=_STALLION_PATIENCE_S,
                 )
@@ -92,7 +112,9 @@ class CavalryLink(Link):
 
     async def run(self) -> None:
         self._place_tools()
-        await self._doorbell.run()
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._trust.run, self._doorbell.give_up_ring)
+            await self._doorbell.run()
 
     def close(self) -> None:
         self._stallion.close()
@@ -147,7 +169,8 @@ class CavalryLink(Link):
         return Presence(
             announced,
             down_because=f"Cannot reach Cavalry at {self._stallion}: {cause}. Start Cavalry and "
-            "open Scripts > Stallion (or Scripts > motion-broker), then call again.",
+            "open Scripts > Stallion (or Scripts > motion-broker), accept its trust prompt if one "
+            f"appears, then call again. It must be Cavalry {scripts.OLDEST_CAVALRY} or later.",
         )
 
     def _watch_for_life_without_stallion(

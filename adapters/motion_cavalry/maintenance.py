@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from motion_broker.base.errors import Failure, Refusal
+from motion_broker.base.messages import ErrorInfo
 from motion_broker.base.paths import COMMAND_LINE
 from motion_broker.hosts.link import Presence
 from motion_broker.install import copies
@@ -13,14 +14,21 @@ from motion_broker.install.maintenance import BundleSetting, Maintenance, Option
 from motion_broker.install.places import config_folder
 from motion_broker.install.plan import Plan
 from motion_cavalry.app import STALLION_PORT
-from motion_cavalry.scripts import resident_script
+from motion_cavalry.scripts import OLDEST_CAVALRY, resident_script
 
 if TYPE_CHECKING:
     from motion_broker.install.checkup import Checkup
 
 _SCRIPT = "motion-broker.js"
 _RECEIPT = "motion-broker_assets/receipt.json"  # The menu hides folders named like this.
-_OPEN = "In Cavalry, open Scripts > motion-broker (or Scripts > Stallion) and keep it open."
+_OPEN = (
+    f"In Cavalry {OLDEST_CAVALRY} or later, open Scripts > motion-broker (or Scripts > Stallion), "
+    "accept its trust prompt if one appears, and keep it open."
+)
+_OBSTACLES = {
+    "AWAITING_TRUST": "seems to be waiting for the user to trust a script",
+    "UNSUPPORTED_VERSION": "is too old",
+}
 _REOPEN = "close the motion-broker window in Cavalry and open it again from the Scripts menu"
 
 
@@ -92,13 +100,16 @@ class CavalryMaintenance(Maintenance):
             next_step += f" If the menu has neither, run `{install}`."
         for name in self.app.host_names():
             row = checkup.add_host(name, "down")
-            if self._presence(name).down_because is not None:
+            presence = self._presence(name)
+            if presence.down_because is not None:
                 message = f"Neither Stallion nor motion-broker's script is open for {name}."
                 checkup.error("CAVALRY_NOT_RUNNING", message, next_step)
                 continue
             row["state"] = "found"
             if checkup.is_live:
                 await _connect(checkup, row, next_step, install)
+            elif presence.obstacle:
+                _report_obstacle(checkup, row, presence.obstacle.error)
             if notice := self._presence(name).notice:
                 checkup.warning("WINDOW_OUTDATED", f"{name} needs its window reopened.", notice)
 
@@ -116,12 +127,24 @@ class CavalryMaintenance(Maintenance):
         return copies.Copy(self._scripts(), {_SCRIPT: script.encode()}, _RECEIPT)
 
 
+def _report_obstacle(checkup: "Checkup", row: dict[str, Any], cause: ErrorInfo | Failure) -> None:
+    row["state"] = "silent"
+    checkup.error(cause.code, f"{row['name']} {_OBSTACLES[cause.code]}.", cause.message)
+
+
 async def _connect(checkup: "Checkup", row: dict[str, Any], next_step: str, install: str) -> None:
     try:
         # A page past the last layer costs the same in a scene of any size.
-        await checkup.connect(row, "cavalry_get_scene", offset=1_000_000)
+        scene = await checkup.connect(row, "cavalry_get_scene", offset=1_000_000)
+        if restricted := scene.get("restricted"):
+            checkup.warning(
+                "LICENCE_RESTRICTED", f"{row['name']} has a Starter licence.", restricted
+            )
     except Failure as failure:
-        checkup.report_failed_read(row, failure, next_step)
+        if failure.code in _OBSTACLES:
+            _report_obstacle(checkup, row, failure)
+        else:
+            checkup.report_failed_read(row, failure, next_step)
     if row["route"] == "stallion":
         checkup.warning(
             "SLOW_ROUTE",

@@ -45,6 +45,8 @@ class Notes(Struct, frozen=True):
     """Stallion's globals last between posts, so a doorbell that finds none is in a new app."""
     draining: bool = False
     """A doorbell that found no globals is in the middle of its drain."""
+    unsupported_version: str | None = None
+    """Cavalry's version, if that is too old for the script to take requests."""
 
     @classmethod
     def of(cls, announced: Descriptor) -> "Notes":

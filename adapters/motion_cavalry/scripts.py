@@ -15,6 +15,7 @@ from motion_cavalry import presence
 from motion_cavalry.joiner import join
 
 SOURCES = Path(motion_hosts.__file__).with_name("cavalry")
+OLDEST_CAVALRY = "2.5.0"
 PRESENCE_RULES = {
     "silenceMs": presence.SILENCE_MS,
     "doubtMs": presence.DOUBT_MS,
@@ -75,6 +76,7 @@ def _program(entry: str, home: Home, host: str, **options: bool) -> str:
         "host": host,
         "build": resident_build(),
         "presence": PRESENCE_RULES,
+        "oldestCavalry": OLDEST_CAVALRY,
         **options,
     }
     return f"(function (config) {{\n{_joined(entry)}\nmain(config);\n}})({json.dumps(config)});\n"

@@ -32,7 +32,7 @@ class Stallion:
         """May wait for a name server, which nothing else here does on the caller's thread."""
         self.address = "127.0.0.1" if address == "localhost" else address
         self.port = port
-        self._ip = _look_up(self.address)
+        self.ip = _look_up(self.address)
         self._probe = _unbound_socket()
 
     def __str__(self) -> str:
@@ -47,10 +47,10 @@ class Stallion:
         Connecting would not do: a refusal takes seconds on Windows, and repeated tries fill
         the backlog of an app that is frozen.
         """
-        if self._ip is None:
+        if self.ip is None:
             return True  # Only a post can tell.
         try:
-            self._probe.bind((self._ip, self.port))
+            self._probe.bind((self.ip, self.port))
         except OSError:
             return True  # In use, or on another machine. The socket is still unbound.
         self._probe.close()

@@ -72,6 +72,8 @@ def test_a_result_cut_short_is_asked_for_again(studio, app):
 
 def test_a_request_deleted_with_the_mailbox_is_known_not_to_have_run(studio, app, broker):
     # A doorbell still under way would find no descriptor, and begin a launch of its own.
+    if app.host.startswith("cavalry"):
+        until(lambda: "exec" in app.simulator.control("stats")["by_name"])
     until(lambda: not (app.mailbox / "bell").exists())
     call, _ = queued_write(app, broker, 1)
     shutil.rmtree(studio.home / "mailbox", ignore_errors=True)

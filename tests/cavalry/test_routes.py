@@ -65,7 +65,7 @@ def test_fifty_parallel_calls_take_at_most_three_of_stallions_ticks(studio, brok
 def test_closing_the_window_hands_over_to_stallion_in_the_same_scene(studio, broker):
     cavalry = studio.cavalry()
     scene_id = broker.ok(SCRIPT, code="1").data["scene_id"]
-    until(lambda: not list(studio.home.glob("mailbox/hosts/*/bell")))
+    until(lambda: "exec" in cavalry.control("stats")["by_name"])
     cavalry.control("close_window", title="motion-broker")
     assert broker.ok(SCRIPT, code="2").data["scene_id"] == scene_id
     assert route(broker) == "stallion"

@@ -97,6 +97,8 @@ def _describe(channel: Channel, *, ready: bool, unsettled: int) -> dict[str, Any
         host["leases"] = [lease.describe() for lease in leases.current(channel.mailbox)]
     if down:
         host["next_step"] = presence.down_because
-    elif presence.notice is not None:
-        host["next_step"] = presence.notice
+    elif presence.obstacle is not None:
+        host["next_step"] = presence.obstacle.error.message
+    elif next_step := presence.notice or (None if ready else presence.if_silent):
+        host["next_step"] = next_step
     return host

@@ -98,10 +98,13 @@ class Dispatch:
         )
 
     def _timed_out(self) -> ErrorInfo:
+        advice = (
+            self._route.presence.if_silent or "Call again once it responds, or raise timeout_s."
+        )
         return ErrorInfo(
             "BRIDGE_TIMEOUT",
             f"Timeout: {self._channel.name} did not answer within {self._timeout_s:g} s. It is "
-            "busy or showing a dialog. Call again once it responds, or raise timeout_s.",
+            f"busy or showing a dialog. {advice}",
         )
 
     def _remember(self, focus: Focus) -> None:

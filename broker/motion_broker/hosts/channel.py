@@ -126,12 +126,14 @@ class Channel:
             waiting = self.mailbox.waiting()
         except OSError:
             return
-        overdue = time.monotonic() - self._check_s
+        overdue, obstacle = time.monotonic() - self._check_s, presence.obstacle
         for attempt in list(self.attempts.values()):
             if presence.down_because is not None:
                 self._lose(attempt, presence.down_because)
             elif attempt.launch and presence.launch not in (None, attempt.launch):
                 self._lose(attempt, _RESTARTED)
+            elif obstacle and attempt.id in waiting and attempt.posted_at < obstacle.seen_at:
+                self.withdraw(attempt, obstacle.error)
             elif attempt.phase is not Phase.HELD and attempt.posted_at < overdue:
                 self._chase(attempt, still_waiting=attempt.id in waiting)
         for agent in list(self._lanes):

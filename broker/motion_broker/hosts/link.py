@@ -5,8 +5,16 @@ from abc import ABC, abstractmethod
 from msgspec import Struct
 
 from motion_broker.base.home import Home
-from motion_broker.base.messages import Descriptor
+from motion_broker.base.messages import Descriptor, ErrorInfo
 from motion_broker.hosts.mailbox import Mailbox
+
+
+class Obstacle(Struct, frozen=True):
+    """Why a running host takes no requests until the user acts."""
+
+    error: ErrorInfo
+    seen_at: float
+    """By `time.monotonic`. A request posted later waits for a new look: the user may have acted."""
 
 
 class Presence(Struct):
@@ -19,6 +27,9 @@ class Presence(Struct):
     """The running launch, where that is known for sure."""
     notice: str | None = None
     """Something about a running host that the user should put right."""
+    obstacle: Obstacle | None = None
+    if_silent: str | None = None
+    """Advice for when it does not answer, where being busy is not the only likely cause."""
     stalled: bool = False
     patience_s: float = 0.25
     """How long a host that is not busy may take to answer."""

@@ -13,6 +13,7 @@ import { ageMs, stateOf } from "./presence.js";
 /** @import { Config, Descriptor, Notes } from "./messages.js" */
 
 const DOORBELL_BUDGET_MS = 500;
+const FIRST_TICK_MS = 2;
 const LONGEST_DRAIN_MS = 600000;
 
 /** @param {Config} config */
@@ -22,10 +23,12 @@ export function main(config) {
   const key = `${config.home}|${config.host}`;
   if (drains[key]?.busy) return;
   const mailbox = new Mailbox(config);
+  const foundGlobals = key in drains;
+  drains[key] ??= null;
+  // Cavalry asks about trust at a script's first write, so none is made beside a living window.
+  if (isWindowServing(config, mailbox, drains[key])) return;
   try {
     const announced = mailbox.descriptor();
-    const foundGlobals = key in drains;
-    drains[key] ??= null;
     if (leavesTheMailbox(config, mailbox, announced, drains[key])) return;
     if (!foundGlobals && announced?.notes.keeps_globals) {
       // The app has restarted. With no descriptor, the broker tries the resident script afresh.
@@ -38,8 +41,24 @@ export function main(config) {
     if (!foundGlobals && isInsideAnotherDoorbell(announced, drain)) delete drains[key];
     else drainOnce(drain, foundGlobals);
   } finally {
-    api.deleteFilePath(`${mailbox.folder}/bell`);
+    mailbox.silenceBell();
   }
+}
+
+/**
+ * A window that has just opened, or was held up by a busy app, first gets the tick that it is due.
+ * @param {Config} config @param {Mailbox} mailbox @param {Drain | null} drain
+ */
+function isWindowServing({ presence }, mailbox, drain) {
+  const state = () => stateOf(mailbox.descriptor(), true, Date.now(), presence);
+  let found = state();
+  if (found === "starting" || found === "silent") {
+    for (const since = Date.now(); ageMs(since, Date.now()) <= FIRST_TICK_MS; );
+    api.processEvents();
+    found = state();
+  }
+  if (drain && found === "beating") drain.isInCharge = false;
+  return found === "beating";
 }
 
 /**

@@ -55,6 +55,9 @@ export class Drain {
     this.mailbox = new Mailbox(config);
     this.route = route;
     this.build = config.build;
+    this.oldestCavalry = config.oldestCavalry;
+    /** @type {string | undefined} As `announce` last found it. */
+    this.unsupportedVersion = undefined;
     /** @type {string | null} Null once the window has closed. */
     this.launch = adopted?.launch ?? newLaunchId();
     this.identity = new SceneIdentity(adopted?.notes.epoch ?? this.launch);
@@ -85,7 +88,8 @@ export class Drain {
   announce() {
     // While a request runs, the scene may be half-way through a change.
     if (!this.busy || !this.announcedScene) this.announcedScene = this.identity.current();
-    const notes = { ...this.notes, epoch: this.identity.epoch };
+    this.unsupportedVersion = cavalry.versionLessThan(this.oldestCavalry) ? api.getCavalryVersion() : undefined;
+    const notes = { ...this.notes, epoch: this.identity.epoch, unsupported_version: this.unsupportedVersion };
     const { launch, route, build, simulated } = this;
     const scenes = [this.announcedScene];
     return this.mailbox.announce({ launch, route, build, simulated, scenes, beat_ms: Date.now(), notes });
@@ -96,7 +100,7 @@ export class Drain {
    * @param {number} budgetMs
    */
   run(budgetMs) {
-    if (this.busy) return;
+    if (this.busy || this.unsupportedVersion) return;
     this.busy = true;
     try {
       const until = Date.now() + budgetMs;

@@ -78,6 +78,12 @@ export class Mailbox {
     this.write(`${this.results}/${attempt}.${kind}`, text, true);
   }
 
+  // Tells the brokers that their ring has been heard.
+  silenceBell() {
+    const bell = `${this.folder}/bell`;
+    if (api.filePathExists(bell)) api.deleteFilePath(bell);
+  }
+
   hasDescriptorFile() {
     return api.filePathExists(this.descriptorPath);
   }

@@ -7,6 +7,7 @@
  * @property {string} host
  * @property {string} build
  * @property {PresenceRules} presence
+ * @property {string} oldestCavalry
  * @property {boolean} [viaStallion]
  */
 
@@ -34,6 +35,7 @@
  * @property {number} [doubted_ms]
  * @property {boolean} [keeps_globals]
  * @property {boolean} [draining]
+ * @property {string} [unsupported_version]
  */
 
 /** @typedef {{scene_id: string, name: string, path: string, active: boolean}} Scene */

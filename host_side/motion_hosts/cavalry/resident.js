@@ -66,6 +66,9 @@ class Resident {
     if (!this.serving || ageMs(this.beatMs, now) >= BEAT_MS) {
       if (!this.takesTheMailbox(now)) return;
       if (this.drain.announce()) this.beatMs = now;
+      this.drain.mailbox.silenceBell();
+      const { unsupportedVersion: version, oldestCavalry: oldest } = this.drain;
+      if (version) this.status.setText(`This is Cavalry ${version}. Install ${oldest} or later.`);
     }
     this.drain.run(SLICE_MS);
     if (this.drain.served !== this.served) {

@@ -2,6 +2,7 @@
 // the files: NAME.cv is the scene, and NAME.json, written last, says that it is whole.
 
 import { Failure, Refusal } from "./failures.js";
+import { blameLicence } from "./licence.js";
 import { remembered } from "./maps.js";
 
 /** @import { Context, StoredCheckpoint } from "./context.js" */
@@ -67,6 +68,7 @@ export function takeCheckpoint(context, reason) {
   if (!api.filePathExists(folder)) api.makeFolder(folder);
   if (!writeCheckpoint(entry, reason)) {
     removeCheckpoint(entry);
+    blameLicence("not_started", "Cavalry wrote no checkpoint, so this call could not be undone.");
     throw new Refusal(
       "CHECKPOINT_FAILED",
       `Cavalry could not write a checkpoint to ${folder}, so this call could not be undone. Free some ` +

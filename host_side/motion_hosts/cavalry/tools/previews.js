@@ -2,17 +2,19 @@
 
 import { Failure } from "./failures.js";
 import { atFrame, compOrActive, frameRangeOf } from "./layers.js";
+import { blameLicence } from "./licence.js";
 import { tool } from "./registry.js";
 
 const SHEET_PIXELS = 1600;
 
 /**
- * The scale is in percent, and Cavalry adds the extension.
+ * The scale is in percent. `path` has no suffix, as sources differ on whether Cavalry doubles one.
  * @param {string} path @param {number} percent
  */
 function renderStill(path, percent) {
   api.renderPNGFrame(path, percent);
   if (!api.filePathExists(`${path}.png`)) {
+    blameLicence("read_failed", "Render failed.");
     throw new Failure("read_failed", "RENDER_FAILED", "Render failed: Cavalry wrote no picture. See its log window.");
   }
   return { path: `${path}.png`, frame: api.getFrame() };

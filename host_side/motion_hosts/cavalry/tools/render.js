@@ -6,6 +6,7 @@
 
 import { Failure, Refusal } from "./failures.js";
 import { compOrActive, frameRangeOf } from "./layers.js";
+import { blameLicence } from "./licence.js";
 import { bytesIn, copyWhole, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath } from "./paths.js";
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
@@ -157,7 +158,9 @@ function renderToFiles({ path, format, is_sequence, comp, start, end, scale, ove
     removeTree(scratch);
     const cause = problem ?? `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
     const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${note ?? ""}`;
-    throw new Failure(leftover ? "failed" : "rolled_back", "RENDER_FAILED", message.trim());
+    const state = leftover ? "failed" : "rolled_back";
+    blameLicence(state, `Render failed, and no file was replaced. ${note ?? ""}`.trim());
+    throw new Failure(state, "RENDER_FAILED", message.trim());
   }
   const bytes = files.reduce((sum, file) => sum + bytesIn(file), 0);
   moveRendered(files, targets, scratch, overwrite);

@@ -5,6 +5,7 @@ import { creatableTypes } from "./edit/making.js";
 import { partType } from "./edit/parts.js";
 import { plainWord } from "./edit/values.js";
 import { atFrame, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
+import { licenceWarning } from "./licence.js";
 import { tool } from "./registry.js";
 import { unknownName } from "./suggestions.js";
 import { shorten, takeWhileFits } from "./text.js";
@@ -130,6 +131,7 @@ function readScenePage(args, { budget }) {
     selection: abridgeValue(api.getSelection(), 100, 50),
     path: api.getSceneFilePath(),
     unsaved: api.sceneHasUnsavedChanges(),
+    ...licenceWarning(),
     total: ids.length,
   };
   const room = budget.result - JSON.stringify(page).length;

@@ -2,6 +2,7 @@
 
 import { checkpointFolder, exportScene, recoveryFailure, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
+import { blameLicence } from "./licence.js";
 import { bytesIn, isSamePath, refuseToReplace, requireFile, requireFolder, scratchBeside, splitPath } from "./paths.js";
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
@@ -161,11 +162,13 @@ function saveSceneFile({ path: given, overwrite }, context) {
   const advice = "The disk is full, or the file is read-only. Fix that, or save to another path.";
   if (copy && !exportScene(copy)) {
     api.deleteFilePath(copy);
+    blameLicence("not_started", `Cavalry did not save, and ${path} is untouched.`);
     throw new Refusal("SAVE_FAILED", `Cavalry cannot write beside ${path}, which is untouched. ${advice}`);
   }
   if (!api.saveSceneAs(path) || api.getFileSize(path) === 0) {
     if (!copy) api.deleteFilePath(path);
     const kept = copy ? ` That file may be damaged; the scene is still open, and a whole copy is at ${copy}.` : "";
+    blameLicence("failed", `Cavalry did not save ${path}.${copy ? ` A copy of the scene is at ${copy}.` : ""}`);
     throw new Failure("failed", "SAVE_FAILED", `Cavalry could not save ${path}. ${advice}${kept}`);
   }
   if (copy) api.deleteFilePath(copy);

@@ -131,7 +131,7 @@ class Matrix:
             "skew": ((a * c + b * d) / area if area else 0, 0),
         }
 
-    def _replace(self, **part: object) -> None:
+    def _replace(self, **part: Any) -> None:
         self.value = transform.place(**self._parts() | part)
 
     def set_position(self, x: float, y: float) -> None:

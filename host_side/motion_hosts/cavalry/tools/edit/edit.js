@@ -4,6 +4,7 @@ import { pathsInside } from "../attributes.js";
 import { recoveryFailure, takeCheckpoint } from "../checkpoints.js";
 import { Failure, Refusal } from "../failures.js";
 import { resolveComp, resolveLayer, typeOf } from "../layers.js";
+import { licenceWarning } from "../licence.js";
 import { tool } from "../registry.js";
 import { shorten, takeWhileFits } from "../text.js";
 import { activateComp, enterComp, planComp } from "./comps.js";
@@ -124,6 +125,7 @@ function editScene({ ops, comp }, context) {
   const gone = new Set(deleted);
   const made = created.filter(({ id }) => !gone.has(id)).map(({ id, name }) => ({ id, name: shorten(name) }));
   return {
+    ...licenceWarning(),
     ok: true,
     applied: ops.length,
     ...boundedList("created", made, context.budget.created),
