@@ -18,7 +18,9 @@ MAKE = "api.create('group', 'Once');"
         ("function f() { return 1 }\nf() + 1", "2"),
         ("'return'", "return"),
         ("null", "null"),
-        ("0 / 0", "NaN"),
+        ("0 / 0", "null"),
+        ("new Date(0)", "1970-01-01T00:00:00.000Z"),
+        ("(function named() {})", "[function named]"),
         ("2n ** 70n", "1180591620717411303424"),
         ("const console = 'mine'; console", "mine"),
         ("\ufeff'saved by Notepad'\r\n", "saved by Notepad"),
@@ -95,6 +97,24 @@ def test_a_long_result_that_fits_is_whole(desk):
     assert json.loads(desk.script("Array.from({length: 2000}, (_, i) => i)").text)[-1] == 1999
 
 
+@pytest.mark.parametrize("form", ["rows", "JSON.stringify(rows)", "JSON.stringify(rows, null, 2)"])
+def test_quotes_and_indents_do_not_count_against_the_limit(desk, form):
+    count = 400 if "null" in form else 750
+    result = desk.script(f"const rows = Array({count}).fill({{a: 'x', b: 'y', c: 'z'}}); {form}")
+    assert json.loads(result.text) == [{"a": "x", "b": "y", "c": "z"}] * count
+    assert 19_000 < len(result.text) <= 22_000
+    outcome = desk.ok("get_outcome", request_id=result.data["request_id"])
+    assert "[cut" in outcome.data["result"]["value"] and len(outcome.text) <= 24_000
+
+
+def test_an_error_comes_with_the_scripts_part_of_its_stack(desk):
+    code = "function outer() { inner(); }\nfunction inner() { null.x; }\nouter()"
+    first, *frames = desk.call(SCRIPT, code=code).error["message"].splitlines()
+    assert first.startswith("Error in script: TypeError")
+    assert ("inner" in frames[0], ":2" in frames[0], "outer" in frames[1]) == (True,) * 3
+    assert "executeScript" not in "".join(frames)
+
+
 FLOOD = "for (let i = 0; i < 20000; i++) console.log('\"line\"', i);"
 UNRULY = [
     "'x'.repeat(2e7)",
@@ -134,4 +154,4 @@ def test_a_huge_error_is_cut_too(desk):
 def test_a_value_used_twice_is_not_taken_for_a_cycle(desk):
     text = desk.script("const a = {n: 1}; [a, a, new Map([['k', a]]), () => 1, 1 / 0]").text
     one = {"n": 1}
-    assert json.loads(text) == [one, one, [["k", one]], "[function ]", "Infinity"]
+    assert json.loads(text) == [one, one, [["k", one]], None, None]

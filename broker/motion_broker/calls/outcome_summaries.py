@@ -1,11 +1,15 @@
 """A ledger record, as get_outcome shows it."""
 
+from bisect import bisect_right
 from datetime import UTC, datetime
 from typing import Any
 
-from motion_broker.base.messages import Answer, State
+from motion_broker.base.messages import RESULT_LIMIT, Answer, State
 from motion_broker.ledger.records import WriteRecord
-from motion_broker.tools.replies import describe_error
+from motion_broker.tools.replies import describe_error, shorten, to_json
+
+_CUT_MARKS = 300
+"""What a host may add to a result that it has cut to the limit."""
 
 
 def summarise_outcome(write: WriteRecord, answer: Answer | None) -> dict[str, Any]:
@@ -37,7 +41,18 @@ def describe_outcome(write: WriteRecord, answer: Answer | None) -> dict[str, Any
     if answer is None:
         outcome["next_step"] = "It has not answered yet. Call get_outcome again with wait_s."
     elif answer.error is None:
-        outcome["result"] = answer.result
+        outcome["result"] = _fitted(answer.result)
     else:
         outcome["error"] = describe_error(write.tool, write.request_id, answer)
     return outcome
+
+
+def _fitted(result: dict[str, Any]) -> dict[str, Any]:
+    """A text that fitted its tool's plain reply can be six times as long inside JSON."""
+    texts = [name for name, value in result.items() if isinstance(value, str)]
+    if not texts or len(to_json(result)) <= RESULT_LIMIT + _CUT_MARKS:
+        return result
+    name = max(texts, key=lambda name: len(result[name]))
+    text, room = result[name], RESULT_LIMIT - len(to_json(result | {name: ""}))
+    kept = bisect_right(range(1, len(text)), room, key=lambda end: len(to_json(text[:end])))
+    return result | {name: shorten(text, kept)}

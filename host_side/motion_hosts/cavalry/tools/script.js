@@ -4,7 +4,7 @@ import { checkpointIfDue, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
 import { tool } from "./registry.js";
 import { awaitSceneChanged, isSceneLoaded, OPEN_BEGINS_MS, waitUntil } from "./scene_files.js";
-import { describeValue } from "./script_output.js";
+import { describeResult, describeThrown, describeValue } from "./script_output.js";
 import { escapedLength } from "./text.js";
 
 /** @import { Context } from "./context.js" */
@@ -67,7 +67,7 @@ class Transcript {
     const parts = [];
     for (const value of values) {
       const isFull = this.room <= 0;
-      parts.push(isFull ? "[cut]" : describeValue(value, this.room));
+      parts.push(isFull ? "[cut]" : describeValue(typeof value === "number" ? `${value}` : value, this.room));
       this.room -= escapedLength(parts[parts.length - 1]) + 1;
       if (isFull) break;
     }
@@ -88,7 +88,7 @@ function runScript(source, context) {
     value = evaluate(transcript.console, source);
   } catch (thrown) {
     const log = transcript.lines.length ? `\n\n[console]\n${transcript.entries().join("\n")}` : "";
-    const message = `Error in script: ${describeValue(thrown, context.budget.thrown)}${log}`;
+    const message = `Error in script: ${describeThrown(thrown, context.budget.thrown, runScript.name)}${log}`;
     throw new Failure("failed", "SCRIPT_ERROR", message, {
       recovery_snapshot_id: context.checkpoint?.checkpoint ?? null,
     });
@@ -96,7 +96,7 @@ function runScript(source, context) {
   // A copy, because describing the value can run getters that log.
   const console = [...transcript.entries()];
   const room = context.budget.result - JSON.stringify(console).length;
-  const text = value === undefined ? null : describeValue(value, room, 2);
+  const text = value === undefined ? null : describeResult(value, room);
   return { value: text, console, checkpoint: context.checkpoint?.checkpoint };
 }
 

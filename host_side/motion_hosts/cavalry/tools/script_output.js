@@ -1,18 +1,16 @@
 // Turns whatever a script gives, logs or throws into bounded text.
 
-import { shorten, startWithin } from "./text.js";
+import { escapedLength, shorten, startWithin } from "./text.js";
 
 const DEEPEST_NESTING = 64;
 
 /**
- * What JSON would drop, or turn into a misleading null or {}.
+ * What JSON would throw on, or turn into an empty {}.
  * @param {unknown} item
  */
 function wordFor(item) {
-  if (typeof item === "function") return `[function ${item.name}]`;
   if (item instanceof Promise) return "[a Promise, which was not awaited]";
-  const isOdd = typeof item === "number" ? !Number.isFinite(item) : ["bigint", "symbol"].includes(typeof item);
-  return isOdd || item instanceof Error || item instanceof RegExp ? String(item) : null;
+  return typeof item === "bigint" || item instanceof Error || item instanceof RegExp ? String(item) : null;
 }
 
 /**
@@ -29,9 +27,9 @@ function firstItems(item, count) {
 
 /**
  * Stops reading the value once `limit` is passed, however large it is.
- * @param {unknown} value @param {number} limit @param {number} [indent]
+ * @param {unknown} value @param {number} limit
  */
-function serialise(value, limit, indent) {
+function serialise(value, limit) {
   /** @type {{original: object, copy: object}[]} */
   const ancestors = [];
   let room = limit;
@@ -48,18 +46,66 @@ function serialise(value, limit, indent) {
     ancestors.push({ original: item, copy });
     return copy;
   }
-  const text = JSON.stringify(value, limited, indent) ?? "undefined";
-  const start = startWithin(text, limit);
-  return room < 0 || start.length < text.length ? `${start}… [cut: the value is too large]` : text;
+  const text = JSON.stringify(value, limited) ?? String(value);
+  return { text, isWhole: room >= 0 };
 }
 
-/** @param {unknown} value @param {number} limit @param {number} [indent] */
-export function describeValue(value, limit, indent) {
+/**
+ * Text stays as it is, and so does whatever JSON makes into text, such as a Date.
+ * @param {unknown} value @param {number} limit
+ */
+function textOf(value, limit) {
   try {
-    const text = typeof value === "string" ? value : wordFor(value);
-    return text === null ? serialise(value, limit, indent) : shorten(text, limit);
+    const word = typeof value === "string" ? value : wordFor(value);
+    if (word !== null) return { text: word, isWhole: true };
+    if (typeof value === "function") return { text: `[function ${value.name}]`, isWhole: true };
+    const { text, isWhole } = serialise(value, limit);
+    return text[0] === '"' ? { text: String(JSON.parse(text)), isWhole } : { text, isWhole, nests: /^[[{]/.test(text) };
   } catch (error) {
     const isPrintable = typeof error === "string" || error instanceof Error;
-    return `[cut: the value cannot be serialised${isPrintable ? `: ${shorten(String(error))}` : ""}]`;
+    const cause = isPrintable ? `: ${shorten(String(error))}` : "";
+    return { text: `[cut: the value cannot be serialised${cause}]`, isWhole: true };
+  }
+}
+
+/** @param {ReturnType<typeof textOf>} found @param {number} limit */
+function cutToFit({ text, isWhole, nests }, limit) {
+  if (isWhole && (!nests || escapedLength(text) <= limit)) return shorten(text, limit);
+  return `${startWithin(text, limit)}… [cut: the value is too large, so this is only its start]`;
+}
+
+/** @param {unknown} value @param {number} limit */
+export function describeValue(value, limit) {
+  return cutToFit(textOf(value, limit), limit);
+}
+
+/**
+ * The reply gives this as plain text, so escapes do not count. JSON is indented if that fits too.
+ * @param {unknown} value @param {number} limit
+ */
+export function describeResult(value, limit) {
+  const found = textOf(value, limit);
+  if (!found.isWhole || found.text.length > limit) return cutToFit(found, limit);
+  const indented = found.nests ? JSON.stringify(JSON.parse(found.text), null, 2) : found.text;
+  return indented.length <= limit ? indented : found.text;
+}
+
+/**
+ * An Error comes with its stack, down to the function `caller`. Cavalry's own are bare strings.
+ * @param {unknown} thrown @param {number} limit @param {string} caller
+ */
+export function describeThrown(thrown, limit, caller) {
+  const frames = stackOf(thrown).match(/^ +at .*/gm) ?? [];
+  const end = frames.findIndex((frame) => frame.includes(caller));
+  const shown = shorten(frames.slice(0, end < 0 ? undefined : end).join("\n"), Math.floor(limit / 4));
+  return describeValue(thrown, limit - escapedLength(shown)) + (shown && `\n${shown}`);
+}
+
+/** @param {unknown} thrown */
+function stackOf(thrown) {
+  try {
+    return thrown instanceof Error ? `${thrown.stack}` : "";
+  } catch {
+    return "";
   }
 }
