@@ -4,12 +4,12 @@ from motion_simulators.cavalry import facts
 
 
 def subtypes(*supertypes):
-    return sorted(kind for kind, parent, *_ in facts.rows("node_types") if parent in supertypes)
+    found = {kind for kind, parent, *_ in facts.rows("node_types") if parent in supertypes}
+    return sorted(found - set(supertypes))
 
 
 DISTRIBUTIONS = subtypes("distribution", "connectDistribution")
-_NOT_SIMULATED = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"]
-PRIMITIVE_GENERATORS = sorted({*subtypes("primitive"), *_NOT_SIMULATED})
+PRIMITIVE_GENERATORS = subtypes("primitive")
 RENDER_FORMATS = subtypes("renderFormat", "renderFormatWithAudio")
 # Scripts set or read these, so the simulator's table of calls lacks them.
 PROPERTIES = {"ui.onClose"}

@@ -7,9 +7,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from random import Random
 from typing import Any, Literal, NoReturn, Protocol, TypeVar
 
 from .loop import Alarm, Loop
+from .model.making import new_scene
 from .model.scene import Scene
 from .switches import Switches
 
@@ -74,6 +76,8 @@ class App:
         self.answering_http.set()
         self.calls: Counter[str] = Counter()
         self.edit_calls = 0
+        self.serialised_bytes = 0
+        self.dice = Random(switches.side_effects)
         self.fault: Fault | None = None
         self.longest_turn_s = 0.0
         self.trust_prompts: dict[str, Dialog] = {}
@@ -81,7 +85,7 @@ class App:
         self.renders_broken = False
         self.after_turn: deque[Callable[[], object]] = deque()
         self.in_turn = False
-        self.scene = Scene.new(self)
+        self.scene = new_scene(self)
 
     def run(self) -> None:
         while self.running:

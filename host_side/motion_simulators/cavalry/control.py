@@ -68,6 +68,7 @@ class Control:
             "native_calls": app.calls.total(),
             "by_name": {name.removeprefix("api."): count for name, count in app.calls.items()},
             "edit_calls": app.edit_calls,
+            "serialised_bytes": app.serialised_bytes,
             "longest_turn_ms": longest * 1000,
         }
 
@@ -105,10 +106,13 @@ class Control:
 
     def op_switch(self, name: str, value: object) -> None:
         self.app.switches.set(name, value)
+        if name == "side_effects":
+            self.app.dice.seed(self.app.switches.side_effects)
 
     def op_reset_switches(self) -> None:
         for name, value in self.first_switches.items():
             setattr(self.app.switches, name, value)
+        self.app.dice.seed(self.app.switches.side_effects)
 
     def op_fail_native(self, nth: int, mode: str = "throw", count: int = 1, name: str = "") -> None:
         fault = msgspec.convert({"nth": nth, "mode": mode, "count": count, "name": name}, Fault)

@@ -12,6 +12,9 @@ import msgspec
 from . import natives
 from .app import App
 from .control import Control
+from .drawing.constraints import CONSTRAINTS
+from .model.drivers import DRIVERS
+from .model.making import add_layer
 from .script import JS, open_if_trusted, open_script
 from .switches import Switches
 
@@ -37,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
 def _populate(app: App, count: int) -> None:
     """Small shapes in rows across the comp."""
     for index in range(count):
-        layer = app.scene.add_layer("basicShape", f"Layer {index + 1}")
+        layer = add_layer(app.scene, "basicShape", f"Layer {index + 1}")
         layer.values["position.x"] = index % 37 * 50 - 900
         layer.values["position.y"] = 500 - index // 37 % 21 * 50
         layer.values["scale.x"] = layer.values["scale.y"] = 0.2
@@ -66,6 +69,7 @@ def main(argv: list[str]) -> int:
 
     for module in pkgutil.iter_modules(natives.__path__):
         importlib.import_module(f"{natives.__name__}.{module.name}")
+    DRIVERS.update(CONSTRAINTS)
     app = App(switches, options.port, options.tick_ms / 1000)
     _populate(app, options.layers)
     if options.script and switches.trust_prompt:

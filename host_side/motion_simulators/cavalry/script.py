@@ -12,6 +12,7 @@ import quickjs
 from .app import App, Dialog, Window
 from .errors import NativeError, NotSimulated
 from .facts import ARGUMENT_COUNTS
+from .model import side_effects
 from .registry import CLASSES, GATES, NATIVES, Native
 from .trust import may_start
 from .versions import calls_in
@@ -127,6 +128,13 @@ class Script:
                         raise NativeError(f"Injected failure in {name}")
                     return native.nothing()
             app.scene.unsaved = True
+        result = self._dispatch(name, native, args, handle)
+        if native.edits and app.switches.side_effects and not self.artist:
+            side_effects.strike(app.scene, app.dice, (*args, result))
+        return result
+
+    def _dispatch(self, name: str, native: Native, args: tuple[Any, ...], handle: int) -> object:
+        app = self.app
         match native.receiver:
             case "":
                 return native.function(*args)

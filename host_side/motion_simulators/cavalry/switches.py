@@ -35,10 +35,20 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     http_while_blocked: bool = True  # false: no answer during a render or a dialog
     # Files
     make_existing_folder: bool = True  # what makeFolder returns for a folder that exists
-    png_suffix: Literal["always", "if_missing"] = "always"
+    png_suffix: Literal["always", "if_missing"] = "if_missing"
     open_rebinds_path: bool = True  # false: openScene keeps the earlier scene's path
     open_delay_ms: Milliseconds = 0  # above 0, openScene returns while the scene is still empty
+    missing_font_blocks: bool = True  # opening a scene that lacks a font raises a dialog
+    saved_order: Literal["varies", "fixed"] = "varies"  # of nodes and connections
     # Scene
+    side_effects: int = 0  # a seed: any edit may also change a layer that it names
+    primitive_selects: bool = True  # so later layers land just above the newest primitive
+    unused_paint_stays: bool = True  # false: a fill or stroke comes back at its defaults
+    locks_stop_scripts: bool = False  # true: set and keyframe skip a locked layer
+    one_sided_limits_clamp: bool = True
+    string_keeps_runs: bool = False  # true: setting a plain string keeps a text's styling
+    out_frames_follow_comp: bool = False  # true: layers that ran to the end still do so
+    offset_moves_children: bool = False  # of offsetLayerTime
     reuse_ids: bool = True  # deleting a type's newest layer frees its number
     comps_by_script: bool = True  # false: createComp gives ""
     key_data: bool = True  # false: get(keyId, "data") gives null
@@ -49,12 +59,22 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     comp_frame_range: Literal["readable", "null"] = "readable"
     colour_aliases: bool = False  # true: set takes fill.color and fontColor
     remove_array_index_arguments: Literal[2, 3] = 2
+    missing_font: Literal["kept", "replaced"] = "kept"  # on reading; it is never drawn
+    # Connections
+    loose_plugs: bool = False  # true: `id` stands for `out`, and a slot or list for its plug
+    part_names: Literal["layer", "part"] = "layer"  # whose id a connection to a part shows
+    connect_adds_slot: bool = False  # true: a list's next slot need not exist yet
+    every_list_closes_gap: bool = True  # false: `shapes` and `colorShaders` keep an empty slot
+    disconnect_unhides: bool = False  # true: a mask or a duplicator's shape shows again
     connection_names: Literal["id", "out"] = "id"  # out: x.out, and "" for list slots
     driven_get: Literal["value", "null"] = "value"
     disconnect_keeps_value: bool = True  # false: the value from before the connection returns
     disconnect_deletes_keys: bool = True
-    keys_show_as_input: bool = False  # true: getInConnection names a keyed value's curve
-    missing_font: Literal["kept", "replaced"] = "kept"  # on reading; it is never drawn
+    # Keys
+    curve_is_named: bool = True  # by getInConnection on a keyed value
+    keys_show_as_input: bool = False  # true: getInConnectedAttributes lists keyed values
+    curve_outlives_keys: bool = False  # true: keys that are put back find their loop again
+    moved_key_replaces: bool = True  # false: a key does not move to a frame that has one
     easing_power: float = 2  # the built-in curves' formulas are unpublished
     # Renders
     render_frame_ms: Milliseconds = 0
@@ -66,6 +86,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     # Crashes
     delete_asset_crashes: bool = True
     primitive_path_crashes: bool = False  # setEditablePath on a primitive
+    new_camera_crashes: bool = False  # even on its first change of type, to Freeform
     late_crash: bool = True  # camera and path crashes wait for the end of the turn
 
     def set(self, name: str, value: object) -> None:

@@ -48,6 +48,10 @@ class Simulator(Process):
     def js(self, code):
         return self.do("eval", code=code)
 
+    def reopen(self):
+        self.js("api.saveSceneAs(api.getHomeFolder() + '/saved.cv'); api.newScene()")
+        self.js("api.openScene(api.getHomeFolder() + '/saved.cv')")
+
     def switch(self, **switches):
         for name, value in switches.items():
             self.do("switch", name=name, value=value)
@@ -100,5 +104,5 @@ def shared(tmp_path_factory):
 def sim(shared):
     """A scene that holds one rectangle, `box`, with every switch at its default."""
     shared.do("reset_switches")
-    shared.js("api.newScene(); var box = api.primitive('rectangle', 'Box')")
+    shared.js("api.newScene(); var box = api.primitive('rectangle', 'Box'); api.select([])")
     return shared

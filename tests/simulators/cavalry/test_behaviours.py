@@ -270,9 +270,14 @@ def test_28_29_calls_that_block(start, kind, call):
         ("api.deleteLayer(api.getActiveComp())", {}, False),
         ("api.create('cameraGuide')", {}, True),
         ("api.create('cameraGuide')", {"late_crash": False}, False),
-        ("api.set(api.create('planarCamera'), {cameraType: 0})", {}, True),
-        ("api.keyframe(api.create('editableShape'), 0, {inputPath: {}})", {}, True),
-        ("api.resyncPathKeyframes(api.create('editableShape'), 'inputPath')", {}, True),
+        ("api.set(api.create('planarCamera'), {cameraType: 2})", {}, True),
+        (
+            "api.set(api.create('planarCamera'), {cameraType: 0})",
+            {"new_camera_crashes": True},
+            True,
+        ),
+        ("api.keyframe(api.create('editableShape'), 0, {path: {}})", {}, True),
+        ("api.resyncPathKeyframes(api.create('editableShape'), 'path')", {}, True),
         ("api.get(api.getActiveComp(), 'nothing')", {"unknown_attribute": "crash"}, False),
         (
             "api.setEditablePath(api.primitive('star', 'a'), false, [])",

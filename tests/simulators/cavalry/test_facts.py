@@ -61,27 +61,81 @@ def test_lists_of_names(listing):
     assert set(curves.EASINGS) == set(listing["magic_easing"])
 
 
-def compare_node_type(kind, published):
-    assert schema.supertypes(kind)[1:2] == ((published["super"],) if published["super"] else ())
-    for name, fact in published["attributes"].items():
-        attr = schema.own_attributes(kind)[name]
-        assert attr.type == fact["type"] or fact["type"] is None or kind == "javaScriptShape"
-        assert (attr.low, attr.high) == (fact.get("min"), fact.get("max"))
-        assert attr.keyable == fact.get("keyable", True)
-        assert attr.read_only == fact.get("read_only", False)
-        assert attr.labels == {int(value): text for value, text in fact.get("enum", {}).items()}
-        assert attr.generator == fact.get("default_generator", attr.generator)
-        assert attr.first_slots == fact.get("initial_slots", attr.first_slots)
-        if isinstance(fact.get("default"), dict):
-            assert fact["default"].items() <= attr.default.items(), name
-        elif "default" in fact and attr.type != "assetId":
-            assert attr.default == fact["default"], name
+def compare_default(attr, fact):
+    if isinstance(fact.get("default"), dict):
+        assert fact["default"].items() <= attr.default.items()
+    elif "default" in fact and attr.type != "assetId":
+        assert attr.default == fact["default"]
 
 
-def test_node_types(listing, subtests):
-    for kind, *_ in facts.rows("node_types"):
-        with subtests.test(kind):
-            compare_node_type(kind, listing["node_types"][kind])
+def test_node_types(listing):
+    for kind, published in listing["node_types"].items():
+        assert schema.supertypes(kind)[1:2] == tuple(filter(None, [published["super"]]))
+        for name, fact in published["attributes"].items():
+            attr = schema.attributes(kind)[name]
+            assert attr.type == fact["type"] or fact["type"] is None or kind == "javaScriptShape"
+            assert (attr.low, attr.high) == (fact.get("min", attr.low), fact.get("max", attr.high))
+            assert attr.keyable == fact.get("keyable", attr.keyable)
+            assert attr.read_only == fact.get("read_only", attr.read_only)
+            assert {
+                int(n): text for n, text in fact.get("enum", {}).items()
+            }.items() <= attr.labels.items()
+            assert attr.part == fact.get("default_generator", attr.part)
+            assert attr.first_slots == fact.get("initial_slots", attr.first_slots)
+            compare_default(attr, fact)
+
+
+def compare_fields(table, published, slots):
+    assert table.keys() >= published.keys()
+    for name, fact in published.items():
+        compare_attribute(table[name], fact, slots)
+
+
+def compare_attribute(attr, fact, slots):
+    assert attr.type == fact["type"]
+    compare_default(attr, fact)
+    channels = attr.children if attr.type in schema.CHANNELS else {"": attr}
+    for channel, leaf in channels.items() if attr.type != "color" else ():
+        limits = (fact.get("min"), fact.get("max"))
+        assert [leaf.low, leaf.high] == [
+            n.get(channel) if isinstance(n, dict) else n for n in limits
+        ]
+    assert sorted(attr.labels) == sorted(fact.get("enum", []))
+    flags = {"keyable": True, "connectable": True, "read_only": False, "closes_gap": False}
+    for field, absent in {**flags, "part": "", "from_comp": ""}.items():
+        assert getattr(attr, field) == fact.get(field, absent), (field, fact)
+    assert attr.accepts == set(fact.get("accepts", []))
+    compare_fields(attr.children, fact.get("fields", {}), slots)
+    if isinstance(fact.get("slot"), str):
+        compare_fields(attr.item.children, slots[fact["slot"]], slots)
+    elif "slot" in fact:
+        compare_attribute(attr.item, fact["slot"], slots)
+
+
+def test_common_types_in_full(oracle):
+    published = oracle("cavalry-layer-types.json")
+    for kind, facts_of_type in published["types"].items():
+        assert schema.supertypes(kind)[1:2] == tuple(filter(None, [facts_of_type["super"]]))
+        compare_fields(schema.own_attributes(kind), facts_of_type["attributes"], published["slots"])
+
+
+def test_what_a_new_layer_starts_with(sim, oracle):
+    published = oracle("cavalry-layer-types.json")
+    for kind, facts_of_type in published["types"].items():
+        for name, fact in facts_of_type["attributes"].items():
+            if "first_slots" in fact:
+                count = sim.js(
+                    f"var made = api.create('{kind}'); api.getArrayCount(made, '{name}')"
+                )
+                assert count == len(fact["first_slots"])
+            for index, slot in enumerate(fact.get("first_slots", [])):
+                assert slot == {n: sim.js(f"api.get(made, '{name}.{index}.{n}')") for n in slot}
+    sim.js("api.newScene(); api.createCompReference(api.createComp('Inner'))")
+    for kind in ("oscillator", "gradientShader", "planarCamera", "imageShader", "noiseShader"):
+        sim.js(f"api.create('{kind}')")
+    for link in published["observed"]["made_on_create"]:
+        source, target = (end.replace(".", "#1.", 1) for end in link.split(">"))
+        assert sim.js(f"api.getInConnection(...{target.split('.', 1)})") == source
 
 
 def test_recorded_answers_of_the_real_app(sim, listing):

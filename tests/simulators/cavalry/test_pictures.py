@@ -141,7 +141,7 @@ def test_sequences_cover_the_range(sim, tmp_path, kind, suffix):
     ]
 
 
-@pytest.mark.parametrize(("kind", "suffix"), [("GIF", "gif"), ("APNG", "png"), ("WebP", "webp")])
+@pytest.mark.parametrize(("kind", "suffix"), [("GIF", "gif"), ("APNG", "png")])
 def test_animations_hold_each_frame(sim, tmp_path, kind, suffix):
     render(sim, tmp_path, kind)
     with Image.open(tmp_path / f"shot.{suffix}") as animation:

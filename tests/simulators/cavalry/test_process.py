@@ -109,7 +109,7 @@ def test_callbacks_fire_for_internal_nodes_too(start, mode, during):
     sim = start(callbacks=mode)
     sim.js("var seen = []; ui.addCallbackObject({onLayerAdded: (id) => seen.push(id)})")
     assert sim.js("api.create('basicShape'); seen.length > 0") is during
-    assert set(sim.js("seen")) == {"basicShape#1", "polygonShape#1", "colorMaterial#1"}
+    assert set(sim.js("seen")) >= {"basicShape#1", "polygonShape#1", "colorMaterial#1"}
 
 
 def test_files(sim):

@@ -2,6 +2,8 @@
 
 import pytest
 
+LIGATURES = {"calt": 1, "clig": 1, "liga": 1}
+
 
 def at(sim, frames, path):
     return sim.js(f"{frames}.map((f) => (api.setFrame(f), api.get(box, '{path}')))")
@@ -13,7 +15,7 @@ def test_values_take_each_documented_form(sim):
                        'material.materialColor': '#ff8000'})""")
     paths = ["text", "position", "scale", "material.materialColor", "deformers"]
     assert sim.js(f"{paths}.map((path) => api.get(text, path))") == [
-        {"text": 'a"\n', "overrides": []},
+        {"text": 'a"\n', "overrides": [{"start": 0, "end": 3, "features": LIGATURES}]},
         {"x": 1, "y": 2, "z": 0},
         {"x": 1, "y": 3},
         {"r": 255, "g": 128, "b": 0, "a": 255},
@@ -107,7 +109,7 @@ def test_removing_a_slot_moves_later_ones_down(sim):
         [],
         ["duplicator#1.shapes.0"],
     ]
-    sim.js("api.disconnect(star, 'id', dup, 'shapes')")
+    sim.js("api.disconnect(star, 'id', dup, 'shapes.0')")
     assert sim.js("api.getOutConnectedAttributes(star)") == []
 
 

@@ -50,6 +50,10 @@ SIDES = {
         {True: 40, False: 100},
     ),
     "keys_show_as_input": (
+        "api.getInConnectedAttributes(box)",
+        {False: ["opacity"], True: ["opacity", "position.x"]},
+    ),
+    "curve_is_named": (
         "api.getInConnection(box, 'position.x').split('#')[0]",
         {False: "", True: "animationCurve"},
     ),

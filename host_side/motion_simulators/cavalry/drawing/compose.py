@@ -51,7 +51,7 @@ def colour(value: dict[str, int], percent: float = 100) -> Colour:
 
 
 def _paint(at: Moment, node: Node, piece: Piece) -> Piece:
-    if "material" in node.parts:
+    if at.scene.part(node, "material"):
         fill = colour(at.get(node, "material.materialColor"), at.get(node, "material.alpha"))
         for _, shader in at.sources(node, "material.colorShaders"):
             if shader.type == "colorShader":
@@ -59,7 +59,10 @@ def _paint(at: Moment, node: Node, piece: Piece) -> Piece:
             else:
                 at.scene.app.leave_out(f"Drawing {shader.type}")
         piece = replace(piece, fill=fill)
-    if "stroke" in node.parts:
+    stroke = at.scene.part(node, "stroke")
+    if stroke and stroke.type != "strokeMaterial":
+        at.scene.app.leave_out(f"Drawing {stroke.type}")
+    elif stroke:
         contours = piece.contours
         if at.get(node, "stroke.trim"):
             start, end = (at.get(node, f"stroke.trim{side}") / 100 for side in ("Start", "End"))
@@ -101,12 +104,21 @@ def _clones(at: Moment, node: Node) -> list[Piece]:
     return pieces
 
 
+def _nested(at: Moment, reference: Node, comp: Node) -> list[Piece]:
+    """A comp draws its background, and holds its last frame."""
+    frame = at.frame - at.get(reference, "timeOffset")
+    then = at.deeper(frame=min(frame, at.get(comp, "endFrame")))
+    ink = colour(then.get(comp, "backgroundColor"))
+    backdrop = Piece([outlines.rectangle(then.pair(comp, "resolution"))], ink)
+    return [backdrop] * (ink[3] > 0) + children(then, comp)
+
+
 def _own(at: Moment, node: Node) -> list[Piece]:
     match node.type:
         case "basicShape" | "basicLine":
             return [Piece(outlines.generated(at, node))]
         case "editableShape":
-            return [Piece(outlines.flatten(node.contours))]
+            return [Piece(outlines.flatten(outlines.knots(at, node)))]
         case "backgroundShape":
             return [Piece([outlines.rectangle(at.pair(at.scene.nodes[node.comp], "resolution"))])]
         case "textShape":
@@ -116,8 +128,7 @@ def _own(at: Moment, node: Node) -> list[Piece]:
             return _clones(at, node)
         case "compositionReference":
             comp = at.source(node, "composition")
-            then = at.deeper(frame=at.frame - at.get(node, "timeOffset"))
-            return children(then, comp) if comp else []
+            return _nested(at, node, comp) if comp else []
         case "footageShape":
             shader = at.source(node, "material.colorShaders.0")
             asset = at.source(shader, "image") if shader else None
@@ -151,7 +162,9 @@ def content(at: Moment, node: Node) -> list[Piece]:
             pieces = [piece.inside(IDENTITY, shown) for piece in pieces]
         else:
             at.scene.app.leave_out(f"Drawing {effect.type}")
-    masks = [mask for mask in at.sources(node, "masks") if at.get(node, f"{mask[0]}.enabled")]
+    if at.sources(node, "trackMattes"):
+        at.scene.app.leave_out("Drawing a track matte")
+    masks = at.sources(node, "masks")
     if masks and (world := world_matrix(at, node)).determinant:
         clip = tuple(
             (at.get(node, f"{slot}.mode"), moved(world_outline(at.deeper(), mask), world.inverse()))

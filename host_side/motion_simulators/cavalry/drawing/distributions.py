@@ -24,7 +24,9 @@ def distribute(at: Moment, node: Node, guide: list[Contour]) -> list[tuple[Point
     def value(name: str) -> Any:
         return at.get(node, f"generator.{name}")
 
-    kind, by_step = node.parts["generator"].type, bool(value("distributionMode"))
+    generator = at.scene.part(node, "generator")
+    kind = generator.type if generator else "a duplicator without a distribution"
+    by_step = bool(value("distributionMode"))
     count: Any = value("count") or 0
     indexes = range(min(count, MAX_CLONES) if isinstance(count, int) else 0)
     points: list[Point] = []
@@ -59,8 +61,7 @@ def distribute(at: Moment, node: Node, guide: list[Contour]) -> list[tuple[Point
         case "pointDistribution":
             points = [(0, 0)] * len(indexes)
         case "arrayDistribution":
-            slots = range(len(node.slots.get("generator.array", [])))
-            points = [at.pair(node, f"generator.array.{slot}") for slot in slots]
+            points = [at.pair(node, slot) for slot in at.slots(node, "generator.array")]
         case "pathDistribution":
             for n in indexes if guide else ():
                 share = n / max(count - (not guide[0].closed), 1) * value("length") / 100

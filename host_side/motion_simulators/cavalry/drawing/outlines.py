@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from ..model.curves import cubic
 from ..model.moment import Moment
 from ..model.nodes import Node
+from ..model.path_objects import Contours, to_contours
 from ..model.transform import Point
 
 ROUND = 48  # segments in a full circle; a multiple of four keeps bounds exact
 MAX_POINTS = 10_000
+HANDLE = 0.5522847366333008  # of a quarter circle, in radii
 
 
 class Contour(NamedTuple):
@@ -30,8 +32,8 @@ def _arc(
     return [(centre[0] + radii[0] * x, centre[1] + radii[1] * y) for x, y in units]
 
 
-def oval(radii: Point, sides: int = ROUND, centre: Point = (0, 0)) -> Contour:
-    return Contour(_arc(radii, 90, 360, max(3, min(sides, MAX_POINTS)), centre)[:-1])
+def oval(radii: Point, sides: int = ROUND) -> Contour:
+    return Contour(_arc(radii, 90, 360, max(3, min(sides, MAX_POINTS)))[:-1])
 
 
 def box(left: float, bottom: float, right: float, top: float) -> Contour:
@@ -60,7 +62,8 @@ def generated(at: Moment, node: Node) -> list[Contour]:
     def pair(name: str) -> Point:
         return at.pair(node, f"generator.{name}")
 
-    match node.parts["generator"].type:
+    generator = at.scene.part(node, "generator")
+    match generator.type if generator else "a shape without a generator":
         case "rectangleShape":
             return [rectangle(pair("dimensions"), value("cornerRadius"))]
         case "ellipseShape" | "circleShape" | "superEllipseShape":
@@ -106,7 +109,37 @@ def _curve(a: Point, b: Point, c: Point, d: Point) -> list[Point]:
     return [(cubic(a[0], b[0], c[0], d[0], t), cubic(a[1], b[1], c[1], d[1], t)) for t in shares]
 
 
-def flatten(contours: list[dict[str, Any]]) -> list[Contour]:
+def knots(at: Moment, node: Node) -> Contours:
+    """An editable shape's path, or what a primitive would become when made editable."""
+    if node.type == "editableShape":
+        return to_contours(at.get(node, "inputPath"))
+    generator = at.scene.part(node, "generator")
+    if generator and generator.type == "ellipseShape" and not at.get(generator, "semicircle"):
+        return ellipse(at.pair(generator, "radius"))
+    contours = generated(at, node)
+    if generator and generator.type == "rectangleShape" and len(contours[0].points) == 4:
+        contours[0].points.reverse()  # the app's run anticlockwise from the bottom left
+    return editable(contours)
+
+
+def ellipse(radii: Point, centre: Point = (0, 0)) -> Contours:
+    """Four knots, anticlockwise from the top."""
+
+    def spot(x: float, y: float) -> dict[str, float]:
+        return {"x": centre[0] + x * radii[0], "y": centre[1] + y * radii[1]}
+
+    points = [
+        {
+            "position": spot(x, y),
+            "inHandle": spot(x + y * HANDLE, y - x * HANDLE),
+            "outHandle": spot(x - y * HANDLE, y + x * HANDLE),
+        }
+        for x, y in ((0, 1), (-1, 0), (0, -1), (1, 0))
+    ]
+    return [{"isClosed": True, "points": points}]
+
+
+def flatten(contours: Contours) -> list[Contour]:
     """From the form that `getEditablePath` gives."""
 
     def spot(point: dict[str, Any], name: str = "position") -> Point:
@@ -115,24 +148,22 @@ def flatten(contours: list[dict[str, Any]]) -> list[Contour]:
 
     flat = []
     for contour in (contour for contour in contours if contour["points"]):
-        knots = contour["points"] + contour["points"][: contour["isClosed"]]
-        points = [spot(knots[0])]
-        for a, b in pairwise(knots):
+        ring = contour["points"] + contour["points"][: contour["isClosed"]]
+        points = [spot(ring[0])]
+        for a, b in pairwise(ring):
             points += _curve(spot(a), spot(a, "outHandle"), spot(b, "inHandle"), spot(b))
         flat.append(Contour(points, contour["isClosed"]))
     return flat
 
 
-def editable(contours: list[Contour]) -> list[dict[str, Any]]:
+def editable(contours: list[Contour]) -> Contours:
     return [
         {"isClosed": closed, "points": [{"position": {"x": x, "y": y}} for x, y in points]}
         for points, closed in contours
     ]
 
 
-def map_knots(
-    contours: list[dict[str, Any]], move: Callable[[Point], Point]
-) -> list[dict[str, Any]]:
+def map_knots(contours: Contours, move: Callable[[Point], Point]) -> Contours:
     def moved(knot: dict[str, Any]) -> dict[str, Any]:
         return {n: dict(zip("xy", move((p["x"], p["y"])), strict=True)) for n, p in knot.items()}
 

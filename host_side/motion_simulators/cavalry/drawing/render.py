@@ -16,8 +16,8 @@ from .movie import movie
 from .paint import frame_size, paint
 from .svg_out import write_svg
 
-SEQUENCES = {"renderPNG": "png", "renderJPEG": "jpg", "renderSVG": "svg"}
-ANIMATIONS = {"renderGIF": "gif", "renderAPNG": "png", "renderWebP": "webp"}
+SEQUENCES = {"renderPNG": "png", "renderJPEG": "jpg", "renderSVG": "svg", "renderWebP": "webp"}
+ANIMATIONS = {"renderGIF": "gif", "renderAPNG": "png"}
 MOVIES = {"renderMP4": "mp4", "renderHVEC": "mp4", "renderProRes": "mov", "renderQuicktime": "mov"}
 WITH_AUDIO = ("renderMP4", "renderQuicktime")
 WHOLE_COMP, CUSTOM_RANGE = 0, 2
@@ -35,7 +35,8 @@ def _encode(image: Image.Image, suffix: str, **options: Any) -> bytes:
 class Render:
     def __init__(self, scene: Scene, item: Node, comp: Node) -> None:
         self.scene, self.comp = scene, comp
-        self.format = item.parts["generator"].type
+        generator = scene.part(item, "generator")
+        self.format = generator.type if generator else "A render without a format"
         if self.format not in SEQUENCES | ANIMATIONS | MOVIES:
             raise NotSimulated(self.format)
         at = Moment.now(scene, comp)

@@ -74,7 +74,9 @@ def _shapes(element: ElementTree.Element, matrix: Matrix, fill: str) -> Iterator
             yield from _shapes(child, matrix, fill)
     elif contours := _contours(tag, element):
         yield Shape(
-            element.get("id", tag), outlines.map_knots(contours, matrix.point), _colour(fill)
+            element.get("id", "SVG Layer"),
+            outlines.map_knots(contours, matrix.point),
+            _colour(fill),
         )
 
 
@@ -85,10 +87,10 @@ def _contours(tag: str, element: ElementTree.Element) -> list[dict[str, Any]]:
     match tag:
         case "rect":
             x, y, width, height = read("x", "y", "width", "height")
-            return outlines.editable([outlines.box(x, y, x + width, y + height)])
+            return outlines.editable([outlines.box(x, y + height, x + width, y)])
         case "circle" | "ellipse":
             x, y, r, rx, ry = read("cx", "cy", "r", "rx", "ry")
-            return outlines.editable([outlines.oval((r or rx, r or ry), centre=(x, y))])
+            return outlines.ellipse((r or rx, r or ry), (x, y))
         case "line":
             return _path("M" + " ".join(map(str, read("x1", "y1", "x2", "y2"))))
         case "polygon" | "polyline":

@@ -3,10 +3,13 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable
+from typing import Any
 
 from .formula import calculate
-from .nodes import BEZIER, STEP, Key
+from .nodes import BEZIER, STEP, Key, Node
+from .path_objects import blend
 
+HOLD, LOOP, LOOP_WITH_OFFSET, OSCILLATE, ZERO = 0, 1, 2, 4, 5  # beyond the first or last key
 Curve = Callable[[float, float], float]  # progress, power
 
 
@@ -52,7 +55,7 @@ def cubic(a: float, b: float, c: float, d: float, t: float) -> float:
     return (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t * t * c + t**3 * d
 
 
-def _bezier(start: Key, end: Key, frame: float) -> float:
+def _bezier(start: Key, end: Key, frame: float) -> Any:
     third = (end.frame - start.frame) / 3
     out_x, out_y = start.right or (third, 0)
     in_x, in_y = end.left or (-third, 0)
@@ -61,10 +64,12 @@ def _bezier(start: Key, end: Key, frame: float) -> float:
         t = (low + high) / 2
         early = cubic(start.frame, start.frame + out_x, end.frame + in_x, end.frame, t) < frame
         low, high = (t, high) if early else (low, t)
+    if isinstance(start.value, dict):
+        return blend(start.value, end.value, cubic(0, 0, 1, 1, high))
     return cubic(start.value, start.value + out_y, end.value + in_y, end.value, high)
 
 
-def value_at(keys: list[Key], frame: float, power: float) -> float:
+def _between_keys(keys: list[Key], frame: float, power: float) -> Any:
     after = bisect_right(keys, frame, key=lambda key: key.frame)
     start = keys[max(after - 1, 0)]
     if after in (0, len(keys)) or frame == start.frame:
@@ -79,4 +84,21 @@ def value_at(keys: list[Key], frame: float, power: float) -> float:
         progress = 0
     elif start.interpolation == BEZIER:
         return _bezier(start, end, frame)
-    return start.value + (end.value - start.value) * progress
+    return blend(start.value, end.value, progress)
+
+
+def value_at(curve: Node, frame: float, power: float) -> Any:
+    first, last = curve.keys[0], curve.keys[-1]
+    beyond = curve.values.get("preInfinity" if frame < first.frame else "postInfinity", HOLD)
+    if beyond == HOLD or first.frame <= frame <= last.frame:
+        return _between_keys(curve.keys, frame, power)
+    is_number = not isinstance(first.value, dict)
+    if beyond == ZERO and is_number:
+        return 0.0
+    if first is last or beyond not in (LOOP, LOOP_WITH_OFFSET, OSCILLATE):
+        return _between_keys(curve.keys, frame, power)
+    laps, into = divmod(frame - first.frame, last.frame - first.frame)
+    backwards = beyond == OSCILLATE and laps % 2
+    value = _between_keys(curve.keys, last.frame - into if backwards else first.frame + into, power)
+    climbs = beyond == LOOP_WITH_OFFSET and is_number
+    return value + laps * (last.value - first.value) if climbs else value

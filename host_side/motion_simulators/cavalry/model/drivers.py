@@ -44,7 +44,7 @@ def _between(at: Reader, node: Node, share: float) -> float:
 
 
 def _fps(at: Reader, node: Node) -> float:
-    return float(at.get(at.scene.nodes[node.comp], "fps"))
+    return float(at.get(at.scene.comp_of(node), "fps"))
 
 
 def _random(at: Reader, node: Node, channel: str) -> float:
@@ -67,7 +67,10 @@ def _oscillator(at: Reader, node: Node, channel: str) -> float:
 
 
 def _stagger(at: Reader, node: Node, channel: str) -> float:
-    return _between(at, node, at.index / max(at.count - 1, 1))
+    """It sorts its limits, so only a negative strength reverses the order."""
+    low, high = sorted((at.get(node, "minimum"), at.get(node, "maximum")))
+    share = at.index / max(at.count - 1, 1)
+    return float(low + (high - low) * share + at.get(node, "offset")) * _strength(at, node)
 
 
 def _frame(at: Reader, node: Node, channel: str) -> float:
@@ -129,7 +132,9 @@ def _array(at: Reader, node: Node, channel: str) -> Any:
     return at.get(node, f"array.{index % count}") if count else None
 
 
-def _string_generator(at: Reader, node: Node, channel: str) -> str:
+def _string_generator(at: Reader, node: Node, channel: str) -> str | None:
+    if at.get(node, "generator.number") is None:
+        return None
     number = at.get(node, "generator.number") * at.get(node, "generator.multiplier")
     digits = f"{number:.{max(0, at.get(node, 'generator.precision'))}f}"
     text = f"{at.get(node, 'prefix')}{digits}{at.get(node, 'suffix')}"

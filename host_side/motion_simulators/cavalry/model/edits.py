@@ -1,73 +1,184 @@
 """Changes that several calls share."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from typing import Any
 
+from . import making
 from .moment import Moment
-from .nodes import Key, Node, from_json, to_json
-from .scene import Scene
-from .schema import CHANNELS, NUMBERS, TEXTS, Attr
-from .stack import Stack
+from .nodes import Key, Node
+from .scene import Scene, below
+from .schema import NUMBERS, PATH, TEXTS, Attr
 from .transform import IDENTITY, decompose, local_matrix, world_matrix
 
-
-def leaves(path: str, attr: Attr) -> Iterator[tuple[str, Attr]]:
-    if attr.type in CHANNELS:
-        yield from ((f"{path}.{name}", child) for name, child in attr.children.items())
-    else:
-        yield path, attr
+_GAP_UNVERIFIED = ("shapes", "colorShaders")
 
 
-def key_index(keys: list[Key], frame: int) -> int:
+def key_index(keys: list[Key], frame: float) -> int:
     """Where a key at `frame` is, or belongs."""
     return bisect_left(keys, frame, key=lambda key: key.frame)
 
 
-def key_at(node: Node, leaf: str, frame: int) -> Key | None:
-    keys = node.keys.get(leaf, [])
+def key_at(node: Node, leaf: str, frame: float) -> Key | None:
+    keys = node.curves[leaf].keys if leaf in node.curves else []
     index = key_index(keys, frame)
     return keys[index] if index < len(keys) and keys[index].frame == frame else None
 
 
-def put_key(scene: Scene, node: Node, leaf: str, frame: int, value: float) -> Key:
+def put_key(scene: Scene, node: Node, leaf: str, frame: int, value: Any) -> Key:
     key = key_at(node, leaf, frame)
     if key is None:
-        key = Key(scene.mint("keyframe"), frame, value)
-        keys = node.keys.setdefault(leaf, [])
-        keys.insert(key_index(keys, frame), key)
-        scene.keys[key.id] = (node, leaf, key)
-        scene.app.emit("onLayerAdded", key.id)
+        if leaf not in node.curves:
+            kind = "animationPath" if isinstance(value, dict) else "animationCurve"
+            idle = (old for old in node.owned.values() if (old.type, old.place) == (kind, leaf))
+            node.curves[leaf] = next(idle, None) or making.add_hidden(scene, node, leaf, kind)
+        key = Key("", frame, value)
+        insert_key(scene, node.curves[leaf], key)
     key.value = value
+    scene.app.emit("onAttrChanged", node.curves[leaf].id, "out")
     return key
 
 
-def bake(scene: Scene, node: Node, path: str) -> None:
-    """Make the value that shows now the attribute's own."""
-    attr = scene.find(node, path)
-    for leaf, child in leaves(path, attr) if attr else ():
-        if child.type in NUMBERS | TEXTS:
-            scene.store(node, leaf, child, Moment.now(scene, node).read(node, leaf, child))
+def insert_key(scene: Scene, curve: Node, key: Key) -> None:
+    """It gets a new id."""
+    key.id = scene.mint("keyframe")
+    curve.keys.insert(key_index(curve.keys, key.frame), key)
+    scene.keys[key.id] = (curve, key)
+    scene.app.emit("onLayerAdded", key.id)
+
+
+def take_key(scene: Scene, key: Key) -> Node:
+    """Take a key off its curve, and give the curve."""
+    curve, _ = scene.keys.pop(key.id)
+    del curve.keys[key_index(curve.keys, key.frame)]
+    scene.app.emit("onLayerRemoved", key.id)
+    return curve
+
+
+def delete_key(scene: Scene, key: Key) -> None:
+    curve, _ = scene.keys[key.id]
+    if len(curve.keys) > 1:
+        take_key(scene, key)
+    elif curve.owner:
+        delete_keys(scene, curve.owner, curve.place)
 
 
 def delete_keys(scene: Scene, node: Node, leaf: str) -> None:
     bake(scene, node, leaf)
-    scene.drop_keys(node, leaf)
+    curve = node.curves.pop(leaf)
+    if scene.switches.curve_outlives_keys:
+        for key in curve.keys[::-1]:
+            take_key(scene, key)
+    else:
+        discard(scene, curve)
     scene.app.emit("onAttrChanged", node.id, leaf)
 
 
-def disconnect(scene: Scene, node: Node, path: str) -> None:
-    if scene.switches.disconnect_keeps_value:
+def lock_stops(scene: Scene, node: Node, path: str) -> bool:
+    return scene.switches.locks_stop_scripts and path != "locked" and "locked" in node.layer.values
+
+
+def bake(scene: Scene, node: Node, path: str) -> None:
+    """Make the value that shows now the attribute's own."""
+    found = scene.resolve(node, path)
+    for leaf, attr in below(*found) if found else ():
+        if attr.type in NUMBERS or attr.type in TEXTS or attr.type == PATH:
+            scene.store(node, leaf, attr, Moment.now(scene, node).read(node, leaf, attr))
+
+
+def disconnect(scene: Scene, node: Node, path: str, keep_value: bool) -> None:
+    """In most lists the slot goes with its connection."""
+    if keep_value:
         bake(scene, node, path)
     scene.wiring.unlink(node, path)
+    name, _, rest = path.partition(".")
+    number = rest.partition(".")[0]
+    found = scene.resolve(node, name) if number.isdecimal() else None
+    if found and found[2].closes_gap and found[2].item:
+        closes = scene.switches.every_list_closes_gap or name not in _GAP_UNVERIFIED
+        if closes and path == found[2].item.plug(f"{name}.{number}"):
+            remove_slot(scene, node, name, int(number))
+
+
+def forget(scene: Scene, node: Node, path: str, attr: Attr) -> None:
+    """Drop everything that is held at or below a path."""
+    for inner, _ in below(node, path, attr):
+        if inner in node.inputs:
+            scene.wiring.unlink(node, inner)
+        for target, target_path in scene.wiring.targets(node.id, inner):
+            scene.wiring.unlink(target, target_path)
+        if inner in node.curves:
+            discard(scene, node.curves.pop(inner))
+        node.values.pop(inner, None)
+        node.expressions.pop(inner, None)
+
+
+def _renumber(scene: Scene, node: Node, name: str, old: int, new: int) -> None:
+    """Move what one list entry holds to another, which holds nothing."""
+    start, slots = f"{name}.{old}", node.slots[name]
+    tables: list[dict[str, Any]] = [node.values, node.curves, node.expressions]
+    found = scene.resolve(node, start)
+    for path, _ in below(*found) if found else ():
+        moved = f"{name}.{new}{path.removeprefix(start)}"
+        scene.wiring.follow(node, path, moved)
+        if path in node.curves:
+            node.curves[path].place = moved
+        for table in tables:
+            if path in table:
+                table[moved] = table.pop(path)
+    slots[new] = slots[old]
+
+
+def remove_slot(scene: Scene, node: Node, name: str, index: int) -> None:
+    """Later entries move down, with their values, keys and connections."""
+    if found := scene.resolve(node, f"{name}.{index}"):
+        forget(scene, *found)
+        for later in range(index + 1, len(node.slots[name])):
+            _renumber(scene, node, name, later, later - 1)
+        node.slots[name].pop()
+
+
+def move_slot(scene: Scene, node: Node, name: str, old: int, new: int) -> None:
+    slots, step = node.slots[name], 1 if old < new else -1
+    slots.append("")
+    _renumber(scene, node, name, old, len(slots) - 1)
+    for index in range(old, new, step):
+        _renumber(scene, node, name, index + step, index)
+    _renumber(scene, node, name, len(slots) - 1, new)
+    slots.pop()
+
+
+def cut_off(scene: Scene, node: Node) -> None:
+    """End a node's connections. What it drove keeps its last value."""
+    while fed := scene.wiring.last_target(node.id):
+        disconnect(scene, *fed, keep_value=True)
+    for path in list(node.inputs):
+        scene.wiring.unlink(node, path)
+
+
+def discard(scene: Scene, node: Node) -> None:
+    """Remove a node that has no children, with the hidden nodes that it owns."""
+    doomed = list(node.with_owned())
+    for each in doomed:
+        cut_off(scene, each)
+    for each in reversed(doomed):
+        if each.id in scene.every:  # a curve may have gone with a slot
+            scene.unregister(each)
 
 
 def delete(scene: Scene, node: Node) -> None:
     for doomed in reversed([node, *scene.descendants(node)]):
-        for output in scene.wiring.outputs(doomed.id):
-            for target, path in scene.wiring.targets(doomed.id, output):
-                bake(scene, target, path)
-                scene.wiring.unlink(target, path)
-        scene.remove(doomed)
+        discard(scene, doomed)
+
+
+def replace_generator(scene: Scene, node: Node, kind: str) -> None:
+    """The old one stays behind unused, without its keys and connections."""
+    if old := node.parts.get("generator"):
+        cut_off(scene, old)
+        while old.curves:
+            discard(scene, old.curves.popitem()[1])
+    elif "generator" in node.inputs:
+        scene.wiring.unlink(node, "generator")
+    node.parts["generator"] = making.add_hidden(scene, node, "generator", kind)
 
 
 def reparent(scene: Scene, node: Node, parent: str) -> None:
@@ -86,29 +197,4 @@ def reparent(scene: Scene, node: Node, parent: str) -> None:
     if change[:4] != IDENTITY[:4]:
         values |= decompose(change.times(local_matrix(at, node)))
     for leaf, value in values.items():
-        if attr := scene.find(node, leaf):
-            scene.store(node, leaf, attr, round(value, 9))
-
-
-def copy_nodes(scene: Scene, originals: list[Node], with_inputs: bool) -> list[Node]:
-    """Add copies under new ids. Links among the originals become links among the copies."""
-    ids = {node.id: scene.mint(node.type) for node in originals}
-    copies = from_json(to_json(originals), list[Node])
-    for copy in copies:
-        copy.id = ids[copy.id]
-        copy.comp, copy.parent = ids.get(copy.comp, copy.comp), ids.get(copy.parent, copy.parent)
-        copy.children = Stack(ids[child] for child in copy.children)
-        copy.inputs = {
-            path: (ids.get(source, source), source_path)
-            for path, (source, source_path) in copy.inputs.items()
-            if with_inputs or source in ids
-        }
-        for part in copy.parts.values():
-            part.id = scene.mint(part.type)
-        for keys in copy.keys.values():
-            for key in keys:
-                key.id = scene.mint("keyframe")
-        scene.register(copy)
-    for copy in copies:
-        scene.app.emit("onLayerAdded", copy.id)
-    return copies
+        scene.put(node, leaf, round(value, 9))

@@ -7,8 +7,8 @@ from .curves import value_at
 from .drivers import DRIVERS
 from .formula import apply_expression
 from .nodes import Node
-from .scene import Scene
-from .schema import CHANNELS, NUMBERS, TEXTS, Attr
+from .scene import Scene, members
+from .schema import CHANNELS, NUMBERS, PATH, TEXTS, Attr
 from .wiring import Plug
 
 MAX_DEPTH = 40  # of a chain of connections, or of comps nested in each other
@@ -25,15 +25,14 @@ class Moment:
 
     @classmethod
     def now(cls, scene: Scene, node: Node) -> "Moment":
-        comp = node if node.type == "compNode" else scene.nodes[node.comp or scene.active]
-        return cls(scene, comp.playhead)
+        return cls(scene, scene.comp_of(node).playhead)
 
     def deeper(self, **changes: Any) -> "Moment":
         return replace(self, depth=self.depth + 1, **changes)
 
     def get(self, node: Node, path: str) -> Any:
-        attr = self.scene.find(node, path)
-        return self.read(node, path, attr) if attr else None
+        found = self.scene.resolve(node, path)
+        return self.read(*found) if found else None
 
     def pair(self, node: Node, path: str) -> tuple[float, float]:
         """One number serves for both axes."""
@@ -45,25 +44,37 @@ class Moment:
             return {c: self.read(node, f"{path}.{c}", leaf) for c, leaf in attr.children.items()}
         if node.inputs and (driven := self._driven(node, path, attr)) is not None:
             return driven
-        if path in node.keys:
-            return attr.fit(value_at(node.keys[path], self.frame, self.scene.switches.easing_power))
+        if path in node.curves:
+            value = self._keyed(node.curves[path])
+            return value if attr.type == PATH else attr.fit(value)
         return node.values.get(path, attr.default)
 
+    def _keyed(self, curve: Node) -> Any:
+        if curve.inputs:
+            self.scene.app.leave_out("An input of an animation curve")
+        return value_at(curve, self.frame, self.scene.switches.easing_power)
+
     def in_range(self, node: Node) -> bool:
-        return node.in_frame <= self.frame < node.out_frame + 1
+        return not node.visibility_ids or node.in_frame <= self.frame < node.out_frame + 1
 
     def shows(self, node: Node) -> bool:
         return self.in_range(node) and not self.get(node, "hidden")
 
     def source(self, node: Node, path: str) -> Node | None:
         """The layer plugged into a slot, once the app has evaluated the connection."""
-        for plug in (path, f"{path}.id"):
+        if found := self.scene.resolve(node, path):
+            node, plug = found[0], found[2].plug(found[1])
             if plug in node.inputs and (node.id, plug) not in self.scene.wiring.unevaluated:
-                return self.scene.nodes[node.inputs[plug][0]]
+                return self.scene.every[node.inputs[plug][0]]
         return None
 
+    def slots(self, node: Node, path: str) -> list[str]:
+        found = self.scene.resolve(node, path)
+        return [f"{path}.{index}" for index in members(*found)] if found else []
+
     def sources(self, node: Node, path: str) -> list[tuple[str, Node]]:
-        slots = (f"{path}.{index}" for index in range(len(node.slots.get(path, []))))
+        """What is plugged into the enabled slots of a list."""
+        slots = (s for s in self.slots(node, path) if self.get(node, f"{s}.enabled") is not False)
         return [(slot, source) for slot in slots if (source := self.source(node, slot))]
 
     def _driven(self, node: Node, leaf: str, attr: Attr) -> Any:
@@ -79,7 +90,7 @@ class Moment:
         channel = "" if plug == leaf else leaf[-1]
         source_id, source_path = node.inputs[plug]
         upstream = self.deeper(pending=(*self.pending, (node.id, leaf)))
-        value = upstream._output(self.scene.nodes[source_id], source_path, channel)
+        value = upstream._output(self.scene.every[source_id], source_path, channel)
         if isinstance(value, dict) and attr.type in NUMBERS:
             value = value.get(channel or ("z" if source_path == "rotation" else "x"))
         elif (plug, channel) in (("rotation", "x"), ("rotation", "y")) or channel == "a":
@@ -93,7 +104,13 @@ class Moment:
 
     def _output(self, source: Node, path: str, channel: str) -> Any:
         if path not in ("id", "out"):
-            return self.frame if path == "time" and not source.comp else self.get(source, path)
+            return (
+                self.frame
+                if (source.type, path) == ("compNode", "time")
+                else self.get(source, path)
+            )
+        if source.keys:
+            return self._keyed(source)
         if source.type in DRIVERS:
             return DRIVERS[source.type](self, source, channel)
         self.scene.app.leave_out(f"The output of {source.type}")

@@ -1,13 +1,15 @@
-"""What a scene file holds. Nodes refer to each other by id, and to values by leaf path."""
+"""What a scene is made of. A node holds its values by leaf path, and names its sources by id."""
 
-from typing import Any, TypeVar
+import uuid
+from collections.abc import Iterator
+from typing import Any
+from zlib import crc32
 
 import msgspec
 
 from .schema import supertypes
 from .stack import Stack
 
-T = TypeVar("T")
 BEZIER, LINEAR, STEP = 0, 1, 2
 
 
@@ -18,45 +20,69 @@ class Vector(msgspec.Struct):
 
 class Key(msgspec.Struct, omit_defaults=True):
     id: str
-    frame: int
-    value: float
+    frame: float
+    value: Any  # a number, or a path object
     interpolation: int = LINEAR
     easing: str = ""
     formula: str = ""
     left: tuple[float, float] | None = None  # Bezier handles, as offsets in frames and value
     right: tuple[float, float] | None = None
+    settings: dict[str, Any] = {}  # the rest of its data: locks, speeds and influences
 
 
-class Part(msgspec.Struct):
-    """A built-in generator, material or stroke. Its values live on its owner, under its slot."""
+class Node(msgspec.Struct, eq=False):
+    """A layer, comp, asset or render item; or one of the hidden nodes that such a node owns."""
 
     id: str
     type: str
-
-
-class Node(msgspec.Struct, omit_defaults=True, eq=False):
-    id: str
-    type: str
-    name: str
-    uuid: str
-    comp: str = ""  # empty for comps, assets and render items
+    name: str = ""
+    uuid: str = ""
+    comp: str = ""  # set on layers alone
     parent: str = ""
     children: Stack = msgspec.field(default_factory=Stack)
     values: dict[str, Any] = {}  # only those that differ from the default
-    parts: dict[str, Part] = {}
     slots: dict[str, list[str]] = {}  # per list, each entry's type; "" for the list's own
-    keys: dict[str, list[Key]] = {}  # in frame order
-    inputs: dict[str, tuple[str, str]] = {}
+    inputs: dict[str, tuple[str, str]] = {}  # but for its own parts and curves
     expressions: dict[str, str] = {}
     user_data: dict[str, Any] = {}
+    foreign: dict[str, Any] = {}  # a file's attributes that the tables lack, kept as they came
+    owned: dict[str, "Node"] = {}  # its hidden nodes by id, oldest first, in use or not
+    parts: dict[str, "Node"] = {}  # those in use as generator, fill or stroke
+    curves: dict[str, "Node"] = {}  # those that animate a leaf
+    owner: "Node | None" = None
+    place: str = ""  # the attribute of its owner that a hidden node serves, or last served
+    keys: list[Key] = []  # of a curve, in frame order
+    folder_id: str = ""  # these two name nodes that show only in files
+    visibility_ids: tuple[str, ...] = ()  # the curve, its in key and its out key
     in_frame: int = 0
     out_frame: int = 0  # the last visible frame
     playhead: int = 0
     file: str = ""
-    contours: list[dict[str, Any]] = []
 
     def is_a(self, kind: str) -> bool:
         return kind in supertypes(self.type)
+
+    @property
+    def layer(self) -> "Node":
+        """The node itself, or the one that it is hidden in."""
+        return self.owner.layer if self.owner else self
+
+    def with_owned(self) -> Iterator["Node"]:
+        yield self
+        for node in self.owned.values():
+            yield from node.with_owned()
+
+    def with_parts(self, prefix: str = "") -> Iterator[tuple[str, "Node"]]:
+        """Itself and its parts in use, each with the prefix under which its attributes show."""
+        yield prefix, self
+        for slot, part in self.parts.items():
+            yield from part.with_parts(f"{prefix}{slot}.")
+
+    def shown_as(self, path: str) -> tuple[str, str]:
+        """A part's attribute, as the id of its layer and the path from there."""
+        if self.owner and self.owner.parts.get(self.place) is self and path not in ("id", "out"):
+            return self.owner.shown_as(f"{self.place}.{path}")
+        return self.id, path
 
     def driving_input(self, leaf: str) -> str | None:
         """The connected path that drives a leaf: its own, or that of its vector or colour."""
@@ -66,14 +92,10 @@ class Node(msgspec.Struct, omit_defaults=True, eq=False):
         return whole if whole in self.inputs and len(channel) == 1 and channel.isalpha() else None
 
 
-class SceneFile(msgspec.Struct):
-    active: str
-    nodes: list[Node]
+def new_uuid() -> str:
+    return str(uuid.uuid4())
 
 
-def to_json(saved: SceneFile | list[Node]) -> bytes:
-    return msgspec.json.encode(saved, enc_hook=list)
-
-
-def from_json(data: bytes, kind: type[T]) -> T:
-    return msgspec.json.decode(data, type=kind, dec_hook=lambda _, layers: Stack(layers))
+def inner_uuid(owner: Node, node_id: str) -> str:
+    """Hidden nodes are many, so theirs are worked out from their owner's and not kept."""
+    return f"{owner.layer.uuid[:24]:0>24}{crc32(node_id.encode()):012x}"

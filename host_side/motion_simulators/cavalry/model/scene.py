@@ -1,6 +1,5 @@
 """The open scene: its nodes, their hierarchy and values, and the indexes that keep calls cheap."""
 
-import uuid
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
@@ -8,10 +7,13 @@ from typing import Any, NoReturn, Protocol
 
 from ..switches import Switches
 from . import schema
-from .nodes import Key, Node, Part, SceneFile
+from .nodes import Key, Node
 from .schema import Attr
 from .stack import Stack
-from .wiring import Plug, Wiring
+from .wiring import Wiring
+
+Found = tuple[Node, str, Attr]  # the node that holds an attribute, and its path there
+_PART_SLOTS = ("generator", "material", "stroke")
 
 
 class Surroundings(Protocol):
@@ -32,38 +34,19 @@ class Scene:
     def __init__(self, app: Surroundings) -> None:
         self.app = app
         self.switches = app.switches
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, Node] = {}  # but for the hidden ones
+        self.every: dict[str, Node] = {}
         # Comps, assets and render items, by type and id.
         self.roots: defaultdict[str, dict[str, Node]] = defaultdict(dict)
-        self.parts: dict[str, Plug] = {}
-        self.keys: dict[str, tuple[Node, str, Key]] = {}
+        self.keys: dict[str, tuple[Node, Key]] = {}  # each with its curve
         self.by_uuid: defaultdict[str, dict[str, Node]] = defaultdict(dict)
         self.wiring = Wiring(app.emit)
-        self.counters = Counter(asset=1)
+        self.counters = Counter(asset=1, colorArray=1)  # the Assets Window and the palette
         self.selection: dict[str, Node] = {}
         self.soloed: dict[str, Node] = {}
         self.active = ""
         self.path = ""
         self.unsaved = False
-
-    @classmethod
-    def new(cls, app: Surroundings) -> "Scene":
-        scene = cls(app)
-        comp = Node(scene.mint("compNode"), "compNode", "Composition 1", str(uuid.uuid4()))
-        scene.register(comp)
-        scene.active = comp.id
-        return scene
-
-    @classmethod
-    def load(cls, app: Surroundings, saved: SceneFile) -> "Scene":
-        scene = cls(app)
-        scene.active = saved.active
-        for node in saved.nodes:
-            scene.register(node)
-        for taken in (*scene.nodes, *scene.parts, *scene.keys):
-            kind, _, number = taken.rpartition("#")
-            scene.counters[kind] = max(scene.counters[kind], int(number))
-        return scene
 
     @property
     def comp(self) -> Node:
@@ -74,86 +57,29 @@ class Scene:
         return f"{kind}#{self.counters[kind]}"
 
     def register(self, node: Node) -> None:
+        self.every[node.id] = node
+        if node.owner:
+            node.owner.owned[node.id] = node
+            return
         self.nodes[node.id] = self.by_uuid[node.uuid][node.id] = node
-        if not node.comp:
-            self.roots[node.type][node.id] = node
-        for slot, part in node.parts.items():
-            self.parts[part.id] = (node.id, slot)
-        for leaf, keys in node.keys.items():
-            self.keys.update((key.id, (node, leaf, key)) for key in keys)
-        for path, source in node.inputs.items():
-            self.wiring.attach(source, node, path)
-
-    def add_node(self, kind: str, name: str, comp: str = "") -> Node:
-        node = Node(self.mint(kind), kind, name, str(uuid.uuid4()), comp)
-        self.register(node)
-        self._furnish(node, "", kind)
-        if node.is_a("shape"):
-            self.counters["keyframe"] += 2  # its hidden visibility keys
-            if kind not in ("group", "duplicator", "compositionReference", "basicLine"):
-                self.set_part(node, "material", "colorMaterial")
-        if comp:
-            node.in_frame = self.stored(self.nodes[comp], "startFrame")
-            node.out_frame = self.stored(self.nodes[comp], "endFrame")
-            self.nodes[comp].children.put_on_top(node.id)
-        self.app.emit("onAssetAdded" if kind == "asset" else "onLayerAdded", node.id)
-        return node
-
-    def add_layer(self, kind: str, name: str = "") -> Node:
-        """A new layer lands at the top, or just above the selection, wherever that is."""
-        node = self.add_node(kind, name or schema.label(kind), self.active)
-        beside = next(reversed(self.selection.values()), None)
-        if beside and beside.comp == self.active:
-            self.move_above(node, beside)
-        return node
-
-    def _furnish(self, node: Node, prefix: str, kind: str) -> None:
-        for name, attr in schema.furnished(kind).items():
-            if attr.generator:
-                self.set_part(node, prefix + name, attr.generator)
-            else:
-                node.slots[prefix + name] = [""] * attr.first_slots
-
-    def set_part(self, node: Node, slot: str, kind: str | None) -> None:
-        if old := node.parts.get(slot):
-            self.forget(node, slot)
-            del node.parts[slot], self.parts[old.id]
-            self.app.emit("onLayerRemoved", old.id)
-        if kind:
-            part = node.parts[slot] = Part(self.mint(kind), kind)
-            self.parts[part.id] = (node.id, slot)
-            self._furnish(node, f"{slot}.", kind)
-            self.app.emit("onLayerAdded", part.id)
-
-    def forget(self, node: Node, prefix: str) -> None:
-        """Drop everything that is held at or below a path."""
-        for path in self.paths_from(node, prefix):
-            if path in node.inputs:
-                self.wiring.unlink(node, path)
-            for target, target_path in self.wiring.targets(node.id, path):
-                self.wiring.unlink(target, target_path)
-            if path in node.keys:
-                self.drop_keys(node, path)
-            for table in (node.values, node.slots, node.expressions):
-                table.pop(path, None)
-
-    def drop_keys(self, node: Node, leaf: str) -> None:
-        for key in node.keys.pop(leaf):
-            del self.keys[key.id]
-
-    def remove(self, node: Node) -> None:
-        """Remove a node that has no children or outputs left."""
-        for path in list(node.inputs):
-            self.wiring.unlink(node, path)
-        for leaf in list(node.keys):
-            self.drop_keys(node, leaf)
-        for part in node.parts.values():
-            del self.parts[part.id]
         if node.comp:
-            self.siblings(node).remove(node.id)
-        indexes = self.roots[node.type], self.by_uuid[node.uuid], self.selection, self.soloed
-        for index in (self.nodes, *indexes):
-            index.pop(node.id, None)
+            self.siblings(node).put_on_top(node.id)
+        else:
+            self.roots[node.type][node.id] = node
+
+    def unregister(self, node: Node) -> None:
+        """Remove a node that has no children, hidden nodes or connections left."""
+        del self.every[node.id]
+        for key in node.keys:
+            del self.keys[key.id]
+        if node.owner:
+            del node.owner.owned[node.id]
+        else:
+            if node.comp:
+                self.siblings(node).remove(node.id)
+            indexes = self.roots[node.type], self.by_uuid[node.uuid], self.selection, self.soloed
+            for index in (self.nodes, *indexes):
+                index.pop(node.id, None)
         if self.switches.reuse_ids and node.id == f"{node.type}#{self.counters[node.type]}":
             self.counters[node.type] -= 1
         self.app.emit("onAssetRemoved" if node.type == "asset" else "onLayerRemoved", node.id)
@@ -196,17 +122,26 @@ class Scene:
             node = self.nodes[node.parent]
             yield node
 
-    def locate(self, node_id: str, path: str) -> tuple[Node, str, Attr] | None:
-        """Find an attribute by a layer's id, or by the id of one of its parts."""
-        if node_id in self.parts:
-            node_id, slot = self.parts[node_id]
-            path = f"{slot}.{path}"
-        node = self.nodes.get(node_id)
-        attr = self.find(node, path) if node else None
-        return (node, path, attr) if node and attr else None
+    def comp_of(self, node: Node) -> Node:
+        """The comp whose playhead a node follows."""
+        layer = node.layer
+        return layer if layer.type == "compNode" else self.nodes[layer.comp or self.active]
 
-    def find(self, node: Node, path: str) -> Attr | None:
+    def part(self, node: Node, slot: str) -> Node | None:
+        """The generator, fill or stroke in use: a built-in one, or a layer that is plugged in."""
+        if slot in node.inputs and slot in _PART_SLOTS:
+            return self.every[node.inputs[slot][0]]
+        return node.parts.get(slot)
+
+    def locate(self, node_id: str, path: str) -> Found | None:
+        node = self.every.get(node_id)
+        return self.resolve(node, path) if node else None
+
+    def resolve(self, node: Node, path: str) -> Found | None:
+        """Follow a path, into a part if it leads there."""
         walked, *names = path.split(".")
+        if names and walked in _PART_SLOTS and (part := self.part(node, walked)):
+            return self.resolve(part, path[len(walked) + 1 :])
         attr = schema.attributes(node.type).get(walked)
         if attr and walked == "shapeRotation" and self.switches.shape_rotation_channels == 3:
             attr = schema.plain("double3")
@@ -218,27 +153,19 @@ class Scene:
                 if not (name.isdecimal() and int(name) < len(slots)):
                     return None
                 attr = schema.plain(slots[int(name)]) if slots[int(name)] else attr.item
-            elif walked in node.parts:
-                attr = schema.own_attributes(node.parts[walked].type).get(name)
             else:
                 attr = attr.children.get(name)
-            walked = f"{walked}.{name}"
-        return attr
+        return (node, path, attr) if attr else None
 
-    def paths_from(self, node: Node, path: str) -> list[str]:
-        """A path, and every path below it."""
-        attr = self.find(node, path)
-        return list(_paths(node, path, attr)) if attr else []
-
-    def keyed_leaves(self, node: Node, path: str) -> list[str]:
-        return [leaf for leaf in self.paths_from(node, path) if leaf in node.keys]
+    def keyed_leaves(self, node: Node, path: str, attr: Attr) -> list[str]:
+        return [leaf for leaf, _ in below(node, path, attr) if leaf in node.curves]
 
     def stored(self, node: Node, leaf: str) -> Any:
         """A leaf's own value, whatever keys or drives it."""
         if leaf in node.values:
             return node.values[leaf]
-        attr = self.find(node, leaf)
-        return attr.default if attr else None
+        found = self.resolve(node, leaf)
+        return found[0].values.get(found[1], found[2].default) if found else None
 
     def store(self, node: Node, leaf: str, attr: Attr, value: object) -> None:
         if value == attr.default:
@@ -246,14 +173,22 @@ class Scene:
         else:
             node.values[leaf] = value
 
+    def put(self, node: Node, leaf: str, value: object) -> None:
+        """Store a value, if the node has such a leaf."""
+        if found := self.resolve(node, leaf):
+            self.store(*found, value)
 
-def _paths(node: Node, path: str, attr: Attr) -> Iterator[str]:
-    yield path
-    below = attr.children
-    if attr.item:
-        slots = enumerate(node.slots.get(path, []))
-        below = {str(index): schema.plain(kind) if kind else attr.item for index, kind in slots}
-    elif path in node.parts:
-        below = schema.own_attributes(node.parts[path].type)
-    for name, child in below.items():
-        yield from _paths(node, f"{path}.{name}", child)
+
+def members(node: Node, path: str, attr: Attr) -> dict[str, Attr]:
+    """The channels, fields or slots of an attribute."""
+    if attr.item is None:
+        return attr.children
+    slots = enumerate(node.slots.get(path, []))
+    return {str(index): schema.plain(kind) if kind else attr.item for index, kind in slots}
+
+
+def below(node: Node, path: str, attr: Attr) -> Iterator[tuple[str, Attr]]:
+    """An attribute, and all that it is made of."""
+    yield path, attr
+    for name, child in members(node, path, attr).items():
+        yield from below(node, f"{path}.{name}", child)

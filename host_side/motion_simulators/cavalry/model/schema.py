@@ -10,45 +10,19 @@ from ..facts import LAYER_TYPES, rows
 CHANNELS = {"double2": "xy", "int2": "xy", "double3": "xyz", "color": "rgba"}
 NUMBERS = {"double", "int", "enum", "bool"}
 TEXTS = {"string", "richText"}
-_TOKEN = re.compile(r"(\w+):(\w+)(?:=([^@!~+]*))?(?:@(-?\d*)\.\.(-?\d*))?([!~+]*)")
-_TYPES = {name: (parent, tokens) for name, parent, *tokens in rows("node_types")}
+PATH = "editablePath2"
+_TOKEN = re.compile(
+    r"(?P<name>\w+):(?P<type>\w+)(?:/(?P<slot>\w+))?(?:=(?P<default>[^@#<^!~*%+]*))?"
+    r"(?:@(?P<low>[-\d.,]*?)\.\.(?P<high>[-\d.,]*))?(?:#(?P<enum>[-\d,]+))?"
+    r"(?:<(?P<accepts>[\w,]+))?(?:\^(?P<from_comp>\w+))?(?P<flags>[!~*%+]*)"
+)
+_TYPES: dict[str, tuple[str, list[str]]] = {}
+for _kind, _parent, *_tokens in (*rows("node_types"), *rows("guesses")):
+    _TYPES.setdefault(_kind, (_parent, []))[1].extend(_tokens)
+_COMPOUNDS = {name: tokens for name, *tokens in rows("compounds")}
 _ENUMS = {(kind, name): " ".join(words) for kind, name, *words in rows("enums")}
-
-# Where the published schema is silent, these are the simulator's own guesses.
-_ARRAY = ["autoIndex:bool=1", "reverse:bool", "arrayIndex:int", "array:list+"]
-_GUESSED = {
-    "backgroundShape": ["resolution:int2=1920,1080"],
-    "basicLine": ["generator:nodeId=simpleLine"],
-    "gradientShader": ["generator:nodeId=linearGradientShader"],
-    "javaScriptShape": ["generator:nodeId=scriptedMesh"],
-    "scriptedMesh": ["expression:string", "array:dynamic+"],
-    "simpleLine": ["divisions:int=10"],
-    **dict.fromkeys(["colorArray", "shapeArray", "stringArray", "value2Array"], _ARRAY),
-    "valueArray": _ARRAY,
-}
+_FIRST_SLOTS = {kind: fields for kinds, *fields in rows("first_slots") for kind in kinds.split(",")}
 _SUPERTYPE_BY_ENDING = {"Filter": "filter", "Shader": "shader", "Shape": "shape"}
-_ITEM_TYPES = {
-    "arrayDistribution": "double2",
-    "colorArray": "color",
-    "stringArray": "string",
-    "value2Array": "double2",
-    "valueArray": "double",
-}
-_SLOT_FIELDS = {
-    "falloffs": ["blendMode:enum"],
-    "masks": ["mode:int=2"],
-    "trackMattes": [],
-}
-ACCEPTS = {
-    "deformers": {"behaviourBase"},
-    "falloffs": {"falloff", "rangeFalloff"},
-    "filters": {"filter"},
-    "masks": {"shape"},
-    "material": {"colorMaterial"},
-    "shapes": {"drawable"},
-    "stroke": {"strokeMaterial", "strokeDuplicator"},
-    "trackMattes": {"shape"},
-}
 
 
 @dataclass(frozen=True)
@@ -58,12 +32,16 @@ class Attr:
     low: float | None = None
     high: float | None = None
     keyable: bool = True
+    connectable: bool = True
     read_only: bool = False
-    labels: dict[int, str] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)  # of an enum; empty where unknown
     children: dict[str, "Attr"] = field(default_factory=dict)
+    accepts: frozenset[str] = frozenset()
+    part: str = ""  # the type of the hidden node that a new layer gets here
+    from_comp: str = ""
     item: "Attr | None" = None  # set on lists
     first_slots: int = 0
-    generator: str = ""
+    closes_gap: bool = False
 
     def fit(self, number: float) -> Any:
         """The number as this attribute would hold it."""
@@ -75,58 +53,82 @@ class Attr:
             number = min(number, self.high)
         return float(number) if self.type == "double" else int(number)
 
+    def plug(self, path: str) -> str:
+        """Where a connection to this attribute lands: on a compound, at the field for one."""
+        fields = (f"{path}.{name}" for name, child in self.children.items() if child.accepts)
+        return next(fields, path)
+
+
+def _limit(text: str, channel: int = 0) -> float | None:
+    limit = text.split(",")[channel if "," in text else 0]
+    return float(limit) if limit else None
+
+
+def _enum_values(text: str) -> list[int]:
+    spans = (span.split("-") for span in text.split(",") if span)
+    return [value for ends in spans for value in range(int(ends[0]), int(ends[-1]) + 1)]
+
 
 def _parse(owner: str, token: str) -> tuple[str, Attr]:
     match = _TOKEN.fullmatch(token)
     assert match, token
-    name, kind, default, low, high, flags = match.groups("")
-    attr = Attr(
-        kind,
-        low=float(low) if low else None,
-        high=float(high) if high else None,
+    given = match.groupdict("")
+    flags = given["flags"]
+    common = Attr(
+        given["type"],
         keyable="~" not in flags,
+        connectable="*" not in flags,
         read_only="!" in flags,
+        from_comp=given["from_comp"],
     )
+    if given["type"] not in ("list", "dynamic"):
+        return given["name"], _holding(owner, common, given)
+    slot = given["slot"] or ("double" if given["type"] == "dynamic" else "nodeId")
+    item = _holding(owner, Attr("compound" if slot in _COMPOUNDS else slot), given)
+    listed = replace(common, item=item, first_slots=flags.count("+"), closes_gap="%" in flags)
+    return given["name"], listed
+
+
+def _holding(owner: str, attr: Attr, given: dict[str, str]) -> Attr:
+    """Add what an attribute of this type holds: its default, limits, labels or fields."""
+    kind, default = attr.type, given["default"]
     if kind in CHANNELS:
-        leaf = replace(attr, type="double" if kind.startswith("double") else "int")
-        if kind == "color":
-            leaf = replace(leaf, low=0, high=255)
-        given = dict(zip(CHANNELS[kind], (default or "0").split(","), strict=False))
-        values = {c: float(given.get(c, 255 if c == "a" else 0)) for c in CHANNELS[kind]}
-        children = {c: replace(leaf, default=leaf.fit(value)) for c, value in values.items()}
-        defaults = {c: child.default for c, child in children.items()}
-        return name, replace(attr, children=children, default=defaults)
+        numbers = dict(zip(CHANNELS[kind], (default or "0").split(","), strict=False))
+        low, high = ("0", "255") if kind == "color" else (given["low"], given["high"])
+        children = {}
+        for index, name in enumerate(CHANNELS[kind]):
+            leaf = replace(attr, type="double" if "double" in kind else "int", from_comp="")
+            leaf = replace(leaf, low=_limit(low, index), high=_limit(high, index))
+            number = float(numbers.get(name, 255 if name == "a" else 0))
+            children[name] = replace(leaf, default=leaf.fit(number))
+        defaults = {name: child.default for name, child in children.items()}
+        limits = (None if "," in given[side] else _limit(given[side]) for side in ("low", "high"))
+        return replace(
+            attr, children=children, default=defaults, low=next(limits), high=next(limits)
+        )
     if kind in NUMBERS:
-        pairs = [pair.strip().partition("=") for pair in _ENUMS.get((owner, name), "").split("|")]
-        labels = {int(value): label for value, _, label in pairs if value}
-        return name, replace(attr, default=attr.fit(float(default or 0)), labels=labels)
+        pairs = (
+            p.strip().partition("=") for p in _ENUMS.get((owner, given["name"]), "").split("|")
+        )
+        labels = dict.fromkeys(_enum_values(given["enum"]), "")
+        labels |= {int(value): label for value, _, label in pairs if value}
+        # Some defaults lie outside their own limits.
+        attr = replace(attr, default=attr.fit(float(default or 0)), labels=labels)
+        return replace(attr, low=_limit(given["low"]), high=_limit(given["high"]))
     if kind in TEXTS:
-        return name, replace(attr, default=default)
+        return replace(attr, default=default)
     if kind == "font":
-        font = dict(zip(("font", "style"), default.split(","), strict=True))
-        return name, replace(attr, default=font)
-    if kind in ("list", "dynamic"):
-        return name, replace(attr, item=_item(owner, name, kind), first_slots=flags.count("+"))
-    return name, replace(attr, generator=default)
-
-
-def _item(owner: str, name: str, kind: str) -> Attr:
-    if name in _SLOT_FIELDS:
-        tokens = ["id:nodeId", "enabled:bool=1", *_SLOT_FIELDS[name]]
-        return Attr("compound", children=dict(_parse("", token) for token in tokens))
-    if kind == "dynamic":
-        return plain("double")
-    return plain(_ITEM_TYPES.get(owner, "nodeId") if name == "array" else "nodeId")
+        return replace(attr, default=dict(zip(("font", "style"), default.split(","), strict=True)))
+    if kind == "compound":
+        fields = _COMPOUNDS.get(given["slot"], [])
+        return replace(attr, children=dict(_parse("", token) for token in fields))
+    accepts = frozenset(filter(None, given["accepts"].split(",")))
+    return replace(attr, part=default, accepts=accepts)
 
 
 @cache
 def plain(kind: str) -> Attr:
     return _parse("", f"value:{kind}")[1]
-
-
-def is_generator(kind: str) -> bool:
-    """A type that is meant to sit in another node's slot."""
-    return kind in _TYPES and kind not in LAYER_TYPES and _TYPES[kind][0] not in (*_TYPES, "-")
 
 
 @cache
@@ -143,9 +145,17 @@ def supertypes(kind: str) -> tuple[str, ...]:
 
 
 @cache
+def is_generator(kind: str) -> bool:
+    """A type that is meant to sit in another node's `generator`."""
+    if kind not in _TYPES or any(parent == kind for parent, _ in _TYPES.values()):
+        return False
+    slots = (t for _, tokens in _TYPES.values() for t in tokens if t.startswith("generator:"))
+    return any(_parse("", token)[1].accepts.intersection(supertypes(kind)) for token in slots)
+
+
+@cache
 def own_attributes(kind: str) -> dict[str, Attr]:
-    tokens = [*_TYPES.get(kind, ("", []))[1], *_GUESSED.get(kind, [])]
-    return dict(_parse(kind, token) for token in tokens)
+    return dict(_parse(kind, token) for token in _TYPES.get(kind, ("", []))[1])
 
 
 @cache
@@ -156,13 +166,39 @@ def attributes(kind: str) -> dict[str, Attr]:
     return table
 
 
+@cache
 def label(name: str) -> str:
     """`basicShape` as the app shows it: Basic Shape."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.rpartition(":")[2])
     return words[:1].upper() + words[1:]
 
 
+@dataclass(frozen=True)
+class Outfit:
+    """What a new node of some type starts with."""
+
+    parts: dict[str, str]
+    slots: dict[str, list[str]]
+    values: dict[str, Any]
+    from_comp: dict[str, str]
+
+
 @cache
-def furnished(kind: str) -> dict[str, Attr]:
-    """The attributes that start with a generator or a slot."""
-    return {n: a for n, a in own_attributes(kind).items() if a.generator or a.first_slots}
+def outfit(kind: str) -> Outfit:
+    table = attributes(kind)
+    values = {}
+    for path, _, text in (entry.partition("=") for entry in _FIRST_SLOTS.get(kind, ())):
+        name, _, member = path.split(".")
+        item = table[name].item
+        assert item, path
+        attr = item.children[member]
+        leaves = {f"{path}.{c}": leaf for c, leaf in attr.children.items()} or {path: attr}
+        for (leaf, held), number in zip(leaves.items(), text.split(","), strict=True):
+            if float(number) != held.default:
+                values[leaf] = held.fit(float(number))
+    return Outfit(
+        {name: attr.part for name, attr in table.items() if attr.part},
+        {name: [""] * attr.first_slots for name, attr in table.items() if attr.first_slots},
+        values,
+        {name: attr.from_comp for name, attr in table.items() if attr.from_comp},
+    )

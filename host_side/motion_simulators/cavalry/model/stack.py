@@ -26,6 +26,10 @@ class Stack:
     def top_first(self) -> list[str]:
         return list(self)[::-1]
 
+    def beside(self, layer: str, above: bool) -> str:
+        """Empty at either end."""
+        return (self._above if above else self._below)[layer]
+
     def put_on_top(self, layer: str) -> None:
         self.put_below(layer, _END)
 

@@ -21,6 +21,12 @@ class Wiring:
         plugs = self._targets.get(source, {}).get(path, {})
         return [(node, target_path) for (_, target_path), node in plugs.items()]
 
+    def last_target(self, source: str) -> tuple[Node, str] | None:
+        for plugs in self._targets.get(source, {}).values():
+            (_, path), node = next(reversed(plugs.items()))
+            return node, path
+        return None
+
     def link(self, source: Plug, node: Node, path: str) -> None:
         self.attach(source, node, path)
         self.unevaluated.add((node.id, path))

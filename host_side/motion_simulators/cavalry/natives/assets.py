@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..model import edits
+from ..model import making, path_objects
 from ..model.nodes import Node
 from ..model.scene import Scene
 from ..registry import edit, native
@@ -16,6 +16,7 @@ _SUFFIXES = {
     "svg": ".svg",
 }
 _TYPES = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_READERS = {"svg": ("svgShape", "input"), "spreadsheet": ("spreadsheet", "file")}
 
 
 @edit
@@ -26,7 +27,7 @@ def load_asset(scene: Scene, path: str, is_sequence: bool) -> str:
     for node in scene.roots["asset"].values():
         if node.file == path:
             return node.id
-    node = scene.add_node("asset", Path(path).stem)
+    node = making.add_node(scene, "asset", Path(path).stem)
     node.file = path
     return node.id
 
@@ -36,6 +37,13 @@ def replace_asset(scene: Scene, asset: str, path: str) -> None:
     node = scene.roots["asset"].get(asset)
     if node and os.path.isfile(path):
         node.file = path
+        scene.app.emit("onAssetUpdated", asset)
+
+
+@native
+def reload_asset(scene: Scene, asset: str) -> None:
+    """Files are read afresh whenever they are drawn, so there is only the event."""
+    if asset in scene.roots["asset"]:
         scene.app.emit("onAssetUpdated", asset)
 
 
@@ -58,12 +66,14 @@ def get_asset_window_layers(scene: Scene, top_level: bool) -> list[str]:
 def _add_footage(scene: Scene, asset: Node) -> Node:
     from PIL import Image
 
-    footage = scene.add_layer("footageShape", asset.name)
-    shader = scene.add_layer("imageShader")
+    footage = making.add_layer(scene, "footageShape", asset.name)
+    shader = making.add_layer(scene, "imageShader")
     scene.move_into(shader, footage.id)
-    footage.slots["material.colorShaders"] = [""]
+    fill = footage.parts["material"]
+    fill.slots["colorShaders"] = [""]
     scene.wiring.link((asset.id, "id"), shader, "image")
-    scene.wiring.link((shader.id, "id"), footage, "material.colorShaders.0")
+    scene.wiring.link((shader.id, "id"), fill, "colorShaders.0.shader")
+    scene.wiring.link((shader.id, "id"), footage, "footageShader")
     try:
         with Image.open(asset.file) as image:
             footage.values["resolution.x"], footage.values["resolution.y"] = image.size
@@ -76,11 +86,12 @@ def _add(scene: Scene, asset: str) -> str:
     kind = get_asset_type(scene, asset)
     if kind in ("image", "movie"):
         return _add_footage(scene, scene.nodes[asset]).id
-    if kind == "svg":
-        layer = scene.add_layer("svgShape", scene.nodes[asset].name)
-        scene.wiring.link((asset, "id"), layer, "input")
+    if kind in _READERS:
+        layer_type, plug = _READERS[kind]
+        layer = making.add_layer(scene, layer_type, scene.nodes[asset].name)
+        scene.wiring.link((asset, "id"), layer, plug)
         return layer.id
-    return scene.add_layer("sound", scene.nodes[asset].name).id if kind == "audio" else ""
+    return making.add_layer(scene, "sound", scene.nodes[asset].name).id if kind == "audio" else ""
 
 
 @edit
@@ -90,22 +101,21 @@ def add_asset_to_comp(scene: Scene, assets: str | list[str]) -> str | list[str]:
 
 @edit
 def convert_svg_to_layers(scene: Scene, path: str) -> list[str]:
-    """A group named after the file, then its shapes."""
+    """One shape, or else a group named after the file and then its shapes."""
     from ..drawing.svg_in import read_svg
 
     shapes = read_svg(path)
     if not shapes:
         scene.app.log(f"Could not convert {path}")
         return []
-    group = scene.add_layer("group", Path(path).stem)
+    group = making.add_layer(scene, "group", Path(path).stem) if len(shapes) > 1 else None
     for shape in shapes:
-        layer = scene.add_layer("editableShape", shape.name)
-        layer.contours = shape.contours
-        scene.move_into(layer, group.id)
-        colour = scene.find(layer, "material.materialColor")
-        if shape.fill and colour:
-            for leaf, attr in edits.leaves("material.materialColor", colour):
-                scene.store(layer, leaf, attr, shape.fill[leaf[-1]])
-        else:
-            scene.set_part(layer, "material", None)
-    return [group.id, *group.children]
+        layer = making.add_layer(scene, "editableShape", shape.name)
+        layer.values["inputPath"] = path_objects.from_contours(shape.contours)
+        if group:
+            scene.move_into(layer, group.id)
+        for channel, value in (shape.fill or {}).items():
+            scene.put(layer, f"material.materialColor.{channel}", value)
+        if not shape.fill:
+            del layer.parts["material"]
+    return [group.id, *group.children] if group else [layer.id]

@@ -4,13 +4,14 @@ from typing import Any
 
 from ..model import schema
 from ..model.nodes import Node
-from ..model.scene import Scene
+from ..model.scene import Scene, members
 from ..model.schema import Attr
 from ..registry import native
-from .slots import get_array_count
 
-_UNLISTED = {*schema.attributes("element"), "motionBlurFilter", "on", "out", "polyMesh"}
+_UNLISTED = {*schema.attributes("element"), "motionBlurFilter", "on", "out", "outOn"}
+_UNLISTED |= {"isTransformBoundary", "renderStatus"}
 _UNLISTED -= {"frozen", "hidden", "id"}
+_CACHES = ("polyMesh", "transform", "transform44")
 _PERCENTAGES = ("opacity", "alpha", "shapeOpacity")
 
 
@@ -19,22 +20,21 @@ def _attr(scene: Scene, layer: str, path: str) -> Attr | None:
     return found[2] if found else None
 
 
-def _listed(node: Node, table: dict[str, Attr], prefix: str) -> list[str]:
+def _listed(scene: Scene, node: Node, prefix: str = "") -> list[str]:
+    """A part shows without what every node has."""
     paths = []
-    for name in table:
-        if name not in _UNLISTED:
+    for name, attr in schema.attributes(node.type).items():
+        common = (prefix or node.owner) and name in schema.attributes("element")
+        if not (name in _UNLISTED or attr.type in _CACHES or common):
             paths.append(prefix + name)
-            if part := node.parts.get(prefix + name):
-                paths += _listed(node, schema.own_attributes(part.type), f"{prefix}{name}.")
+            if part := scene.part(node, name):
+                paths += _listed(scene, part, f"{prefix}{name}.")
     return paths
 
 
 @native
 def get_attributes(scene: Scene, layer: str) -> list[str]:
-    if layer in scene.parts:
-        return [n for n in schema.own_attributes(layer.rpartition("#")[0]) if n not in _UNLISTED]
-    node = scene.nodes.get(layer)
-    return _listed(node, schema.attributes(node.type), "") if node else []
+    return _listed(scene, scene.every[layer]) if layer in scene.every else []
 
 
 @native
@@ -52,15 +52,17 @@ def get_attr_type(scene: Scene, layer: str, path: str) -> str:
 
 @native
 def get_attr_children(scene: Scene, layer: str, path: str) -> list[str]:
-    attr = _attr(scene, layer, path)
-    if attr and attr.item:
-        return [f"{path}.{index}" for index in range(get_array_count(scene, layer, path))]
-    return [f"{path}.{name}" for name in attr.children] if attr else []
+    found = scene.locate(layer, path)
+    return [f"{path}.{name}" for name in members(*found)] if found else []
+
+
+@native
+def get_attr_parent(scene: Scene, layer: str, path: str) -> str:
+    return path.rpartition(".")[0] if scene.locate(layer, path) else ""
 
 
 def _definition(name: str, attr: Attr) -> dict[str, Any]:
-    limits = {"hardMin": attr.low, "hardMax": attr.high}
-    limits = {limit: value for limit, value in limits.items() if value is not None}
+    is_bound = attr.low is not None and attr.high is not None
     return {
         "attrId": name,
         "type": attr.type,
@@ -73,7 +75,7 @@ def _definition(name: str, attr: Attr) -> dict[str, Any]:
         "isAttrReadOnly": attr.read_only,
         "allowsConstrainProportions": False,
         "multiline": attr.type == "richText",
-        "numericInfo": {**limits, "step": 1, "isBound": bool(limits)},
+        "numericInfo": {"hardMin": attr.low, "hardMax": attr.high, "step": 1, "isBound": is_bound},
         "enumValues": list(attr.labels),
         "children": [_definition(*child) for child in attr.children.items()],
     }

@@ -1,7 +1,11 @@
 """Comps, references to them, and the playhead."""
 
+from ..model import making, schema
+from ..model.nodes import Node
 from ..model.scene import Scene
 from ..registry import edit, native
+
+_INHERITED = ("resolution", "fps", "startFrame", "endFrame", "playback")
 
 
 @native
@@ -16,7 +20,7 @@ def get_comps(scene: Scene) -> list[str]:
 
 @edit
 def create_comp(scene: Scene, name: str) -> str:
-    return scene.add_node("compNode", name).id if scene.switches.comps_by_script else ""
+    return making.add_node(scene, "compNode", name).id if scene.switches.comps_by_script else ""
 
 
 @native
@@ -31,7 +35,8 @@ def create_comp_reference(scene: Scene, comp: str) -> str:
     inner = scene.roots["compNode"].get(comp)
     if inner is None or comp == scene.active:
         return ""
-    reference = scene.add_layer("compositionReference", inner.name)
+    reference = making.add_layer(scene, "compositionReference", inner.name)
+    reference.out_frame = scene.stored(inner, "endFrame")
     scene.wiring.link((comp, "id"), reference, "composition")
     return reference.id
 
@@ -42,22 +47,52 @@ def get_comp_from_reference(scene: Scene, layer: str) -> str:
     return node.inputs["composition"][0] if node and "composition" in node.inputs else ""
 
 
+def _rehome(scene: Scene, node: Node, comp: Node) -> None:
+    """What its former comp fed, the new one now feeds."""
+    for holder in node.with_owned():
+        for path, output in schema.outfit(holder.type).from_comp.items():
+            if holder.inputs.get(path) == (node.comp, output):
+                scene.wiring.unlink(holder, path)
+                scene.wiring.attach((comp.id, output), holder, path)
+    node.comp = comp.id
+
+
 @edit
-def pre_compose(scene: Scene, name: str = "Pre-Comp") -> str:
+def pre_compose(scene: Scene, name: str = "") -> str:
     """Move the selection into a new comp, and give the reference that takes its place."""
     if not scene.switches.comps_by_script:
         return ""
-    selected, scene.selection = scene.selection, {}
-    inner = scene.add_node("compNode", name)
-    inner.values = dict(scene.comp.values)
-    for node in (selected[layer] for layer in reversed(scene.top_first(selected))):
-        if node.comp == scene.active and not any(a.id in selected for a in scene.ancestors(node)):
-            scene.siblings(node).remove(node.id)
-            node.parent = ""
-            inner.children.put_on_top(node.id)
+    selected = scene.selection
+    moved = [
+        node
+        for node in map(selected.__getitem__, scene.top_first(selected))
+        if node.comp == scene.active and not any(a.id in selected for a in scene.ancestors(node))
+    ]
+    inner = making.add_node(scene, "compNode", f"Composition {scene.counters['compNode'] + 1}")
+    inner.values = {
+        leaf: value for leaf, value in scene.comp.values.items() if leaf.startswith(_INHERITED)
+    }
+    scene.put(inner, "backgroundColor.a", 0)
+    scene.selection = {node.id: node for node in moved[:1]}
+    reference = scene.nodes[create_comp_reference(scene, inner.id)]
+    reference.name, scene.selection = name or inner.name, {}
+    for node in reversed(moved):
+        scene.siblings(node).remove(node.id)
+        node.parent = ""
+        inner.children.put_on_top(node.id)
     for node in scene.descendants(inner):
-        node.comp = inner.id
-    return create_comp_reference(scene, inner.id)
+        _rehome(scene, node, inner)
+    return reference.id
+
+
+@native
+def get_active_camera(scene: Scene) -> str:
+    return scene.comp.inputs.get("cameraTransform.0", [""])[0]
+
+
+@native
+def has_active_camera(scene: Scene) -> bool:
+    return bool(get_active_camera(scene))
 
 
 @native

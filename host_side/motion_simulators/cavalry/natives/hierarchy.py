@@ -13,6 +13,16 @@ def get_comp_layers(scene: Scene, top_level: bool) -> list[str]:
 
 
 @native
+def get_comp_layers_of_type(scene: Scene, top_level: bool, kind: str) -> list[str]:
+    return [layer for layer in get_comp_layers(scene, top_level) if scene.nodes[layer].type == kind]
+
+
+@native
+def sort_layer_ids_by_hierarchy(scene: Scene, layers: list[str]) -> list[str]:
+    return scene.top_first(layers)
+
+
+@native
 def get_children(scene: Scene, layer: str) -> list[str]:
     return scene.nodes[layer].children.top_first() if layer in scene.nodes else []
 
@@ -54,3 +64,36 @@ def reorder(scene: Scene, layer: str, under: str) -> None:
         node, target = scene.nodes[layer], scene.nodes[under]
         edits.reparent(scene, node, target.parent)
         scene.move_below(node, target)
+
+
+def _restack(scene: Scene, upward: bool, all_the_way: bool) -> None:
+    """Selected siblings move without passing each other."""
+    move = scene.move_above if upward else scene.move_below
+    layers = [layer for layer in scene.top_first(scene.selection) if scene.nodes[layer].comp]
+    for node in (scene.nodes[layer] for layer in (layers if upward else layers[::-1])):
+        while (
+            other := scene.siblings(node).beside(node.id, upward)
+        ) and other not in scene.selection:
+            move(node, scene.nodes[other])
+            if not all_the_way:
+                break
+
+
+@edit
+def bring_to_front(scene: Scene) -> None:
+    _restack(scene, upward=True, all_the_way=True)
+
+
+@edit
+def bring_forward(scene: Scene) -> None:
+    _restack(scene, upward=True, all_the_way=False)
+
+
+@edit
+def move_backward(scene: Scene) -> None:
+    _restack(scene, upward=False, all_the_way=False)
+
+
+@edit
+def move_to_back(scene: Scene) -> None:
+    _restack(scene, upward=False, all_the_way=True)

@@ -1,4 +1,4 @@
-"""Keyframes. Only single numbers can be keyed, and a missing key is never an error."""
+"""Keyframes. Only single numbers and paths can be keyed, and a missing key is never an error."""
 
 import math
 from collections.abc import Iterator
@@ -7,136 +7,126 @@ from typing import Any, TypeVar
 import msgspec
 
 from ..errors import NativeError
-from ..model import edits
+from ..model import edits, key_data, path_objects
 from ..model.curves import EASINGS
-from ..model.nodes import BEZIER, LINEAR, STEP, Key, Vector
+from ..model.nodes import BEZIER, LINEAR, STEP, Key
 from ..model.scene import Scene
-from ..model.schema import NUMBERS
+from ..model.schema import NUMBERS, PATH
 from ..registry import edit, native
 
+_VELOCITY = ("leftSpeed", "rightSpeed", "leftInfluence", "rightInfluence")
+Handle = tuple[float, float]
 
-class KeyChange(msgspec.Struct, rename="camel"):
+
+class AtFrame(msgspec.Struct, rename="camel"):
     frame: float
+
+
+class KeyChange(AtFrame):
     new_frame: float | None = None
     new_value: float | None = None
     type: int | None = None
 
 
-class TangentChange(msgspec.Struct, rename="camel"):
-    frame: float
+class TangentChange(AtFrame):
     angle: float = 0
     weight: float = 5
-    in_handle: bool | None = None
-    out_handle: bool | None = None
+    in_handle: bool = False
+    out_handle: bool = False
+    angle_locked: bool | None = None
+    weight_locked: bool | None = None
     x_value: float | None = None
     y_value: float | None = None
 
 
-Change = TypeVar("Change", KeyChange, TangentChange)
+class Velocity(AtFrame, omit_defaults=True):
+    left_speed: float | None = None
+    right_speed: float | None = None
+    left_influence: float | None = None
+    right_influence: float | None = None
 
 
-class KeyData(msgspec.Struct, rename="camel"):
-    num_value: float
-    interpolation: int = LINEAR
-    easing: int = 0
-    expr_easing: str = ""
-    left_bez: Vector | None = None
-    right_bez: Vector | None = None
+Change = TypeVar("Change", bound=AtFrame)
 
 
 def _keys(scene: Scene, layer: str, path: str) -> list[Key]:
     found = scene.locate(layer, path)
-    return found[0].keys.get(found[1], []) if found else []
+    curve = found[0].curves.get(found[1]) if found else None
+    return curve.keys if curve else []
 
 
 def _key(scene: Scene, layer: str, path: str, frame: float) -> Key | None:
     found = scene.locate(layer, path)
-    return edits.key_at(found[0], found[1], int(frame)) if found else None
+    return edits.key_at(found[0], found[1], frame) if found else None
 
 
 def key_attribute(scene: Scene, key_id: str, path: str) -> Any:
-    key = scene.keys[key_id][2]
-    if path != "data" or not scene.switches.key_data:
-        return key.frame if path == "frame" else None
-    data: dict[str, Any] = {"numValue": key.value}
-    if key.interpolation != LINEAR:
-        data["interpolation"] = key.interpolation
-    if key.easing:
-        data["easing"] = EASINGS[key.easing]
-    if key.formula:
-        data["exprEasing"] = key.formula
-    for name, handle in (("leftBez", key.left), ("rightBez", key.right)):
-        if handle:
-            data[name] = {"x": handle[0], "y": handle[1]}
-    return data
+    key = scene.keys[key_id][1]
+    if path == "data":
+        return key_data.data_of(key) if scene.switches.key_data else None
+    return key.frame if path in ("frame", "timeOffset") else None
 
 
 def set_key_data(scene: Scene, key_id: str, given: object) -> None:
+    curve, key = scene.keys[key_id]
     try:
-        data = msgspec.convert(given, KeyData)
+        key_data.fill(key, given, holds_path=curve.type == "animationPath")
     except msgspec.ValidationError as error:
         raise NativeError(f"Bad key data: {error}") from error
-    key = scene.keys[key_id][2]
-    key.value, key.interpolation, key.formula = data.num_value, data.interpolation, data.expr_easing
-    key.easing = next((name for name in EASINGS if EASINGS[name] == data.easing != 0), "")
-    key.left, key.right = ((h.x, h.y) if h else None for h in (data.left_bez, data.right_bez))
+    scene.app.emit("onAttrChanged", curve.id, "out")
+
+
+def _crash_on_path(scene: Scene, layer: str, path: str) -> None:
+    if path == "path" and layer in scene.nodes and scene.nodes[layer].type == "editableShape":
+        scene.app.crash_soon()
 
 
 @edit
 def keyframe(scene: Scene, layer: str, frame: float, values: dict[str, Any]) -> str:
     made = ""
     for name, value in values.items():
+        _crash_on_path(scene, layer, name)
         found = scene.locate(layer, name)
-        if found is None:
+        if found is None or edits.lock_stops(scene, *found[:2]):
             continue
         node, leaf, attr = found
-        if leaf == "inputPath":
-            scene.app.crash_soon()
-        keyable = attr.type in NUMBERS and attr.keyable and not attr.read_only
-        if keyable and isinstance(value, int | float) and not node.driving_input(leaf):
-            made = edits.put_key(scene, node, leaf, int(frame), float(attr.fit(value))).id
-            scene.app.emit("onAttrChanged", node.id, leaf)
+        held = path_objects.checked(value) if attr.type == PATH else None
+        if attr.type in NUMBERS and isinstance(value, int | float):
+            held = float(attr.fit(value))
+        taken = node.driving_input(leaf) or (leaf == "on" and node.visibility_ids)
+        if held is not None and attr.keyable and not attr.read_only and not taken:
+            made = edits.put_key(scene, node, leaf, int(frame), held).id
     return made
 
 
 @edit
 def resync_path_keyframes(scene: Scene, layer: str, path: str) -> None:
-    if path == "inputPath" and scene.locate(layer, path):
-        scene.app.crash_soon()
-
-
-def _remove(scene: Scene, key: Key) -> None:
-    node, leaf, _ = scene.keys[key.id]
-    keys = node.keys[leaf]
-    if len(keys) == 1:
-        edits.delete_keys(scene, node, leaf)
-    else:
-        del keys[edits.key_index(keys, key.frame)], scene.keys[key.id]
-    scene.app.emit("onLayerRemoved", key.id)
+    _crash_on_path(scene, layer, path)
 
 
 def _move(scene: Scene, key: Key, frame: int) -> None:
-    """It replaces a key that is at `frame` already."""
-    node, leaf, _ = scene.keys[key.id]
-    displaced = edits.key_at(node, leaf, frame)
-    if displaced and displaced is not key:
-        _remove(scene, displaced)
-    keys = node.keys[leaf]
-    del keys[edits.key_index(keys, key.frame)]
+    """Its id goes stale."""
+    curve, _ = scene.keys[key.id]
+    displaced = curve.owner and edits.key_at(curve.owner, curve.place, frame)
+    if displaced is key or (displaced and not scene.switches.moved_key_replaces):
+        return
+    if displaced:
+        edits.take_key(scene, displaced)
+    edits.take_key(scene, key)
     key.frame = frame
-    keys.insert(edits.key_index(keys, frame), key)
+    edits.insert_key(scene, curve, key)
 
 
 @edit
 def delete_keyframe(scene: Scene, layer: str, path: str, frame: float) -> None:
     if key := _key(scene, layer, path, frame):
-        _remove(scene, key)
+        edits.delete_key(scene, key)
 
 
 @edit
 def delete_animation(scene: Scene, layer: str, path: str) -> None:
     found = scene.locate(layer, path)
-    if found and found[1] in found[0].keys:
+    if found and found[1] in found[0].curves:
         edits.delete_keys(scene, found[0], found[1])
 
 
@@ -144,12 +134,13 @@ def _existing(scene: Scene, layer: str, changes: dict[str, Change]) -> Iterator[
     for path, change in changes.items():
         if key := _key(scene, layer, path, change.frame):
             yield key, change
+            scene.app.emit("onAttrChanged", scene.keys[key.id][0].id, "out")
 
 
 @edit
 def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> None:
     for key, change in _existing(scene, layer, changes):
-        if change.new_value is not None:
+        if change.new_value is not None and isinstance(key.value, float):
             key.value = change.new_value
         if change.type is not None and change.type in (BEZIER, LINEAR, STEP):
             key.interpolation = change.type
@@ -157,42 +148,73 @@ def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> 
             _move(scene, key, int(change.new_frame))
 
 
+def _opposite(moved: Handle, other: Handle | None, key: Key) -> Handle | None:
+    """Where a key's locks leave its other handle."""
+    length = math.hypot(*moved)
+    if not (key.settings.get("locked") and length):
+        return other
+    share = 1 if key.settings.get("weightLocked") or not other else math.hypot(*other) / length
+    return -moved[0] * share, -moved[1] * share
+
+
 @edit
 def modify_keyframe_tangent(scene: Scene, layer: str, changes: dict[str, TangentChange]) -> None:
+    """Handles start locked, and moving both at once locks them whatever is asked."""
     for key, change in _existing(scene, layer, changes):
-        angle = math.radians(change.angle)
-        right = (change.weight * math.cos(angle), change.weight * math.sin(angle))
-        left = (-right[0], -right[1])
+        both, is_first = change.in_handle == change.out_handle, not (key.left or key.right)
+        for lock, asked in (
+            ("locked", change.angle_locked),
+            ("weightLocked", change.weight_locked),
+        ):
+            if both or asked or (asked is None and is_first):
+                key.settings[lock] = True
+            elif asked is not None:
+                key.settings.pop(lock, None)
+        inward = change.in_handle and not both
+        angle, reach = math.radians(change.angle), -change.weight if inward else change.weight
+        moved = (reach * math.cos(angle), reach * math.sin(angle))
         if change.x_value is not None and change.y_value is not None:
-            left = right = (change.x_value - key.frame, change.y_value - key.value)
-        both = change.in_handle is None and change.out_handle is None
-        if both or change.in_handle:
-            key.left = left
-        if both or change.out_handle:
-            key.right = right
+            height = key.value if isinstance(key.value, float) else 0
+            moved = (change.x_value - key.frame, change.y_value - height)
+            inward = inward or (both and moved[0] < 0)
+        if inward:
+            key.left, key.right = moved, _opposite(moved, key.right, key)
+        else:
+            key.right, key.left = moved, _opposite(moved, key.left, key)
         key.interpolation = BEZIER
 
 
 @edit
+def set_keyframe_velocity(scene: Scene, layer: str, changes: dict[str, Velocity]) -> None:
+    for key, change in _existing(scene, layer, changes):
+        key.settings |= {n: v for n, v in msgspec.to_builtins(change).items() if n in _VELOCITY}
+
+
+@edit
+def clear_keyframe_velocity(scene: Scene, layer: str, changes: dict[str, AtFrame]) -> None:
+    for key, _ in _existing(scene, layer, changes):
+        key.settings = {name: v for name, v in key.settings.items() if name not in _VELOCITY}
+
+
+@edit
 def magic_easing(
-    scene: Scene, layer: str, path: str, frame: float, name: str, formula: str = ""
+    scene: Scene, layer: str, path: str, frame: float, name: str, formula: str | None = None
 ) -> None:
-    key = _key(scene, layer, path, frame)
-    if key and name in EASINGS:
-        key.easing = "" if name == "None" else name
-        key.formula = formula if name == "Custom" else ""
+    """Any fifth argument makes the easing Custom."""
+    for key, _ in _existing(scene, layer, {path: AtFrame(frame)} if name in EASINGS else {}):
+        key.settings.pop("easing", None)
+        key.easing = "Custom" if formula is not None else "" if name == "None" else name
+        key.formula = formula or ""
 
 
 @native
-def get_magic_easing(scene: Scene, layer: str, path: str, frame: float) -> dict[str, str]:
+def get_magic_easing(scene: Scene, layer: str, path: str, frame: float) -> dict[str, str] | None:
     key = _key(scene, layer, path, frame)
-    if key is None:
-        raise NativeError(f"There is no key at frame {frame:g}")
-    return {"easingName": key.easing or "None", "expression": key.formula}
+    return {"easingName": key.easing, "expression": key.formula} if key and key.easing else None
 
 
 @native
-def get_keyframe_times(scene: Scene, layer: str, path: str) -> list[int]:
+def get_keyframe_times(scene: Scene, layer: str, path: str) -> list[float]:
     return [key.frame for key in _keys(scene, layer, path)]
 
 
@@ -203,10 +225,11 @@ def get_keyframe_ids_for_attribute(scene: Scene, layer: str, path: str) -> list[
 
 @native
 def get_animated_attributes(scene: Scene, layer: str) -> list[str]:
-    return list(scene.nodes[layer].keys) if layer in scene.nodes else []
+    holders = scene.every[layer].with_parts() if layer in scene.every else ()
+    return [prefix + leaf for prefix, node in holders for leaf in node.curves]
 
 
 @native
 def is_animated_attribute(scene: Scene, layer: str, path: str) -> bool:
     found = scene.locate(layer, path)
-    return bool(found and scene.keyed_leaves(found[0], found[1]))
+    return bool(found and scene.keyed_leaves(*found))

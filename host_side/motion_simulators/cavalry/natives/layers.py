@@ -4,9 +4,10 @@ from typing import Any
 
 from ..errors import NativeError
 from ..facts import LAYER_TYPES, NOT_CREATABLE, PRIMITIVES
-from ..model import edits, schema
+from ..model import edits, making, schema
 from ..model.scene import Scene
 from ..registry import edit, native
+from .timing import remove_time_marker
 
 
 @edit
@@ -18,10 +19,10 @@ def create(scene: Scene, kind: str, name: str = "", allow_preset: bool = False) 
             raise NativeError(f"Type does not exist: {kind}")
         scene.app.log(f"Type does not exist: {kind}")
         return ""
-    node = scene.add_layer(kind, name)
+    node = making.add_layer(scene, kind, name)
     if kind == "autoAnimate":
-        edits.put_key(scene, node, "progress", 0, 0)
-        edits.put_key(scene, node, "progress", 24, 100)
+        edits.put_key(scene, node, "progress", 0, 0.0)
+        edits.put_key(scene, node, "progress", 24, 100.0)
     if kind == "cameraGuide":
         scene.app.crash_soon()
     return node.id
@@ -31,8 +32,9 @@ def create(scene: Scene, kind: str, name: str = "", allow_preset: bool = False) 
 def primitive(scene: Scene, kind: str, name: str) -> str:
     if kind not in PRIMITIVES:
         return ""
-    node = scene.add_layer("basicShape", name)
-    scene.set_part(node, "generator", PRIMITIVES[kind])
+    node = making.add_layer(scene, "basicShape", name)
+    edits.replace_generator(scene, node, PRIMITIVES[kind])
+    making.select_new(scene, node)
     return node.id
 
 
@@ -42,19 +44,13 @@ def delete_layer(scene: Scene, layer: str) -> None:
         if layer == scene.active or (node.type == "asset" and scene.switches.delete_asset_crashes):
             scene.app.crash()
         edits.delete(scene, node)
-
-
-@edit
-def duplicate(scene: Scene, layer: str, with_inputs: bool) -> None:
-    node = scene.nodes.get(layer)
-    if node and node.comp:
-        copy, *_ = edits.copy_nodes(scene, [node, *scene.descendants(node)], with_inputs)
-        scene.siblings(node).put_above(copy.id, layer)
+    else:
+        remove_time_marker(scene, layer)
 
 
 @native
 def layer_exists(scene: Scene, layer: str) -> bool:
-    return layer in scene.nodes or layer in scene.parts or layer in scene.keys
+    return layer in scene.every or layer in scene.keys
 
 
 @native
@@ -74,14 +70,19 @@ def is_shape(scene: Scene, layer: str) -> bool:
 
 
 @native
+def is_transform(scene: Scene, layer: str) -> bool:
+    return "transform" in get_super_types(scene, layer)
+
+
+@native
 def get_all_layer_types(experimental: bool) -> list[dict[str, str]]:
     return [{"name": schema.label(kind), "type": kind} for kind in LAYER_TYPES]
 
 
 @native
 def get_nice_name(scene: Scene, layer: str) -> str:
-    node = scene.nodes.get(layer)
-    return node.name if node else schema.label(get_layer_type(scene, layer))
+    node = scene.every.get(layer)
+    return node.name if node and node.uuid else schema.label(get_layer_type(scene, layer))
 
 
 @edit
@@ -110,28 +111,6 @@ def solo_layers(scene: Scene, layers: list[str]) -> None:
 @native
 def get_all_scene_layers(scene: Scene) -> list[str]:
     return list(scene.nodes)
-
-
-@edit
-def set_in_frame(scene: Scene, layer: str, frame: float) -> None:
-    if node := scene.nodes.get(layer):
-        node.in_frame = int(frame)
-
-
-@edit
-def set_out_frame(scene: Scene, layer: str, frame: float) -> None:
-    if node := scene.nodes.get(layer):
-        node.out_frame = int(frame)
-
-
-@native
-def get_in_frame(scene: Scene, layer: str) -> int:
-    return scene.nodes[layer].in_frame if layer in scene.nodes else 0
-
-
-@native
-def get_out_frame(scene: Scene, layer: str) -> int:
-    return scene.nodes[layer].out_frame + 1 if layer in scene.nodes else 0
 
 
 @native

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ..drawing import outlines
-from ..model import edits
+from ..model import edits, making, path_objects
 from ..model.moment import Moment
 from ..model.nodes import Node, Vector
 from ..model.scene import Scene
@@ -15,6 +15,7 @@ from ..registry import edit, native
 from ..script import Script
 from .geometry import held
 from .path_class import Path
+from .values import write
 
 
 class Knot(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -31,8 +32,8 @@ class Contour(msgspec.Struct, rename="camel"):
 @edit
 def create_editable(script: Script, path: int, name: str) -> str:
     pen = held(script, path, Path)
-    layer = script.app.scene.add_layer("editableShape", name)
-    layer.contours = copy.deepcopy(pen.contours)
+    layer = making.add_layer(script.app.scene, "editableShape", name)
+    layer.values["inputPath"] = path_objects.from_contours(pen.contours)
     return layer.id
 
 
@@ -41,12 +42,17 @@ def make_editable(scene: Scene, layer: str, keep_original: bool) -> str:
     node = scene.nodes.get(layer)
     if node is None or node.type not in ("basicShape", "basicLine"):
         return ""
-    made = scene.add_node("editableShape", node.name, node.comp)
-    made.contours = outlines.editable(outlines.generated(Moment.now(scene, node), node))
+    made = making.add_node(scene, "editableShape", f"{node.name} [Editable]", node.comp)
     scene.move_above(made, node)
-    for slot in ("material", "stroke"):
-        scene.set_part(made, slot, node.parts[slot].type if slot in node.parts else None)
-    made.values = {leaf: value for leaf, value in node.values.items() if scene.find(made, leaf)}
+    made.values = node.values.copy()
+    knots = outlines.knots(Moment.now(scene, node), node)
+    made.values["inputPath"] = path_objects.from_contours(knots)
+    made.parts.clear()
+    for slot in making.PAINTS.keys() & node.parts.keys():
+        making.use_paint(scene, made, slot)
+        made.parts[slot].values = node.parts[slot].values.copy()
+        made.parts[slot].slots = copy.deepcopy(node.parts[slot].slots)
+    making.select_new(scene, made)
     if not keep_original:
         edits.delete(scene, node)
     return made.id
@@ -59,7 +65,10 @@ def _space(scene: Scene, node: Node, in_world: bool) -> Matrix:
 @native
 def get_editable_path(scene: Scene, layer: str, in_world: bool) -> list[dict[str, Any]]:
     node = scene.nodes.get(layer)
-    return outlines.map_knots(node.contours, _space(scene, node, in_world).point) if node else []
+    if node is None or node.type != "editableShape":
+        return []
+    knots = outlines.knots(Moment.now(scene, node), node)
+    return outlines.map_knots(knots, _space(scene, node, in_world).point)
 
 
 @edit
@@ -67,7 +76,8 @@ def set_editable_path(scene: Scene, layer: str, in_world: bool, contours: list[C
     node = scene.nodes.get(layer)
     if node and node.type == "basicShape" and scene.switches.primitive_path_crashes:
         scene.app.crash()
-    if node and node.type == "editableShape":
+    if node and (found := scene.resolve(node, "inputPath")):
         space = _space(scene, node, in_world)
         if space.determinant:
-            node.contours = outlines.map_knots(msgspec.to_builtins(contours), space.inverse().point)
+            knots = outlines.map_knots(msgspec.to_builtins(contours), space.inverse().point)
+            write(scene, *found, path_objects.from_contours(knots))

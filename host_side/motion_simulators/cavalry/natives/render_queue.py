@@ -5,6 +5,7 @@ from itertools import chain
 
 from ..app import App
 from ..loop import Alarm
+from ..model import edits, making
 from ..model.scene import Scene
 from ..registry import edit, native
 
@@ -14,8 +15,11 @@ def add_render_queue_item(scene: Scene, comp_id: str) -> str:
     comp = scene.roots["compNode"].get(comp_id)
     if comp is None:
         return ""
-    item = scene.add_node("renderQueueItem", comp.name)
-    scene.set_part(item, "generator", scene.switches.last_render_format)
+    item = making.add_node(scene, "renderQueueItem", f"{comp.name} Render Item")
+    if item.parts["generator"].type != scene.switches.last_render_format:
+        edits.replace_generator(scene, item, scene.switches.last_render_format)
+    item.slots["targets"] = [""]
+    scene.wiring.attach((comp_id, "id"), item, "targets.0.id")
     item.values["compId"] = comp_id
     if scene.switches.last_render_folder:
         item.values["filePath"] = scene.switches.last_render_folder
@@ -35,8 +39,8 @@ def _start(app: App, items: list[str]) -> Alarm:
     for item in filter(None, map(scene.roots["renderQueueItem"].get, items)):
         if app.renders_broken:
             app.log("The Render Manager does not respond")
-        elif comp := scene.roots["compNode"].get(scene.stored(item, "compId")):
-            renders.append(Render(scene, item, comp))
+        elif target := item.inputs.get("targets.0.id"):
+            renders.append(Render(scene, item, scene.nodes[target[0]]))
     steps = chain.from_iterable(render.steps() for render in renders)
 
     def advance() -> None:

@@ -1,12 +1,11 @@
-"""New, open and save. A `.cv` file here is the simulator's own JSON, not the app's format."""
-
-import msgspec
+"""New, open and save."""
 
 from ..app import App
-from ..model import edits
-from ..model.nodes import SceneFile, from_json, to_json
+from ..model import making
+from ..model.fonts import is_installed
 from ..model.scene import Scene
 from ..registry import edit, native
+from ..saving import read, write
 from .files import read_bytes, write_bytes
 
 
@@ -14,12 +13,12 @@ def _with_extension(path: str) -> str:
     return path if path.endswith(".cv") else f"{path}.cv"
 
 
-def _read(app: App, path: str) -> SceneFile | None:
-    try:
-        return from_json(read_bytes(app, path), SceneFile)
-    except msgspec.MsgspecError:
-        app.log(f"Could not open the scene {path}")
-        return None
+def _warn_of_missing_fonts(app: App, scene: Scene) -> None:
+    texts = (node for node in scene.nodes.values() if "font" in node.values)
+    fonts = {(text.values["font"]["font"], text.values["font"]["style"]) for text in texts}
+    missing = sorted(" ".join(font) for font in fonts if not is_installed(*font))
+    if missing and app.switches.missing_font_blocks:
+        app.ask("fonts", f"These fonts are missing: {', '.join(missing)}")
 
 
 @native
@@ -34,8 +33,7 @@ def scene_has_unsaved_changes(scene: Scene) -> bool:
 
 @native
 def export_scene_as(scene: Scene, path: str) -> bool:
-    saved = SceneFile(scene.active, list(scene.nodes.values()))
-    return write_bytes(_with_extension(path), to_json(saved))
+    return write_bytes(_with_extension(path), write.whole(scene))
 
 
 @native
@@ -56,26 +54,30 @@ def save_scene(scene: Scene) -> bool:
 
 @native
 def new_scene(app: App) -> None:
-    app.replace_scene(Scene.new(app))
+    app.replace_scene(making.new_scene(app))
 
 
 @native
 def open_scene(app: App, path: str, force: bool = False) -> None:
     if app.scene.unsaved and not force and not app.ask("open", "Discard the unsaved changes?"):
         return
-    saved = _read(app, path)
-    if saved is None:
+    try:
+        scene = read.scene_from(app, read_bytes(app, path))
+    except read.DAMAGED:
+        app.log(f"Could not open the scene {path}")
         return
-    scene = Scene.load(app, saved)
     scene.path = path if app.switches.open_rebinds_path else app.scene.path or path
     if app.switches.open_delay_ms:
-        app.scene = Scene.new(app)
+        app.scene = making.new_scene(app)
         app.loop.later(app.switches.open_delay_ms / 1000, lambda: app.replace_scene(scene))
     else:
         app.replace_scene(scene)
+    _warn_of_missing_fonts(app, scene)
 
 
 @edit
 def import_scene(app: App, path: str) -> None:
-    if saved := _read(app, path):
-        edits.copy_nodes(app.scene, saved.nodes, with_inputs=True)
+    try:
+        read.add_copies(app.scene, read_bytes(app, path))
+    except read.DAMAGED:
+        app.log(f"Could not import the scene {path}")

@@ -1,30 +1,21 @@
 """Generators, fills, strokes and list entries: the calls that add or swap attributes."""
 
-from typing import Any
-
-from ..model import schema
+from ..model import edits, making, schema
 from ..model.nodes import Node
-from ..model.scene import Scene
+from ..model.scene import Found, Scene, members
 from ..registry import edit, native
-
-_GENERATOR_FAMILIES = {
-    "basicLine": {"lineGenerator"},
-    "basicShape": {"primitive"},
-    "duplicator": {"distribution", "connectDistribution"},
-    "gradientShader": {"gradientOperator"},
-    "renderQueueItem": {"renderFormat", "renderFormatWithAudio"},
-    "stringGenerator": {"textEngine"},
-}
+from .values import write
 
 
 @native
 def get_generators(scene: Scene, layer: str) -> list[str]:
-    return ["generator"] if get_current_generator(scene, layer, "generator") else []
+    """The slots that can hold a part, whether or not they do."""
+    return [slot for slot in ("generator", *making.PAINTS) if scene.locate(layer, slot)]
 
 
 @native
 def get_current_generator(scene: Scene, layer: str, slot: str) -> str:
-    part = scene.nodes[layer].parts.get(slot) if layer in scene.nodes else None
+    part = scene.part(scene.every[layer], slot) if layer in scene.every else None
     return part.id if part else ""
 
 
@@ -35,29 +26,36 @@ def get_current_generator_type(scene: Scene, layer: str, slot: str) -> str:
 
 @edit
 def set_generator(scene: Scene, layer: str, slot: str, kind: str) -> None:
-    node = scene.nodes.get(layer)
-    if not (node and slot == "generator" and schema.is_generator(kind)):
-        return
-    if _GENERATOR_FAMILIES.get(node.type, set()).intersection(schema.supertypes(kind)):
-        scene.set_part(node, slot, kind)
-        if node.type == "renderQueueItem":
+    found = scene.locate(layer, slot) if slot == "generator" else None
+    if found and schema.is_generator(kind) and found[2].accepts & {*schema.supertypes(kind)}:
+        edits.replace_generator(scene, found[0], kind)
+        if found[0].type == "renderQueueItem":
             scene.switches.last_render_format = kind
 
 
-def _set_paint(scene: Scene, layer: str, slot: str, kind: str, wanted: bool) -> None:
+def _set_paint(scene: Scene, layer: str, slot: str, wanted: bool) -> None:
     node = scene.nodes.get(layer)
-    if node and node.is_a("shape") and (slot in node.parts) != wanted:
-        scene.set_part(node, slot, kind if wanted else None)
+    if not (node and node.is_a("shape")) or bool(scene.part(node, slot)) == wanted:
+        return
+    if wanted:
+        making.use_paint(scene, node, slot)
+    elif slot in node.inputs:
+        scene.wiring.unlink(node, slot)
+    elif scene.switches.unused_paint_stays:
+        del node.parts[slot]
+    else:
+        edits.discard(scene, node.parts.pop(slot))
+    scene.app.emit("onAttrChanged", layer, slot)
 
 
 @edit
 def set_fill(scene: Scene, layer: str, wanted: bool) -> None:
-    _set_paint(scene, layer, "material", "colorMaterial", wanted)
+    _set_paint(scene, layer, "material", wanted)
 
 
 @edit
 def set_stroke(scene: Scene, layer: str, wanted: bool) -> None:
-    _set_paint(scene, layer, "stroke", "strokeMaterial", wanted)
+    _set_paint(scene, layer, "stroke", wanted)
 
 
 @native
@@ -70,24 +68,27 @@ def has_stroke(scene: Scene, layer: str) -> bool:
     return bool(get_current_generator(scene, layer, "stroke"))
 
 
+def _list(scene: Scene, layer: str, path: str) -> Found | None:
+    found = scene.locate(layer, path)
+    return found if found and found[2].item else None
+
+
 @native
 def get_array_count(scene: Scene, layer: str, path: str) -> int:
     found = scene.locate(layer, path)
     return len(found[0].slots.get(found[1], [])) if found else 0
 
 
-def _add_slot(scene: Scene, layer: str, path: str, kind: str) -> int:
-    found = scene.locate(layer, path)
-    if not (found and found[2].item):
-        return -1
-    slots = found[0].slots.setdefault(found[1], [])
+def _add_slot(node: Node, path: str, kind: str = "") -> int:
+    slots = node.slots.setdefault(path, [])
     slots.append(kind)
     return len(slots) - 1
 
 
 @edit
 def add_array_index(scene: Scene, layer: str, path: str) -> int:
-    return _add_slot(scene, layer, path, "")
+    found = _list(scene, layer, path)
+    return _add_slot(*found[:2]) if found else -1
 
 
 @edit
@@ -95,30 +96,41 @@ def add_dynamic(scene: Scene, layer: str, path: str, kind: str) -> None:
     known = kind in schema.NUMBERS or kind in schema.CHANNELS or kind == "string"
     found = scene.locate(layer, path)
     if known and found and found[2].type == "dynamic":
-        _add_slot(scene, layer, path, kind)
-
-
-def _renumber(scene: Scene, node: Node, old: str, new: str) -> None:
-    """Move what one list entry holds to another, which holds nothing."""
-    tables: list[dict[str, Any]] = [node.values, node.keys, node.expressions]
-    for path in scene.paths_from(node, old):
-        moved = new + path.removeprefix(old)
-        scene.keys.update((key.id, (node, moved, key)) for key in node.keys.get(path, ()))
-        scene.wiring.follow(node, path, moved)
-        for table in tables:
-            if path in table:
-                table[moved] = table.pop(path)
+        _add_slot(found[0], found[1], "" if kind == "double" else kind)
 
 
 @edit
 def remove_array_index(scene: Scene, layer: str, path: str, index: int | None = None) -> None:
-    """Later entries move down, with their values, keys and connections."""
     found = scene.locate(layer, path if index is None else f"{path}.{index}")
-    array, _, number = found[1].rpartition(".") if found else ("", "", "")
-    if not (found and number.isdecimal()):
+    name, _, number = found[1].rpartition(".") if found else ("", "", "")
+    if found and number.isdecimal():
+        edits.remove_slot(scene, found[0], name, int(number))
+
+
+@edit
+def reorder_array_attr(scene: Scene, layer: str, path: str, old: int, new: int) -> None:
+    found = _list(scene, layer, path)
+    if found and old != new and {str(old), str(new)} <= members(*found).keys():
+        edits.move_slot(scene, found[0], found[1], old, new)
+
+
+@edit
+def set_gradient_from_colors(scene: Scene, layer: str, path: str, colours: list[str]) -> None:
+    """Even stops, in place of those that were there."""
+    if not (found := _list(scene, layer, path)):
         return
-    node = found[0]
-    scene.forget(node, found[1])
-    for later in range(int(number) + 1, len(node.slots[array])):
-        _renumber(scene, node, f"{array}.{later}", f"{array}.{later - 1}")
-    del node.slots[array][int(number)]
+    node, path, _ = found
+    for index in reversed(range(len(node.slots.get(path, [])))):
+        edits.remove_slot(scene, node, path, index)
+    for colour in colours:
+        index = _add_slot(node, path)
+        for field, value in (("color", colour), ("position", index / max(len(colours) - 1, 1))):
+            if stop := scene.resolve(node, f"{path}.{index}.{field}"):
+                write(scene, *stop, value)
+
+
+@edit
+def set_gradient_interpolation(scene: Scene, layer: str, path: str, interpolation: int) -> None:
+    for index in range(get_array_count(scene, layer, path)):
+        if stop := scene.locate(layer, f"{path}.{index}.interpolation"):
+            write(scene, *stop, interpolation)

@@ -4,17 +4,19 @@ import re
 from typing import Any
 
 from ..errors import NativeError
-from ..model import edits
+from ..model import edits, path_objects, rich_text, schema
 from ..model.moment import Moment
 from ..model.nodes import Node
-from ..model.scene import Scene
-from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
+from ..model.scene import Scene, below
+from ..model.schema import CHANNELS, NUMBERS, PATH, TEXTS, Attr
 from ..registry import edit, native
 from .fonts import font_exists
 from .keys import key_attribute, set_key_data
+from .timing import place_marker
 
 _HEX = re.compile(r"#?((?:[0-9a-f]{2}){3,4})", re.IGNORECASE)
 _COLOUR_ALIASES = ("fill.color", "fontColor")
+_PLAYBACK = {"startFrame": ("playbackStart", max), "endFrame": ("playbackEnd", min)}
 
 
 def _not_found(scene: Scene, layer: str, path: str, reading: bool) -> None:
@@ -49,7 +51,7 @@ def get(scene: Scene, layer: str, path: str) -> Any:
     value = Moment.now(scene, node).read(node, path, attr)
     if path == "position" and switches.position_channels == 2:
         del value["z"]
-    return {"text": value, "overrides": []} if attr.type == "richText" else value
+    return rich_text.with_runs(node, path, value) if attr.type == "richText" else value
 
 
 def _channels(path: str, attr: Attr, value: Any) -> dict[str, Any]:
@@ -65,27 +67,63 @@ def _channels(path: str, attr: Attr, value: Any) -> dict[str, Any]:
     return {"z": value} if path in ("rotation", "shapeRotation") else {"x": 0, "y": 0}
 
 
-def _write(scene: Scene, node: Node, path: str, attr: Attr, value: Any) -> None:
+def _set_comp_end(scene: Scene, comp: Node, path: str, frame: int) -> None:
+    """The playback range stays inside the comp's, and an end that they share moves as one."""
+    old, (playback, inward) = scene.stored(comp, path), _PLAYBACK[path]
+    held = scene.stored(comp, playback)
+    scene.put(comp, playback, frame if held == old else inward(held, frame))
+    if path == "endFrame" and frame > old and scene.switches.out_frames_follow_comp:
+        for layer in scene.descendants(comp):
+            layer.out_frame = frame if layer.out_frame == old else layer.out_frame
+
+
+def _hold(scene: Scene, node: Node, path: str, attr: Attr, value: Any) -> None:
+    if path in node.curves:
+        keyed = value if attr.type == PATH else float(value)
+        edits.put_key(scene, node, path, int(Moment.now(scene, node).frame), keyed)
+    else:
+        scene.store(node, path, attr, value)
+
+
+def _write_number(scene: Scene, node: Node, path: str, attr: Attr, value: float) -> None:
+    one_sided = (attr.low is None) != (attr.high is None)
+    unclamped = one_sided and not scene.switches.one_sided_limits_clamp
+    value = (schema.plain(attr.type) if unclamped else attr).fit(value)
+    if path == "cameraType" and value != scene.stored(node, path):
+        # A new camera was recorded taking Freeform, and living.
+        if value or path in node.values or scene.switches.new_camera_crashes:
+            scene.app.crash_soon()
+    elif node.type == "compNode" and path in _PLAYBACK:
+        _set_comp_end(scene, node, path, int(value))
+    elif node.type == "timeMarker" and path == "absTime":
+        place_marker(scene, node, value)
+    _hold(scene, node, path, attr, value)
+
+
+def _write_text(scene: Scene, node: Node, path: str, attr: Attr, value: Any) -> None:
+    runs = node.values.get(f"{path}.overrides") if scene.switches.string_keeps_runs else None
+    if attr.type == "richText" and isinstance(value, dict):
+        value, runs = value.get("text"), value.get("overrides")
+    if isinstance(value, list | dict):
+        raise NativeError(f"type must be string, but is {type(value).__name__}")
+    if isinstance(value, str) and path == "niceName":
+        node.name = value
+    elif isinstance(value, str):
+        scene.store(node, path, attr, value)
+        rich_text.store_runs(node, path, value, runs)
+
+
+def write(scene: Scene, node: Node, path: str, attr: Attr, value: Any) -> None:
     if attr.type in CHANNELS:
         for name, number in _channels(path, attr, value).items():
             if name in attr.children:
-                _write(scene, node, f"{path}.{name}", attr.children[name], number)
+                write(scene, node, f"{path}.{name}", attr.children[name], number)
     elif attr.type in NUMBERS and isinstance(value, int | float):
-        if path == "cameraType" and value != scene.stored(node, path):
-            scene.app.crash_soon()
-        if path in node.keys:
-            edits.put_key(scene, node, path, int(Moment.now(scene, node).frame), attr.fit(value))
-        else:
-            scene.store(node, path, attr, attr.fit(value))
+        _write_number(scene, node, path, attr, value)
     elif attr.type in TEXTS:
-        if attr.type == "richText" and isinstance(value, dict):
-            value = value.get("text")
-        if isinstance(value, list | dict):
-            raise NativeError(f"type must be string, but is {type(value).__name__}")
-        if isinstance(value, str) and path == "niceName":
-            node.name = value
-        elif isinstance(value, str):
-            scene.store(node, path, attr, value)
+        _write_text(scene, node, path, attr, value)
+    elif attr.type == PATH and (checked := path_objects.checked(value)):
+        _hold(scene, node, path, attr, checked)
     elif attr.type == "font" and isinstance(value, dict):
         font = {field: str(value.get(field, "")) for field in ("font", "style")}
         kept = scene.switches.missing_font == "kept" or font_exists(*font.values())
@@ -104,18 +142,19 @@ def set_(scene: Scene, layer: str, values: dict[str, Any]) -> None:
             _not_found(scene, layer, name, reading=False)
             continue
         node, path, attr = found
-        if attr.read_only or path == "uuid" or (node.type, path[:10]) == ("compNode", "frameRange"):
-            continue
-        _write(scene, node, path, attr, value)
-        scene.app.emit("onAttrChanged", node.id, path)
+        fixed = path == "uuid" or (node.type, path[:10]) == ("compNode", "frameRange")
+        if not (fixed or attr.read_only or edits.lock_stops(scene, node, path)):
+            write(scene, node, path, attr, value)
+            scene.app.emit("onAttrChanged", node.id, path)
 
 
 @edit
 def reset_attribute(scene: Scene, layer: str, path: str) -> None:
     if found := scene.locate(layer, path):
         node, path, attr = found
-        for leaf, _ in edits.leaves(path, attr):
+        for leaf, _ in below(node, path, attr) if not attr.item else ():
             node.values.pop(leaf, None)
+        node.values.pop(f"{path}.overrides", None)
         scene.app.emit("onAttrChanged", node.id, path)
 
 

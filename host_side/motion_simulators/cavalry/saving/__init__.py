@@ -1,0 +1,1 @@
+"""The app's save-file form, for scene files, `serialise` and copies."""

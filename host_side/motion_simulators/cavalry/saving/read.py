@@ -1,0 +1,240 @@
+"""Builds nodes from the app's saved form."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from ..model import key_data, path_objects, rich_text, schema
+from ..model.nodes import Key, Node
+from ..model.scene import Scene, Surroundings, members
+from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
+
+DAMAGED = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_ROOT_TYPES = ("compNode", "asset", "renderQueueItem")
+_CURVES = ("animationCurve", "animationPath")
+# Every file has these. They and their children, such as the palette, are not part of the scene.
+_FIXTURES = ("paletteContainer", "dynamicIndexManager", "renderQueue")
+
+
+class _Saved(msgspec.Struct, rename="camel"):
+    node_id: str
+    node_type: str
+    attributes: dict[str, dict[str, Any]] = {}
+    expressions: dict[str, str] = {}
+
+    def value(self, name: str, default: Any) -> Any:
+        return self.attributes.get(name, {}).get("value", default)
+
+
+class _Connection(msgspec.Struct):
+    to: str
+    source: str = msgspec.field(name="from")
+
+
+class _Meta(msgspec.Struct, rename="camel"):
+    node_id: str
+    children: list[str] = []
+
+
+class _Asset(msgspec.Struct, rename="camel"):
+    node_id: str
+    data: dict[str, Any] = {}
+
+
+class _File(msgspec.Struct, rename="camel"):
+    nodes: list[_Saved]
+    active_comp: str
+    connections: list[_Connection] = []
+    node_meta: list[_Meta] = []
+    assets: list[_Asset] = []
+
+
+def _number(node_id: str) -> int:
+    return int(node_id.rpartition("#")[2])
+
+
+class _Reader:
+    def __init__(self, scene: Scene, file: _File, rename: Callable[[_Saved], str]) -> None:
+        self.scene = scene
+        self.saved = {saved.node_id: saved for saved in file.nodes if saved.node_id != "asset#1"}
+        self.ids = {old: rename(self.saved[old]) for old in sorted(self.saved, key=_number)}
+        self.children = {m.node_id: m.children for m in file.node_meta if m.node_id in self.saved}
+        self.files = {asset.node_id: asset.data.get("filePath", "") for asset in file.assets}
+        self.inputs: dict[str, dict[str, tuple[str, str]]] = {}
+        for connection in file.connections:
+            source, _, source_path = connection.source.partition(".")
+            target, _, path = connection.to.partition(".")
+            self.inputs.setdefault(target, {})[path] = (source, source_path)
+        self.made: dict[str, Node] = {}  # by the id in the file
+
+    def build(self) -> list[Node]:
+        """Make the nodes, and give those at the top. Layers without a comp join the active one."""
+        inner = {child for children in self.children.values() for child in children}
+        kinds = {old: self.saved[old].node_type for old in self.ids}
+        tops = [
+            old
+            for old, kind in kinds.items()
+            if kind in _ROOT_TYPES or (old not in inner and kind not in _FIXTURES)
+        ]
+        pending: list[tuple[str, Node | None]] = [(old, None) for old in reversed(tops)]
+        while pending:
+            old, above = pending.pop()
+            node = self._make(old, above)
+            pending += ((child, node) for child in self._take_children(old, node))
+        for old in list(self.made):
+            self._connect(old)
+        return [self.made[old] for old in tops]
+
+    def _make(self, old: str, above: Node | None, hidden: bool = False) -> Node:
+        saved, scene = self.saved[old], self.scene
+        name, uuid = (str(saved.value(field, "")) for field in ("niceName", "uuid"))
+        node = self.made[old] = Node(self.ids[old], saved.node_type, name, uuid)
+        node.expressions, node.file = saved.expressions, self.files.get(old, "")
+        if hidden:
+            node.owner = above
+        elif node.type not in _ROOT_TYPES:
+            node.comp = (above.comp or above.id) if above else scene.active
+            node.parent = above.id if above and above.comp else ""
+            node.in_frame = scene.stored(scene.nodes[node.comp], "startFrame")
+            node.out_frame = scene.stored(scene.nodes[node.comp], "endFrame")
+        scene.register(node)
+        for field, given in saved.attributes.items():
+            if field == "userData":
+                node.user_data = dict(json.loads(given.get("value") or "{}"))
+            elif field == "time" and node.type == "compNode":
+                node.playhead = int(given["value"])
+            elif field not in ("niceName", "uuid", "keyframes", "animationLayers"):
+                if found := scene.resolve(node, field):
+                    self._store(*found, given)
+                else:
+                    node.foreign[field] = given
+        return node
+
+    def _take_children(self, old: str, node: Node) -> list[str]:
+        """Make a node's hidden nodes, and give its child layers."""
+        layers = []
+        for child in self._children(old):
+            kind = self.saved[child].node_type
+            if kind == "hiddenFolder":
+                node.folder_id = self.ids[child]
+                self._make_hidden(self._children(child), node)
+            elif kind == "timeMarkerFolder" or node.owner:
+                self._make_hidden([child], node)
+            elif kind not in _ROOT_TYPES:
+                layers.append(child)
+        return layers[::-1]
+
+    def _children(self, old: str) -> list[str]:
+        """Bottom first. Curves are made where they are connected."""
+        listed = (self.saved.get(child) for child in reversed(self.children.pop(old, [])))
+        passed = (*_CURVES, "visibilityCurve", "keyframe")
+        return [saved.node_id for saved in listed if saved and saved.node_type not in passed]
+
+    def _make_hidden(self, listed: list[str], owner: Node) -> None:
+        for old in listed:
+            self._take_children(old, self._make(old, owner, hidden=True))
+
+    def _store(self, node: Node, path: str, attr: Attr, given: dict[str, Any]) -> None:
+        value, inner = given.get("value"), given.get("compound", {})
+        if attr.item:
+            inner = dict(enumerate(given.get("list", [])))
+            kinds = (slot.get("varType", "") for slot in inner.values())
+            typed = attr.type == "dynamic"
+            node.slots[path] = [kind if typed and kind != attr.item.type else "" for kind in kinds]
+        elif attr.type in CHANNELS and isinstance(value, dict):
+            inner = {channel: {"value": number} for channel, number in value.items()}
+        elif value is not None:
+            self.scene.store(node, path, attr, _checked(node, path, attr, value))
+        known = members(node, path, attr)
+        for name, member in inner.items():
+            if str(name) in known:
+                self._store(node, f"{path}.{name}", known[str(name)], member)
+
+    def _connect(self, old: str) -> None:
+        node, scene = self.made[old], self.scene
+        for path, (source, source_path) in self.inputs.get(old, {}).items():
+            kind, made = source.rpartition("#")[0], self.made.get(source)
+            if kind == "visibilityCurve":
+                self._take_range(node, source)
+            elif kind in _CURVES and source in self.saved and not made:
+                self._take_curve(node, path, source)
+            elif made and made.owner is node and source_path == "id" and "." not in path:
+                node.parts[path], made.place = made, path
+            elif made:
+                scene.wiring.attach((made.id, source_path), node, path)
+            elif source in scene.every and source not in self.saved:
+                scene.wiring.attach((source, source_path), node, path)
+
+    def _keys(self, curve: str) -> list[Key]:
+        keys, holds_path = [], curve.startswith("animationPath")
+        for source, _ in self.inputs.get(curve, {}).values():
+            if source.startswith("keyframe#") and source in self.saved:
+                frame = float(self.saved[source].value("timeOffset", 0))
+                keys.append(Key(self.ids[source], int(frame) if frame % 1 == 0 else frame, 0.0))
+                key_data.fill(keys[-1], self.saved[source].value("data", {}), holds_path)
+        return sorted(keys, key=lambda key: key.frame)
+
+    def _take_range(self, node: Node, curve: str) -> None:
+        if node.is_a("drawable") and len(keys := self._keys(curve)) > 1:
+            first, last = keys[0], keys[-1]
+            if first.value < 0:  # the layer ends before it starts
+                first, last = last, first
+            node.visibility_ids = (self.ids[curve], first.id, last.id)
+            node.in_frame, node.out_frame = int(first.frame), int(last.frame) - 1
+            node.folder_id = node.folder_id or self.scene.mint("hiddenFolder")
+
+    def _take_curve(self, node: Node, leaf: str, old: str) -> None:
+        if keys := self._keys(old):
+            curve = node.curves[leaf] = self._make(old, node, hidden=True)
+            curve.place, curve.keys = leaf, keys
+            self.scene.keys.update((key.id, (curve, key)) for key in keys)
+            self.inputs[old] = {
+                path: source
+                for path, source in self.inputs[old].items()
+                if not source[0].startswith(("keyframe#", "compNode#"))
+            }
+            self._connect(old)
+
+
+def _checked(node: Node, path: str, attr: Attr, value: Any) -> Any:
+    if attr.type == "richText":
+        rich_text.store_runs(node, path, value["text"], value.get("overrides"))
+        value = value["text"]
+    if attr.type in NUMBERS:
+        return schema.plain(attr.type).fit(value)
+    if attr.type in TEXTS:
+        return str(value)
+    return path_objects.checked(value) if attr.type == schema.PATH else value
+
+
+def scene_from(app: Surroundings, data: bytes) -> Scene:
+    """Raises one of DAMAGED."""
+    file, scene = msgspec.json.decode(data, type=_File), Scene(app)
+    for saved in file.nodes:
+        scene.counters[saved.node_type] = max(
+            scene.counters[saved.node_type], _number(saved.node_id)
+        )
+    scene.active = file.active_comp
+    _Reader(scene, file, lambda saved: saved.node_id).build()
+    if scene.active not in scene.roots["compNode"]:
+        raise ValueError("it has no active comp")
+    return scene
+
+
+def add_copies(scene: Scene, data: bytes, outside_links: bool = True) -> list[Node]:
+    """Add what is saved under new ids, and give the nodes at the top. Raises one of DAMAGED.
+
+    Links from outside go to whatever has that id now. Those from a comp are always made.
+    """
+    file = msgspec.json.decode(data, type=_File)
+    if not outside_links:
+        inside = {saved.node_id for saved in file.nodes} | scene.roots["compNode"].keys()
+        inside |= scene.roots["asset"].keys()
+        file.connections = [c for c in file.connections if c.source.partition(".")[0] in inside]
+    reader = _Reader(scene, file, lambda saved: scene.mint(saved.node_type))
+    tops = reader.build()
+    for node in reader.made.values():
+        scene.app.emit("onLayerAdded", node.id)
+    return tops
