@@ -129,15 +129,18 @@ class StartupHook(Hook):
                 "HOOK_TOO_LARGE", f"{path} is too large to be ours. Move it away, then try again."
             )
         settings = SettingsFile(
-            user_folder / "settings.json", f'Put "{_APP_EVENTS}" first in `Python.Events`.'
+            user_folder / "settings.json", home, f'Put "{_APP_EVENTS}" first in `Python.Events`.'
         )
         files = {_STARTUP: _starter(home, environ)}
+        self._home = home
         super().__init__(path, folder / _SCRIPTS, files, source, settings)
 
     def installation(self) -> Plan:
         plan = super().installation()
         with suppress(Refusal):  # The hook is for other users too. `doctor` names such settings.
-            plan.changes += self._settings.changes(self._list_events, in_place=True)
+            if changes := self._settings.changes(self._list_events, in_place=True):
+                plan.changes += changes
+                plan.prepare = self._home.prepare  # The backup goes there.
         return plan
 
 
@@ -157,6 +160,7 @@ class UserHook(Hook):
         self._home, self._entry = home, root.as_posix()
         settings = SettingsFile(
             folder / "settings.json",
+            home,
             f'Correct it and try again. The hook needs "Path": ["{self._entry}"] and "Events": '
             f'["{_APP_EVENTS}", "{_EVENTS}"] under "Python", beside what those lists already hold.',
         )
@@ -185,6 +189,7 @@ class UserHook(Hook):
 
     def removal(self) -> Plan:
         plan = super().removal()
+        plan.prepare = self._home.prepare  # A backup may go there.
         # The settings go first, so that they never name a package that is gone.
         plan.changes[:0] = self._restoration() or self._settings.changes(_unregister, in_place=True)
         return plan

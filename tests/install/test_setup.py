@@ -91,6 +91,15 @@ def test_a_read_only_file_with_a_bom_crlf_and_tabs_keeps_its_style(machine, enco
     assert not mode & stat.S_IWUSR
 
 
+def test_a_backup_goes_to_the_private_home_and_not_into_the_project(machine):
+    path = machine.write(machine.user / "project/.mcp.json", json.dumps(OTHERS))
+    backup, _ = machine.run("setup", "claude-code", "--config", path, "--apply")["changes"]
+    assert list(path.parent.iterdir()) == [path]
+    assert Path(backup["path"]).is_relative_to(machine.studio.home)
+    assert read(Path(backup["path"])) == OTHERS
+    assert sys.platform == "win32" or stat.S_IMODE(machine.studio.home.stat().st_mode) == 0o700
+
+
 def test_toml_keeps_its_comments(machine):
     text = '# mine\r\nmodel = "o3"  # quick\r\n\r\n[mcp_servers.other]\r\ncommand = "npx"\r\n'
     text += '\r\n[profiles.a]\r\nmodel = "b"\r\n'

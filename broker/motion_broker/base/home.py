@@ -18,6 +18,7 @@ class Home:
         self.root = Path(environ.get(HOME_VARIABLE) or "~/.motion-broker").expanduser().absolute()
         self.ledger = self.root / "ledger.sqlite3"
         self.locks = self.root / "locks"
+        self.backups = self.root / "backups"
         self.previews = self.root / "previews"
         self.mailbox = self.root / "mailbox"
         self.hosts = self.mailbox / "hosts"

@@ -135,7 +135,7 @@ def _print_changes(subject: str, report: Report) -> None:
 
 
 def _change_lines(report: Report) -> list[str]:
-    """The main file and its backup come first. A folder full of our own files takes one line."""
+    """The files beside the main one come first. A folder full of our own files takes one line."""
     lines, others = [], defaultdict(list)
     for change in report["changes"]:
         if os.path.dirname(change["path"]) == os.path.dirname(report["path"]):

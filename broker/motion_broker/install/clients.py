@@ -12,6 +12,7 @@ from typing import Any
 import tomlkit
 
 from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
 from motion_broker.install.entries import ServeCommand, own_command, recognise
 from motion_broker.install.places import config_folder, data_folder
 from motion_broker.install.plan import Plan
@@ -82,7 +83,7 @@ def plan_entry(
         for name, value in variables.items():
             table_in(ours, "env")[name] = value
 
-    file = SettingsFile(path, "Add this to it by hand.", is_toml=client.is_toml)
+    file = SettingsFile(path, Home(), "Add this to it by hand.", is_toml=client.is_toml)
     try:
         found = _our_entry(file, client)
         earlier = found.options if found else []
@@ -97,7 +98,9 @@ def plan_entry(
             " This motion-broker runs from a cache, as under uvx, and the entry stops working "
             "when that is cleaned: install it with `uv tool install`, and run setup again."
         )
-    return Plan(path, changes, next_step, fields={"snippet": _snippet(client, add)})
+    return Plan(
+        path, changes, next_step, fields={"snippet": _snippet(client, add)}, prepare=Home().prepare
+    )
 
 
 def plan_entry_removal(client: Client, path: Path) -> Plan:
@@ -107,9 +110,11 @@ def plan_entry_removal(client: Client, path: Path) -> Plan:
             if not config[client.section] and client.is_toml:
                 del config[client.section]  # TOML spells no header for a table of tables.
 
-    file = SettingsFile(path, f"Delete its `{ENTRY}` entry by hand.", is_toml=client.is_toml)
+    file = SettingsFile(
+        path, Home(), f"Delete its `{ENTRY}` entry by hand.", is_toml=client.is_toml
+    )
     changes = file.changes(remove) if _our_entry(file, client) else []
-    return Plan(path, changes, f"Restart {client.title}.", removes=True)
+    return Plan(path, changes, f"Restart {client.title}.", removes=True, prepare=Home().prepare)
 
 
 def outdated_entries() -> Iterator[tuple[str, Path, str]]:
@@ -124,7 +129,7 @@ def outdated_entries() -> Iterator[tuple[str, Path, str]]:
             options.setdefault(path, f' --config "{path}"')
         for path, option in options.items():
             with suppress(Refusal, OSError):  # Then it holds no entry that we can speak of.
-                found = _our_entry(SettingsFile(path, "", is_toml=client.is_toml), client)
+                found = _our_entry(SettingsFile(path, Home(), "", is_toml=client.is_toml), client)
                 if found and found.is_outdated:
                     yield client.title, path, f"motion-broker setup {name}{option} --apply"
 

@@ -1,7 +1,9 @@
 """Another program's settings file, of which we change our own entries and nothing else."""
 
 import glob
+import hashlib
 import json
+import os
 import re
 import tomllib
 from collections import Counter
@@ -14,6 +16,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
 from motion_broker.install.plan import Change, read
 
 Table = MutableMapping[str, Any]
@@ -24,10 +27,11 @@ Edit = Callable[[Table], None]
 class SettingsFile:
     """JSON, or TOML if `is_toml`. It is written as UTF-8 with no BOM, which every reader takes."""
 
-    def __init__(self, path: Path, by_hand: str, *, is_toml: bool = False) -> None:
+    def __init__(self, path: Path, home: Home, by_hand: str, *, is_toml: bool = False) -> None:
         """`by_hand` tells the user how to make the edit, should we be unable to."""
         self.path = path
         self.content = read(path)
+        self._home = home
         self._by_hand = by_hand
         self._is_toml = is_toml
 
@@ -56,16 +60,23 @@ class SettingsFile:
         return [*self._backup(), Change(self.path, self.content, after, in_place=in_place)]
 
     def backups(self) -> list["SettingsFile"]:
-        """Newest first."""
-        paths = self.path.parent.glob(f"{glob.escape(self.path.name)}.motion-broker-*.bak")
-        newest_first = sorted(paths, key=lambda path: (len(path.name), path.name), reverse=True)
-        return [SettingsFile(path, self._by_hand, is_toml=self._is_toml) for path in newest_first]
+        """Newest first. Those that version 0.1 made lie beside the file."""
+        pattern = f"{glob.escape(self.path.name)}.motion-broker-*.bak"
+        return [
+            SettingsFile(path, self._home, self._by_hand, is_toml=self._is_toml)
+            for folder in (self._backup_folder(), self.path.parent)
+            for path in sorted(folder.glob(pattern), key=_by_number, reverse=True)
+        ]
+
+    def _backup_folder(self) -> Path:
+        """Not beside the file: it may hold tokens, and git would not ignore a copy of it."""
+        return self._home.backups / hashlib.sha256(os.fsencode(self.path)).hexdigest()[:12]
 
     def _backup(self) -> list[Change]:
         if self.content is None or any(old.content == self.content for old in self.backups()):
             return []
-        paths = (Path(f"{self.path}.motion-broker-{number}.bak") for number in count(1))
-        free = next(path for path in paths if not path.exists())
+        names = (f"{self.path.name}.motion-broker-{number}.bak" for number in count(1))
+        free = next(path for name in names if not (path := self._backup_folder() / name).exists())
         return [Change(free, None, self.content, backup_of=self.path)]
 
     def _text(self) -> str:
@@ -105,6 +116,10 @@ def table_in(parent: Table, key: str) -> Table:
     if not isinstance(table, MutableMapping):
         raise ValueError(f"`{key}` is not an object")
     return table
+
+
+def _by_number(backup: Path) -> tuple[int, str]:
+    return len(backup.name), backup.name
 
 
 def _parse_json(text: str) -> dict[str, Any]:
