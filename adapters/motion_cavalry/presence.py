@@ -33,6 +33,8 @@ class Notes(Struct, frozen=True):
 
     epoch: str | None = None
     """Goes into each scene id. Whoever takes over keeps it, so that the ids stay."""
+    saved_as: dict[str, str] | None = None
+    """After a Save As: the scene's `first` path, which its id goes by, and its path `now`."""
     via_stallion: bool = False
     """Stallion started this resident script, so a closed port suggests that the app has gone."""
     resident_starting: bool = False

@@ -37,7 +37,10 @@ export function main(config) {
     }
     drains[key] ??= new Drain(config, "stallion", announced?.launch ? announced : null);
     const drain = drains[key];
-    if (announced?.launch === null && announced.notes.epoch) drain.identity.epoch = announced.notes.epoch;
+    if (announced?.launch === null && announced.notes.epoch) {
+      drain.identity.epoch = announced.notes.epoch;
+      drain.identity.savedAs = announced.notes.saved_as;
+    }
     if (!foundGlobals && isInsideAnotherDoorbell(announced, drain)) delete drains[key];
     else drainOnce(drain, foundGlobals);
   } finally {

@@ -60,7 +60,7 @@ export class Drain {
     this.unsupportedVersion = undefined;
     /** @type {string | null} Null once the window has closed. */
     this.launch = adopted?.launch ?? newLaunchId();
-    this.identity = new SceneIdentity(adopted?.notes.epoch ?? this.launch);
+    this.identity = new SceneIdentity(adopted?.notes.epoch ?? this.launch, adopted?.notes.saved_as);
     this.turns = new Turns(this.mailbox);
     this.memory = new Memory(this.mailbox, !adopted);
     /** @type {Notes} */
@@ -89,7 +89,12 @@ export class Drain {
     // While a request runs, the scene may be half-way through a change.
     if (!this.busy || !this.announcedScene) this.announcedScene = this.identity.current();
     this.unsupportedVersion = cavalry.versionLessThan(this.oldestCavalry) ? api.getCavalryVersion() : undefined;
-    const notes = { ...this.notes, epoch: this.identity.epoch, unsupported_version: this.unsupportedVersion };
+    const notes = {
+      ...this.notes,
+      epoch: this.identity.epoch,
+      saved_as: this.identity.savedAs,
+      unsupported_version: this.unsupportedVersion,
+    };
     const { launch, route, build, simulated } = this;
     const scenes = [this.announcedScene];
     return this.mailbox.announce({ launch, route, build, simulated, scenes, beat_ms: Date.now(), notes });
@@ -237,8 +242,11 @@ export class Drain {
       home: this.mailbox.home,
       state: this.toolState,
       resultLimit: request.result_limit,
+      noteSaved: () => this.identity.noteSaved(),
     };
     const answer = yield* tools.perform(request.tool, request.args, setting);
+    // Saved or loaded? The callback that tells may come only after the turn.
+    if (writes && this.identity.seesLoads && this.identity.hasMoved()) yield;
     if (answer.state !== "not_started" && answer.state !== "read_failed") {
       answer.focus = { scene_id: writes ? this.identity.current().scene_id : sceneId, part: api.getActiveComp() };
     }

@@ -1,7 +1,7 @@
 // Which scene is open. A Cavalry scene has no id, and reads must not write a marker into it,
-// so the id is derived from the scene's path, its root comp and a count of scene changes.
+// so the id is derived from the scene's first path, its root comp and a count of scene changes.
 
-/** @import { Scene } from "./messages.js" */
+/** @import { SavedAs, Scene } from "./messages.js" */
 
 /** @param {string} text */
 function hashToId(text) {
@@ -22,9 +22,12 @@ export function newLaunchId() {
 }
 
 export class SceneIdentity {
-  /** @param {string} epoch */
-  constructor(epoch) {
+  /** @param {string} epoch @param {SavedAs} [savedAs] */
+  constructor(epoch, savedAs) {
     this.epoch = epoch;
+    this.savedAs = savedAs;
+    // Whether `noteSceneChange` is sure to be called for each scene that is loaded.
+    this.seesLoads = false;
     this.key = "";
     /** @type {Scene} As `current` last found it. */
     this.scene = { scene_id: "", name: "", path: "", active: true };
@@ -33,16 +36,30 @@ export class SceneIdentity {
   // Reopening a file changes neither path nor uuid, so only this callback shows it.
   noteSceneChange() {
     this.epoch = hashToId(this.epoch);
+    this.savedAs = undefined;
+    this.key = "";
+  }
+
+  /** The scene that `current` last found has only changed its path. */
+  noteSaved() {
+    this.savedAs = { first: this.savedAs?.first ?? this.scene.path, now: api.getSceneFilePath() };
+  }
+
+  hasMoved() {
+    return api.getSceneFilePath() !== this.scene.path;
   }
 
   current() {
     const path = api.getSceneFilePath();
+    if (this.seesLoads && this.key && path !== this.scene.path) this.noteSaved();
+    // Or else the file that was left behind would get this scene's id.
+    if (this.savedAs && this.savedAs.now !== path) this.noteSceneChange();
     /** @param {string} id */
     const number = (id) => Number(id.split("#")[1]);
     const comps = api.getComps();
     const root = comps.length > 0 ? comps.reduce((a, b) => (number(b) < number(a) ? b : a)) : null;
-    const key = `${this.epoch}|${path}|${root && api.get(root, "uuid")}`;
-    if (key !== this.key) {
+    const key = `${this.epoch}|${this.savedAs?.first ?? path}|${root && api.get(root, "uuid")}`;
+    if (key !== this.key || path !== this.scene.path) {
       this.key = key;
       const name = path.split(/[\\/]/).pop() || "Untitled";
       this.scene = { scene_id: hashToId(key), name, path, active: true };

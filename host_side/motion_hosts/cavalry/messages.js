@@ -26,9 +26,12 @@
  * @property {Record<PresenceState, {doorbell: DoorbellStep, window: WindowStep}>} steps
  */
 
+/** @typedef {{first: string, now: string}} SavedAs A scene's path when it got its id, and since. */
+
 /**
  * @typedef {object} Notes
  * @property {string} [epoch]
+ * @property {SavedAs} [saved_as]
  * @property {boolean} [via_stallion]
  * @property {boolean} [resident_starting]
  * @property {boolean} [waited_for]
@@ -91,6 +94,7 @@
  * @typedef {object} Setting What a drain tells the tools about a request.
  * @property {boolean} writes
  * @property {string} sceneId
+ * @property {() => void} [noteSaved] A window opened by an earlier version has none.
  * @property {string} home
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]

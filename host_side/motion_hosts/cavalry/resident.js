@@ -39,6 +39,7 @@ class Resident {
     this.sceneCallbacks = { onSceneChanged: () => this.drain.identity.noteSceneChange() };
     this.timerCallbacks = { onTimeout: () => this.tickSafely() };
     ui.addCallbackObject(this.sceneCallbacks);
+    this.drain.identity.seesLoads = true;
     ui.onClose = () => this.close();
     this.timer = new api.Timer(this.timerCallbacks);
     this.timer.setInterval(this.intervalMs);
@@ -107,6 +108,7 @@ class Resident {
       // A doorbell of this very app got in first, and agents may hold the scene id that it gave.
       if (this.drain.notes.via_stallion && announced?.route === "stallion" && announced.notes.epoch) {
         this.drain.identity.epoch = announced.notes.epoch;
+        this.drain.identity.savedAs = announced.notes.saved_as;
       }
     }
     this.rivalBeatMs = null;

@@ -8,6 +8,7 @@
  * @typedef {object} Context
  * @property {boolean} writes
  * @property {string} sceneId
+ * @property {() => void} [noteSaved] Keeps the scene's id through a change of its path.
  * @property {string} home
  * @property {Budget} budget
  * @property {{checkpointed?: StoredCheckpoint}} state Kept from one request to the next.

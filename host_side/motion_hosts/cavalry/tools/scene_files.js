@@ -172,6 +172,7 @@ function saveSceneFile({ path: given, overwrite }, context) {
     throw new Failure("failed", "SAVE_FAILED", `Cavalry could not save ${path}. ${advice}${kept}`);
   }
   if (copy) api.deleteFilePath(copy);
+  context.noteSaved?.();
   return { path: api.getSceneFilePath(), bytes: bytesIn(path) };
 }
 
