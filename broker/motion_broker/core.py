@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from motion_broker.calls.intake import Intake
 from motion_broker.calls.outcomes import Outcomes
 from motion_broker.calls.read import Dispatch
 from motion_broker.calls.router import Router
+from motion_broker.calls.scene_guard import SceneGuard
 from motion_broker.calls.write import WriteDispatch
 from motion_broker.catalogue import Catalogue
 from motion_broker.hosts.channel import Channel
@@ -68,6 +69,7 @@ class Broker:
             router=self.router,
             intake=Intake(self.router),
             outcomes=Outcomes(ledger, identity, self.router),
+            scenes=SceneGuard(ledger, identity),
             attempt_ids=AttemptIds(identity.broker),
             read_only=read_only,
             simulated=simulated,
@@ -97,18 +99,26 @@ class Broker:
         marks = {"simulated": True} if context.simulated else {}
         try:
             app, tool_type = self.catalogue.find(name)
-            checked = await context.intake.check(app, tool_type, arguments)
-            tool = checked.tool
-            if isinstance(tool, BuiltinTool):
-                return json_reply(await tool.run(context, call) | marks)
-            assert app is not None
-            if isinstance(tool, LocalTool):
-                return _with_marks(await anyio.to_thread.run_sync(tool.run, app), marks)
-            context.prepare_home()
-            if isinstance(tool, Write):
-                state_after_a_bug = State.UNKNOWN
-                return await WriteDispatch(context, app, checked, call).run()
-            return await Dispatch(context, app, checked, call).run()
+            with ExitStack() as whole_call:
+                switching = None
+                try:
+                    checked = await context.intake.check(app, tool_type, arguments)
+                finally:  # In its turn among the agent's calls, and with bad arguments too.
+                    if app and issubclass(tool_type, Write) and tool_type.switches_scene:
+                        sender = context.sender(call, _agent_in(arguments))
+                        guard = context.scenes.switching(sender, app.name, name)
+                        switching = whole_call.enter_context(guard)
+                tool = checked.tool
+                if isinstance(tool, BuiltinTool):
+                    return json_reply(await tool.run(context, call) | marks)
+                assert app is not None
+                if isinstance(tool, LocalTool):
+                    return _with_marks(await anyio.to_thread.run_sync(tool.run, app), marks)
+                context.prepare_home()
+                if isinstance(tool, Write):
+                    state_after_a_bug = State.UNKNOWN
+                    return await WriteDispatch(context, app, checked, call, switching).run()
+                return await Dispatch(context, app, checked, call).run()
         except Failure as failure:
             answer = Answer.of(failure)
         except Exception as error:
@@ -133,11 +143,15 @@ class Broker:
     def _open_channel(self, link: Link) -> Channel:
         with suppress(OSError, Refusal):  # The first post tries again, and reports it.
             link.mailbox.prepare()
-        outcomes, check_s = self._context.outcomes, self._timing.check_s
-        channel = Channel(link, self._collector, check_s, outcomes.store_end, outcomes.fetch_end)
+        channel = Channel(link, self._collector, self._timing.check_s, self._context.outcomes)
         self._tasks.start_soon(channel.run)
         self._tasks.start_soon(link.run)
         return channel
+
+
+def _agent_in(unchecked: dict[str, Any]) -> str | None:
+    agent = unchecked.get("agent")
+    return agent[:200] if isinstance(agent, str) else None
 
 
 def _with_marks(reply: Reply, marks: dict[str, bool]) -> Reply:

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 
 import pytest
 
@@ -136,11 +137,51 @@ def test_a_holders_write_renews_its_lease(studio):
     assert expiry() > granted
 
 
-def test_a_lease_follows_its_scene_through_the_holders_save_as(studio):
+@pytest.mark.parametrize("kind", ANY_APP)
+def test_a_lease_does_not_run_out_while_its_holders_call_runs(studio, kind):
+    app, broker, scene_id = ready(studio, kind)
+    other = studio.local_broker()
+    tool, arguments = app.slow_edit(1, seconds=2)
+    with broker.together():
+        broker.start("lease_scene", scene_id=scene_id, agent="holder", ttl_s=1)
+        slow = broker.start(tool, **arguments, agent="holder")
+    until(lambda: list(app.mailbox.glob("marks/*.started")))
+    waiting = app.start_edit(other, 2, agent="rival")
+    while not slow.future.done():
+        assert other.call("lease_scene", scene_id=scene_id, agent="rival").is_error
+        time.sleep(0.05)
+    assert waiting.result().error["code"] == "SCENE_LEASED"
+    assert app.applied() == [1]
+
+
+@pytest.mark.parametrize("kind", EACH_APP)
+@pytest.mark.parametrize("rival_leases", [False, True])
+def test_a_holder_that_lost_its_lease_to_another_writer_is_told_once(studio, kind, rival_leases):
+    app, broker, scene_id = ready(studio, kind)
+    broker.ok("lease_scene", scene_id=scene_id, agent="holder", ttl_s=0.01)
+    time.sleep(0.02)
+    assert app.start_edit(broker, 1, agent="holder").result().state == "completed"
+
+    if rival_leases:
+        broker.ok("lease_scene", scene_id=scene_id, agent="rival")
+    assert app.start_edit(broker, 2, agent="rival").result().state == "completed"
+    broker.ok("release_scene", scene_id=scene_id, agent="rival")
+
+    told = app.start_edit(studio.local_broker(), 3, agent="holder").result()
+    assert (told.error["code"], told.state) == ("LEASE_LOST", "not_started")
+    assert told.error["writer"] == "rival"
+    assert app.start_edit(broker, 4, agent="holder").result().state == "completed"
+    assert app.applied() == [1, 2, 4]
+
+
+def test_a_lease_follows_its_holder_through_a_save_as_and_into_a_new_scene(studio):
     app, broker, scene_id = ready(studio, Resident)
     broker.ok("lease_scene", scene_id=scene_id, agent="holder", ttl_s=600)
     saved = broker.ok("cavalry_save_scene", path=str(studio.root / "shot.cv"), agent="holder")
-    assert saved.data["scene_id"] != scene_id
+    assert saved.data["scene_id"] == scene_id
+    assert app.start_edit(broker, 1, agent="rival").result().error["code"] == "SCENE_LEASED"
+    assert broker.ok("cavalry_new_scene", agent="holder").data["scene_id"] != scene_id
+    app.read(broker, agent="rival")
     assert app.start_edit(broker, 1, agent="rival").result().error["code"] == "SCENE_LEASED"
 
 
@@ -178,6 +219,24 @@ def test_outcomes_say_who_changed_what(tmp_path):
         shown = studio.run("outcomes", "--scene", scenes[0], "--agent", "b").stdout
         [outcome] = json.loads(shown)["outcomes"]
         assert "api.create('group', '1')" in outcome["arguments"]
+
+
+def test_a_scenes_whole_history_comes_in_pages_also_after_a_save_as(studio):
+    app, broker, scene_id = ready(studio, Resident)
+    for call in [app.start_edit(broker, n, request_id=str(n)) for n in range(150)]:
+        call.result()
+    broker.ok("cavalry_save_scene", path=str(studio.root / "shot.cv"), request_id="save")
+    app.simulator.freeze()
+    for name in "abc":
+        app.start_edit(broker, 0, request_id=name, timeout_s=600)
+
+    for limit in (2, 200):
+        listed, page = [], {"more": True}
+        while page["more"]:
+            cursor = {"cursor": page["next_cursor"]} if listed else {}
+            page = broker.ok("get_outcome", scene_id=scene_id, limit=limit, **cursor).data
+            listed += [outcome["request_id"] for outcome in page["outcomes"]]
+        assert listed == [*"cba", "save", *map(str, reversed(range(150)))]
 
 
 def test_hosts_watch_follows_queues_leases_and_unsettled_writes(studio):

@@ -115,6 +115,50 @@ def test_identical_calls_in_flight_together_are_separate_edits(cavalry, broker):
     assert names(cavalry) == ["Twin"] * 3
 
 
+def test_a_cancel_that_crosses_its_reply_makes_the_next_identical_call_a_retry(
+    cavalry, broker, monkeypatch
+):
+    make = "api.create('group', 'A')"
+    monkeypatch.setattr("motion_broker.server.connection._CROSSING_S", 600)
+    (crossed := broker.start(SCRIPT, code=make)).result()
+    with broker.together():
+        broker.cancel(crossed)
+        retry = broker.start(SCRIPT, code=make)
+    assert "new request_id would repeat it" in retry.result().data["replay_note"]
+    assert names(cavalry) == ["A"]
+
+    monkeypatch.setattr("motion_broker.server.connection._CROSSING_S", 0.01)
+    (long_ago := broker.start(SCRIPT, code=make)).result()
+    time.sleep(0.05)
+    broker.cancel(long_ago)
+    broker.ok(SCRIPT, code=make)
+    assert names(cavalry) == ["A"] * 3
+
+
+def test_an_identical_call_long_after_one_that_still_waits_is_its_retry(
+    studio, cavalry, broker, monkeypatch
+):
+    monkeypatch.setattr("motion_broker.ledger.admission.TWINS_WITHIN_S", 0.05)
+    gate = Gate(studio)
+    dropped = broker.start(SCRIPT, code=gate.code)
+    until(gate.begun.exists)
+    time.sleep(0.1)
+    retry = broker.start(SCRIPT, code=gate.code)
+    broker.ok("get_outcome")
+    gate.open()
+    assert (dropped.result().text, retry.result().data["replayed"]) == ("made", True)
+    assert names(cavalry) == ["Once"]
+
+
+def test_a_retry_after_a_save_as_runs_once(studio, cavalry, broker):
+    gate = Gate(studio)
+    gate.time_out(broker)
+    gate.open()
+    broker.ok("cavalry_save_scene", path=str(studio.root / "shot.cv"))
+    assert broker.call(SCRIPT, code=gate.code).error["code"] == "ALREADY_APPLIED"
+    assert names(cavalry) == ["Once"]
+
+
 def test_another_agents_identical_write_is_its_own(studio, cavalry, broker):
     gate = Gate(studio)
     gate.time_out(broker, agent="first")

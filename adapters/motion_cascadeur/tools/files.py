@@ -19,6 +19,7 @@ class OpenScene(Write):
     gives its tab, unless `again`."""
 
     title = "Open a scene"
+    switches_scene = True
     destructive = False
 
     path: PathText
@@ -33,6 +34,7 @@ class SaveSceneCopy(TabWrite):
     """Save a Cascadeur scene as a new .casc file, to which its tab then belongs."""
 
     title = "Save a scene copy"
+    only_saves = True
     destructive = False
 
     destination: PathText
@@ -45,6 +47,7 @@ class GetFbxExportStatus(TabRead):
     """Check whether Cascadeur's licence allows exports."""
 
     title = "Check the export licence"
+    shows_scene = False
 
 
 class _Export(TabWrite, kw_only=True):

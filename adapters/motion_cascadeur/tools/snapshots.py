@@ -72,6 +72,7 @@ class GetRecoveryStatus(TabRead):
     """Check whether a Cascadeur scene refuses edits after a failed rollback, and the way out."""
 
     title = "Get recovery status"
+    shows_scene = False
 
 
 class AcceptSceneState(TabWrite):

@@ -51,6 +51,7 @@ class CavalryTakeCheckpoint(Write):
     """Keep a copy of the scene as it is now."""
 
     title = "Take a Cavalry checkpoint"
+    only_saves = True
     destructive = False
 
     label: Label = "asked for"
@@ -61,6 +62,7 @@ class CavalryRestoreCheckpoint(Write):
     name.restored-N.cv, is opened beside the original, which is untouched."""
 
     title = "Restore a Cavalry checkpoint"
+    switches_scene = True
 
     checkpoint: Label
 

@@ -44,6 +44,7 @@ class CavalryOpenScene(Write):
     """Open a .cv file. Refused if there are unsaved changes, unless discard_unsaved."""
 
     title = "Open a Cavalry scene"
+    switches_scene = True
 
     path: PathText
     discard_unsaved: bool = False
@@ -58,6 +59,7 @@ class CavalrySaveScene(Write):
     """Save the scene to its file, or as path. Replacing another file needs overwrite."""
 
     title = "Save the Cavalry scene"
+    only_saves = True
 
     path: PathText | None = None
     overwrite: bool = False
@@ -76,5 +78,6 @@ class CavalryNewScene(Write):
     """Start an empty scene. Refused if there are unsaved changes, unless discard_unsaved."""
 
     title = "Start a new Cavalry scene"
+    switches_scene = True
 
     discard_unsaved: bool = False

@@ -45,6 +45,7 @@ class CavalryLookupEnum(Read):
     """Get the label for a dropdown attribute's number, and all its labels."""
 
     title = "Look up a Cavalry enum"
+    shows_scene = False
 
     layer: str
     attr: str

@@ -35,6 +35,7 @@ class CavalryApiSearch(Read):
     """Find `api` functions, with signatures, and layer types by a case-insensitive regex."""
 
     title = "Search Cavalry's API"
+    shows_scene = False
 
     pattern: Annotated[str, Meta(max_length=1000)]
 

@@ -15,9 +15,11 @@ from motion_broker.base.home import Home
 from motion_broker.calls.intake import Intake
 from motion_broker.calls.outcomes import Outcomes
 from motion_broker.calls.router import Router
+from motion_broker.calls.scene_guard import SceneGuard
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.mailbox import AttemptIds
 from motion_broker.ledger.identity import Identity
+from motion_broker.ledger.records import Caller, Sender, WriteRecord
 from motion_broker.ledger.store import Ledger
 
 T = TypeVar("T")
@@ -36,8 +38,14 @@ class Call:
     block abandons a call whose delivery was not confirmed.
     """
 
-    def __init__(self, client: str, progress: Progress | None = None) -> None:
+    def __init__(
+        self, client: str, progress: Progress | None = None, conversation: str | None = None
+    ) -> None:
         self.client = client
+        self.conversation = conversation
+        """The agent of a call that names none, if the client tells its conversations apart."""
+        self.retract_delivery: Callable[[], None] | None = None
+        """For when the caller turns out to have dropped a reply that it was sent."""
         self.arrived_at = time.monotonic()
         self.attempt: Attempt | None = None
         """The request that the call sent, once it has."""
@@ -95,6 +103,7 @@ class Context:
     router: Router
     intake: Intake
     outcomes: Outcomes
+    scenes: SceneGuard
     attempt_ids: AttemptIds
     read_only: bool
     simulated: bool
@@ -109,6 +118,17 @@ class Context:
         if not self._home_is_ready:
             self.home.prepare()
             self._home_is_ready = True
+
+    def sender(self, call: Call, agent: str | None) -> Sender:
+        return self.identity.sender(agent or call.conversation, call.client)
+
+    def note_receipt_on_delivery(self, call: Call, write: WriteRecord) -> None:
+        """The call's reply tells the write's own agent how it ended."""
+        if write.caller != Caller.RECEIVED:
+            call.on_delivery(partial(self.outcomes.note_received, write.attempt))
+            call.retract_delivery = partial(
+                self.outcomes.note_missed, write.attempt, after_all=True
+            )
 
     async def in_thread(self, app: App, work: Callable[[], T]) -> T:
         """Each app has threads of its own, so that a slow disk under one holds up no other."""

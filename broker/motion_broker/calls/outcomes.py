@@ -12,7 +12,7 @@ from motion_broker.hosts import leases
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.channel import Channel
 from motion_broker.hosts.lifecycle import Custody
-from motion_broker.ledger import records
+from motion_broker.ledger import records, switches
 from motion_broker.ledger.admission import is_awaited
 from motion_broker.ledger.identity import Identity
 from motion_broker.ledger.records import Caller, WriteRecord
@@ -38,15 +38,22 @@ class Outcomes:
 
         def store(db: Connection) -> None:
             ended = records.end_write(db, attempt.id, answer)
-            if ended is not None and answer.focus is not None:
-                host, sender, sent_at = ended
-                records.set_focus(db, sender, host, answer.focus)
-                after = answer.focus.scene_id
-                leases.renew(channel.mailbox, answer.scene_id, sender.agent, sent_at, after)
+            if ended is None or answer.focus is None:
+                return
+            sender, after = ended.sender, answer.focus.scene_id
+            records.set_focus(db, sender, ended.host, answer.focus)
+            if answer.state is State.COMPLETED:
+                switches.note_completed(db, sender.agent, ended.tool, ended.sent_at)
+            leases.renew(channel.mailbox, answer.scene_id, sender.agent, ended.sent_at, after)
 
         # A lost write keeps its files: if the host only seemed dead, its answer can still come.
         lost = answer.state is State.UNKNOWN
         self._ledger.write_soon(store, None if lost else partial(channel.clear, attempt))
+
+    def note_running(self, channel: Channel, attempt: Attempt) -> None:
+        """The app is busy with this request, so its agent's leases there must not run out."""
+        if leases.ending_soon(channel.mailbox, attempt.agent):
+            self._ledger.write_soon(lambda _: leases.hold_open(channel.mailbox, attempt.agent))
 
     def fetch_end(self, attempt: Attempt) -> Answer | None:
         """The answer that another broker has stored, if any."""
@@ -57,13 +64,15 @@ class Outcomes:
         only_watched = attempt.custody is Custody.OTHER_BROKER
         return write.stored_answer() if write.settled or only_watched else None
 
-    def note_delivery(self, attempt: str, received: bool) -> None:
-        """Note whether a write's final outcome has reached its caller."""
-        caller = Caller.RECEIVED if received else Caller.MISSED
-        note = partial(records.set_caller, attempt=attempt, caller=caller)
-        if received:
-            self._ledger.write_soon(note)
-            return
+    def note_received(self, attempt: str) -> None:
+        """A write's final outcome has reached its caller."""
+        self._ledger.write_soon(
+            partial(records.set_caller, attempt=attempt, caller=Caller.RECEIVED)
+        )
+
+    def note_missed(self, attempt: str, *, after_all: bool = False) -> None:
+        """It has not. `after_all` takes back `note_received`, which otherwise stands."""
+        note = partial(records.set_caller, attempt=attempt, caller=Caller.MISSED, force=after_all)
         # A retry through another broker may get to a locked or full ledger before this note does.
         mark = self._identity.missed_mark(attempt)
         with suppress(OSError):

@@ -13,9 +13,8 @@ from motion_broker.base.errors import Refusal
 from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, Focus, Request
 from motion_broker.calls.context import Call, Context
 from motion_broker.hosts.attempt import Attempt
-from motion_broker.ledger import records
 from motion_broker.tools.arguments import Checked
-from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, HostTool, name_of
+from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, HostTool, Read, name_of
 from motion_broker.tools.replies import Receipt, Reply, failure_reply
 
 CANCELLED = ErrorInfo("CANCELLED", "The call was cancelled before the app took it.")
@@ -31,7 +30,7 @@ class Dispatch:
         self._tool = tool
         self._name = name_of(type(tool))
         self._call = call
-        self._sender = context.identity.sender(tool.agent, call.client)
+        self._sender = context.sender(call, tool.agent)
         self._timeout_s = tool.timeout_s or DEFAULT_TIMEOUT_S
         left_s = self._timeout_s - (time.monotonic() - call.arrived_at)
         self._ends = anyio.current_time() + left_s
@@ -40,12 +39,16 @@ class Dispatch:
         self._channel = self._route.channel
 
     async def run(self) -> Reply:
-        attempt = self._reserve()
+        attempt, scenes = self._reserve(), self._context.scenes
+        unfinished = scenes.unfinished(self._sender, self._app.name)
         await self._send_and_wait(attempt)
-        assert attempt.answer is not None
-        if attempt.answer.focus is not None:
-            self._remember(attempt.answer.focus)
+        assert attempt.answer is not None and isinstance(self._tool, Read)
+        if attempt.answer.focus is not None and (self._tool.shows_scene or self._names_scene()):
+            scenes.note_read(self._sender, self._channel.name, attempt.answer.focus, unfinished)
         return await self._reply(attempt.answer, secrets.token_hex(16))
+
+    def _names_scene(self) -> bool:
+        return self._tool.scene_id is not None or self._tool.names_scene()
 
     def _reserve(self) -> Attempt:
         agent, presence = self._sender.agent, self._route.presence
@@ -56,13 +59,14 @@ class Dispatch:
         self._channel.reserve(attempt)
         return attempt
 
-    async def _send_and_wait(self, attempt: Attempt, expect: Focus | None = None) -> None:
+    async def _send_and_wait(self, attempt: Attempt) -> None:
         self._call.attempt = attempt
         self._call.on_abandon(partial(self._channel.stop_waiting, attempt, CANCELLED))
         why = CANCELLED
         try:
             if self._route.presence.down_because is not None:
                 raise Refusal("BRIDGE_UNAVAILABLE", self._route.presence.down_because)
+            expect = await self._clear_to_send()
             request = Request(
                 tool=self._name,
                 args=await self._arguments_for_host(),
@@ -80,6 +84,10 @@ class Dispatch:
             why = ErrorInfo(refusal.code, refusal.message, refusal.details)
         finally:
             self._channel.stop_waiting(attempt, why)
+
+    async def _clear_to_send(self) -> Focus | None:
+        """Gives the scene that the host must find itself in, or raises Refusal."""
+        return None
 
     async def _arguments_for_host(self) -> dict[str, Any]:
         arguments = self._checked.own_arguments
@@ -107,14 +115,7 @@ class Dispatch:
             f"busy or showing a dialog. {advice}",
         )
 
-    def _remember(self, focus: Focus) -> None:
-        ledger, host = self._context.ledger, self._channel.name
-        known = ledger.peek(partial(records.own_focus, agent=self._sender.agent))
-        if known is None or known.get(host) != focus:
-            ledger.write_soon(lambda db: records.set_focus(db, self._sender, host, focus))
-            ledger.catch_up()
-
-    async def _reply(self, answer: Answer, request_id: str, *, replayed: bool = False) -> Reply:
+    async def _reply(self, answer: Answer, request_id: str, marks: Receipt | None = None) -> Reply:
         announced = self._route.presence.announced
         receipt: Receipt = {
             "execution_state": answer.state.value,
@@ -124,8 +125,7 @@ class Dispatch:
         }
         if answer.focus is not None:
             receipt["scene_id"] = answer.focus.scene_id
-        if replayed:
-            receipt["replayed"] = True
+        receipt |= marks or {}
         by_simulator = answer.simulated or (
             answer.launch is None and announced and announced.simulated
         )

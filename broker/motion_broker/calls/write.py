@@ -10,24 +10,44 @@ from typing import Any
 import anyio
 import msgspec
 
+from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
-from motion_broker.base.messages import Answer, ErrorInfo, State
+from motion_broker.base.messages import Answer, ErrorInfo, Focus, State
+from motion_broker.calls.context import Call, Context
+from motion_broker.calls.lease_keeping import renew_or_refuse
 from motion_broker.calls.outcome_summaries import describe_outcome
 from motion_broker.calls.read import CANCELLED, Dispatch
-from motion_broker.hosts import leases
+from motion_broker.calls.scene_guard import Switching, still_in_earlier_scene
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.lifecycle import Custody
-from motion_broker.ledger import records
+from motion_broker.ledger import records, switches
 from motion_broker.ledger.admission import Admission, Intent, Verdict, admit
 from motion_broker.ledger.records import WriteRecord
+from motion_broker.tools.arguments import Checked
 from motion_broker.tools.declaration import Write
-from motion_broker.tools.replies import Reply
+from motion_broker.tools.replies import Receipt, Reply
 
 _SUPERSEDED = ErrorInfo("SUPERSEDED", "It was withdrawn in favour of its own retry.")
+_REPLAYED: Receipt = {"replayed": True}
+_JOINED = _REPLAYED | {
+    "replay_note": "Taken for a retry, this did not run again. A new request_id would repeat it."
+}
 
 
 class WriteDispatch(Dispatch):
     _tool: Write
+    _admission: Admission
+    """Set when the write turns out to be a new one."""
+
+    def __init__(
+        self, context: Context, app: App, checked: Checked, call: Call, switching: Switching | None
+    ) -> None:
+        """`switching` is this call's own, if it is a new, open or restore."""
+        super().__init__(context, app, checked, call)
+        self._switching = switching
+        self._switch_ahead = (
+            switching.behind if switching else context.scenes.running(self._sender, app.name)
+        )
 
     async def run(self) -> Reply:
         # A repeat keeps its place while it waits, as it runs itself if the earlier write never did.
@@ -40,7 +60,8 @@ class WriteDispatch(Dispatch):
                     return reply
                 if attempt.answer is not None:  # It has lost its place.
                     attempt = self._reserve()
-            return await self._send_anew(attempt, admission)
+            self._admission = admission
+            return await self._send_anew(attempt)
         finally:
             self._channel.stop_waiting(attempt, CANCELLED)
 
@@ -67,11 +88,14 @@ class WriteDispatch(Dispatch):
             chose_host=self._route.chosen,
             named_scene=self._tool.names_scene(),
             host_is_up=self._route.presence.down_because is None,
+            arrived_at=self._deadline - self._timeout_s,
         )
         ledger, joined = self._context.ledger, self._context.outcomes.joined
 
         def decide(db: Connection) -> Admission:
             admission = admit(db, self._context.identity, write, intent, joined)
+            if admission.verdict is Verdict.NEW:
+                admission.refusal = self._objection(db, write)
             # Within the job, since the next one may be another retry.
             if admission.verdict is Verdict.BLIND_RETRY and admission.record.attempt not in joined:
                 joined.add(admission.record.attempt)
@@ -80,19 +104,37 @@ class WriteDispatch(Dispatch):
                 self._call.on_abandon(leave)
             return admission
 
-        admission = await ledger.write(decide, self._ends)
-        ledger.write_soon(
-            lambda _: leases.renew(
-                self._channel.mailbox, write.scene_id, write.agent, write.sent_at
-            )
-        )
-        return admission
+        return await ledger.write(decide, self._ends)
 
-    async def _send_anew(self, attempt: Attempt, admission: Admission) -> Reply:
-        note_missed = partial(self._context.outcomes.note_delivery, attempt.id, received=False)
+    def _objection(self, db: Connection, write: WriteRecord) -> Refusal | None:
+        if self._must_know_its_scene() and self._switch_ahead is None:
+            identity = self._context.identity
+            for switch in switches.unfinished(db, identity, self._sender, self._app.name):
+                return still_in_earlier_scene(switch.tool)
+        return renew_or_refuse(db, self._channel.mailbox, write)
+
+    def _must_know_its_scene(self) -> bool:
+        return not (self._names_scene() or self._tool.switches_scene or self._tool.only_saves)
+
+    async def _clear_to_send(self) -> Focus | None:
+        if self._admission.refusal is not None:
+            raise self._admission.refusal
+        if (ahead := self._switch_ahead) is not None and not self._names_scene():
+            await self._call.wait(ahead.ended, self._ends, self._channel.name)
+            if ahead.reached is not None:
+                return ahead.reached
+            if not ahead.ended.is_set():
+                raise Refusal("BRIDGE_TIMEOUT", self._timed_out().message)
+            if self._must_know_its_scene():
+                raise still_in_earlier_scene(ahead.tool)
+        return self._admission.expect
+
+    async def _send_anew(self, attempt: Attempt) -> Reply:
+        admission = self._admission
+        note_missed = partial(self._context.outcomes.note_missed, attempt.id)
         self._call.on_abandon(note_missed)
         try:
-            await self._send_and_wait(attempt, admission.expect)
+            await self._send_and_wait(attempt)
             if attempt.answer is not None and attempt.answer.focus != admission.expect:
                 self._context.ledger.catch_up()  # The agent's next call may use another broker.
             return await self._tell_outcome(attempt, admission.record)
@@ -120,7 +162,8 @@ class WriteDispatch(Dispatch):
             and _state_of(attempt) is State.COMPLETED
             and await self._context.ledger.read(partial(self._has_written_since, admission))
         )
-        return await self._tell_outcome(attempt, earlier, replayed=True, moved_on=moved_on)
+        marks = _JOINED if is_blind and not moved_on else _REPLAYED
+        return await self._tell_outcome(attempt, earlier, marks, moved_on=moved_on)
 
     def _withdraw_earlier(self, earlier: WriteRecord, attempt: Attempt, why: ErrorInfo) -> None:
         if attempt.custody is Custody.BROKER and attempt.answer is None:
@@ -135,21 +178,21 @@ class WriteDispatch(Dispatch):
         self,
         attempt: Attempt,
         write: WriteRecord,
+        replay_marks: Receipt | None = None,
         *,
-        replayed: bool = False,
         moved_on: bool = False,
     ) -> Reply:
         answer = attempt.answer or _still_running(self._tool, write, self._timeout_s)
         if moved_on:
             answer = msgspec.structs.replace(answer, error=_already_applied(write, answer))
-        reply = await self._reply(answer, write.request_id, replayed=replayed)
+        if self._switching is not None and answer.state is State.COMPLETED:
+            self._switching.reached = answer.focus
+        reply = await self._reply(answer, write.request_id, replay_marks)
         is_own = self._context.identity.answers_for(self._sender, write.sender)
         if answer.state is not State.UNKNOWN and is_own:
-            self._call.on_delivery(
-                partial(self._context.outcomes.note_delivery, write.attempt, True)
-            )
-        elif not replayed:
-            self._context.outcomes.note_delivery(write.attempt, received=False)
+            self._context.note_receipt_on_delivery(self._call, write)
+        elif replay_marks is None:
+            self._context.outcomes.note_missed(write.attempt)
         return reply
 
 
@@ -182,6 +225,6 @@ def _already_applied(write: WriteRecord, answer: Answer) -> ErrorInfo:
         "ALREADY_APPLIED",
         f"This repeats your write {write.request_id}, which completed after its call had ended, "
         "and you have edited the scene since. It was not applied again. If you want it once "
-        "more, send it again now.",
+        "more, send it with a new request_id.",
         details,
     )

@@ -40,6 +40,7 @@ def outcomes(options: Namespace) -> int:
         "agent": options.agent,
         "host": options.host,
         "limit": options.limit,
+        "cursor": options.cursor,
     }
     show = print_indented if options.request_id else _print_outcomes
     return call_and_show(options, "get_outcome", arguments, show)
@@ -65,6 +66,8 @@ def _print_hosts(result: Report) -> None:
 
 def _print_outcomes(result: Report) -> None:
     plain_console().print(_outcomes_table(result["outcomes"]))
+    if result["more"]:
+        print(f"For more, add --cursor {result['next_cursor']}")
 
 
 def _hosts_view(view: Report) -> "RenderableType":

@@ -165,6 +165,7 @@ def _add_options(name: str, command: argparse.ArgumentParser) -> None:
             add("--agent", metavar="NAME", help="only this agent's writes")
             add("--host", metavar="NAME", help="only writes on this host")
             add("--limit", type=int, metavar="N", help="how many to list")
+            add("--cursor", help="where an earlier list ended")
     if name in _WITH_APP_OPTIONS:
         _add_app_options(name, command)
     if name in _WITH_FORMAT:

@@ -7,9 +7,9 @@ keeps an agent's calls in order and one host from delaying another.
 
 import time
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Protocol
 
 import anyio
 
@@ -38,24 +38,25 @@ class _Lane:
     posted: set[Attempt] = field(default_factory=set)
 
 
+class Keeper(Protocol):
+    """What a channel needs of the ledger."""
+
+    def store_end(self, channel: "Channel", attempt: Attempt) -> None: ...
+
+    def fetch_end(self, attempt: Attempt) -> Answer | None: ...
+
+    def note_running(self, channel: "Channel", attempt: Attempt) -> None: ...
+
+
 class Channel:
-    def __init__(
-        self,
-        link: Link,
-        collector: Collector,
-        check_s: float,
-        store_end: Callable[["Channel", Attempt], None],
-        fetch_end: Callable[[Attempt], Answer | None],
-    ) -> None:
-        """`store_end` puts a write's end in the ledger; `fetch_end` gets another broker's."""
+    def __init__(self, link: Link, collector: Collector, check_s: float, keeper: Keeper) -> None:
         self.link = link
         self.name = link.name
         self.mailbox = link.mailbox
         self.attempts: dict[str, Attempt] = {}
         self._collector = collector
         self._check_s = check_s
-        self._store_end = store_end
-        self._fetch_end = fetch_end
+        self._keeper = keeper
         self._lanes: dict[str, _Lane] = {}
         self._work = Wakeup()
 
@@ -148,6 +149,7 @@ class Channel:
             if attempt.withdrawal is not None:
                 self.withdraw(attempt, attempt.withdrawal)
         elif not self._find_answer(attempt) and attempt.custody is not Custody.OTHER_BROKER:
+            self._keeper.note_running(self, attempt)
             attempt.was_chased = True
             self.mailbox.recall(attempt.id, attempt.last_launch)
 
@@ -164,7 +166,7 @@ class Channel:
         # Files first: a broker stores an answer before it removes them.
         if self._collect(attempt):
             return True
-        if attempt.writes and (stored := self._fetch_end(attempt)) is not None:
+        if attempt.writes and (stored := self._keeper.fetch_end(attempt)) is not None:
             self._end(attempt, Event.ANSWERED, stored)
         return attempt.answer is not None
 
@@ -219,7 +221,7 @@ class Channel:
         self._collector.forget(attempt.id)
         attempt.ended.set()
         if attempt.writes:
-            self._store_end(self, attempt)
+            self._keeper.store_end(self, attempt)
         else:
             self.clear(attempt)
 

@@ -15,6 +15,9 @@ from motion_broker.base import files
 from motion_broker.base.errors import Refusal
 from motion_broker.hosts.mailbox import Mailbox, lane_of
 
+_HELD_OPEN_S = 0.5
+"""What a lease has left, at the least, while its holder's call runs. Checks come more often."""
+
 
 class _Terms(Struct):
     agent: str
@@ -57,7 +60,7 @@ def current(mailbox: Mailbox) -> list[Lease]:
 
 
 def grant(mailbox: Mailbox, scene_id: str, agent: str, ttl_s: float) -> dict[str, object]:
-    earlier = _refuse_other_holders(mailbox, scene_id, agent)
+    earlier = _own_unless_held_by_another(mailbox, scene_id, agent)
     expires = time.time() + ttl_s
     path = _path(mailbox, scene_id, agent, expires)
     mailbox.put(path, msgspec.json.encode(_Terms(agent, ttl_s)))
@@ -69,7 +72,7 @@ def grant(mailbox: Mailbox, scene_id: str, agent: str, ttl_s: float) -> dict[str
 
 def release(mailbox: Mailbox, scene_id: str, agent: str) -> bool:
     """Whether the agent still held the lease."""
-    earlier = _refuse_other_holders(mailbox, scene_id, agent)
+    earlier = _own_unless_held_by_another(mailbox, scene_id, agent)
     for lease in earlier:
         os.unlink(lease.path)
     return any(lease.expires > time.time() for lease in earlier)
@@ -84,13 +87,41 @@ def renew(
     """
     with suppress(OSError):
         leases = [lease for lease in _on_disk(mailbox) if lease.scene_id == scene_id]
-        newest = max(leases, key=lambda lease: lease.expires, default=None)
+        newest = max(leases, key=_expiry, default=None)
         if newest is not None and newest.lane == lane_of(agent) and newest.expires > sent_at:
             expires = max(newest.expires, time.time() + newest.terms().ttl_s)
             os.replace(newest.path, _path(mailbox, new_id or newest.scene_id, agent, expires))
 
 
-def _refuse_other_holders(mailbox: Mailbox, scene_id: str, agent: str) -> list[Lease]:
+def ending_soon(mailbox: Mailbox, agent: str) -> list[Lease]:
+    """The agent's leases that end about now, and have no successor."""
+    now, lane = time.time(), lane_of(agent)
+    newest = {lease.scene_id: lease for lease in sorted(_on_disk(mailbox), key=_expiry)}
+    return [
+        lease
+        for lease in newest.values()
+        if lease.lane == lane and abs(lease.expires - now) < _HELD_OPEN_S
+    ]
+
+
+def hold_open(mailbox: Mailbox, agent: str) -> None:
+    with suppress(OSError):
+        for lease in ending_soon(mailbox, agent):
+            os.replace(
+                lease.path, _path(mailbox, lease.scene_id, agent, time.time() + _HELD_OPEN_S)
+            )
+
+
+def of_agent(mailbox: Mailbox, agent: str) -> list[Lease]:
+    """Expired ones too, which stay until their holder has learnt of their loss."""
+    return [lease for lease in _on_disk(mailbox) if lease.lane == lane_of(agent)]
+
+
+def _expiry(lease: Lease) -> float:
+    return lease.expires
+
+
+def _own_unless_held_by_another(mailbox: Mailbox, scene_id: str, agent: str) -> list[Lease]:
     leases = [lease for lease in _on_disk(mailbox) if lease.scene_id == scene_id]
     for lease in leases:
         if lease.lane != lane_of(agent) and lease.expires > time.time():
@@ -101,4 +132,4 @@ def _refuse_other_holders(mailbox: Mailbox, scene_id: str, agent: str) -> list[L
                 "Wait for it to be released or to expire.",
                 holder=held["agent"],
             )
-    return leases
+    return [lease for lease in leases if lease.lane == lane_of(agent)]

@@ -7,6 +7,7 @@ from sqlite3 import Connection
 
 from msgspec import Struct
 
+from motion_broker.base.errors import Refusal
 from motion_broker.base.messages import Focus, State
 from motion_broker.ledger import records
 from motion_broker.ledger.identity import Identity
@@ -14,6 +15,8 @@ from motion_broker.ledger.records import Caller, WriteRecord
 
 JOIN_WINDOW_S = 600
 """How long after a write settles its blind retry is still recognised."""
+TWINS_WITHIN_S = 5
+"""Identical calls further apart are one edit, since some clients give up on a call silently."""
 
 
 class Verdict(Enum):
@@ -28,6 +31,8 @@ class Admission(Struct):
     record: WriteRecord
     """The new write's record, or the earlier one that it repeats."""
     expect: Focus | None = None
+    refusal: Refusal | None = None
+    """Why a new write, though on record, is not to be sent."""
     newest_seq: int = 0
     """For a blind retry, the last write that was sent before it."""
 
@@ -39,6 +44,7 @@ class Intent(Struct, kw_only=True):
     chose_host: bool
     named_scene: bool
     host_is_up: bool
+    arrived_at: float
 
 
 def admit(
@@ -58,7 +64,7 @@ def admit(
                 and (earlier.launch in (None, write.last_launch) or not intent.host_is_up)
             )
             return Admission(Verdict.SAME_ID if repeats else Verdict.REUSED_ID, earlier)
-    elif earlier := _retried_by(db, identity, write, scene_id, joined):
+    elif earlier := _retried_by(db, identity, write, scene_id, intent.arrived_at, joined):
         return Admission(Verdict.BLIND_RETRY, earlier, newest_seq=records.newest_seq(db))
 
     write.scene_id = scene_id
@@ -71,13 +77,17 @@ def _retried_by(
     identity: Identity,
     write: WriteRecord,
     scene_id: str | None,
+    arrived_at: float,
     joined: Container[str],
 ) -> WriteRecord | None:
     """The earlier write that one with no id repeats. Identical writes get one retry each."""
     unheard = [
         earlier
         for earlier in records.unreceived(db, write.fingerprint, JOIN_WINDOW_S)
-        if not is_awaited(identity, earlier, write.sent_at)
+        if (
+            arrived_at - earlier.sent_at > TWINS_WITHIN_S
+            or not is_awaited(identity, earlier, write.sent_at)
+        )
         and identity.answers_for(write.sender, earlier.sender)
         and _same_scene(earlier, write, scene_id)
     ]

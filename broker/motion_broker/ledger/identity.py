@@ -1,5 +1,6 @@
 """Who a caller is, which brokers live, and what an unnamed agent inherits."""
 
+import hashlib
 import os
 import uuid
 from contextlib import suppress
@@ -12,6 +13,15 @@ from motion_broker.base.home import Home
 from motion_broker.base.messages import Focus
 from motion_broker.ledger import records
 from motion_broker.ledger.records import Sender
+
+
+def conversation_agent(client: str, conversation: str) -> str:
+    """It is the same in every broker, and short enough to be passed as `agent`."""
+    return f"{client}@{hashlib.sha256(conversation.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def is_conversation_of(client: str, agent: str) -> bool:
+    return agent.rpartition("@")[0] == client
 
 
 class Identity:

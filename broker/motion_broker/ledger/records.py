@@ -75,7 +75,7 @@ def _select(db: Connection, clause: str, *values: object) -> list[WriteRecord]:
 
 
 def add_write(db: Connection, record: WriteRecord) -> None:
-    db.execute(_INSERT, msgspec.structs.astuple(record))
+    record.seq = db.execute(_INSERT, msgspec.structs.astuple(record)).lastrowid
 
 
 def by_attempt(db: Connection, attempt: str) -> WriteRecord | None:
@@ -130,30 +130,62 @@ def later_senders(db: Connection, earlier: WriteRecord, up_to_seq: int) -> list[
     return [Sender(*row) for row in rows]
 
 
+def latest_in_scene(db: Connection, scene_id: str, before_seq: int) -> WriteRecord | None:
+    """The last write that ran there, or may yet."""
+    clause = "seq < ? AND ? IN (scene_id, scene_after) AND state != 'not_started'"
+    return next(
+        iter(_select(db, f"{clause} ORDER BY seq DESC LIMIT 1", before_seq, scene_id)), None
+    )
+
+
+class Place(Struct, frozen=True):
+    """A place in the history: just behind the write with this state and number."""
+
+    settled: bool = False
+    seq: int = 2**63 - 1
+
+
 def history(
-    db: Connection, *, scene_id: str | None, agent: str | None, host: str | None, limit: int
+    db: Connection,
+    *,
+    scene_id: str | None,
+    agent: str | None,
+    host: str | None,
+    start: Place,
+    limit: int,
 ) -> list[WriteRecord]:
     """Unsettled writes, then the others; each newest first."""
     matching = (
         "(?1 IS NULL OR ?1 IN (scene_id, scene_after)) AND (?2 IS NULL OR agent = ?2) "
         # A host goes by its whole name, its app or its instance.
-        "AND (?3 IS NULL OR instr(':' || host || ':', ':' || ?3 || ':')) ORDER BY seq DESC LIMIT ?4"
+        "AND (?3 IS NULL OR instr(':' || host || ':', ':' || ?3 || ':')) "
+        "AND seq < ?4 ORDER BY seq DESC LIMIT ?5"
     )
-    found = _select(db, f"state = 'outcome_unknown' AND {matching}", scene_id, agent, host, limit)
+    found, filters = [], (scene_id, agent, host)
+    if not start.settled:
+        found = _select(db, f"state = 'outcome_unknown' AND {matching}", *filters, start.seq, limit)
+        start = Place(settled=True)
     rest = limit - len(found)
     return found + _select(
-        db, f"state != 'outcome_unknown' AND {matching}", scene_id, agent, host, rest
+        db, f"state != 'outcome_unknown' AND {matching}", *filters, start.seq, rest
     )
 
 
-def end_write(db: Connection, attempt: str, answer: Answer) -> tuple[str, Sender, float] | None:
-    """Store how a write ended, unless that is settled already. Gives its host, sender and time."""
+class Ended(Struct):
+    sender: Sender
+    host: str
+    tool: str
+    sent_at: float
+
+
+def end_write(db: Connection, attempt: str, answer: Answer) -> Ended | None:
+    """Store how a write ended, unless that is settled already."""
     rows = db.execute(
         "UPDATE writes SET state = ?1, answer = ?2, ended_at = ?3, launch = coalesce(?4, launch), "
         "scene_id = coalesce(?5, scene_id), scene_after = ?6, ended_uptime = ?8 "
         "WHERE attempt = ?7 AND state = 'outcome_unknown' "
         "AND (ended_at IS NULL OR ?1 != 'outcome_unknown') "
-        "RETURNING host, agent, broker, client, sent_at",
+        "RETURNING agent, broker, client, host, tool, sent_at",
         (
             answer.state,
             msgspec.json.encode(answer),
@@ -165,12 +197,13 @@ def end_write(db: Connection, attempt: str, answer: Answer) -> tuple[str, Sender
             time.monotonic(),
         ),
     ).fetchall()
-    return (rows[0][0], Sender(*rows[0][1:4]), rows[0][4]) if rows else None
+    return Ended(Sender(*rows[0][:3]), *rows[0][3:]) if rows else None
 
 
-def set_caller(db: Connection, attempt: str, caller: Caller) -> None:
+def set_caller(db: Connection, attempt: str, caller: Caller, force: bool = False) -> None:
     db.execute(
-        "UPDATE writes SET caller = ? WHERE attempt = ? AND caller != 'received'", (caller, attempt)
+        "UPDATE writes SET caller = ? WHERE attempt = ? AND (caller != 'received' OR ?)",
+        (caller, attempt, force),
     )
 
 
@@ -205,6 +238,7 @@ def set_focus(db: Connection, sender: Sender, host: str, focus: Focus) -> None:
 def expire(db: Connection, before: float, limit: int) -> int:
     """Drop some of what has outlived its use, and say how many writes. Unsettled ones stay."""
     db.execute("DELETE FROM focus WHERE used_at < ?", (before,))
+    db.execute("DELETE FROM switches WHERE began_at < ?", (before,))
     # Rows are in time order, so only the oldest need a look.
     return db.execute(
         "DELETE FROM writes WHERE seq IN (SELECT seq FROM writes "

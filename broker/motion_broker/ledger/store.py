@@ -26,22 +26,25 @@ Job = Callable[[sqlite3.Connection], T]
 
 FORMAT = 1
 _SCHEMA = (
-    """CREATE TABLE writes (
+    """CREATE TABLE IF NOT EXISTS writes (
         seq INTEGER PRIMARY KEY, attempt TEXT NOT NULL UNIQUE, request_id TEXT NOT NULL,
         host TEXT NOT NULL, tool TEXT NOT NULL, arguments TEXT NOT NULL,
         fingerprint TEXT NOT NULL, agent TEXT NOT NULL, client TEXT, broker TEXT NOT NULL,
         launch TEXT, last_launch TEXT, scene_id TEXT, scene_after TEXT,
         sent_at REAL NOT NULL, deadline REAL NOT NULL, caller TEXT NOT NULL, state TEXT NOT NULL,
         ended_at REAL, ended_uptime REAL, answer BLOB)""",
-    "CREATE INDEX by_request_id ON writes (request_id)",
-    "CREATE INDEX unreceived ON writes (fingerprint) WHERE caller != 'received'",
-    "CREATE INDEX unsettled ON writes (host) WHERE state = 'outcome_unknown'",
-    """CREATE TABLE focus (
+    "CREATE INDEX IF NOT EXISTS by_request_id ON writes (request_id)",
+    "CREATE INDEX IF NOT EXISTS unreceived ON writes (fingerprint) WHERE caller != 'received'",
+    "CREATE INDEX IF NOT EXISTS unsettled ON writes (host) WHERE state = 'outcome_unknown'",
+    """CREATE TABLE IF NOT EXISTS focus (
         agent TEXT NOT NULL, host TEXT NOT NULL, client TEXT, broker TEXT NOT NULL,
         scene_id TEXT NOT NULL, part TEXT, used_at REAL NOT NULL, PRIMARY KEY (agent, host))""",
-    "CREATE INDEX focus_by_client ON focus (client)",
-    f"PRAGMA user_version = {FORMAT}",
+    "CREATE INDEX IF NOT EXISTS focus_by_client ON focus (client)",
+    """CREATE TABLE IF NOT EXISTS switches (
+        agent TEXT NOT NULL, broker TEXT NOT NULL, client TEXT, app TEXT NOT NULL,
+        tool TEXT NOT NULL, began_at REAL NOT NULL, PRIMARY KEY (agent, app))""",
 )
+"""A ledger gains any table that it lacks. Other versions ignore those, so the format stays."""
 _RETRY_S = (0.001, 0.05)
 _COMMITS_PER_CHECKPOINT = 500
 _LOCKED = (
@@ -209,16 +212,17 @@ class Ledger:
             self._home.ledger, timeout=0, isolation_level=None, check_same_thread=False
         )
         try:
-            is_new = self._is_new(db)
+            is_complete = self._is_complete(db)
             db.execute("PRAGMA page_size = 1024")  # A commit writes each page that it touched.
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA wal_autocheckpoint = 16000")
             db.execute("PRAGMA synchronous = NORMAL")
-            if is_new:
+            if not is_complete:
                 with db:
                     db.execute("BEGIN IMMEDIATE")
-                    for statement in _SCHEMA if self._is_new(db) else ():
-                        db.execute(statement)
+                    if not self._is_complete(db):
+                        for statement in (*_SCHEMA, f"PRAGMA user_version = {FORMAT}"):
+                            db.execute(statement)
             self._on_open()
         except BaseException:
             db.close()
@@ -228,9 +232,9 @@ class Ledger:
         self._db = db
         return db
 
-    def _is_new(self, db: sqlite3.Connection) -> bool:
-        version, tables = db.execute(
-            "SELECT user_version, (SELECT count(*) FROM sqlite_master) FROM pragma_user_version"
+    def _is_complete(self, db: sqlite3.Connection) -> bool:
+        version, parts = db.execute(
+            "SELECT user_version, (SELECT count(sql) FROM sqlite_master) FROM pragma_user_version"
         ).fetchone()
         if version > FORMAT:
             raise Refusal(
@@ -238,9 +242,9 @@ class Ledger:
                 f"The ledger {self._home.ledger} is in format {version}, and this motion-broker "
                 f"reads format {FORMAT}. It was left untouched. Upgrade motion-broker.",
             )
-        if version < FORMAT and tables:
+        if version < FORMAT and parts:
             raise self._damaged("it is not a motion-broker ledger")
-        return not tables
+        return bool(parts >= len(_SCHEMA))
 
     def _damaged(self, cause: str) -> Refusal:
         return Refusal(

@@ -6,6 +6,7 @@ whether a reply has left. All else goes to the SDK. A request names its era itse
 client may change between the two, as one does whose `server/discover` was answered too late.
 """
 
+from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 from msgspec import Struct
 
 from motion_broker.calls.context import Call
+from motion_broker.ledger.identity import conversation_agent
 from motion_broker.server import jsonrpc
 from motion_broker.server.jsonrpc import Message, ProtocolError, RequestId
 from motion_broker.server.sdk import SdkSession
@@ -28,6 +30,10 @@ from motion_broker.server.stdio import Input, Output
 
 _LAST_REPLIES_S = 0.5
 """After stdin ends. A client that has stopped reading must not keep us here."""
+_CROSSING_S = 2.0
+"""A cancel that comes this soon after its reply has crossed it, so the client drops the reply."""
+_CONVERSATION_KEYS = ("threadId", "vscode.conversationId")
+"""Where Codex and VS Code name the conversation, in a call's `_meta`."""
 
 
 class ToolParams(Struct):
@@ -62,6 +68,8 @@ class Connection:
         self._without_handshake = SdkSession(server, self._write)
         self._initialized_by: str | None = None
         self._running: dict[str, _Running] = {}
+        self._just_replied: OrderedDict[str, tuple[float, Callable[[], None]]] = OrderedDict()
+        """By request, oldest first: until when a cancel counts, and what it then does."""
         self._lifetime = anyio.CancelScope()
 
     async def serve(self, requests: Input) -> None:
@@ -89,9 +97,7 @@ class Connection:
         if message.method == "tools/call" and message.id is not None:
             self._start_call(message.id, params, names_version, tasks)
         elif message.method == "notifications/cancelled":
-            # As text, since some clients quote a number here.
-            if running := self._running.get(str(params.get("requestId"))):
-                running.abandon()
+            self._cancel(str(params.get("requestId")))  # Some clients quote a number here.
         elif message.method == "initialize":
             self._initialized_by = _client_name(params.get("clientInfo"))
             self._with_handshake.hand_over(message)
@@ -112,7 +118,8 @@ class Connection:
                 raise ProtocolError(request, envelope.code, envelope.message, envelope.data)
             client = _client_name(envelope.client_info)
         token = asked.meta.get("progressToken") if asked.meta else None
-        call = Call(client, None if token is None else partial(self._report_progress, token))
+        progress = None if token is None else partial(self._report_progress, token)
+        call = Call(client, progress, _conversation(client, asked.meta or {}))
         running = self._running[str(request)] = _Running(request, call)
         tasks.start_soon(self._answer_call, running, asked, names_version)
 
@@ -126,8 +133,25 @@ class Connection:
             line = jsonrpc.encode(id=running.id, result=result)
             if not running.call.is_abandoned and await self._write(line):
                 running.call.confirm_delivery()
+                self._allow_crossing_cancel(running)
         if self._running.get(str(running.id)) is running:
             del self._running[str(running.id)]
+
+    def _allow_crossing_cancel(self, running: _Running) -> None:
+        now, replied = anyio.current_time(), self._just_replied
+        while replied and next(iter(replied.values()))[0] < now:
+            replied.popitem(last=False)
+        replied.pop(str(running.id), None)
+        if retract := running.call.retract_delivery:
+            replied[str(running.id)] = now + _CROSSING_S, retract
+
+    def _cancel(self, request: str) -> None:
+        if running := self._running.get(request):
+            running.abandon()
+        elif replied := self._just_replied.pop(request, None):
+            until, retract = replied
+            if anyio.current_time() <= until:
+                retract()
 
     async def _report_progress(self, token: object, done: float, total: float, text: str) -> None:
         params = {"progressToken": token, "progress": done, "total": total, "message": text}
@@ -146,6 +170,13 @@ class Connection:
             return True
         self._lifetime.cancel()
         return False
+
+
+def _conversation(client: str, meta: dict[str, Any]) -> str | None:
+    for key in _CONVERSATION_KEYS:
+        if (name := meta.get(key)) and isinstance(name, str):
+            return conversation_agent(client, name)
+    return None
 
 
 def _client_name(info: object) -> str:

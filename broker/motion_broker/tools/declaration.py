@@ -65,7 +65,8 @@ class HostTool(Tool, kw_only=True):
 
 
 class Read(HostTool):
-    pass
+    shows_scene: ClassVar[bool] = True
+    """Whether an agent can tell from the reply which scene is open."""
 
 
 class Write(HostTool, kw_only=True):
@@ -73,6 +74,10 @@ class Write(HostTool, kw_only=True):
     destructive = True
     idempotent = False
     while_running: ClassVar[str] = "It is still running in the app."
+    switches_scene: ClassVar[bool] = False
+    """Whether it puts another scene in place of the one that the agent is in."""
+    only_saves: ClassVar[bool] = False
+    """Whether it passes after a refused switch, which saving is often the way out of."""
 
     request_id: Label | None = None
 

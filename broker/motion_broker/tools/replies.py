@@ -95,4 +95,6 @@ def failure_reply(tool: str, answer: Answer, receipt: Receipt) -> Reply:
         f"{error['code']}: {error['message']}\n"
         f"[{'; '.join([*facts, *marks])}] {_ACTIONS[answer.state][1]}"
     )
+    if note := receipt.get("replay_note"):
+        text, error = f"{text} {note}", error | {"replay_note": note}
     return Reply([text], {"error": error, **marks}, is_error=True)
