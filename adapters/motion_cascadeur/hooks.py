@@ -132,15 +132,12 @@ class StartupHook(Hook):
             user_folder / "settings.json", home, f'Put "{_APP_EVENTS}" first in `Python.Events`.'
         )
         files = {_STARTUP: _starter(home, environ)}
-        self._home = home
         super().__init__(path, folder / _SCRIPTS, files, source, settings)
 
     def installation(self) -> Plan:
         plan = super().installation()
         with suppress(Refusal):  # The hook is for other users too. `doctor` names such settings.
-            if changes := self._settings.changes(self._list_events, in_place=True):
-                plan.changes += changes
-                plan.prepare = self._home.prepare  # The backup goes there.
+            plan.changes += self._settings.changes(self._list_events, in_place=True)
         return plan
 
 
@@ -189,7 +186,6 @@ class UserHook(Hook):
 
     def removal(self) -> Plan:
         plan = super().removal()
-        plan.prepare = self._home.prepare  # A backup may go there.
         # The settings go first, so that they never name a package that is gone.
         plan.changes[:0] = self._restoration() or self._settings.changes(_unregister, in_place=True)
         return plan

@@ -28,12 +28,17 @@ BUSY_WRITING_MS = 600_000
 """Without Stallion, only time tells a busy app from a dead one."""
 
 
+class SavedAs(Struct, frozen=True):
+    first: str
+    now: str
+
+
 class Notes(Struct, frozen=True):
     """The `notes` of a Cavalry's descriptor."""
 
     epoch: str | None = None
     """Goes into each scene id. Whoever takes over keeps it, so that the ids stay."""
-    saved_as: dict[str, str] | None = None
+    saved_as: SavedAs | None = None
     """After a Save As: the scene's `first` path, which its id goes by, and its path `now`."""
     via_stallion: bool = False
     """Stallion started this resident script, so a closed port suggests that the app has gone."""

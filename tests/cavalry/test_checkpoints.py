@@ -163,6 +163,7 @@ def test_a_full_disk_stops_the_write_and_harms_no_file(open_desk, tmp_path):
     assert len(list(Path(checkpoint["path"]).parent.iterdir())) == 2
 
     process.rlimit(psutil.RLIMIT_FSIZE, limits)
+    desk.ok("cavalry_get_scene")
     desk.script("api.deleteLayer('group#1')")
 
 

@@ -18,6 +18,7 @@ from motion_cavalry.presence import (
     Observations,
     PresenceState,
     Reach,
+    SavedAs,
     WindowStep,
     reach_of,
     state_of,
@@ -63,7 +64,12 @@ def test_the_page_gives_the_limits(heading, row, limit_ms):
 
 
 def test_the_notes_have_the_same_fields_everywhere():
-    words = {str | None: "string", bool: "boolean", float | None: "number"}
+    words = {
+        str | None: "string",
+        bool: "boolean",
+        float | None: "number",
+        SavedAs | None: "SavedAs",
+    }
     fields = {field.name: words[field.type] for field in msgspec.structs.fields(Notes)}
     typedef = TYPES.partition("@typedef {object} Notes")[2].partition("*/")[0]
     assert {name: kind for kind, name in re.findall(r"{(\w+)} \[(\w+)]", typedef)} == fields

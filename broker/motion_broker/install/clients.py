@@ -98,9 +98,7 @@ def plan_entry(
             " This motion-broker runs from a cache, as under uvx, and the entry stops working "
             "when that is cleaned: install it with `uv tool install`, and run setup again."
         )
-    return Plan(
-        path, changes, next_step, fields={"snippet": _snippet(client, add)}, prepare=Home().prepare
-    )
+    return Plan(path, changes, next_step, fields={"snippet": _snippet(client, add)})
 
 
 def plan_entry_removal(client: Client, path: Path) -> Plan:
@@ -114,7 +112,7 @@ def plan_entry_removal(client: Client, path: Path) -> Plan:
         path, Home(), f"Delete its `{ENTRY}` entry by hand.", is_toml=client.is_toml
     )
     changes = file.changes(remove) if _our_entry(file, client) else []
-    return Plan(path, changes, f"Restart {client.title}.", removes=True, prepare=Home().prepare)
+    return Plan(path, changes, f"Restart {client.title}.", removes=True)
 
 
 def outdated_entries() -> Iterator[tuple[str, Path, str]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from motion_broker.base.errors import Failure, Refusal
+from motion_broker.base.home import Home
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Change:
     backup_of: Path | None = None
     in_place: bool = False
     """Write into the file that is there, and not beside it and then over it."""
+    in_home: Home | None = None
+    """The home folder that the file goes into, which must be private first."""
 
     @property
     def action(self) -> str:
@@ -73,6 +76,8 @@ class Plan:
 
     def _apply(self) -> None:
         self.prepare()
+        for home in {change.in_home for change in self.changes if change.in_home}:
+            home.prepare()
         begun: list[Change] = []
         new_folders = [folder for each in self.changes for folder in missing_folders(each.path)]
         try:

@@ -77,7 +77,7 @@ class SettingsFile:
             return []
         names = (f"{self.path.name}.motion-broker-{number}.bak" for number in count(1))
         free = next(path for name in names if not (path := self._backup_folder() / name).exists())
-        return [Change(free, None, self.content, backup_of=self.path)]
+        return [Change(free, None, self.content, backup_of=self.path, in_home=self._home)]
 
     def _text(self) -> str:
         content = self.content or b""
