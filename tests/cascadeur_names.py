@@ -2,6 +2,7 @@
 
 TOOLS = {"FbxSceneLoader", "RenderToFile", "MirrorTool"}
 ACTIONS = {"Scene.Undo", "Scene.Redo", "Timeline.Play", "Timeline.Create cycle"}
+ACTIONS |= {f"Timeline.IK FK type.{m} type on selected interval" for m in ("IK", "FK", "GR")}
 
 # These two run in the simulator. This gives each dotted name under `csc` with its kind,
 WALK = """

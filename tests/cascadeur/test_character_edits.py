@@ -26,7 +26,7 @@ STAY = [(0, 0), (10, 10), (20, 20), (30, 30)]
 
 def test_an_offset_on_eight_keys_keeps_every_curve(cascadeur):
     actor = Actor(shot := cascadeur.shot(frames=161))
-    shot.artist("set_interpolation", "Foot_l", "FIXED")
+    shot.artist("set_interpolation", "Foot_L", "FIXED")
     frames, steps = list(range(40, 120, 10)), shot.artist("history")
     earlier = actor.pose(70)["right_hand"]
     shot.mark()
@@ -49,14 +49,14 @@ def test_an_offset_on_eight_keys_keeps_every_curve(cascadeur):
 
 
 def test_a_new_key_takes_the_mode_that_it_splits_and_nothing_else_changes(actor, shot):
-    shot.artist("set_interpolation", "Hand_r", "LOW_AMPLITUDE_BEZIER", [10])
-    shot.artist("set_sections", "Hand_r", [10, 20], left_weight=0.1, right_weight=0.8)
-    shot.artist("set_interpolation", "Foot_r", "FIXED")
+    shot.artist("set_interpolation", "Hand_R", "LOW_AMPLITUDE_BEZIER", [10])
+    shot.artist("set_sections", "Hand_R", [10, 20], left_weight=0.1, right_weight=0.8)
+    shot.artist("set_interpolation", "Foot_R", "FIXED")
     before = actor.sections()
     hand = shifted(actor.pose(15)["right_hand"], [1, 2, 0])
     result = actor.ok("set_semantic_pose", frame=15, pose={"right_hand": hand})
     after = actor.sections()
-    assert after["Hand_r"].pop(15)["interpolation"] == 1
+    assert after["Hand_R"].pop(15)["interpolation"] == 1
     assert after == before
     assert result["poses"][0]["pose"]["right_hand"]["center"] == pytest.approx(
         hand["center"], abs=1e-3
@@ -81,7 +81,7 @@ def test_a_posed_frame_counts_as_a_key_of_the_whole_character(actor, shot, is_ba
         (0, "exact"),
     ]
     after = actor.sections()
-    assert after["Hand_r"].pop(15)["interpolation"] == BEZIER and after == before
+    assert after["Hand_R"].pop(15)["interpolation"] == BEZIER and after == before
     raised = shifted(hand, [0, 6, 0])["center"]
     assert actor.pose(15)["right_hand"]["center"] == pytest.approx(raised, abs=1e-3)
 
@@ -102,16 +102,16 @@ keys = (10, 20, 30)
 scene.modify("Clear", lambda m, *_: [m.layers_editor().unset_section(f, track) for f in keys])
 """)
     actor.ok(OFFSET, frames=[20, 8], offsets=UP)
-    assert actor.modes("Hand_r") == {0: LINEAR, 8: LINEAR, 20: STEP}
+    assert actor.modes("Hand_R") == {0: LINEAR, 8: LINEAR, 20: STEP}
 
 
 def test_interpolation_sets_the_intervals_written(actor):
     actor.ok(OFFSET, frames=[10, 25, 30], offsets=UP, interpolation="LINEAR")
-    assert actor.modes("Hand_r") == {0: BEZIER, 10: LINEAR, 20: BEZIER, 25: LINEAR, 30: STEP}
+    assert actor.modes("Hand_R") == {0: BEZIER, 10: LINEAR, 20: BEZIER, 25: LINEAR, 30: STEP}
 
 
 def test_a_baked_frame_is_written_in_place(actor, shot):
-    shot.artist("set_interpolation", "Hand_r", "FIXED")
+    shot.artist("set_interpolation", "Hand_R", "FIXED")
     shot.mark()
     actor.ok(OFFSET, frames=[15], offsets=UP)
     changes = shot.changes()
@@ -189,8 +189,8 @@ def test_fingers_move_and_the_body_does_not(actor, shot):
     result = actor.ok("set_hand_pose_sequence", poses=poses)
     assert result["poses"][7]["hands"]["right"]["index1"] == pytest.approx(CURLED, abs=1e-5)
     assert all(name.startswith("f_") for name in shot.changes()["objects"])
-    assert set(actor.modes("Fingers_r").values()) == {BEZIER, STEP}
-    assert actor.modes("Fingers_r")[15] == BEZIER
+    assert set(actor.modes("Fingers_R").values()) == {BEZIER, STEP}
+    assert actor.modes("Fingers_R")[15] == BEZIER
 
 
 def test_retiming_carries_body_and_fingers_also_from_a_lone_key(actor):
@@ -209,7 +209,7 @@ def test_retiming_carries_body_and_fingers_also_from_a_lone_key(actor):
 
 
 def test_retiming_takes_a_posed_frame_of_a_baked_track_for_a_key(actor, shot):
-    shot.artist("set_interpolation", "Hand_r", "FIXED")
+    shot.artist("set_interpolation", "Hand_R", "FIXED")
     keys = retimed((0, 0), (10, 10), (15, 17), (20, 20), (30, 30))
     actor.refused("KEY_LAYOUT_MISMATCH", "retime_character_motion", keys=keys)
     actor.ok(OFFSET, frames=[15], offsets=UP)
@@ -222,7 +222,7 @@ def test_retiming_can_pin_planted_feet(actor):
     keys = retimed((0, 0), (10, 6), (20, 22), (30, 30), mode="BEZIER")
     contacts = actor.ok("retime_character_motion", keys=keys, stabilize_contacts=True)["contacts"]
     assert (contacts["baked_tracks"], contacts["point_writes"]) == (3, 27 * 8)
-    assert actor.modes("Foot_l") == {0: FIXED, 6: FIXED, 22: FIXED, 30: STEP}
+    assert actor.modes("Foot_L") == {0: FIXED, 6: FIXED, 22: FIXED, 30: STEP}
     actor.ok(OFFSET, frames=[6], offsets={"left_foot": [0, 2, 0]})
     keys = retimed((0, 0), (6, 6), (22, 22), (30, 30))
     actor.refused("MOVING_CONTACT", "retime_character_motion", keys=keys, stabilize_contacts=True)
@@ -247,11 +247,11 @@ def test_one_character_s_edit_and_restore_leave_another_alone(cascadeur):
         ("UNSAFE_TRACK", OFFSET, "move_to_track", ["Cube", "Torso"]),
         ("UNSUPPORTED_CLAMPED_RECOVERY", OFFSET, "set_interpolation", ["Cube", "CLAMPED_BEZIER"]),
         ("UNSUPPORTED_AI_INTERPOLATION", OFFSET, "set_interpolation", ["Torso", "AI"]),
-        ("UNSUPPORTED_RIG_MODE", OFFSET, "set_sections", ["Arm_r", {"key_ik_fk": 1}]),
-        ("UNSUPPORTED_EDIT_TRACK", PRESERVING, "set_interpolation", ["Hand_r", "FIXED"]),
+        ("UNSUPPORTED_RIG_MODE", OFFSET, "set_sections", ["Arm_R", {"key_ik_fk": 1}]),
+        ("UNSUPPORTED_EDIT_TRACK", PRESERVING, "set_interpolation", ["Hand_R", "FIXED"]),
         ("UNSUPPORTED_CUSTOM_TANGENTS", PRESERVING, "set_sections", ["Head", {"tangents": 1}]),
         ("UNSUPPORTED_ADDITIVE_LAYERS", PRESERVING, "set_additive_layers", [1]),
-        ("UNSUPPORTED_CYCLES", PRESERVING, "set_cycle", ["Leg_l"]),
+        ("UNSUPPORTED_CYCLES", PRESERVING, "set_cycle", ["Leg_L"]),
     ],
 )
 def test_readiness_foretells_each_refusal(actor, shot, code, tool, lever, arguments):
@@ -304,7 +304,7 @@ def test_sampled_motion_must_not_stretch_a_limb(actor):
 
 
 def test_a_locked_finger_track_is_refused(actor, shot):
-    shot.artist("lock_track", "Fingers_l")
+    shot.artist("lock_track", "Fingers_L")
     actor.refused(
         "UNSAFE_FINGER_TRACK", "set_hand_pose_sequence", **fingers(left={"ring1": CURLED})
     )

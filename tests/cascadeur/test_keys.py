@@ -17,7 +17,7 @@ def test_a_track_is_named_by_name_id_or_object(shot):
     def listed(name):
         return shot.ok("get_keys", tracks=[name], start_frame=5, end_frame=20)["tracks"]
 
-    [hand] = listed("Hand_l")
+    [hand] = listed("Hand_L")
     assert [key["frame"] for key in hand["keys"]] == [10, 20]
     assert listed(hand["track_id"]) == listed("hand_MainPoint_l") == [hand]
 
@@ -40,11 +40,11 @@ def test_added_keys_keep_the_pose_and_the_mode(shot):
 
 
 def test_only_the_chosen_keys_change(shot):
-    before = shot.keys("Hand_l"), shot.keys("Hand_r")
+    before = shot.keys("Hand_L"), shot.keys("Hand_R")
     change = {"interpolation": "STEP", "right_weight": 0.75}
-    shot.ok("edit_keys", action="change", frames=[10], tracks=["Hand_l"], **change)
+    shot.ok("edit_keys", action="change", frames=[10], tracks=["Hand_L"], **change)
     before[0][10] |= change
-    assert (shot.keys("Hand_l"), shot.keys("Hand_r")) == before
+    assert (shot.keys("Hand_L"), shot.keys("Hand_R")) == before
 
 
 def test_a_mode_on_the_last_key_is_reported_as_not_taken(cascadeur, shot):
@@ -58,7 +58,7 @@ def test_a_mode_on_the_last_key_is_reported_as_not_taken(cascadeur, shot):
 def test_deleting_added_keys_gives_back_the_motion(shot, frames):
     shot.mark()
     for action in ("add", "delete"):
-        shot.ok("edit_keys", action=action, frames=frames, tracks=["Hand_l", "Cube"])
+        shot.ok("edit_keys", action=action, frames=frames, tracks=["Hand_L", "Cube"])
     assert shot.changes() == {}
 
 
@@ -83,12 +83,12 @@ def test_a_bad_key_edit_is_refused_with_its_cause(shot, code, change, hint):
 
 
 def test_a_clamped_character_is_left_alone_until_it_is_unclamped(shot):
-    shot.artist("set_interpolation", "Neck", "CLAMPED_BEZIER", [0])
+    shot.artist("set_interpolation", "Pelvis", "CLAMPED_BEZIER", [0])
     code = "UNSUPPORTED_CLAMPED_RECOVERY"
     shot.refused(code, "edit_keys", action="add", frames=[25], tracks=["Head"])
     shot.refused(code, "mirror_pose", character_id=shot.character_id, frame=20)
     shot.refused(code, "extend_timeline", last_frame=60)
-    shot.ok("edit_keys", action="change", frames=[0], tracks=["Neck"], interpolation="BEZIER")
+    shot.ok("edit_keys", action="change", frames=[0], tracks=["Pelvis"], interpolation="BEZIER")
     shot.ok("extend_timeline", last_frame=60)
 
 

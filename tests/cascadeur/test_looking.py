@@ -124,7 +124,7 @@ def move_foot(cascadeur, frame, offset):
     """All its Points in one step, as the solver would not let them part."""
     cascadeur.artist(f"""
 # A curve would overshoot into the neighbouring intervals.
-[sim.set_interpolation(track, 'LINEAR') for track in ('Leg_l', 'Foot_l')]
+[sim.set_interpolation(track, 'LINEAR') for track in ('Leg_L', 'Foot_L')]
 scene = app.current_scene().domain_scene()
 data = scene.data_viewer()
 points = [scene.model_viewer().get_objects(name + '_l')[0] for name in {LEFT_FOOT}]
@@ -172,7 +172,7 @@ def test_a_sunken_foot_is_found_against_the_ground_given(cascadeur, shot):
 def test_a_snap_is_a_jump_and_the_same_move_eased_is_not(cascadeur, shot):
     move_foot(cascadeur, 20, (0, 20, 0))
     assert findings(shot) == {}
-    for track in ("Leg_l", "Foot_l"):
+    for track in ("Leg_L", "Foot_L"):
         shot.artist("set_interpolation", track, "STEP", [10])
     [jump] = findings(shot)["sudden_jumps"]
     assert (jump["start_frame"], jump["end_frame"]) == (19, 20) and jump["distance"] >= 19.9

@@ -71,7 +71,7 @@ def test_writes_hold_under_each_switch_with_an_artist_at_work(cascadeur, tmp_pat
     step("set_pose_sequence", poses=[{"frame": f, "pose": {"right_hand": hand}} for f in (5, 30)])
     assert shot.artist("value", "hand_r", 30) == pytest.approx(hand["center"], abs=1e-3)
     step(OFFSET, frames=[15, 25], offsets=UP | {"head": [0, 0, 0.5]}, interpolation="LINEAR")
-    assert [actor.modes("Hand_r")[frame] for frame in (5, 15, 20, 25)] == [0, 2, 0, 2]
+    assert [actor.modes("Hand_R")[frame] for frame in (5, 15, 20, 25)] == [0, 2, 0, 2]
     if name != "cycles_viewer":  # Keeping curves needs the one query that this switch forbids.
         step(PRESERVING, frames=[0, 20], offsets=UP)
     step("set_hand_pose_sequence", poses=[{"frame": 30, "hands": {"left": {"ring1": CURLED}}}])
@@ -109,7 +109,7 @@ def test_a_rig_that_comes_apart_rolls_back(cascadeur, shot):
 
 
 def test_a_baked_track_that_the_solver_would_move_rolls_back(shot):
-    shot.artist("set_interpolation", "Arm_r", "FIXED")
+    shot.artist("set_interpolation", "Arm_R", "FIXED")
     shot.mark()
     error = Actor(shot).call(PRESERVING, frames=[10], offsets=UP).error
     assert (error["cause"], error["rollback_verified"]) == ("PROTECTED_CURVE_DATA_CHANGED", True)
@@ -183,7 +183,7 @@ def test_the_gate_outlasts_a_restart_and_has_three_ways_out(own_cascadeur, tmp_p
     restored, accepted, unreadable = map(reopen, damaged)
     assert not takes_edits(restored) and not takes_edits(accepted)
     restored.ok("restore_pose_snapshot", snapshot_id=snapshot_id)
-    assert 15 not in Actor(restored).modes("Hand_r") and takes_edits(restored)
+    assert 15 not in Actor(restored).modes("Hand_R") and takes_edits(restored)
     assert accepted.ok("accept_scene_state")["gate_lifted"] and takes_edits(accepted)
     earlier = reopen(good)
     assert earlier.ok("get_recovery_status")["status"] == "VERIFIED_CHECKPOINT_READY"

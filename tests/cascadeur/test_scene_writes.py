@@ -22,7 +22,7 @@ TURN = [0.8, 0, 0.6, 0]
 
 def edits(shot):
     pose = {"prop_root": {"rotation_wxyz": TURN}, "prop_tip": {"position": [1, 2, 3]}}
-    keys = {"frames": [5, 15], "tracks": ["Head", "Hand_l"]}
+    keys = {"frames": [5, 15], "tracks": ["Head", "Hand_L"]}
     return {
         "set_keyframe": {"object": "Cube", "frame": 12},
         "set_transform": {"object": "Cube", "frame": 30, "position": [1, 2, 3]},

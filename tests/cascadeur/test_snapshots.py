@@ -68,7 +68,7 @@ def test_snapshots_restore_in_any_order_and_a_restore_can_be_taken_back(actor, s
 @pytest.mark.parametrize("seed", sampled(range(3), [0]))
 def test_any_earlier_state_comes_back_after_random_edits(cascadeur, seed):
     actor, pick = Actor(shot := cascadeur.shot(frames=41)), random.Random(seed)
-    shot.artist("set_interpolation", pick.choice(["Leg_l", "Hand_r", "Torso"]), "FIXED", [10])
+    shot.artist("set_interpolation", pick.choice(["Leg_L", "Hand_R", "Torso"]), "FIXED", [10])
     roles = ["pelvis", "head", "right_hand", "right_elbow", "left_foot", "left_knee"]
     snapshots = []
     for number in range(8):
@@ -137,7 +137,7 @@ def test_a_snapshot_is_refused_elsewhere_and_after_a_change_of_tracks(cascadeur,
         "SNAPSHOT_SCENE_MISMATCH", "restore_pose_snapshot", **saved
     )
     shot.refused("SNAPSHOT_NOT_FOUND", "restore_pose_snapshot", snapshot_id="f" * 32)
-    shot.artist("move_to_track", "head_MainPoint", "Neck")
+    shot.artist("move_to_track", "head_MainPoint", "Pelvis")
     shot.refused("SNAPSHOT_STRUCTURE_CHANGED", "restore_pose_snapshot", **saved)
 
 

@@ -62,11 +62,11 @@ def register_installed(events: Events, install_dir: Path | None, user_dir: Path 
     settings = _python_settings(user_dir)
     sys.path.extend(settings.get("Path", []))
     packages = settings.get("Events", ["events"])
+    events.bundled = "events" in packages or switches["user_events"] == "merge"
     if install_dir:
         scripts = install_dir / "resources" / "scripts" / "python"
         sys.path.append(str(scripts))
-        bundled = "events" in packages or switches["user_events"] == "merge"
-        for event in EVENTS if bundled else ():
+        for event in EVENTS if events.bundled else ():
             for path in sorted((scripts / "events" / event).glob("*.py")):
                 if path.stem != "__init__":
                     register_hook(events, path, event)

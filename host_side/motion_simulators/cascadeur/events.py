@@ -35,17 +35,20 @@ class Events:
         self.subscribers: dict[str, dict[int, Callback]] = {event: {} for event in EVENTS}
         self.scripts: dict[str, list[Callback]] = {event: [] for event in EVENTS}
         self.commands: dict[str, Callback] = {}
+        self.bundled = True
+        """Whether the app's own `events` package is called, which is what drives the managers."""
         self._when_idle: list[Callback] = []
         self._ids = itertools.count(1)
         self._idling = False
 
     def emit(self, event: str, *arguments: object) -> None:
-        for callback in [*self.scripts[event], *self.subscribers[event].values()]:
+        subscribers = self.subscribers[event].values() if self.bundled else ()
+        for callback in [*self.scripts[event], *subscribers]:
             run_script(callback, *arguments)
 
     def idle(self, scene: object) -> None:
         waiting, self._when_idle = self._when_idle, []
-        for callback in waiting:
+        for callback in waiting if self.bundled else ():
             run_script(callback)
         self._idling = True
         self.emit("scene_idle", scene)

@@ -1,4 +1,4 @@
-"""What tests compare to tell whether a scene has changed."""
+"""What tests compare to tell whether a scene has changed. It reads the values as they stand."""
 
 import hashlib
 from collections.abc import Sequence
@@ -6,14 +6,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .model.document import Document
-from .model.geometry import Array
+from .geometry import Array
+from .model.document import Attribute, Document
+from .model.rig import Rig
 from .model.storage import describe
+
+_TOLERANCE = 1e-3
+# The solver leaves 0.002 on a key, which a near-straight limb magnifies.
+_SOLVED_TOLERANCE_CM = 0.01
 
 
 class Checkpoint(NamedTuple):
     structure: dict[str, Any]
     values: dict[str, Array]  # by attribute id
+
+
+def _listed(attribute: Attribute, frame: int) -> Any:
+    value = attribute.read(frame)
+    return attribute.plain(value) if attribute.kind == "angles" else value.tolist()
 
 
 def dump(document: Document, frames: Sequence[int]) -> dict[str, Any]:
@@ -26,8 +36,10 @@ def dump(document: Document, frames: Sequence[int]) -> dict[str, Any]:
             digest.update((attribute.values + 0).tobytes())  # Adding zero turns -0.0 into 0.0.
         described["objects"][node.id] |= {
             "animation": digest.hexdigest()[:16],
-            "values": {a.name: [a.read(f).tolist() for f in frames] for a in attributes if frames},
+            "values": {a.name: [_listed(a, f) for f in frames] for a in attributes if frames},
         }
+        if frames and (wound := node.data.get("local_rotation")) and wound.kind == "angles":
+            described["objects"][node.id]["values"]["angles"] = wound.values[list(frames)].tolist()
     return described
 
 
@@ -36,7 +48,7 @@ def checkpoint(document: Document) -> Checkpoint:
     return Checkpoint(describe(document), {key: a.values.copy() for key, a in attributes.items()})
 
 
-def changes_since(earlier: Checkpoint, document: Document, tolerance: float) -> dict[str, Any]:
+def changes_since(earlier: Checkpoint, document: Document, limit: float | None) -> dict[str, Any]:
     """Changed parts of the structure, and each moved object's frames. Empty if none."""
     now = describe(document)
     parts = [part for part in now if now[part] != earlier.structure[part]]
@@ -47,6 +59,8 @@ def changes_since(earlier: Checkpoint, document: Document, tolerance: float) -> 
         error = np.abs(old - new).max(axis=1, initial=0)
         if attribute.kind == "rotation":
             error = np.minimum(error, np.abs(old + new).max(axis=1, initial=0))
+        solved = attribute.kind == "vector" and isinstance(attribute.owner.unit, Rig)
+        tolerance = (_SOLVED_TOLERANCE_CM if solved else _TOLERANCE) if limit is None else limit
         if frames := np.flatnonzero(~(error <= tolerance)).tolist():
             moved.setdefault(attribute.owner.name, set()).update(frames)
     changes = {"structure": parts, "objects": {name: sorted(f) for name, f in moved.items()}}

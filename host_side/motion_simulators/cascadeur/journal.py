@@ -1,17 +1,11 @@
 """A record of what was really applied, which outlives a killed process."""
 
 import json
-from typing import Any, TextIO
+from typing import TextIO
 
-from .model.document import SCALARS, Attribute
-from .model.geometry import Array
 from .model.transaction import Transaction
 from .process import gate
 from .tab import Tab
-
-
-def plain(attribute: Attribute, value: Array) -> Any:
-    return SCALARS[attribute.kind](value[0]) if attribute.kind in SCALARS else value.tolist()
 
 
 def append(file: TextIO, kind: str, label: str, tab: Tab, transaction: Transaction | None) -> None:
@@ -22,7 +16,7 @@ def append(file: TextIO, kind: str, label: str, tab: Tab, transaction: Transacti
             "data": attribute.name,
             "data_id": attribute.id,
             "frame": frame,
-            "value": plain(attribute, value),
+            "value": attribute.plain(value),
         }
         for attribute, frame, value in (transaction.writes if transaction else ())
     ]

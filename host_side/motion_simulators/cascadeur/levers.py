@@ -1,24 +1,31 @@
 """`sim`: what an artist, or bad luck, can do to the app. See docs/simulator-cascadeur.md."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+
+import numpy as np
 
 from . import inspection
 from .api.domain import move_playhead
 from .api.sections import Interpolation
 from .api.view import View
 from .events import run_script
+from .geometry import to_euler, unit
 from .model import hierarchy, storage
-from .model.document import Document, Node, Unit
+from .model.document import Attribute, Document, Node, Unit
 from .model.history import History
-from .model.sample import Content, sample_document
-from .model.tracks import Track
+from .model.interpolation import catch_up, refreshed, regenerate
+from .model.rig import Rig
+from .model.sample import Content, prop_mode, sample_document, stand
+from .model.tracks import FIXED, Track
 from .model.transaction import Transaction
 from .process import crash, gate
 from .studio import studio
 from .switches import set_switch
-from .tab import Tab
+from .tab import TOOL_OBJECT, Tab
 
 TabKey = View | str | int | None
 
@@ -51,12 +58,38 @@ def _track(document: Document, key: str) -> Track:
 
 
 def _edit(tab: Tab, label: str, edit: Callable[[Transaction], object]) -> None:
-    if not studio().transact(tab, label, edit):
+    if not studio().transact(tab, label, edit, lever=True):
         raise RuntimeError(studio().messages[-1])
 
 
-def _restructured(tab: Tab, unit: Unit) -> None:
-    tab.document.allocate(unit)
+def _attribute(document: Document, name: str, data: str) -> Attribute:
+    node = _node(document, name)
+    if attribute := (node.data | node.settings).get(data):
+        return attribute
+    raise LookupError(f"{name} has no {data!r}, only {[each.name for each in node.attributes]}")
+
+
+def _key_and_set(tab: Tab, attribute: Attribute, frame: int, value: Callable[[], Any]) -> None:
+    track = _track(tab.document, attribute.owner.id)
+    # An artist has to go to a frame to edit it, and so never keys a stale pose.
+    if frame in tab.document.stale.get(attribute.owner.unit, ()):
+        regenerate(attribute.owner.unit, np.array([frame]))
+
+    def change(transaction: Transaction) -> None:
+        if frame not in track.sections:
+            transaction.put_section(track, frame, track.sections[track.key_before(frame)])
+        transaction.write(attribute, frame, value())
+        transaction.run_update({attribute}, [frame])
+
+    _edit(tab, "Artist's edit", change)
+
+
+def _viewing(tab: TabKey, shown: bool) -> AbstractContextManager[None]:
+    return nullcontext() if shown else refreshed(_tab(tab).document)
+
+
+def _restructured(tab: Tab, changed: Unit) -> None:
+    tab.document.allocate(changed)
     tab.history = History()
 
 
@@ -71,32 +104,57 @@ class Levers:
         tab: TabKey = None,
     ) -> None:
         """Key a plain object or a Point and move it, as one Undo step."""
-        target = _tab(tab)
-        node = _node(target.document, name)
-        attribute, track = node.data["global_position"], _track(target.document, node.id)
+        attribute = _attribute(_tab(tab).document, name, "global_position")
+        _key_and_set(_tab(tab), attribute, frame, lambda: attribute.read(frame) + offset)
 
-        def move(transaction: Transaction) -> None:
-            if frame not in track.sections:
-                transaction.put_section(track, frame, track.sections[track.key_before(frame)])
-            transaction.write(attribute, frame, attribute.read(frame) + offset)
-            transaction.run_update({attribute}, [frame])
-
-        _edit(target, "Artist's edit", move)
+    def set_value(self, name: str, frame: int, data: str, value: Any, tab: TabKey = None) -> None:
+        """Key any channel or setting. A rotation is three Euler angles, or w, x, y and z."""
+        attribute, numbers = _attribute(_tab(tab).document, name, data), np.array(value, float)
+        if attribute.kind == "angles" and numbers.size == 4:
+            numbers = to_euler(unit(numbers))
+        _key_and_set(_tab(tab), attribute, frame, numbers.ravel)
 
     def value(
-        self, name: str, frame: int, data: str = "global_position", tab: TabKey = None
+        self,
+        name: str,
+        frame: int,
+        data: str = "global_position",
+        tab: TabKey = None,
+        shown: bool = False,
     ) -> Any:
-        return _node(_tab(tab).document, name).data[data].read(frame).tolist()
+        """The true value or, with `shown`, the one that a script reads, which may be stale."""
+        wound = data == "angles"
+        attribute = _attribute(_tab(tab).document, name, "local_rotation" if wound else data)
+        with _viewing(tab, shown):
+            value = attribute.read(frame)
+            if wound:
+                return (value if attribute.kind == "angles" else to_euler(value)).tolist()
+            return attribute.plain(value)
+
+    def stale_frames(self, tab: TabKey = None) -> list[int]:
+        """Those on which a script reads a value that is not the true one."""
+        changes = self.changes_since(self.checkpoint(tab), tab, shown=True)
+        return sorted({frame for frames in changes.get("objects", {}).values() for frame in frames})
 
     def set_frame(self, frame: int, tab: TabKey = None) -> None:
         move_playhead(_tab(tab), frame)
 
-    def select(self, *names: str, tab: TabKey = None) -> None:
-        target = _tab(tab)
-        target.change("Select", "selection", tuple(_node(target.document, n).id for n in names))
+    def select(self, *names: str, tab: TabKey = None, tool_object: bool = False) -> None:
+        keys = [_node(_tab(tab).document, name).id for name in names] + [TOOL_OBJECT] * tool_object
+        _tab(tab).change("Select", "selection", tuple(keys))
+
+    def select_frames(self, tracks: list[str], first: int, last: int, tab: TabKey = None) -> None:
+        keys = tuple(_track(_tab(tab).document, track).id for track in tracks)
+        _tab(tab).change("Select", "selected_span", (keys, range(first, last + 1)))
 
     def undo(self, tab: TabKey = None) -> None:
-        studio().travel(_tab(tab), "Undo")
+        studio().travel(_tab(tab), "Undo", lever=True)
+
+    def redo(self, tab: TabKey = None) -> None:
+        studio().travel(_tab(tab), "Redo", lever=True)
+
+    def set_autoposing(self, on: bool = True, tab: TabKey = None) -> None:
+        _tab(tab).autoposing = on
 
     def lock_track(self, track: str, locked: bool = True, tab: TabKey = None) -> None:
         found = _track(_tab(tab).document, track)
@@ -111,7 +169,10 @@ class Levers:
         self, track: str, frames: Iterable[int] | None = None, tab: TabKey = None, **fields: Any
     ) -> None:
         """Change fields of `model.tracks.Section`, by default on all of the track's keys."""
-        found = _track(_tab(tab).document, track)
+        document = _tab(tab).document
+        found = _track(document, track)
+        if fields.get("interpolation") == FIXED:  # Nor does an artist bake stale frames.
+            catch_up(document, document.count)
 
         def change(transaction: Transaction) -> None:
             for frame in list(found.sections) if frames is None else frames:
@@ -139,9 +200,10 @@ class Levers:
         self, name: str, kind: str = "Mesh Object", parent: str | None = None, tab: TabKey = None
     ) -> str:
         document = _tab(tab).document
-        node = hierarchy.add_object(document, name, kind, parent and _node(document, parent).id)
+        parent_id = parent and _node(document, parent).id
+        node = hierarchy.add_object(document, name, kind, parent_id, prop_mode())
         _restructured(_tab(tab), node.unit)
-        node.unit.derive(node.unit.values, {})
+        node.unit.derive(node.unit.values, np.arange(document.count))
         return node.id
 
     def delete_object(self, name: str, tab: TabKey = None) -> None:
@@ -153,8 +215,21 @@ class Levers:
     def move_to_track(self, name: str, track: str | None, tab: TabKey = None) -> None:
         document = _tab(tab).document
         node = _node(document, name)
+        catch_up(document, document.count)
         node.track = _track(document, track) if track else None
         _restructured(_tab(tab), node.unit)
+
+    def stand(
+        self,
+        at: Sequence[float] = (0, 0, 0),
+        facing: float = 0,
+        character: int = 0,
+        tab: TabKey = None,
+    ) -> None:
+        """Move a character's whole clip. `facing` is in degrees, from +Z towards +X."""
+        rig = [each for each in _tab(tab).document.units if isinstance(each, Rig)][character]
+        stand(rig, np.array(at, float), math.radians(facing))
+        _restructured(_tab(tab), rig)
 
     def new_tab(self, name: str = "New scene", **content: Any) -> str:
         """Add an unsaved sample scene in front; `content` is as in `model.sample.Content`."""
@@ -218,8 +293,13 @@ class Levers:
         """Choose a script from the Commands menu."""
         run_script(studio().events.commands[label], studio().scene_of(_tab(None)))
 
-    def history(self, tab: TabKey = None) -> list[str]:
-        return [step.label for step in _tab(tab).history.done]
+    def history(self, tab: TabKey = None, undone: bool = False) -> list[str]:
+        """The steps that Undo can take back or, with `undone`, that Redo can bring back."""
+        history = _tab(tab).history
+        return [step.label for step in (history.undone if undone else history.done)]
+
+    def side_effects(self) -> list[dict[str, Any]]:
+        return list(studio().side_effects)
 
     def clear_history(self, tab: TabKey = None) -> None:
         _tab(tab).history = History()
@@ -227,14 +307,23 @@ class Levers:
     def log(self) -> list[str]:
         return list(studio().messages)
 
-    def dump(self, tab: TabKey = None, frames: Sequence[int] = ()) -> dict[str, Any]:
-        return inspection.dump(_tab(tab).document, frames)
+    def dump(
+        self, tab: TabKey = None, frames: Sequence[int] = (), shown: bool = False
+    ) -> dict[str, Any]:
+        with _viewing(tab, shown):
+            return inspection.dump(_tab(tab).document, frames)
 
-    def checkpoint(self, tab: TabKey = None) -> inspection.Checkpoint:
+    def checkpoint(self, tab: TabKey = None, shown: bool = False) -> inspection.Checkpoint:
         """A copy to keep in a variable, for `changes_since`."""
-        return inspection.checkpoint(_tab(tab).document)
+        with _viewing(tab, shown):
+            return inspection.checkpoint(_tab(tab).document)
 
     def changes_since(
-        self, checkpoint: inspection.Checkpoint, tab: TabKey = None, tolerance: float = 1e-3
+        self,
+        checkpoint: inspection.Checkpoint,
+        tab: TabKey = None,
+        tolerance: float | None = None,
+        shown: bool = False,
     ) -> dict[str, Any]:
-        return inspection.changes_since(checkpoint, _tab(tab).document, tolerance)
+        with _viewing(tab, shown):
+            return inspection.changes_since(checkpoint, _tab(tab).document, tolerance)

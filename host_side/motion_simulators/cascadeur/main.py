@@ -68,7 +68,9 @@ def _quitting_on_signals() -> Iterator[None]:
 
 
 def _open_tabs(options: argparse.Namespace, folder: Path) -> None:
-    content = Content(options.frames, options.rig, options.characters, not options.no_props)
+    content = Content(
+        options.frames, options.rig, options.characters, not options.no_props, options.joint_names
+    )
     for number in range(1, options.scenes + 1):
         tab = studio().new_tab(document=sample_document(content))
         tab.save(str(folder / f"shot{number:02}.casc"))

@@ -5,16 +5,20 @@ import time
 import zipfile
 from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from PySide6.QtCore import QTimer
 
 from . import journal
 from .events import Events
-from .model import storage
+from .model import side_effects, storage
 from .model.document import Document
-from .model.history import AFTER, BEFORE
+from .model.history import AFTER, BEFORE, Step
+from .model.interpolation import refreshed
+from .model.rig import Rig
+from .model.tracks import Track
 from .model.transaction import Transaction
 from .process import crash, gate, not_simulated
 from .switches import switches
@@ -22,6 +26,8 @@ from .tab import Tab
 from .window import Playback, Window, timer
 
 _IDLE_MS = 500
+_AUTOPOSING_MS = {"next_turn": 0, "slow": 200}
+Edit = Callable[[Transaction], object]
 
 
 class Studio:
@@ -32,6 +38,7 @@ class Studio:
         self.playback = Playback()
         self.window = Window(lambda: self.active, self.log)
         self.messages: deque[str] = deque(maxlen=200)
+        self.side_effects: deque[dict[str, Any]] = deque(maxlen=10_000)
         self.journal: TextIO | None = None
         self.before_next_commit: list[Callable[[], None]] = []
         self.idle_timer = timer(_IDLE_MS, self.idle)
@@ -117,21 +124,26 @@ class Studio:
             self._refused_an_export = True
             self.log(tab, "Feature not available")
         elif switches["export"] == "works":
-            Path(path).write_bytes(content())
+            with refreshed(tab.document) if switches["export_frames"] == "true" else nullcontext():
+                Path(path).write_bytes(content())
 
-    def transact(self, tab: Tab, label: str, edit: Callable[[Transaction], object]) -> bool:
+    def transact(self, tab: Tab, label: str, edit: Edit, *, lever: bool = False) -> bool:
+        """A `lever` does just what it says: it meets no side effect and no AutoPosing."""
         if tab.transaction:
             not_simulated("a transaction inside a transaction")
         if tab.just_created and switches["fresh_tab_edit"] == "crash" and not gate.artist:
             crash("a tab was edited in the turn that created or loaded it")
-        transaction = tab.transaction = Transaction(tab.document, label)
+        transaction = tab.transaction = Transaction(tab.document, label, tab.frame)
+        transaction.needs_spare_frame = not lever
         try:
             edit(transaction)
             while self.before_next_commit:
                 self.before_next_commit.pop(0)()
+            if not lever:
+                self._meet_chance(transaction, transaction.touched, "commit")
             step = transaction.commit()
         except BaseException as error:
-            transaction.abort()
+            self._abort(tab, transaction, lever)
             self.log(tab, f"{label}: {error!r}")
             swallowed = switches["callback_error"] == "swallowed"
             if swallowed and isinstance(error, Exception):
@@ -140,20 +152,58 @@ class Studio:
         finally:
             tab.transaction = None
         tab.record(step)
+        if tab.autoposing and not lever and (posed := side_effects.posed_frames(transaction)):
+            delay = _AUTOPOSING_MS[switches["autoposing_delay"]]
+            QTimer.singleShot(delay, lambda: self._autopose(tab, step, posed))
         if self.journal:
             journal.append(self.journal, "commit", label, tab, transaction)
         self.log(tab, f"Command: {label}", "Info")
         return True
 
-    def travel(self, tab: Tab, action: str) -> None:
+    def travel(self, tab: Tab, action: str, *, lever: bool = False) -> None:
         """`Undo` or `Redo` one step."""
         if tab.transaction:
             not_simulated(f"{action} inside a transaction")
         side = BEFORE if action == "Undo" else AFTER
         if step := tab.history.travel(tab.document, side, tab.bounds.visible):
+            if step.changes and not lever:
+                self._meet_chance_after(tab, step.label, step.changes[0].touched, action.lower())
             if self.journal:
                 journal.append(self.journal, action.lower(), step.label, tab, None)
             self.log(tab, f"'{action}' of command '{step.label}'", "Info")
+
+    def _abort(self, tab: Tab, transaction: Transaction, lever: bool) -> None:
+        transaction.abort()
+        if switches["abort_history"] == "clears_redo":
+            tab.history.drop_redo()
+        elif switches["abort_history"] == "adds_step":
+            tab.record(Step(transaction.label, []))
+        if not lever:
+            self._meet_chance_after(tab, transaction.label, transaction.touched, "abort")
+
+    def _meet_chance(self, within: Transaction, touched: dict[Track, set[int]], on: str) -> bool:
+        if switches["side_effects"] != "0" and (effect := side_effects.by_chance(within, touched)):
+            self.side_effects.append({"on": on, "label": within.label, **effect})
+            return True
+        return False
+
+    def _meet_chance_after(
+        self, tab: Tab, label: str, touched: dict[Track, set[int]], on: str
+    ) -> None:
+        """The history has no step for this effect."""
+        if self._meet_chance(
+            unrecorded := Transaction(tab.document, label, tab.frame), touched, on
+        ):
+            unrecorded.commit()
+
+    def _autopose(self, tab: Tab, cause: Step, posed: dict[Rig, set[int]]) -> None:
+        undone = any(step is cause for step in tab.history.undone)
+        if tab.closed or tab.transaction or undone or not tab.autoposing:
+            return
+        transaction = Transaction(tab.document, "AutoPosing", tab.frame)
+        present = {rig: frames for rig, frames in posed.items() if rig in tab.document.units}
+        side_effects.pose_again(transaction, present)
+        tab.history.amend(transaction.commit())
 
     def _mark_fresh(self, tab: Tab) -> None:
         tab.just_created = True

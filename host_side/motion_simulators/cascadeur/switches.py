@@ -1,5 +1,7 @@
 """Behaviours of the real app that are unknown, or on which reports disagree."""
 
+import random
+
 # The first value of each switch is its default.
 CHOICES: dict[str, tuple[str, ...]] = {
     "licence": ("indie", "free", "pro"),
@@ -13,7 +15,22 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "new_key": ("step", "inherit"),
     "change_section": ("all", "first_only"),
     "last_section_change": ("harmless", "crash"),
-    "solve_last_frame": ("yes", "no"),
+    "set_sections": ("harmless", "crash"),
+    "solve_last_frame": ("yes", "no", "crash"),
+    "stale_frames": ("past_playhead", "never"),
+    "aborted_refresh": ("lost", "kept"),
+    "abort_history": ("untouched", "clears_redo", "adds_step"),
+    "clamped_undo": ("works", "fails"),
+    "drag": ("whole", "half", "feet_only"),
+    "residual": ("new_poses", "every_write"),
+    "winding_path": ("shortest", "follows"),
+    "autoposing_delay": ("next_turn", "slow"),
+    "prop_mode": ("ik", "fk"),
+    "ankle_track": ("foot", "leg"),
+    "template": ("yes", "no"),
+    "priority_frame": ("setting", "data"),
+    "behaviour_string": ("works", "refused"),
+    "side_effects": ("0", "SEED"),
     "fk_points": ("written", "ignored"),
     "connections": ("closed", "gap"),
     "playhead": ("immediate", "deferred", "session_only"),
@@ -26,8 +43,11 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "cycles_viewer": ("harmless", "crash"),
     "save": ("works", "nothing", "empty_file"),
     "export": ("works", "nothing"),
+    "export_frames": ("true", "stale"),
     "unlicensed_retry": ("logs", "hangs"),
     "repaint": ("quick", "slow"),
+    "same_turn_capture": ("stale_mesh", "true"),
+    "viewport_mode": ("global", "per_tab"),
     "background_capture": ("own_tab", "active_tab"),
     "file_watcher": ("works", "silent"),
     "first_idle": ("at_once", "late"),
@@ -36,11 +56,19 @@ CHOICES: dict[str, tuple[str, ...]] = {
 }
 
 switches = {name: values[0] for name, values in CHOICES.items()}
+chance = random.Random(0)
+"""Draws the side effects. Setting their switch seeds it anew."""
 
 
-def set_switch(name: str, value: str) -> None:
+def set_switch(name: str, value: str | int) -> None:
     if name not in CHOICES:
         raise ValueError(f"unknown switch {name!r}; the switches are {', '.join(CHOICES)}")
-    if value not in CHOICES[name]:
+    value = str(value)
+    if name == "side_effects":
+        if not value.isdecimal():
+            raise ValueError(f"side_effects is a whole number, or 0 for none, not {value!r}")
+        chance.seed(seed := int(value))
+        value = str(seed)
+    elif value not in CHOICES[name]:
         raise ValueError(f"{name} is one of {', '.join(CHOICES[name])}, not {value!r}")
     switches[name] = value

@@ -5,12 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from .model import storage
-from .model.document import Document
+from .model.document import Document, stable_id
 from .model.history import History, Step
+from .model.interpolation import catch_up
 from .model.picture import Camera
 from .model.transaction import Transaction
 from .process import crash
 from .switches import switches
+
+VIEW_MODE, POINT_CONTROLLER_MODE = 0, 2
+TOOL_OBJECT = stable_id("tool object")
+"""The id of something in a selection that is no object of the scene."""
 
 
 @dataclass
@@ -39,6 +44,8 @@ class Tab:
         self.transaction: Transaction | None = None
         self.camera = Camera()
         self.mirror_plane: Any = None
+        self.viewport_mode = POINT_CONTROLLER_MODE
+        self.autoposing = False
         # One wrapper of each `csc` class, so that handles stay identical while the tab lives.
         self.wrappers: dict[type, Any] = {}
         self._show(document)
@@ -46,9 +53,12 @@ class Tab:
     def _show(self, document: Document) -> None:
         self._document = document
         self.history = History()
-        self.frame = 0
+        self._frame = 0
+        self.mesh_frame: int | None = None
+        """The frame that the mesh shows for the rest of a turn in which the playhead has moved."""
         self.selection: tuple[str, ...] = ()
-        self.selected_frames = range(0)
+        self.selected_span: tuple[tuple[str, ...], range] = (), range(0)
+        """On the timeline: the tracks' ids, and the frames."""
         last = document.count - 1 if switches["bounds"] == "clip" else 100
         self.bounds = Bounds(0, last, 0, last)
 
@@ -63,6 +73,18 @@ class Tab:
         if self.closed:
             crash("a closed tab was used")
         return self._document
+
+    @property
+    def frame(self) -> int:
+        return self._frame
+
+    @frame.setter
+    def frame(self, frame: int) -> None:
+        self._frame = frame
+        if self.transaction:
+            self.transaction.playhead = frame
+        else:
+            catch_up(self._document, frame)
 
     @property
     def clamped_frame(self) -> int:

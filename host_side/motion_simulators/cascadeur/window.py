@@ -6,13 +6,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QTimer, QTimerEvent
 
-from .model.document import FPS
 from .model.picture import draw_png
 from .process import gate
 from .switches import switches
-from .tab import Tab
+from .tab import POINT_CONTROLLER_MODE, VIEW_MODE, Tab
 
-VIEW_MODE, POINT_CONTROLLER_MODE = 0, 2
 _REPAINT_MS = {"quick": 30, "slow": 1500}
 _FILE_WRITE_MS = 10
 _LONGEST_MS = 2**31 - 1
@@ -45,7 +43,8 @@ class Playback:
     def _advance(self) -> None:
         if self.tab:
             playable = self.tab.bounds.playable
-            frame = self._started_from + int((time.monotonic() - self._started_at) * FPS)
+            seconds = time.monotonic() - self._started_at
+            frame = self._started_from + int(seconds * self.tab.document.fps)
             self.tab.frame = playable[(frame - playable.start) % len(playable)]
 
 
@@ -55,15 +54,20 @@ class Window:
         self.modals = 0
         self._minimised = False
         self._active, self._log = active, log
-        self._captures: list[tuple[Tab, tuple[int, int], Path]] = []
+        self._captures: list[tuple[Tab, tuple[int, int], Path, int | None]] = []
         self._repaint_timer = timer(0, self._repaint, once=True)
+
+    def mode_holder(self, tab: Tab) -> "Window | Tab":
+        """Whichever has the `viewport_mode` that applies to the tab."""
+        return tab if switches["viewport_mode"] == "per_tab" else self
 
     def minimise(self, minimised: bool) -> None:
         self._minimised = minimised
         self._schedule()
 
     def capture(self, tab: Tab, size: tuple[int, int], path: Path) -> None:
-        self._captures.append((tab, size, path))
+        stale = switches["same_turn_capture"] == "stale_mesh"
+        self._captures.append((tab, size, path, tab.mesh_frame if stale else None))
         self._schedule()
 
     def modal(self, seconds: float) -> None:
@@ -94,12 +98,14 @@ class Window:
 
     def _repaint(self) -> None:
         while self._captures and not self._minimised:
-            tab, size, path = self._captures.pop(0)
+            tab, size, path, mesh_frame = self._captures.pop(0)
             if switches["background_capture"] == "active_tab":
                 tab = self._active() or tab
             if not tab.closed:
-                controllers = self.viewport_mode != VIEW_MODE
-                png = draw_png(tab.document, tab.clamped_frame, tab.camera, size, controllers)
+                controllers = self.mode_holder(tab).viewport_mode != VIEW_MODE
+                label = tab.clamped_frame
+                frame = label if mesh_frame is None else min(mesh_frame, tab.document.count - 1)
+                png = draw_png(tab.document, frame, label, tab.camera, size, controllers)
                 self._write_slowly(tab, path, png)
 
     def _write_slowly(self, tab: Tab, path: Path, png: bytes) -> None:

@@ -34,7 +34,17 @@ def shift(model, updater, names, frame, offset):
     updater.run_update({data(name) for name in names}, frame)
 def move(names, frame, offset):
     return scene.modify_update("move", lambda m, _, u: shift(m, u, names, frame, offset))
+def pose(frame): return {n: at(n, frame) for n in map(mv.get_object_name, of_type("Point"))}
+def write(places, frame):
+    def edit(model, _, updater):
+        for name, place in places.items():
+            model.data_editor().set_data_value(data(name), frame, place)
+        updater.run_update(set(map(data, places)), frame)
+    return scene.modify_update("write", edit)
 HAND = [f"hand_{kind}Point_l" for kind in ("Main", "Direction", "Additional")]
+def refresh(updater):
+    updater.get_interpolator().reload()
+    updater.get_interpolator().interpolate()
 start = sim.checkpoint()
 """
 
@@ -66,6 +76,11 @@ class Simulator(Process):
 
     def __call__(self, code):
         return self.ask(op="eval", code=textwrap.dedent(code))
+
+    def open(self, **content):
+        """Go on in a new tab."""
+        self(f"sim.new_tab(**{content!r})")
+        self(PRELUDE)
 
     def error(self, code):
         with pytest.raises(SimulatorError) as caught:

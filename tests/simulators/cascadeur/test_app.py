@@ -129,7 +129,7 @@ def test_playback_toggles_loops_in_the_visible_range_and_pauses_idle(run):
 
 def test_save_rebinds_and_a_reopened_copy_is_equal(run, tmp_path):
     path = (tmp_path / "copy.casc").as_posix()
-    run("sim.add_object('Ball'); sim.edit('Ball'); sim.edit(HAND[0], 25); sim.lock_track('Neck')")
+    run("sim.add_object('Ball'); sim.edit('Ball'); sim.edit(HAND[0], 25); sim.lock_track('Pelvis')")
     assert run(f"view.save({path!r}); view.name(), view.get_path_name()") == ["copy.casc", path]
     assert run(f"""
         manager = app.get_scene_manager()
@@ -176,7 +176,7 @@ def test_captures_wait_for_a_repaint_and_show_the_state_then(run, tmp_path):
         folder = pathlib.Path({str(tmp_path)!r})
         def take(name):
             tool("RenderToFile").take_image(view, csc.tools.RenderParameters(), str(folder / name))
-        sim.minimise()
+        sim.minimise(); sim.set_switch("same_turn_capture", "true")
         take("a.png"); scene.set_current_frame(30); take("b.png")
     """)
     assert run("sim.modal(0.2); list(folder.iterdir())") == []

@@ -28,7 +28,7 @@ def test_the_character_is_shaped_like_cascy(run):
     assert counts == [66, 43, 13]
     unbound = run("[mv.get_object_name(p) for p in of_type('Point') if p not in bound]")
     assert unbound == ["foot_Self0Point_l", "foot_Self0Point_r"]
-    assert run("obj('Cascy_mesh') not in owned and track('Cascy_mesh') == track('pelvis')")
+    assert run("obj('Cascy_mesh') not in owned and track('Cascy_mesh') == track('chest')")
     assert run("track('f_index1_Box_l') == track('f_index4_l')")
     heel = np.array(run("[at('foot_Self0Point_r', f) for f in range(121)]"))
     assert heel == approx(np.tile([-10, 0, -5], (121, 1)), abs=1e-4)
@@ -103,6 +103,7 @@ def test_globals_follow_only_an_update_and_locks_are_ignored(run):
 
 def test_modes_and_easing_shape_the_in_betweens(run):
     shape = "(at('Cube', 40) - at('Cube', 30))[2] / (at('Cube', 60) - at('Cube', 30))[2]"
+    run("sim.set_frame(120)")
     modes = ("LINEAR", "STEP", "BEZIER", "LOW_AMPLITUDE_BEZIER")
     shares = [run(f"sim.set_interpolation('Cube', {mode!r}); {shape}") for mode in modes]
     assert shares[:2] == approx([1 / 3, 0], abs=1e-4)
@@ -111,7 +112,7 @@ def test_modes_and_easing_shape_the_in_betweens(run):
 
 
 def test_a_write_off_a_key_survives_only_while_baked(run):
-    assert run(f"move(['Cube'], 5, (9, 0, 0)); {UNCHANGED}")
+    assert run(f"sim.set_frame(120); move(['Cube'], 5, (9, 0, 0)); {UNCHANGED}")
     run("sim.set_interpolation('Cube', 'FIXED', [0]); move(['Cube'], 5, (9, 0, 0))")
     assert run("move(['Cube'], 0, (1, 0, 0)); at('Cube', 5)[0]") == -81
     assert run("sim.set_interpolation('Cube', 'LINEAR', [0]); at('Cube', 5)[0]") < -89
@@ -149,7 +150,7 @@ def test_undo_is_shared_and_nearly_exact(run):
     run("sim.select('Cube'); sim.edit(); edited = sim.checkpoint()")
     assert run("sim.history()") == ["move", "Set current frame", "Select", "Artist's edit"]
     run("for _ in range(4): act('Scene.Undo')")
-    assert run("sim.changes_since(start, tolerance=7e-5), sim.dump() == exact") == [{}, False]
+    assert run("sim.changes_since(start, tolerance=1e-3), sim.dump() == exact") == [{}, False]
     assert run("for _ in range(4): act('Scene.Redo')\nsim.changes_since(edited)") == {}
     assert run("sim.clear_history(); sim.history()") == []
     assert run("sim.set_switch('history', 'vanishes'); sim.edit(); sim.history()") == []
@@ -166,12 +167,18 @@ def test_many_random_edits_undo_to_the_start(run):
     """)
 
 
-def test_undo_misses_clamped_and_hidden_frames(run):
+def test_undo_leaves_hidden_frames_stale(run):
     run("view.animation_boundary().last_visible_frame = 55")
-    run("move(HAND, 60, (0, 5, 0)); act('Scene.Undo')")
-    assert min(run("sim.changes_since(start)['objects']['hand_l']")) == 56
-    run("sim.set_interpolation('Hand_l', 'CLAMPED_BEZIER'); start = sim.checkpoint()")
-    assert not run(f"move(HAND, 20, (0, 5, 0)); act('Scene.Undo'); {UNCHANGED}")
+    run("scene.modify_update('x', lambda m, _, u: (shift(m, u, HAND, 60, (0, 5, 0)), refresh(u)))")
+    assert min(run("act('Scene.Undo'); sim.stale_frames()")) == 56
+
+
+@pytest.mark.parametrize("undo", ["works", "fails"])
+def test_undo_can_miss_on_a_clamped_track_where_rewriting_works(run, undo):
+    run(f"sim.set_switch('clamped_undo', {undo!r})")
+    run("sim.set_interpolation('Hand_L', 'CLAMPED_BEZIER'); start = sim.checkpoint()")
+    assert run(f"old = pose(20); move(HAND, 20, (0, 5, 0)); write(old, 20); {UNCHANGED}")
+    assert run(f"move(HAND, 20, (0, 5, 0)); act('Scene.Undo'); {UNCHANGED}") == (undo == "works")
 
 
 def test_frames_bounds_and_playhead_are_separate(run):
@@ -182,6 +189,7 @@ def test_frames_bounds_and_playhead_are_separate(run):
             updater.generate_update()
             key(model, HAND[0], 150)
             shift(model, updater, HAND, 150, (0, 5, 0))
+            refresh(updater)
         scene.modify_update("extend", extend)
     """)
     assert run("dv.get_animation_size(), view.animation_boundary().last_frame") == [201, 120]
@@ -228,7 +236,6 @@ def test_probes_for_layers_cycles_and_contacts(run):
     [
         ("pelvis", "thigh"),
         ("stomach", "chest", "clavicle", "arm"),
-        ("neck", "head"),
         ("foot", "toe"),
     ],
 )

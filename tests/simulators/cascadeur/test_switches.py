@@ -7,7 +7,7 @@ scene.modify("x", lambda m, *_: [
     m.layers_editor().change_section(frame, track("Cube"), step) for frame in (0, 30)])
 mode("Cube", 30)
 """
-FK_HAND = "sim.set_sections('Hand_l', key_ik_fk=1); y = at('hand_l', 20)[1]"
+FK_HAND = "sim.set_sections('Hand_L', key_ik_fk=1); y = at('hand_l', 20)[1]"
 RISEN = "round(float(at('hand_l', {0})[1] - y))"
 
 

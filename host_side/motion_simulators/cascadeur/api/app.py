@@ -4,12 +4,15 @@ import math
 
 from PySide6.QtCore import QTimer
 
+from ..model.picture import HALF_FIELD_OF_VIEW
+from ..model.tracks import FK, GR, IK
+from ..model.transaction import Transaction
 from ..process import crash, gate, not_simulated
 from ..studio import studio
 from ..switches import switches
 from ..tab import Tab
 from .exports import FbxSceneLoader
-from .native import Native, expect, function
+from .native import Native, expect, function, single
 from .tools import MirrorTool, RenderToFile
 from .view import View
 
@@ -28,8 +31,27 @@ OTHER_TOOLS = """
 """.split()  # noqa: SIM905 - a list would take a line for each name
 OTHER_ACTIONS = (
     *("Application.Select all", "AutoPosingTool.", "AutoPhysicsTool.", "MirrorTool."),
-    *("Timeline.IK FK type.", "View.", "Commands.", "MCP."),
+    *("View.", "Commands.", "MCP."),
 )
+_KINEMATICS = {
+    f"Timeline.IK FK type.{name} type on selected interval": mode
+    for name, mode in (("IK", IK), ("FK", FK), ("GR", GR))
+}
+
+
+def _set_kinematics(tab: Tab, action: str) -> None:
+    """The interval that starts on the last selected frame changes too."""
+    (keys, frames), mode = tab.selected_span, _KINEMATICS[action]
+
+    def change(transaction: Transaction) -> None:
+        for track in (tab.document.tracks[key] for key in keys):
+            for start in {track.key_before(frame) for frame in frames}:
+                section = track.sections[start]._replace(interval_ik_fk=mode)
+                if start in frames:
+                    section = section._replace(key_ik_fk=mode)
+                transaction.put_section(track, start, section)
+
+    studio().transact(tab, action, change)
 
 
 def _current_view() -> View | None:
@@ -94,7 +116,7 @@ class DataSourceManager(Native, module="csc.app"):
 
     def close_scene(self, scene: View) -> None:
         tab = expect(scene, View)._tab.alive
-        if any(step.change for step in tab.history.done):
+        if any(step.changes for step in tab.history.done):
             _wait_for_a_person()
         studio().close(tab)
 
@@ -112,6 +134,8 @@ class ActionManager(Native, module="csc.app"):
             crash("a cycle was created from a script")
         elif tab and action in ("Scene.Undo", "Scene.Redo"):
             studio().travel(tab, action.removeprefix("Scene."))
+        elif tab and action in _KINEMATICS:
+            _set_kinematics(tab, action)
         elif action == "Timeline.Play" and playback.tab:
             playback.stop()
         elif action == "Timeline.Play" and tab:
@@ -146,6 +170,15 @@ class ToolsManager(Native, module="csc.app"):
         return TOOLS.get(name)
 
 
+class SettingsManager(Native, module="csc.app"):
+    __slots__ = ()
+
+    def get_float_value(self, name: str, /) -> float:
+        """As in the app, an unknown name is no error."""
+        known = expect(name, str) == "VIEWPORT/FOV"
+        return single(math.degrees(2 * HALF_FIELD_OF_VIEW)) if known else 0.0
+
+
 class Application(Native, module="csc.app"):
     __slots__ = ()
 
@@ -160,6 +193,9 @@ class Application(Native, module="csc.app"):
 
     def get_action_manager(self) -> ActionManager:
         return ActionManager()
+
+    def get_setting_manager(self) -> SettingsManager:
+        return SettingsManager()
 
     def get_tools_manager(self) -> ToolsManager:
         return ToolsManager()

@@ -8,12 +8,12 @@ from ..model.transaction import Transaction
 from ..process import crash, gate, not_simulated
 from ..studio import studio
 from ..switches import switches
-from ..tab import Tab
+from ..tab import TOOL_OBJECT, Tab
 from .editors import InTransaction, ModelEditor, Update
-from .ids import DataId, ObjectId, find
+from .ids import DataId, ObjectId, ToolObjectId, find
 from .layers import FramesIndices, LayersSelector, LayersViewer, Manager
 from .model import BehaviourViewer, DataViewer, ModelViewer, node_of, stored_frame
-from .native import OfTab, enumeration, expect, function, integer
+from .native import OfTab, Struct, enumeration, expect, field, function, integer
 
 Callback = Callable[..., object]
 # The members are documented but their numbers are not.
@@ -25,11 +25,17 @@ def move_playhead(tab: Tab, frame: int) -> None:
         tab.change("Set current frame", "frame", frame)
 
 
+def _leave_mesh_behind(tab: Tab) -> None:
+    if tab.mesh_frame is None:
+        tab.mesh_frame = tab.clamped_frame
+        QTimer.singleShot(0, lambda: setattr(tab, "mesh_frame", None))
+
+
 class LocalInterpolator(InTransaction, module="csc.domain"):
     __slots__ = ()
 
     def reload(self) -> None:
-        self._transaction.solve()
+        self._transaction.reload()
 
     def interpolate(self) -> None:
         self._transaction.interpolate()
@@ -53,20 +59,40 @@ class SceneUpdater(InTransaction, module="csc.domain"):
         self._transaction.run_update(attributes, [stored_frame(self._tab, f) for f in frames])
 
 
+def _selected(keys: list[str]) -> list[ObjectId | ToolObjectId]:
+    return [(ToolObjectId if key == TOOL_OBJECT else ObjectId)._of(key) for key in keys]
+
+
+class Selection(Struct, module="csc.domain"):
+    __slots__ = ()
+    ids = field("keys", give=lambda keys: set(_selected(keys)))
+    ordered_ids = field("keys", give=_selected)
+
+
 class Selector(OfTab, module="csc.domain"):
     __slots__ = ()
 
-    def select(self, ids: set[ObjectId], id: ObjectId | None = None) -> None:
+    def select(self, ids: set[ObjectId | ToolObjectId], id: ObjectId | None = None) -> None:
         if self._tab.just_loaded:
             crash("objects were selected right after a load")
-        keys = sorted(node_of(self._tab, key).id for key in expect(ids, set))
+        keys = sorted(
+            TOOL_OBJECT if isinstance(key, ToolObjectId) else node_of(self._tab, key).id
+            for key in expect(ids, set)
+        )
         self._tab.change("Select", "selection", tuple(keys))
+
+    def selected(self) -> Selection:
+        nodes = self._tab.document.nodes
+        return Selection._over(
+            {"keys": [k for k in self._tab.selection if k == TOOL_OBJECT or k in nodes]}
+        )
 
 
 class Session(InTransaction, module="csc.domain"):
     __slots__ = ()
 
     def set_current_frame(self, frame: int) -> None:
+        _leave_mesh_behind(self._tab)
         self._transaction.assign(self._tab, "frame", integer(frame))
 
 
@@ -108,6 +134,7 @@ class Scene(OfTab, module="csc.domain"):
         if tab.transaction:
             not_simulated("set_current_frame inside a transaction")
         if switches["playhead"] == "immediate" or gate.artist:
+            _leave_mesh_behind(tab)
             move_playhead(tab, frame)
         elif switches["playhead"] == "deferred":
             QTimer.singleShot(0, lambda: move_playhead(tab, frame))

@@ -5,15 +5,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..geometry import Array
 from ..model import tracks
 from ..model.document import Attribute
-from ..model.geometry import Array
+from ..model.rig import Rig
 from ..model.transaction import Transaction
 from ..process import crash, not_simulated
 from ..switches import switches
 from ..tab import Tab
 from . import sections
-from .ids import DataId, Guid, find
+from .ids import DataId, Guid, SettingId, find
 from .layers import track_of
 from .math import Rotation
 from .model import check_mode, stored_frame
@@ -44,6 +45,8 @@ def _encode(attribute: Attribute, value: object) -> Array:
             return vector(value)
         case "rotation":
             return expect(value, Rotation)._wxyz
+        case "angles":
+            return expect(value, Rotation)._angles
         case "float":
             return np.array([single(value)], np.float32)
         case "int":
@@ -57,7 +60,14 @@ class DataEditor(InTransaction, module="csc.model"):
     __slots__ = ()
 
     def set_data_value(self, id: DataId, *arguments: Any) -> None:
-        attribute = find(self._tab.document.data, id, DataId)
+        self._set(find(self._tab.document.data, id, DataId), arguments)
+
+    def set_setting_value(self, id: SettingId, *arguments: Any) -> None:
+        if len(arguments) == 2:
+            integer(arguments[0])  # Only data takes a set of frames.
+        self._set(find(self._tab.document.settings, id, SettingId), arguments)
+
+    def _set(self, attribute: Attribute, arguments: tuple[Any, ...]) -> None:
         if len(arguments) not in (1, 2):
             raise TypeError("incompatible function arguments: give a value, or a frame and a value")
         frames = arguments[0] if len(arguments) == 2 else None
@@ -115,6 +125,9 @@ class LayersEditor(InTransaction, module="csc.layers", name="Editor"):
 
     def set_sections(self, by_frame: dict[int, Section], id: Guid, /) -> None:
         track = track_of(self._tab, id)
+        rigged = any(isinstance(unit, Rig) for unit in self._tab.document.units_on([track]))
+        if rigged and switches["set_sections"] == "crash":
+            crash("a character's sections were replaced in bulk")
         wanted: dict[int, tracks.Section] = {
             _position(frame): sections.record(section)
             for frame, section in expect(by_frame, dict).items()

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from ..model.document import FPS, Node
+from ..model.document import Node
 from ..model.export import fbx_bytes, glb_bytes
 from ..process import not_simulated
 from ..studio import studio
@@ -83,7 +83,7 @@ class ExportOptions(Struct, module="csc.glb"):
 
     def __init__(self) -> None:
         self._values = dict.fromkeys(("animated", "throw", "objects", "interval"), False)
-        self._values.update(fps=FPS, scale=None)
+        self._values.update(fps=30.0, scale=None)
 
 
 @function("csc.glb")

@@ -44,6 +44,14 @@ class Guid(Id, module="csc"):
 class ObjectId(Id, module="csc.model"):
     __slots__ = ()
 
+    @staticmethod
+    def null() -> "ObjectId":
+        return ObjectId._of(None)
+
+
+class ToolObjectId(Id, module="csc.domain", name="Tool_object_id"):
+    __slots__ = ()
+
 
 class BehaviourId(Id, module="csc.model"):
     __slots__ = ()

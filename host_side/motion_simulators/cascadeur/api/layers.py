@@ -102,13 +102,36 @@ class LayersViewer(OfTab, module="csc.layers", name="Viewer"):
         return Guid._of(track.id if track else None)
 
 
+class FramesInterval(Struct, module="csc.layers.index"):
+    __slots__ = ()
+    first = field("frames", give=lambda frames: frames.start)
+    last = field("frames", give=lambda frames: frames.stop - 1)
+
+    def valid(self) -> bool:
+        return bool(self._values["frames"])
+
+
+class IndicesContainer(Struct, module="csc.layers.index"):
+    __slots__ = ()
+
+    def frames_interval(self) -> FramesInterval:
+        return FramesInterval._over(self._values)
+
+
 class LayersSelector(OfTab, module="csc.layers", name="Selector"):
     __slots__ = ()
 
     def set_full_selection_by_parts(self, itms: list[Guid], first: int, last: int) -> None:
-        for key in expect(itms, list):
-            track_of(self._tab, key)
-        self._tab.change("Select", "selected_frames", range(integer(first), integer(last) + 1))
+        keys = tuple(track_of(self._tab, key).id for key in expect(itms, list))
+        frames = range(integer(first), integer(last) + 1)
+        self._tab.change("Select", "selected_span", (keys, frames))
+
+    def all_included_layer_ids(self, ignore_locked: bool = False) -> list[Guid]:
+        tracks = (self._tab.document.tracks[key] for key in self._tab.selected_span[0])
+        return [Guid._of(track.id) for track in tracks if not (ignore_locked and track.locked)]
+
+    def selection(self) -> IndicesContainer:
+        return IndicesContainer._over({"frames": self._tab.alive.selected_span[1]})
 
 
 class CyclesViewer(Native, module="csc.layers"):

@@ -33,6 +33,7 @@ BEHAVIOUR_TYPES = {
     *("Basic", "Transform", "CustomTransformData", "Joint", "MeshObject", "TPose", "Mirror"),
     *("RigInfo", "RigAdditionalInfo", "AnimationInfo", "RigidBody", "CenterOfMass", "AutoPhysics"),
     *("FulcrumPoint", "ConnectionPointTwoBody", "AngleConstraints", "AttractionPoint"),
+    "AutoPosingLink",
 }
 
 
@@ -64,7 +65,7 @@ def _read(tab: Tab, attribute: Attribute, frame: object) -> Any:
     if frame is not None and switches["read_outside"] == "clamp":
         frame = min(max(integer(frame), 0), tab.document.count - 1)
     value = attribute.read(0 if frame is None else stored_frame(tab, frame))
-    if attribute.kind == "rotation":
+    if attribute.kind in ("rotation", "angles"):
         return Rotation._of(value)
     return SCALARS[attribute.kind](value[0]) if attribute.kind in SCALARS else np.array(value)
 
@@ -88,6 +89,12 @@ def _getter(kind: str, convert: Callable[[Any], object]) -> Any:
 
 def _each(kind: type[Id]) -> Callable[[list[str] | None], list[Id]]:
     return lambda keys: [kind._of(key) for key in keys or ()]
+
+
+def _text(text: str | None) -> str:
+    if switches["behaviour_string"] == "refused":
+        raise TypeError("incompatible function arguments")
+    return text or ""
 
 
 class _Described(Struct):
@@ -160,7 +167,7 @@ class BehaviourViewer(OfTab, module="csc.model"):
     get_behaviour_reference_range = _getter("BehaviourRangeType", _each(BehaviourId))
     get_behaviour_asset = _getter("AssetType", AssetId._of)
     get_behaviour_asset_range = _getter("AssetRangeType", _each(AssetId))
-    get_behaviour_string = _getter("StringType", lambda text: text or "")
+    get_behaviour_string = _getter("StringType", _text)
 
     def get_behaviours(self, key: ObjectId | str, /) -> list[BehaviourId]:
         if isinstance(key, ObjectId):

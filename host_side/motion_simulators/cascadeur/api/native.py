@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from ..model.geometry import Array
+from ..geometry import Array
 from ..process import MAIN_THREAD, gate
 from ..tab import Tab
 

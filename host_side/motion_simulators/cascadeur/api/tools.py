@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from ..model.geometry import Array
+from ..geometry import Array
 from ..model.mirror import mirror
 from ..model.rig import Rig
 from ..process import crash, not_simulated
@@ -73,7 +73,7 @@ class Core(OfTab, module="csc.tools.mirror"):
         self._mirror(ids, range(self._tab.frame, self._tab.frame + 1))
 
     def mirror_interval(self, ids: set[ObjectId], /) -> None:
-        self._mirror(ids, self._tab.selected_frames)
+        self._mirror(ids, self._tab.selected_span[1])
 
 
 class MirrorTool(OfTab, module="csc.tools"):

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..model import picture
-from ..model.document import FPS
 from ..process import not_simulated
 from ..studio import studio
 from . import domain
@@ -80,10 +79,10 @@ class ViewportDomain(OfTab, module="csc.view"):
         self._tab.alive.camera = picture.Camera(values["position"], values["target"], perspective)
 
     def mode_visualizers(self) -> Any:
-        return ViewportMode(studio().window.viewport_mode)
+        return ViewportMode(studio().window.mode_holder(self._tab).viewport_mode)
 
     def set_mode_visualizers(self, mode: object) -> None:
-        studio().window.viewport_mode = number_of(ViewportMode)(mode)
+        studio().window.mode_holder(self._tab).viewport_mode = number_of(ViewportMode)(mode)
 
 
 class Viewport(OfTab, module="csc.view"):
@@ -99,7 +98,7 @@ class SettingsHandler(OfTab, module="csc.app"):
     def get_float_value(self, group: str, name: str, /) -> float:
         if (group, name) != ("Scene", "Fps"):
             not_simulated(f"the setting {group}/{name}")
-        return FPS
+        return self._tab.document.fps
 
 
 class View(OfTab, module="csc.view", name="Scene"):

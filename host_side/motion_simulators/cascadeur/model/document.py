@@ -1,23 +1,24 @@
 """A scene's contents. Each unit's animated values sit in one float32 table, a row per frame."""
 
+import functools
 import hashlib
 import uuid
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .geometry import IDENTITY, Array, to_matrix
+from ..geometry import IDENTITY, Array, from_euler, to_matrix
 from .tracks import Track
 
-FPS = 30.0
 SCALARS: dict[str, type] = {"float": float, "int": int, "bool": bool}
 TRANSFORM = ("global_position", "global_rotation", "local_position", "local_rotation")
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def stable_id(key: str) -> str:
     """Equal in every tab and launch, like the ids of scenes that descend from one file."""
     return str(uuid.UUID(bytes=hashlib.sha256(key.encode()).digest()[:16], version=4))
@@ -25,7 +26,10 @@ def stable_id(key: str) -> str:
 
 @dataclass(eq=False, slots=True)
 class Attribute:
-    """A data or a setting. A source is interpolated; other animated attributes are derived."""
+    """A data or a setting. A source is interpolated; other animated attributes are derived.
+
+    An authored rotation is of the kind `angles`, and so keeps its winding. Others are quaternions.
+    """
 
     id: str
     owner: "Node"
@@ -50,6 +54,12 @@ class Attribute:
         matrix[:3, :3] = to_matrix(self.owner.data["global_rotation"].read(frame))
         matrix[:3, 3] = self.owner.data["global_position"].read(frame)
         return matrix
+
+    def plain(self, value: Array) -> Any:
+        """For JSON, with every rotation as a quaternion."""
+        if self.kind in SCALARS:
+            return SCALARS[self.kind](value[0])
+        return (from_euler(value) if self.kind == "angles" else value).tolist()
 
 
 @dataclass(eq=False, slots=True)
@@ -86,7 +96,7 @@ class Sources(NamedTuple):
     """The columns of one unit that one track interpolates."""
 
     vectors: Array
-    rotations: Array
+    angles: Array
     steps: Array
     every: Array
 
@@ -107,19 +117,22 @@ class Unit(ABC):
         self.sources = {}
         for track, attributes in by_track.items():
             vectors = columns_of((a for a in attributes if a.kind == "vector"), 3).ravel()
-            rotations = columns_of((a for a in attributes if a.kind == "rotation"), 4)
+            angles = columns_of((a for a in attributes if a.kind == "angles"), 3)
             steps = columns_of((a for a in attributes if a.kind in SCALARS), 1).ravel()
-            every = np.concatenate([vectors, rotations.ravel(), steps])
-            self.sources[track] = Sources(vectors, rotations, steps, every)
+            every = np.concatenate([vectors, angles.ravel(), steps])
+            self.sources[track] = Sources(vectors, angles, steps, every)
 
     @abstractmethod
-    def derive(self, rows: Array, held: dict[Track | None, Array]) -> None:
-        """Fill the derived columns of `rows`, leaving the sources of `held` frames as they are."""
+    def derive(self, rows: Array, frames: Array) -> None:
+        """Fill the derived columns of `rows`, which are at `frames`. Keyed sources stay."""
 
 
 class Document:
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, fps: float = 30.0) -> None:
         self.count = count  # of stored frames
+        self.fps = fps
+        # The frames, ascending, that still show their values from before an edit.
+        self.stale: dict[Unit, Array] = {}
         self.nodes: dict[str, Node] = {}
         self.nodes_by_name: dict[str, list[Node]] | None = None  # None: to be built on next use
         self.behaviours: dict[str, Behaviour] = {}
@@ -178,13 +191,27 @@ class Document:
         (self.settings if setting else self.data)[attribute.id] = attribute
         return "SettingType" if setting else "DataType", attribute.id
 
-    def add_transform(self, node: Node, names: Iterable[str], sources: Iterable[str] = ()) -> None:
+    def share(self, original: Attribute, node: Node) -> None:
+        """Give `node` a transform channel of its own id that reads and writes the same values."""
+        key = stable_id(f"{node.id} has {original.name}")
+        shared = replace(original, id=key, owner=node, source=False)
+        node.data[shared.name] = self.data[key] = shared
+        node.behaviours["Transform"].properties[shared.name] = "DataType", key
+
+    def add_transform(
+        self, node: Node, names: Iterable[str], sources: Mapping[str, Any] | None = None
+    ) -> None:
+        """`sources` has the first value of each that is authored."""
         properties = {}
         for name in names:
-            kind = "rotation" if name.endswith("rotation") else "vector"
-            value = IDENTITY if kind == "rotation" else [float(name == "local_scale")] * 3
-            mode = "source" if name in sources else "derived"
-            properties[name] = self.add_attribute(node, name, kind, value, mode)
+            turns = name.endswith("rotation")
+            if sources and name in sources:
+                made = "angles" if turns else "vector", sources[name], "source"
+            else:
+                made = (
+                    ("rotation", IDENTITY, "derived") if turns else ("vector", [0] * 3, "derived")
+                )
+            properties[name] = self.add_attribute(node, name, *made)
         self.add_behaviour(node, "Transform", **properties)
         if node.type == "Joint":
             matrix = self.add_attribute(node, "global_matrix", "matrix", [], "derived")
@@ -208,6 +235,22 @@ class Document:
             for unit in self.units:
                 unit.values = unit.values[frames]
             self.count = count
+            self.stale = {unit: frames[frames < count] for unit, frames in self.stale.items()}
+
+    def mark_stale(self, unit: Unit, frames: Array) -> None:
+        if len(frames := frames[frames < self.count]):
+            self.stale[unit] = np.union1d(self.stale.get(unit, frames), frames)
+
+    def take_stale(self, last: int) -> list[tuple[Unit, Array]]:
+        """The stale frames up to `last`, which the caller is to regenerate."""
+        due = []
+        for unit, frames in list(self.stale.items()):
+            if not len(frames) or frames[-1] <= last:
+                due.append((unit, self.stale.pop(unit)))
+            elif frames[0] <= last:
+                reached, self.stale[unit] = np.split(frames, [frames.searchsorted(last, "right")])
+                due.append((unit, reached))
+        return due
 
     def named(self, name: str) -> list[Node]:
         if self.nodes_by_name is None:

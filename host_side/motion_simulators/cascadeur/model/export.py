@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .document import FPS, Document, Node
-from .geometry import Array
+from ..geometry import Array, from_euler
+from .document import Document, Node
 
 _FBX_VERSION = 7700
 _FBX_TICKS_PER_SECOND = 46_186_158_000
@@ -21,7 +21,7 @@ def _quoted(text: str) -> str:
 
 def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, axis: int) -> bytes:
     numbers: dict[Node | None, int] = {node: number for number, node in enumerate(nodes, 1)}
-    end = round((document.count - 1) / FPS * _FBX_TICKS_PER_SECOND)
+    end = round((document.count - 1) / document.fps * _FBX_TICKS_PER_SECOND)
     lines = [
         "; FBX 7.7.0 project file",
         f"FBXHeaderExtension:  {{\n\tFBXVersion: {_FBX_VERSION}",
@@ -74,7 +74,10 @@ def glb_bytes(
         if "local_position" not in node.data:
             continue
         positions = node.data["local_position"].values * scale
-        rotations = np.roll(node.data["local_rotation"].values, -1, axis=1)
+        turn = node.data["local_rotation"]
+        rotations = np.roll(
+            from_euler(turn.values) if turn.kind == "angles" else turn.values, -1, 1
+        )
         for path, values in (("translation", positions), ("rotation", rotations)):
             entry[path] = values[0].tolist()
             if animated:

@@ -1,18 +1,18 @@
-"""Plain objects and FK joints, whose global values follow from their local ones."""
+"""Plain objects and bare joints, whose global values follow from their local ones."""
 
 from collections.abc import Collection
 
 import numpy as np
 
+from ..geometry import IDENTITY, Array, from_euler, inverse, multiply, rotate, to_euler
 from .document import TRANSFORM, Attribute, Document, Node, Unit
-from .geometry import IDENTITY, Array, inverse, multiply, rotate
-from .tracks import FK, Section, Track
+from .tracks import IK, Section
 
-_LOCAL = ("local_position", "local_rotation", "local_scale")
+_LOCAL = {"local_position": (0, 0, 0), "local_rotation": (0, 0, 0), "local_scale": (1, 1, 1)}
 
 
 class Hierarchy(Unit):
-    def derive(self, rows: Array, held: dict[Track | None, Array]) -> None:
+    def derive(self, rows: Array, frames: Array) -> None:
         self.update(rows, ())
 
     def update(self, rows: Array, written: Collection[Attribute]) -> None:
@@ -30,17 +30,17 @@ class Hierarchy(Unit):
             else:
                 position[:] = origin + rotate(turn, local_position * scale)
             if node.data["global_rotation"] in written:
-                local_rotation[:] = multiply(inverse(turn), rotation)
+                local_rotation[:] = to_euler(multiply(inverse(turn), rotation))
             else:
-                rotation[:] = multiply(turn, local_rotation)
+                rotation[:] = multiply(turn, from_euler(local_rotation))
             world[node] = position.astype(float), rotation.astype(float), scale * local_scale
 
 
 def add_object(
-    document: Document, name: str, kind: str, parent_id: str | None = None, tracked: bool = True
+    document: Document, name: str, kind: str, parent_id: str | None = None, ik_fk: int = IK
 ) -> Node:
-    """Add an object at its parent's origin, on an FK track of its own."""
-    arguments = {"name": name, "kind": kind, "parent_id": parent_id, "tracked": tracked}
+    """Add an object at its parent's origin, on a track of its own."""
+    arguments = {"name": name, "kind": kind, "parent_id": parent_id, "ik_fk": ik_fk}
     parent = document.nodes[parent_id] if parent_id else None
     unit = parent.unit if parent else Hierarchy()
     if not isinstance(unit, Hierarchy):
@@ -48,9 +48,8 @@ def add_object(
     if parent is None:
         document.units.append(unit)
     node = document.add_node(unit, name, kind, None, parent)
-    if tracked:
-        node.track = document.add_track(f"{node.id} {len(document.recipe)}", name)
-        node.track.put(0, Section(interval_ik_fk=FK, key_ik_fk=FK))
+    node.track = document.add_track(f"{node.id} {len(document.recipe)}", name)
+    node.track.put(0, Section(interval_ik_fk=ik_fk, key_ik_fk=ik_fk))
     document.add_transform(node, (*TRANSFORM, "local_scale"), _LOCAL)
     if kind == "Mesh Object":
         document.add_behaviour(node, "MeshObject", linked_objects=("ObjectRangeType", []))
@@ -77,4 +76,5 @@ def delete_object(document: Document, object_id: str) -> None:
             del document.data[attribute.id]
     if not node.unit.nodes:
         document.units.remove(node.unit)
+        document.stale.pop(node.unit, None)
     document.recipe.append(("delete_object", {"object_id": object_id}))

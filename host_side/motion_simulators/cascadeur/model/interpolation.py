@@ -1,12 +1,13 @@
 """Recompute in-betweens and derived values from keys and baked frames."""
 
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
+from ..geometry import Array
 from .document import Document, Unit
-from .geometry import Array
-from .tracks import Track
+from .tracks import Track, held_on
 
 _BATCH = 512
 
@@ -16,15 +17,8 @@ def batches(frames: Array) -> Iterator[Array]:
     return (frames[start : start + _BATCH] for start in range(0, len(frames), _BATCH))
 
 
-def held_frames(unit: Unit, frames: Array) -> dict[Track | None, Array]:
-    return {
-        track: track.curve.held(frames) if track else np.ones(len(frames), bool)
-        for track in unit.sources
-    }
-
-
 def wholly_held(unit: Unit, frames: Array) -> Array:
-    held: Array = np.logical_and.reduce(list(held_frames(unit, frames).values()))
+    held: Array = np.logical_and.reduce([held_on(track, frames) for track in unit.sources])
     return held
 
 
@@ -46,18 +40,36 @@ def regenerate(unit: Unit, frames: Array) -> None:
     values = unit.values
     for batch in batches(frames):
         rows = values[batch]
-        held = held_frames(unit, batch)
         for track, sources in unit.sources.items():
-            free = np.flatnonzero(~held[track])
+            free = np.flatnonzero(~held_on(track, batch))
             if track is None or not len(free):
                 continue
             blend = track.curve.blend(batch[free], len(values))
             if len(sources.vectors):
                 rows[free[:, None], sources.vectors] = blend.vectors(values, sources.vectors)
-            if len(sources.rotations):
-                rotations = blend.rotations(values, sources.rotations)
-                rows[free[:, None, None], sources.rotations] = rotations
+            if len(sources.angles):
+                rows[free[:, None, None], sources.angles] = blend.angles(values, sources.angles)
             if len(sources.steps):
                 rows[free[:, None], sources.steps] = blend.steps(values, sources.steps)
-        unit.derive(rows, held)
+        unit.derive(rows, batch)
         values[batch] = rows
+
+
+def catch_up(document: Document, last: int) -> None:
+    """Regenerate the stale frames up to `last`."""
+    for unit, frames in document.take_stale(last):
+        regenerate(unit, frames)
+
+
+@contextmanager
+def refreshed(document: Document) -> Iterator[None]:
+    """Show the true value of every frame for a moment, and leave the stale ones stale."""
+    stale = dict(document.stale)
+    shown = [(unit, frames, unit.values[frames]) for unit, frames in stale.items()]
+    try:
+        catch_up(document, document.count)
+        yield
+    finally:
+        document.stale = stale
+        for unit, frames, rows in shown:
+            unit.values[frames] = rows

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..geometry import Array, basis, unit
 from .document import Document
-from .geometry import Array, basis, unit
 
 HALF_FIELD_OF_VIEW = math.radians(15)
 _NEAR = 1.0
@@ -27,7 +27,12 @@ class Camera:
 
 
 def draw_png(
-    document: Document, frame: int, camera: Camera, size: tuple[int, int], controllers: bool
+    document: Document,
+    frame: int,
+    label: int,
+    camera: Camera,
+    size: tuple[int, int],
+    controllers: bool,
 ) -> bytes:
     # Imported here because most runs never draw, and start-up time matters.
     from PIL import Image, ImageDraw
@@ -67,7 +72,7 @@ def draw_png(
             pen.regular_polygon((spot, max(size[1] // 30, 1)), 4, fill="#6f9fd8")
         elif spot and node.type == "Point" and controllers:
             pen.circle(spot, max(size[1] // 180, 1), "#f08a3c")
-    pen.text((8, 8), f"Frame: {frame}", "white")
+    pen.text((8, 8), f"Frame: {label}", "white")
     encoded = io.BytesIO()
     image.save(encoded, "PNG")
     return encoded.getvalue()

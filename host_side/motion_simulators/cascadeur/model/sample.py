@@ -4,19 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import body
-from .character import add_character
+from ..geometry import Array, about, length, multiply, rotate, to_euler
+from ..rigs.anatomy import stem
+from ..rigs.posing import facing
+from ..switches import switches
+from .character import BUILD_SWITCHES, add_character
 from .document import Document, Node
-from .geometry import Array, about, rotate
 from .hierarchy import add_object
 from .interpolation import regenerate
 from .rig import Rig
-from .skeletons import split_side
-from .tracks import BEZIER, LINEAR, STEP, Track
+from .tracks import BEZIER, FK, IK, LINEAR, STEP, Track
 
 _CHARACTER_KEY_SPACING = 10
 _PROP_KEY_SPACING = 30
 _CHARACTER_SPACING_CM = 120
+_MOST_HAND_SWING_CM = 5
 _UP = (0, 1, 0)
 # Name: type, parent, local position.
 _PROPS = {
@@ -35,6 +37,13 @@ class Content:
     rig: str = "cascy"
     characters: int = 1
     props: bool = True
+    joint_names: dict[str, str] | None = None
+    twin: str = ""
+    fps: float = 30.0
+
+
+def prop_mode() -> int:
+    return FK if switches["prop_mode"] == "fk" else IK
 
 
 def _key_frames(count: int, spacing: int) -> Array:
@@ -49,29 +58,37 @@ def _key(track: Track, frames: Array, mode: int) -> None:
         track.put(frame, section._replace(interpolation=STEP))
 
 
-def _points_of(*names: str) -> Array:
-    return np.flatnonzero([split_side(part)[0] in names for part, _ in body.POINTS])
+def stand(rig: Rig, place: Array, radians: float) -> None:
+    """Move a whole clip, so that it starts with the pelvis over `place` and facing that way."""
+    points = rig.values[:, rig.point_columns].astype(float)
+    turn = about(_UP, radians - facing(rig.body, points[:1])[0])
+    rig.values[:, rig.point_columns] = place + rotate(turn, points - points[0, 0] * (1, 0, 1))
+    regenerate(rig, np.arange(len(points)))
 
 
 def _animate_character(document: Document, rig: Rig, place: int) -> None:
-    keys = _key_frames(document.count, _CHARACTER_KEY_SPACING)
+    body, keys = rig.body, _key_frames(document.count, _CHARACTER_KEY_SPACING)
+    stems = [stem(part) for part, _ in body.points]
     phase = (2 * np.pi * keys / 120 + place)[:, None]
-    targets = np.tile(body.REST, (len(keys), 1, 1))
-    upper = _points_of("chest", "neck", "head", "clavicle", "arm", "forearm", "hand")
+    targets = np.tile(body.rest, (len(keys), 1, 1))
+    upper = np.isin(stems, ("chest", "neck", "head", "clavicle", "arm", "forearm", "hand"))
     targets[:, upper] = rotate(about(_UP, 0.15 * np.sin(phase)), targets[:, upper])
-    swaying = np.setdiff1d(np.arange(len(body.POINTS)), _points_of("foot", "toe"))
+    swaying = ~np.isin(stems, ("foot", "toe"))
     targets[:, swaying, 0] += 4 * np.sin(phase)
     targets[:, swaying, 1] -= 1.5 * (1 - np.cos(2 * phase))
-    hands = _points_of("hand")
-    targets[:, hands, 1] += 5 * np.sin(phase) * np.sign(body.REST[hands, 0])
+    slack = body.reach - length(body.rest[body.ends] - body.rest[body.roots])
+    hands = np.isin(stems, "hand")
+    swing = (body.beyond_ends @ slack / 3)[hands, 0].clip(max=_MOST_HAND_SWING_CM)
+    targets[:, hands, 1] += swing * np.sin(phase) * np.sign(body.rest[hands, 0])
     targets[..., 0] += place * _CHARACTER_SPACING_CM
+    rests = rig.blueprint.skeleton.rest_rotations
+    for (part, joint), rest in zip(rig.blueprint.joints.items(), rests, strict=True):
+        if joint.curl is not None:
+            curled = multiply(rest, about(joint.curl, 0.1 * np.sin(phase[:, 0])))
+            rig.joints[part].data["local_rotation"].values[keys] = to_euler(curled)
     rows = rig.values[keys]
-    rows[:, rig.point_columns] = targets
-    for part, joint in rig.joints.items():
-        if joint.data["local_rotation"].source:
-            curl = -body.SIDES[split_side(part)[1]] * (0.2 + 0.1 * np.sin(phase[:, 0]))
-            rows[:, joint.data["local_rotation"].columns] = about(_UP, curl)
-    rig.update(rows, rows[:, rig.point_columns], np.ones(len(keys), bool))
+    rows[:, rig.point_columns] = body.solve(targets, np.zeros(targets.shape[:2], bool)).points
+    rig.update(rows, rig.values[keys], [set(rig.point_attributes)] * len(keys))
     rig.values[keys] = rows
     for track in filter(None, rig.sources):
         _key(track, keys, BEZIER)
@@ -84,18 +101,19 @@ def _animate_prop(document: Document, node: Node) -> None:
     swing = np.sign(keys) if joint else np.sin(keys / 40)
     position = np.array(_PROPS[node.name][2]) + np.outer(swing, (0, 0, 0 if joint else 20))
     node.data["local_position"].values[keys] = position
-    rotation = about((0, 0, 1) if joint else _UP, 0.4 * swing)
-    node.data["local_rotation"].values[keys] = rotation
+    node.data["local_rotation"].values[keys] = np.outer(0.4 * swing, (0, 0, 1) if joint else _UP)
     _key(node.track, keys, LINEAR)
 
 
 def sample_document(content: Content) -> Document:
-    document = Document(content.frames)
+    document = Document(content.frames, content.fps)
     props: dict[str, Node] = {}
     for name, (kind, parent, _) in _PROPS.items() if content.props else ():
-        props[name] = add_object(document, name, kind, props[parent].id if parent else None)
+        props[name] = add_object(document, name, kind, parent and props[parent].id, prop_mode())
+    chosen = {name: switches[name] for name in BUILD_SWITCHES}
+    design = {"rig": content.rig, "joint_names": content.joint_names, "twin": content.twin}
     rigs = [
-        add_character(document, content.rig, f"character{place}:" if place else "")
+        add_character(document, f"character{place}:" if place else "", chosen, **design)
         for place in range(content.characters)
     ]
     for unit in document.units:

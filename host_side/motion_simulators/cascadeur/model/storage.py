@@ -9,6 +9,7 @@ import numpy as np
 from .character import add_character
 from .document import Document
 from .hierarchy import add_object, delete_object
+from .interpolation import refreshed
 from .tracks import Section
 
 _BUILDERS: dict[str, Callable[..., object]] = {
@@ -21,6 +22,7 @@ def describe(document: Document) -> dict[str, Any]:
     attributes = document.data | document.settings
     return {
         "count": document.count,
+        "fps": document.fps,
         "objects": {
             node.id: {"name": node.name, "type": node.type, "track": node.track and node.track.id}
             for node in document.nodes.values()
@@ -42,7 +44,8 @@ def describe(document: Document) -> dict[str, Any]:
 def save(document: Document, view: dict[str, Any], path: str) -> None:
     text = json.dumps(describe(document) | {"recipe": document.recipe, "view": view})
     no_columns = np.empty((document.count, 0), np.float32)
-    values = np.hstack([no_columns, *(unit.values for unit in document.units)])
+    with refreshed(document):
+        values = np.hstack([no_columns, *(unit.values for unit in document.units)])
     with open(path, "wb") as file:
         np.savez(file, values=values, scene=np.frombuffer(text.encode(), np.uint8))
 
@@ -50,7 +53,7 @@ def save(document: Document, view: dict[str, Any], path: str) -> None:
 def load(path: str) -> tuple[Document, dict[str, Any]]:
     with np.load(path) as archive:
         values, scene = archive["values"], json.loads(archive["scene"].tobytes())
-    document = Document(len(values))
+    document = Document(len(values), scene["fps"])
     for builder, arguments in scene["recipe"]:
         _BUILDERS[builder](document, **arguments)
     for key, saved in scene["objects"].items():

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .geometry import Array, dot, unit
+from ..geometry import Array, dot, from_euler, to_euler, unit
+from ..switches import switches
 
 BEZIER, LOW_AMPLITUDE_BEZIER, LINEAR, STEP, FIXED, NONE, CLAMPED_BEZIER, AI = range(8)
-IK, FK = 0, 1
+IK, FK, GR = range(3)
+FULCRUM = 2
 NEUTRAL_WEIGHT = float(np.float32(1 / 3))
 
 # By mode: how much of the neighbouring keys' slope a curve takes on.
@@ -34,46 +36,66 @@ class Section(NamedTuple):
 
 
 class Blend(NamedTuple):
-    """In-betweens as weighted sums of four keys each."""
+    """In-betweens as Hermite curves between the middle two of four keys."""
 
-    frames: Array
-    weights: Array
+    keys: Array  # the frames of all the keys that are needed
+    index: Array  # for each in-between, its four of those
+    share: Array  # of the way from its second key to its third
+    rates: Array  # take the rise between a key's neighbours to its tangent: leaving, arriving
+    pulls: Array  # how much of each tangent is added
     clamped: Array
 
     def vectors(self, values: Array, columns: Array) -> Array:
-        keys = values[self.frames[:, :, None], columns]
-        mixed: Array = np.einsum("fk,fkc->fc", self.weights, keys)
-        if self.clamped.any():
-            ends = keys[:, 1:3]
-            limited = np.clip(mixed, ends.min(axis=1), ends.max(axis=1))
-            mixed[self.clamped] = limited[self.clamped]
-        return mixed
+        return self._mix(values[self.keys[:, None], columns][self.index])
 
-    def rotations(self, values: Array, columns: Array) -> Array:
-        keys = values[self.frames[:, :, None, None], columns]
-        aligned = np.where(dot(keys, keys[:, 1:2]) < 0, -keys, keys)
-        return unit(np.einsum("fk,fkrc->frc", self.weights, aligned))
+    def angles(self, values: Array, columns: Array) -> Array:
+        at_keys = values[self.keys[:, None, None], columns]
+        if (at_keys == at_keys[0]).all():
+            return at_keys[self.index[:, 1]]
+        wound = self._mix(at_keys[self.index])
+        if switches["winding_path"] == "follows":
+            return wound
+        keys = from_euler(at_keys)[self.index]
+        turns = unit(self._mix(np.where(dot(keys, keys[:, 1:2]) < 0, -keys, keys)))
+        return to_euler(turns, wound)
+
+    def _mix(self, keys: Array) -> Array:
+        before, start, end, after = keys.reshape(len(keys), 4, -1).swapaxes(0, 1).astype(float)
+        rise = end - start
+        mixed: Array = start + self.share * rise
+        for rate, pull, other in zip(
+            self.rates, self.pulls, (start - before, after - end), strict=True
+        ):
+            tangent = rate * (rise + other)
+            if self.clamped.any():
+                # Flat at a peak or a hold, and nowhere so steep that the curve would overshoot.
+                limit = np.where(rise * other > 0, 3 * abs(rise), 0)
+                tangent = np.where(self.clamped, tangent.clip(-limit, limit), tangent)
+            mixed += pull * tangent
+        return mixed.reshape(keys[:, 0].shape)
 
     def steps(self, values: Array, columns: Array) -> Array:
-        return values[self.frames[:, 1:2], columns]
+        return values[self.keys[self.index[:, 1:2]], columns]
 
 
 class Curve:
     """A track's sections as arrays."""
 
     def __init__(self, table: Array) -> None:
-        self._table = table  # frames over modes over left and right weights
+        self._table = table  # frames over modes over left and right weights over kinematics
         self.keys: Array = table[0].astype(int)
         self.modes: Array = table[1].astype(int)
-        self.left, self.right = table[2:]
+        self.left, self.right, self._kinematics = table[2:]
 
     def changed(self, sections: dict[int, Section | None]) -> "Curve":
         """A copy with these frames set or, for None, unset."""
         kept = self._table[:, ~np.isin(self.keys, list(sections))]
         new = [
-            (f, s.interpolation, s.left_weight, s.right_weight) for f, s in sections.items() if s
+            (f, s.interpolation, s.left_weight, s.right_weight, s.interval_ik_fk)
+            for f, s in sections.items()
+            if s
         ]
-        table = np.hstack([kept, np.reshape(new, (-1, 4)).T])
+        table = np.hstack([kept, np.reshape(new, (-1, 5)).T])
         return Curve(table[:, table[0].argsort(kind="stable")])
 
     def section_index(self, frames: Array) -> Array:
@@ -84,6 +106,11 @@ class Curve:
         index = self.section_index(frames)
         held: Array = (self.keys[index] == frames) | (self.modes[index] == FIXED)
         return held
+
+    def in_fk(self, frames: Array) -> Array:
+        """Which frames lie in an FK or GR interval."""
+        marked: Array = self._kinematics[self.section_index(frames)] != IK
+        return marked
 
     def reach(self, frames: Array, count: int) -> Array:
         """A mask of the frames that a change at `frames` can affect: two keys each way."""
@@ -96,19 +123,18 @@ class Curve:
     def blend(self, frames: Array, count: int) -> Blend:
         last = max(int(self.keys.searchsorted(count)) - 1, 0)
         index = (self.section_index(frames)[:, None] + np.arange(-1, 3)).clip(0, last)
-        keys = self.keys[index]
-        before, start, end, after = keys.T
+        before, start, end, after = self.keys[index].T
         mode = self.modes[index[:, 1]]
         span = np.maximum(end - start, 1)
         t = ((frames - start) / span).clip(0, 1) * (_MOVING[mode] & (end > start))
         leaving, arriving = self.right[index[:, 1]], self.left[index[:, 2]]
         t = 3 * (1 - t) * t * ((1 - t) * leaving + t * (1 - arriving)) + t**3
         share = np.where(_CURVED[mode], t * t * (3 - 2 * t), t)
-        slope = _TANGENT_SCALE[mode] * span * t * (1 - t)
-        out = slope * (1 - t) / np.maximum(end - before, 1)
-        into = -slope * t / np.maximum(after - start, 1)
-        weights = np.stack([-out, 1 - share - into, share + out, into], axis=-1)
-        return Blend(keys, weights, mode == CLAMPED_BEZIER)
+        rates = _TANGENT_SCALE[mode] * span / np.maximum([end - before, after - start], 1)
+        pulls = t * (1 - t) * np.array([1 - t, -t])
+        needed, places = np.unique(index, return_inverse=True)
+        columns = (each[..., None] for each in (share, rates, pulls, mode == CLAMPED_BEZIER))
+        return Blend(self.keys[needed], places.reshape(index.shape), *columns)
 
 
 class Track:
@@ -117,7 +143,7 @@ class Track:
         self.locked = self.has_cycle = False
         self.sections: dict[int, Section] = {}
         self.keys: list[int] = []  # the sections' frames, ascending
-        self._curve = Curve(np.empty((4, 0)))
+        self._curve = Curve(np.empty((5, 0)))
         self._not_in_curve: dict[int, Section | None] = {}
         self.put(0, Section())
 
@@ -140,6 +166,10 @@ class Track:
         """The key whose interval holds `frame`. There is always a key at frame 0."""
         return self.keys[max(bisect_right(self.keys, frame) - 1, 0)]
 
+    def has_interval(self, key: int) -> bool:
+        """Whether any frame lies between this key and a next one."""
+        return key != self.keys[-1] and key + 1 not in self.sections
+
     def unfinished(self, frames: Iterable[int]) -> list[int]:
         """Those whose section the app turns to STEP: the last, and any with no frame inside."""
         return [
@@ -147,5 +177,10 @@ class Track:
             for frame in frames
             if frame in self.sections
             and self.sections[frame].interpolation != STEP
-            and (frame == self.keys[-1] or frame + 1 in self.sections)
+            and not self.has_interval(frame)
         ]
+
+
+def held_on(track: Track | None, frames: Array) -> Array:
+    """As `Curve.held`. An object on no track owns its values on every frame."""
+    return track.curve.held(frames) if track else np.ones(len(frames), bool)

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from ..geometry import Array
+from ..process import crash
 from ..switches import switches
 from .document import Attribute, Document, Unit
-from .geometry import Array
 from .hierarchy import Hierarchy
 from .history import Cells, Change, Step
-from .interpolation import affected, batches, regenerate, wholly_held
+from .interpolation import affected, batches, catch_up, regenerate, wholly_held
 from .rig import Rig
-from .tracks import FIXED, FK, STEP, Curve, Section, Track
+from .tracks import FIXED, FK, STEP, Curve, Section, Track, held_on
 
 
 def _ascending(frames: Collection[int]) -> Array:
@@ -21,13 +22,18 @@ def _ascending(frames: Collection[int]) -> Array:
 
 
 class Transaction:
-    def __init__(self, document: Document, label: str) -> None:
-        self.document, self.label = document, label
+    def __init__(self, document: Document, label: str, playhead: int) -> None:
+        self.document, self.label, self.playhead = document, label, playhead
+        self.touched: defaultdict[Track, set[int]] = defaultdict(set)
+        """The frames whose values or sections it set itself."""
+        self.needs_spare_frame = True
+        """The app's own tools do not."""
         self.writes: list[tuple[Attribute, int | None, Array]] = []
         self.changed_a_section = False
         self.update_is_current = True
-        self._count = document.count
+        self._reloaded = self._refreshed = False
         # What was there before, of all that has been touched.
+        self._count, self._was_stale = document.count, dict(document.stale)
         self._rows: defaultdict[Unit, dict[int, Array]] = defaultdict(dict)
         self._sections: dict[tuple[Track, int], Section | None] = {}
         self._curves: dict[Track, Curve] = {}
@@ -35,10 +41,14 @@ class Transaction:
         # Where the edit falls, and what is left to do there.
         self._tracks: set[Track | None] = set()
         self._frames: set[int] = set()
-        self._stale: set[int] = set()
+        self._unspread: set[int] = set()
         self._unfinished: defaultdict[Track, set[int]] = defaultdict(set)
         # Solves wait until something reads them, so that many frames share one numpy pass.
-        self._unsolved: dict[Rig, dict[int, bool]] = {}
+        self._unsolved: dict[Rig, dict[int, set[Attribute]]] = {}
+        # The rig overwrites what it drives, whether or not an update is asked for.
+        self._overwritten: set[tuple[Rig, int]] = set()
+        # A character's rows as they were last solved, where there have been writes since.
+        self._solved: dict[tuple[Rig, int], Array] = {}
 
     def assign(self, owner: object, name: str, value: Any) -> None:
         self._assignments.append((owner, name, (getattr(owner, name), value)))
@@ -53,9 +63,10 @@ class Transaction:
         if isinstance(node.unit, Rig):
             if frame in self._unsolved.get(node.unit, ()):
                 self.solve()
+            if (node.unit, frame) not in self._solved:
+                self._solved[node.unit, frame] = node.unit.values[frame].copy()
             if not attribute.source:
-                # The rig overwrites what it drives, whether or not an update is asked for.
-                self._unsolved.setdefault(node.unit, {})[frame] = False
+                self._overwritten.add((node.unit, frame))
             if switches["fk_points"] == "ignored" and node.type == "Point" and node.track:
                 section = node.track.sections[node.track.key_before(frame)]
                 if section.key_ik_fk == FK:
@@ -64,6 +75,17 @@ class Transaction:
             self._keep(node.unit, [frame])
         node.unit.values[frame, attribute.columns] = value
         self._mark([node.track], [frame])
+        if node.track:
+            self.touched[node.track].add(frame)
+
+    def disturb(self, attribute: Attribute, frame: int, value: Array) -> None:
+        """Change one source on a key, and no other: the solver does not run."""
+        self.solve()
+        unit = attribute.owner.unit
+        self._keep(unit, [frame])
+        unit.values[frame, attribute.columns] = value
+        self._mark([attribute.owner.track], [frame])
+        regenerate(unit, np.array([frame]))
 
     def run_update(self, attributes: Collection[Attribute], frames: list[int]) -> None:
         for unit in {attribute.owner.unit for attribute in attributes}:
@@ -74,34 +96,36 @@ class Transaction:
                 unit.values[frames] = rows
                 self._mark(unit.sources, frames)
             elif isinstance(unit, Rig):
-                points = not unit.point_attributes.isdisjoint(attributes)
                 waiting = self._unsolved.setdefault(unit, {})
-                for frame in frames:
-                    if frame + 1 < self.document.count or switches["solve_last_frame"] == "yes":
-                        waiting[frame] = points or waiting.get(frame, False)
-                if points:
+                for frame in filter(self._is_solved, frames):
+                    waiting.setdefault(frame, set()).update(attributes)
+                if any(a.name == "global_position" and a.owner.unit is unit for a in attributes):
                     self._mark({node.track for node in unit.points}, frames)
 
     def solve(self) -> None:
         while self._unsolved:
             rig, waiting = self._unsolved.popitem()
+            self._overwritten.difference_update((rig, frame) for frame in waiting)
             for batch in batches(_ascending(waiting)):
-                frames = batch.tolist()
-                rows = rig.values[batch]
-                earlier = np.array([self._rows[rig][frame][rig.point_columns] for frame in frames])
-                rig.update(rows, earlier, np.array([waiting[frame] for frame in frames]))
+                frames, rows = batch.tolist(), rig.values[batch]
+                earlier = [self._solved.pop((rig, f), rig.values[f]) for f in frames]
+                rig.update(rows, np.array(earlier), [waiting[frame] for frame in frames])
                 rig.values[batch] = rows
 
-    def interpolate(self) -> None:
+    def reload(self) -> None:
         self.solve()
-        if not self._stale:
-            return
-        for unit, reached in affected(self.document, self._tracks, _ascending(self._stale)):
-            # A key that was written without an update keeps its stale derived values.
-            frames = reached[~wholly_held(unit, reached)]
+        self._reloaded = True
+
+    def interpolate(self) -> None:
+        """Up to the playhead or, after `reload`, the whole clip."""
+        self._spread()
+        whole = self._reloaded or switches["stale_frames"] == "never"
+        for unit, frames in self.document.take_stale(
+            self.document.count if whole else self.playhead
+        ):
             self._keep(unit, frames.tolist())
             regenerate(unit, frames)
-        self._stale.clear()
+        self._reloaded, self._refreshed = False, self._refreshed or whole
 
     def put_section(self, track: Track, frame: int, section: Section | None) -> None:
         if track.sections.get(frame) != section:
@@ -111,13 +135,15 @@ class Transaction:
             self._unfinished[track].add(frame)
             track.put(frame, section)
             self._mark([track], [frame])
+            self.touched[track].add(frame)
 
     def add_key(self, track: Track, frame: int) -> bool:
         if frame in track.sections:
             return False
-        split = track.sections[track.key_before(frame)]
-        mode = split.interpolation if switches["new_key"] == "inherit" else STEP
-        self.put_section(track, frame, Section(mode, split.interval_ik_fk, split.interval_ik_fk))
+        split, section = track.sections[track.key_before(frame)], Section()
+        if switches["new_key"] == "inherit":
+            section = Section(split.interpolation, split.interval_ik_fk, split.interval_ik_fk)
+        self.put_section(track, frame, section)
         return True
 
     def bake(self, track: Track, frame: int) -> bool:
@@ -150,12 +176,13 @@ class Transaction:
         last_key = max((track.keys[-1] for track in self._curves), default=0)
         self.resize(max(self.document.count, last_key + 1))
         self.finish_sections()
+        self._reloaded = False
         self.interpolate()
-        return Step(self.label, self._assignments, self._change() if self._frames else None)
+        return Step(self.label, self._assignments, [self._change()] if self._frames else [])
 
     def abort(self) -> None:
-        if switches["abort"] == "keeps_values":
-            self.solve()
+        if keeps_values := switches["abort"] == "keeps_values":
+            self._spread()
             self._rows.clear()
         self.document.resize(self._count)
         for unit, rows in self._rows.items():
@@ -166,6 +193,33 @@ class Transaction:
             track.put(frame, before)
         for owner, name, (before, _) in reversed(self._assignments):
             setattr(owner, name, before)
+        self.document.stale = self._was_stale
+        if keeps_values:
+            self._unspread = set(self._frames)
+            self._spread()
+        if self._refreshed and switches["aborted_refresh"] == "kept":
+            catch_up(self.document, self._count)
+
+    def _is_solved(self, frame: int) -> bool:
+        """The solver needs a further stored frame, which only a longer clip may get by without."""
+        if frame + 1 < self.document.count or not self.needs_spare_frame:
+            return True
+        if switches["solve_last_frame"] == "crash":
+            crash("a character was updated on the last stored frame")
+        return frame > 0 and switches["solve_last_frame"] == "yes"
+
+    def _spread(self) -> None:
+        """Mark as stale all that the changes so far can reach."""
+        while self._overwritten:
+            rig, frame = self._overwritten.pop()
+            if frame < self.document.count:
+                self._unsolved.setdefault(rig, {}).setdefault(frame, set())
+        self.solve()
+        if self._unspread:
+            for unit, reached in affected(self.document, self._tracks, _ascending(self._unspread)):
+                # A key that was written without an update keeps its old derived values.
+                self.document.mark_stale(unit, reached[~wholly_held(unit, reached)])
+            self._unspread.clear()
 
     def _keep(self, unit: Unit, frames: Collection[int]) -> None:
         kept = self._rows[unit]
@@ -175,7 +229,7 @@ class Transaction:
     def _mark(self, tracks: Collection[Track | None], frames: list[int]) -> None:
         self._tracks.update(tracks)
         self._frames.update(frames)
-        self._stale.update(frames)
+        self._unspread.update(frames)
 
     def _change(self) -> Change:
         sections = [
@@ -183,16 +237,21 @@ class Transaction:
             for (track, frame), before in self._sections.items()
             if before != track.sections.get(frame)
         ]
-        cells = [cells for unit in self._rows for cells in self._changed_cells(unit)]
-        counts = self._count, self.document.count
-        return Change(counts, cells, sections, tuple(self._tracks), _ascending(self._frames))
+        cells = [
+            cells for unit in self.document.units_on(self._tracks) for cells in self._cells(unit)
+        ]
+        counts, frames = (self._count, self.document.count), _ascending(self._frames)
+        return Change(counts, cells, sections, tuple(self._tracks), frames, self.touched)
 
-    def _changed_cells(self, unit: Unit) -> Iterator[Cells]:
+    def _cells(self, unit: Unit) -> Iterator[Cells]:
         """Only sources on keys and baked frames, before or after: the rest follow from them."""
         count, kept = self.document.count, self._rows[unit]
-        frames = _ascending(kept)
         for track in unit.sources.keys() & self._tracks:
-            held = track.curve.held(frames) if track else np.ones(len(frames), bool)
+            # A frame that gains or loses its key has a value to keep even if none has changed yet.
+            rekeyed = self._rekeyed(track)
+            self._keep(unit, rekeyed.tolist())
+            frames = _ascending(kept)
+            held = held_on(track, frames)
             if track in self._curves:
                 held |= self._curves[track].held(frames)
             rows, columns = frames[held], unit.sources[track].every
@@ -200,6 +259,15 @@ class Transaction:
                 continue
             before = np.array([kept[frame][columns] for frame in rows.tolist()])
             after = unit.values[np.ix_(rows.clip(max=count - 1), columns)]
-            row, column = np.nonzero((before != after) | (rows >= min(self._count, count))[:, None])
+            whole = (rows >= min(self._count, count)) | np.isin(rows, rekeyed)
+            row, column = np.nonzero((before != after) | whole[:, None])
             places = np.array([rows[row], columns[column]], np.int32)
             yield Cells(unit, places, np.array([before[row, column], after[row, column]]))
+
+    def _rekeyed(self, track: Track | None) -> Array:
+        if track is None or track not in self._curves:
+            return np.empty(0, int)
+        edited = _ascending(self.touched[track])
+        near = np.flatnonzero(track.curve.reach(edited, self.document.count))
+        rekeyed: Array = near[track.curve.held(near) != self._curves[track].held(near)]
+        return rekeyed

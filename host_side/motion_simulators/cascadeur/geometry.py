@@ -74,7 +74,13 @@ def about(axis: ArrayLike, radians: ArrayLike) -> Array:
 
 
 def to_matrix(rotation: Array) -> Array:
-    return rotate(rotation, np.eye(3)).T
+    w, x, y, z = rotation.tolist()
+    half = [
+        [0.5 - y * y - z * z, x * y - w * z, x * z + w * y],
+        [x * y + w * z, 0.5 - x * x - z * z, y * z - w * x],
+        [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y],
+    ]
+    return 2 * np.array(half)
 
 
 def from_matrices(matrices: Array) -> Array:
@@ -89,3 +95,38 @@ def from_matrices(matrices: Array) -> Array:
     ]
     best = np.take_along_axis(np.array(rows), diagonal.argmax(axis=0)[None, None], axis=0)[0]
     return unit(np.moveaxis(best, 0, -1))
+
+
+def from_euler(angles: Array) -> Array:
+    """Turns about the fixed X, Y and Z, in that order."""
+    half = np.asarray(angles, float) / 2
+    cos, sin = np.cos(half), np.sin(half)
+    cx, cy, cz, sx, sy, sz = (each[..., axis] for each in (cos, sin) for axis in range(3))
+    cc, ss, sc, cs = cx * cy, sx * sy, sx * cy, cx * sy
+    return np.stack(
+        [cc * cz + ss * sz, sc * cz - cs * sz, cs * cz + sc * sz, cc * sz - ss * cz], -1
+    )
+
+
+def to_euler(rotations: Array, near: Array | None = None) -> Array:
+    """The angles for `from_euler`: the smallest, or those wound most like `near`."""
+    w, x, y, z = (np.asarray(rotations[..., part], float) for part in range(4))
+    # By the sum and difference of the outer angles, which stay exact at gimbal lock.
+    plus, minus = np.arctan2(z + x, w - y), np.arctan2(z - x, w + y)
+    pitch = 2 * np.arctan2(np.hypot(w + y, z - x), np.hypot(w - y, z + x)) - np.pi / 2
+    angles = np.stack([plus - minus, pitch, plus + minus], axis=-1)
+    if near is None:
+        return _wrapped(angles)
+    one, other = _wrapped(angles - near), _wrapped(angles * (1, -1, 1) + np.pi - near)
+    nearest: Array = near + np.where(dot(one, one) <= dot(other, other), one, other)
+    return nearest
+
+
+def _wrapped(angles: Array) -> Array:
+    within: Array = angles - 2 * np.pi * np.round(angles / (2 * np.pi))
+    return within
+
+
+def length(vectors: Array) -> Array:
+    norms: Array = np.sqrt(dot(vectors, vectors))
+    return norms
