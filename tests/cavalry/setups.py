@@ -7,7 +7,7 @@ from tests.sampling import sampled
 # The other side of each disputed fact that these tools touch.
 CONTRARY = (
     "callbacks=deferred",
-    "png_suffix=if_missing",
+    "png_suffix=always",
     "make_existing_folder=false",
     "open_rebinds_path=false",
     "open_delay_ms=60",

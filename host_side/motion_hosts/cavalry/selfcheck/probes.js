@@ -103,7 +103,9 @@ export const stages = {
       missing_font() {
         const [text, font] = [fresh("textShape"), "Motion Broker No Such Font"];
         api.set(text, { font: { font, style: "Regular" } });
-        return api.get(text, "font").font === font ? "kept" : "replaced";
+        const isKept = api.get(text, "font").font === font;
+        api.deleteLayer(text); // A missing font raises a dialog when the scene's copy is opened.
+        return isKept ? "kept" : "replaced";
       },
       comps_by_script() {
         const made = api.createComp("Probe");

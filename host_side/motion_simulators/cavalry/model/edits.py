@@ -173,6 +173,8 @@ def delete(scene: Scene, node: Node) -> None:
 def replace_generator(scene: Scene, node: Node, kind: str) -> None:
     """The old one stays behind unused, without its keys and connections."""
     if old := node.parts.get("generator"):
+        if old.type == kind:
+            return
         cut_off(scene, old)
         while old.curves:
             discard(scene, old.curves.popitem()[1])

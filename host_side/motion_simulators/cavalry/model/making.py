@@ -33,6 +33,8 @@ def add_node(scene: Scene, kind: str, name: str, comp: str = "") -> Node:
         add_hidden(scene, node, "motionBlurFilter", "motionBlurFilter")
         if kind not in UNFILLED_SHAPES:
             use_paint(scene, node, "material")
+        if "stroke" in schema.outfit(kind).parts:
+            use_paint(scene, node, "stroke")
     _furnish(scene, node)
     if kind == "planarCamera":
         cameras = scene.nodes[comp].slots.setdefault("cameraTransform", [])

@@ -16,8 +16,7 @@ def add_render_queue_item(scene: Scene, comp_id: str) -> str:
     if comp is None:
         return ""
     item = making.add_node(scene, "renderQueueItem", f"{comp.name} Render Item")
-    if item.parts["generator"].type != scene.switches.last_render_format:
-        edits.replace_generator(scene, item, scene.switches.last_render_format)
+    edits.replace_generator(scene, item, scene.switches.last_render_format)
     item.slots["targets"] = [""]
     scene.wiring.attach((comp_id, "id"), item, "targets.0.id")
     item.values["compId"] = comp_id

@@ -10,6 +10,7 @@ from ..model import key_data, path_objects, rich_text, schema
 from ..model.nodes import Key, Node
 from ..model.scene import Scene, Surroundings, members
 from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
+from .layout import Asset, Connection, Meta, Saved
 
 DAMAGED = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _ROOT_TYPES = ("compNode", "asset", "renderQueueItem")
@@ -18,37 +19,12 @@ _CURVES = ("animationCurve", "animationPath")
 _FIXTURES = ("paletteContainer", "dynamicIndexManager", "renderQueue")
 
 
-class _Saved(msgspec.Struct, rename="camel"):
-    node_id: str
-    node_type: str
-    attributes: dict[str, dict[str, Any]] = {}
-    expressions: dict[str, str] = {}
-
-    def value(self, name: str, default: Any) -> Any:
-        return self.attributes.get(name, {}).get("value", default)
-
-
-class _Connection(msgspec.Struct):
-    to: str
-    source: str = msgspec.field(name="from")
-
-
-class _Meta(msgspec.Struct, rename="camel"):
-    node_id: str
-    children: list[str] = []
-
-
-class _Asset(msgspec.Struct, rename="camel"):
-    node_id: str
-    data: dict[str, Any] = {}
-
-
 class _File(msgspec.Struct, rename="camel"):
-    nodes: list[_Saved]
+    nodes: list[Saved]
     active_comp: str
-    connections: list[_Connection] = []
-    node_meta: list[_Meta] = []
-    assets: list[_Asset] = []
+    connections: list[Connection] = []
+    node_meta: list[Meta] = []
+    assets: list[Asset] = []
 
 
 def _number(node_id: str) -> int:
@@ -56,7 +32,7 @@ def _number(node_id: str) -> int:
 
 
 class _Reader:
-    def __init__(self, scene: Scene, file: _File, rename: Callable[[_Saved], str]) -> None:
+    def __init__(self, scene: Scene, file: _File, rename: Callable[[Saved], str]) -> None:
         self.scene = scene
         self.saved = {saved.node_id: saved for saved in file.nodes if saved.node_id != "asset#1"}
         self.ids = {old: rename(self.saved[old]) for old in sorted(self.saved, key=_number)}

@@ -12,18 +12,21 @@ from ..model.moment import Moment
 from ..model.nodes import Key, Node, inner_uuid
 from ..model.scene import Scene, members
 from ..model.schema import Attr
-
-Saved = dict[str, Any]
-_PLUG = {"varType": "nodeId"}
-_encode = msgspec.json.Encoder(order="sorted").encode
-_as_new: dict[str, Saved] = {}  # by type, the attributes of a node that nobody has touched
+from .layout import Asset, Connection, Meta, Saved
 
 
-def _value(value: object, kind: str = "string") -> Saved:
-    return {"value": value, "varType": kind}
+class _Value(msgspec.Struct, rename="camel"):
+    value: Any
+    var_type: str = "string"
 
 
-def _attribute(at: Moment, node: Node, path: str, attr: Attr) -> Saved | None:
+Attributes = dict[str, Any]
+_PLUG = msgspec.Raw(b'{"varType":"nodeId"}')
+_encode = msgspec.json.Encoder(order="deterministic").encode
+_as_new: dict[str, Attributes] = {}  # by type, the attributes of a node that nobody has touched
+
+
+def _attribute(at: Moment, node: Node, path: str, attr: Attr) -> object:
     """None for one at its default."""
     inner = members(node, path, attr).items()
     if attr.item:
@@ -42,10 +45,10 @@ def _attribute(at: Moment, node: Node, path: str, attr: Attr) -> Saved | None:
     if value == attr.default and f"{path}.overrides" not in node.values:
         return None
     is_rich = attr.type == "richText"
-    return _value(rich_text.with_runs(node, path, value) if is_rich else value, attr.type)
+    return _Value(rich_text.with_runs(node, path, value) if is_rich else value, attr.type)
 
 
-def _attributes(scene: Scene, node: Node) -> Saved:
+def _attributes(scene: Scene, node: Node) -> Attributes:
     outfit = schema.outfit(node.type)
     as_new = (node.values, node.slots) == (outfit.values, outfit.slots)
     as_new = as_new and not (node.inputs or node.curves)
@@ -58,7 +61,7 @@ def _attributes(scene: Scene, node: Node) -> Saved:
         if found and (saved := _attribute(at, *found)):
             attributes[name] = saved
     if as_new:
-        _as_new[node.type] = attributes
+        _as_new[node.type] = {n: msgspec.Raw(_encode(saved)) for n, saved in attributes.items()}
     return attributes
 
 
@@ -66,42 +69,42 @@ class _Document:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.nodes: list[Saved] = []
-        self.connections: list[Saved] = []
-        self.meta: list[Saved] = []
+        self.connections: list[Connection] = []
+        self.meta: list[Meta] = []
 
-    def add(self, node_id: str, attributes: Saved, children: list[str]) -> Saved:
-        saved = {"nodeId": node_id, "nodeType": node_id.rpartition("#")[0]}
-        self.nodes.append({**saved, "attributes": attributes} if attributes else saved)
+    def add(self, node_id: str, attributes: Attributes, children: list[str]) -> Saved:
+        kind = node_id.rpartition("#")[0]
+        self.nodes.append(Saved(attributes=attributes, node_id=node_id, node_type=kind))
         if children:
-            self.meta.append({"children": children, "nodeId": node_id})
+            self.meta.append(Meta(children, node_id))
         return self.nodes[-1]
 
     def connect(self, source: str, target: str) -> None:
-        self.connections.append({"from": source, "to": target})
+        self.connections.append(Connection(source, target))
 
     def add_node(self, node: Node) -> None:
         """With its hidden nodes, and without its child layers."""
         attributes = node.foreign | _attributes(self.scene, node)
         for name, text in (("niceName", node.name), ("uuid", node.uuid)):
             if text:
-                attributes[name] = _value(text)
+                attributes[name] = _Value(text)
         if node.user_data:
-            attributes["userData"] = _value(json.dumps(node.user_data, sort_keys=True))
+            attributes["userData"] = _Value(json.dumps(node.user_data, sort_keys=True))
         if node.playhead:
-            attributes["time"] = _value(float(node.playhead), "double")
+            attributes["time"] = _Value(float(node.playhead), "double")
         for path, (source, source_path) in node.inputs.items():
             self.connect(f"{source}.{source_path}", f"{node.id}.{path}")
         for slot, part in node.parts.items():
             self.connect(f"{part.id}.id", f"{node.id}.{slot}")
         for leaf, curve in node.curves.items():
             self.connect(f"{curve.id}.out", f"{node.id}.{leaf}")
-        children = node.children.top_first() + self._add_hidden(node)
+        children = node.children.top_first() if node.children else []
+        if node.owned or node.visibility_ids:
+            children += self._add_hidden(node)
         if node.is_a("animationCurveBase"):
             attributes.setdefault("animationLayers", {"list": [_PLUG]})
             children = self._add_keys(node, node.id, node.keys, attributes)
-        saved = self.add(node.id, attributes, children)
-        if node.expressions:
-            saved["expressions"] = node.expressions
+        self.add(node.id, attributes, children).expressions = node.expressions
 
     def _add_hidden(self, node: Node) -> list[str]:
         """Gives the ids that go directly under the node."""
@@ -113,30 +116,32 @@ class _Document:
         if node.visibility_ids:
             curve, first, last = node.visibility_ids
             keys = [Key(first, node.in_frame, 1.0), Key(last, node.out_frame + 1, -1.0)]
-            attributes: Saved = {}
+            attributes: Attributes = {}
             self.add(curve, attributes, self._add_keys(node, curve, keys, attributes))
             self.connect(f"{curve}.out", f"{node.id}.on")
             foldered.append(curve)
         if foldered:
-            names = {"niceName": _value("subUINodes")}
-            names["uuid"] = _value(inner_uuid(node, node.folder_id))
+            names = {"niceName": _Value("subUINodes")}
+            names["uuid"] = _Value(inner_uuid(node, node.folder_id))
             self.add(node.folder_id, names, foldered)
             direct.append(node.folder_id)
         return direct
 
-    def _add_keys(self, node: Node, curve: str, keys: list[Key], attributes: Saved) -> list[str]:
+    def _add_keys(
+        self, node: Node, curve: str, keys: list[Key], attributes: Attributes
+    ) -> list[str]:
         comp = self.scene.comp_of(node).id
         for path, output in schema.outfit("animationCurveBase").from_comp.items():
             if curve != node.id or path not in node.inputs:
                 self.connect(f"{comp}.{output}", f"{curve}.{path}")
         attributes["keyframes"] = {"list": [_PLUG] * len(keys)}
         for index, key in enumerate(keys):
-            saved = {"uuid": _value(inner_uuid(node, key.id))}
+            saved = {"uuid": _Value(inner_uuid(node, key.id))}
             if key.frame:
-                saved["timeOffset"] = _value(float(key.frame), "double")
+                saved["timeOffset"] = _Value(float(key.frame), "double")
             if (data := key_data.data_of(key)) != {"numValue": 0}:
-                saved["data"] = _value(data, "keyData")
-            self.nodes.append({"attributes": saved, "nodeId": key.id, "nodeType": "keyframe"})
+                saved["data"] = _Value(data, "keyData")
+            self.nodes.append(Saved(attributes=saved, node_id=key.id, node_type="keyframe"))
             self.connect(f"{key.id}.id", f"{curve}.keyframes.{index}")
         return [key.id for key in reversed(keys)]
 
@@ -146,7 +151,7 @@ class _Document:
             for listed in (self.nodes, self.connections, self.meta):
                 _shuffle(listed)
         assets = [
-            {"data": {"filePath": asset.file}, "nodeId": asset.id, "type": "file"}
+            Asset({"filePath": asset.file}, asset.id, "file")
             for asset in scene.roots["asset"].values()
         ]
         return _encode(
@@ -165,7 +170,7 @@ class _Document:
         )
 
 
-def _shuffle(listed: list[Saved]) -> None:
+def _shuffle(listed: list[Any]) -> None:
     """Several times as fast as random.shuffle, and it too leaves no order to rely on."""
     cut = random.randrange(len(listed) or 1)
     listed[:] = listed[cut::2] + listed[:cut][::-1] + listed[cut + 1 :: 2]
@@ -188,7 +193,7 @@ def layers(scene: Scene, tops: Iterable[Node], with_sources: bool = False) -> by
                 sources = (scene.every[source].layer for source, _ in holder.inputs.values())
                 pending += (source for source in sources if source.id != node.comp)
     listed = _top_first(scene.roots["asset"], scene.roots["compNode"])
-    document.meta.append({"children": listed, "nodeId": "asset#1"})
+    document.meta.append(Meta(listed, "asset#1"))
     return document.encode("cavalry.component.export", activeComp="")
 
 
@@ -198,10 +203,10 @@ def whole(scene: Scene) -> bytes:
         document.add_node(node)
     document.add("asset#1", {}, _top_first(scene.roots["asset"], scene.roots["compNode"]))
     document.add("renderQueue#1", {}, _top_first(scene.roots["renderQueueItem"]))
-    document.add("dynamicIndexManager#1", {"niceName": _value("Render Manager")}, [])
+    document.add("dynamicIndexManager#1", {"niceName": _Value("Render Manager")}, [])
     if "colorArray#1" not in scene.nodes:
         document.add("paletteContainer#1", {}, ["colorArray#1"])
-        document.add("colorArray#1", {"niceName": _value("Default Scene Palette")}, [])
+        document.add("colorArray#1", {"niceName": _Value("Default Scene Palette")}, [])
     comps = _top_first(scene.roots["compNode"])
     graph = {"tabs": [{"compId": comp, "name": "", "positions": []} for comp in comps]}
     return document.encode("cavalry.scenefile", activeComp=scene.active, dependencyGraph=graph)
