@@ -80,7 +80,8 @@ def to_matrix(rotation: Array) -> Array:
         [x * y + w * z, 0.5 - x * x - z * z, y * z - w * x],
         [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y],
     ]
-    return 2 * np.array(half)
+    matrix: Array = 2 * np.array(half)
+    return matrix
 
 
 def from_matrices(matrices: Array) -> Array:
@@ -99,22 +100,19 @@ def from_matrices(matrices: Array) -> Array:
 
 def from_euler(angles: Array) -> Array:
     """Turns about the fixed X, Y and Z, in that order."""
-    half = np.asarray(angles, float) / 2
-    cos, sin = np.cos(half), np.sin(half)
-    cx, cy, cz, sx, sy, sz = (each[..., axis] for each in (cos, sin) for axis in range(3))
+    half = np.asarray(angles, float).T / 2
+    (cx, cy, cz), (sx, sy, sz) = np.cos(half), np.sin(half)
     cc, ss, sc, cs = cx * cy, sx * sy, sx * cy, cx * sy
-    return np.stack(
-        [cc * cz + ss * sz, sc * cz - cs * sz, cs * cz + sc * sz, cc * sz - ss * cz], -1
-    )
+    return np.array([cc * cz + ss * sz, sc * cz - cs * sz, cs * cz + sc * sz, cc * sz - ss * cz]).T
 
 
 def to_euler(rotations: Array, near: Array | None = None) -> Array:
     """The angles for `from_euler`: the smallest, or those wound most like `near`."""
-    w, x, y, z = (np.asarray(rotations[..., part], float) for part in range(4))
+    w, x, y, z = np.asarray(rotations, float).T
     # By the sum and difference of the outer angles, which stay exact at gimbal lock.
     plus, minus = np.arctan2(z + x, w - y), np.arctan2(z - x, w + y)
     pitch = 2 * np.arctan2(np.hypot(w + y, z - x), np.hypot(w - y, z + x)) - np.pi / 2
-    angles = np.stack([plus - minus, pitch, plus + minus], axis=-1)
+    angles = np.array([plus - minus, pitch, plus + minus]).T
     if near is None:
         return _wrapped(angles)
     one, other = _wrapped(angles - near), _wrapped(angles * (1, -1, 1) + np.pi - near)

@@ -88,6 +88,10 @@ class Studio:
     def load(self, path: str) -> bool:
         if self.playback.tab:
             crash("a scene was opened during playback")
+        already = (tab for tab in self.tabs if tab.path == Path(path).as_posix())
+        if switches["load_scene"] == "open_tab" and (stand_in := next(already, None)):
+            self.activate(stand_in)
+            return True
         try:
             document, view = storage.load(path)
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
@@ -166,6 +170,7 @@ class Studio:
             not_simulated(f"{action} inside a transaction")
         side = BEFORE if action == "Undo" else AFTER
         if step := tab.history.travel(tab.document, side, tab.bounds.visible):
+            tab.travels += 1
             if step.changes and not lever:
                 self._meet_chance_after(tab, step.label, step.changes[0].touched, action.lower())
             if self.journal:

@@ -46,6 +46,8 @@ class Tab:
         self.mirror_plane: Any = None
         self.viewport_mode = POINT_CONTROLLER_MODE
         self.autoposing = False
+        self.travels = 0
+        """How many steps have been undone or redone."""
         # One wrapper of each `csc` class, so that handles stay identical while the tab lives.
         self.wrappers: dict[type, Any] = {}
         self._show(document)

@@ -22,6 +22,13 @@ TIMER_HOOK = """
         sys.timer.start(5)
     def run(): events.scene_idle_manager.execute_when_idle(start)
 """
+LISTENER = """
+import sys, events
+def run(scene):
+    sys.heard = []
+    events.application_started_manager.subscribe(lambda: sys.heard.append("started"))
+    events.scene_idle_manager.execute_when_idle(lambda: sys.heard.append("idle"))
+"""
 
 
 def test_starts_the_hook_and_cleans_up_at_the_end_of_input(launch):
@@ -80,6 +87,18 @@ def test_boots_from_installed_files(launch, tmp_path):
     assert launch("--user-dir", tmp_path, hook=None).process.wait(30) == CRASHED
 
 
+@pytest.mark.parametrize(("switch", "heard"), [("replace", 0), ("merge", 2)])
+def test_an_events_list_without_the_apps_own_silences_them(launch, tmp_path, switch, heard):
+    (tmp_path / "mine/scene_created").mkdir(parents=True)
+    for package in ("mine", "mine/scene_created"):
+        (tmp_path / package / "__init__.py").touch()
+    (tmp_path / "mine/scene_created/go.py").write_text(LISTENER)
+    python = {"Path": [str(tmp_path)], "Events": ["mine"]}
+    (tmp_path / "settings.json").write_text(json.dumps({"Python": python}))
+    run = launch("--user-dir", tmp_path, "--switch", f"user_events={switch}", hook=None)
+    assert run("import sys; len(sys.heard)") == heard
+
+
 def test_counts_and_fails_only_the_calls_of_scripts(run):
     before = run.ask(op="stats")["native_calls"]
     run("view.name(); sim.fail_native_call(2, 'get_path_name')")
@@ -95,6 +114,9 @@ def test_counts_and_fails_only_the_calls_of_scripts(run):
         "import threading; threading.Thread(target=view.name).start()",
         "scene.modify('x', lambda m, *_: key(m, 'Cube', 500))",
         "app.get_scene_manager().remove_application_scene(view)",
+        "sim.set_switch('solve_last_frame', 'crash'); move(HAND, 120, 1)",
+        "sim.set_switch('set_sections', 'crash'); t = track(HAND[0]); scene.modify("
+        "'x', lambda m, *_: m.layers_editor().set_sections(lv.layer(t).sections, t))",
         "sim.crash_in_next_commit(); sim.edit()",
         "sim.close_tab(); app.get_scene_manager().set_current_scene(view)",
         "sim.play(); app.get_data_source_manager().load_scene(view.get_path_name())",
@@ -188,3 +210,40 @@ def test_captures_wait_for_a_repaint_and_show_the_state_then(run, tmp_path):
     a, b, c = (Image.open(tmp_path / f"{name}.png") for name in "abc")
     assert ImageChops.difference(a, b).getbbox() is None
     assert ImageChops.difference(b, c).getbbox()
+
+
+def test_a_capture_in_the_turn_of_a_frame_change_shows_its_label_on_a_stale_mesh(run, tmp_path):
+    def take(name, first=""):
+        path = str(tmp_path / f"{name}.png")
+        run(f"{first}tool('RenderToFile').take_image(view, csc.tools.RenderParameters(), {path!r})")
+        run.until(f"__import__('os').path.exists({path!r})")
+        image = Image.open(path)
+        return image.crop((0, 0, 200, 30)).tobytes(), image.crop((0, 30, 1280, 720)).tobytes()
+
+    _, old_mesh = take("before")
+    label, mesh = take("at once", "scene.set_current_frame(30); ")
+    new_label, new_mesh = take("later")
+    assert label == new_label and mesh == old_mesh != new_mesh
+
+
+def test_the_artists_selection_can_be_read_and_cleared(run):
+    run("sim.select('Sphere', 'Cube', tool_object=True); chosen = scene.selector().selected()")
+    assert run("list(map(mv.get_object_name, chosen.ordered_ids[:2]))") == ["Sphere", "Cube"]
+    assert run("chosen.ids == set(chosen.ordered_ids)")
+    assert "TypeError" in run.error("mv.get_object_name(chosen.ordered_ids[2])")
+    run("scene.selector().select(set(), csc.model.ObjectId.null())")
+    assert run("scene.selector().selected().ids") == []
+    run("timeline = scene.get_layers_selector()")
+    assert run("timeline.selection().frames_interval().valid()") is False
+    run("sim.select_frames(['Cube'], 4, 9); span = timeline.selection().frames_interval()")
+    assert run("span.valid(), span.first, span.last") == [True, 4, 9]
+    assert run("timeline.all_included_layer_ids() == [track('Cube')]")
+
+
+def test_the_frame_rate_is_the_tabs_and_the_field_of_view_the_apps(run):
+    rate = "view.get_setting_handler().get_float_value('Scene', 'Fps')"
+    assert run(rate) == 30
+    run.open(fps=24, frames=1)
+    assert run(rate) == 24
+    read = "app.get_setting_manager().get_float_value"
+    assert run(f"{read}('VIEWPORT/FOV'), {read}('Nothing')") == [30, 0]

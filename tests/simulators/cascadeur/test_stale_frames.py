@@ -79,3 +79,34 @@ def test_an_export_may_hold_stale_frames(run, tmp_path, frames, same):
             sim.set_frame(120)
     """)
     assert ((tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()) == same
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_edits_undo_and_redo_exactly_wherever_the_playhead_goes(run, seed):
+    run.open(frames=41)
+    assert (
+        run(f"""
+        import random
+        pick, states = random.Random({seed}), []
+        sim.set_switch("playhead_history", "no"); view.animation_boundary().last_visible_frame = 99
+        def edit(model, _, updater):
+            name, layers = pick.choice([HAND[0], "pelvis_MainPoint", "Cube"]), model.layers_editor()
+            frame, keys = pick.randrange(1, dv.get_animation_size()), lv.layer(track(name)).sections
+            def set_mode(s): s.interval.interpolation = L.Interpolation(pick.randrange(5))
+            match pick.randrange(5):
+                case 0: layers.unset_section(pick.choice([*keys][1:] or [frame]), track(name))
+                case 1: layers.change_section(pick.choice(list(keys)), track(name), set_mode)
+                case 2: layers.set_section(L.Section(), frame + 15, track(name))
+                case _: key(model, name, frame); shift(model, updater, [name], frame, (1, -2, 1))
+            model.fit_animation_size_by_layers()
+        for _ in range(15):
+            states.append(sim.checkpoint())
+            assert scene.modify_update("x", edit), sim.log()[-1]
+            sim.set_frame(pick.randrange(41))
+        end = sim.checkpoint()
+        misses = [sim.undo() or sim.changes_since(state) for state in reversed(states)]
+        misses += [sim.redo() or sim.changes_since(state) for state in [*states[1:], end]]
+        [miss for miss in misses if miss][:1]
+    """)
+        == []
+    )

@@ -9,6 +9,13 @@ mode("Cube", 30)
 """
 FK_HAND = "sim.set_sections('Hand_L', key_ik_fk=1); y = at('hand_l', 20)[1]"
 RISEN = "round(float(at('hand_l', {0})[1] - y))"
+WORKS = "scene.modify('x', lambda *_: {})"
+TEMPLATE = "bv.get_behaviour_string(bv.get_behaviours('RigInfo')[0], 'qrt_json')"
+MODE_OF_NEW_TAB = """
+view.active_viewport().domain_viewport().set_mode_visualizers(csc.view.ViewportMode.Joint)
+sim.new_tab(frames=1)
+app.current_scene().active_viewport().domain_viewport().mode_visualizers()
+"""
 
 
 @pytest.mark.parametrize(
@@ -30,6 +37,14 @@ RISEN = "round(float(at('hand_l', {0})[1] - y))"
             0,
         ),
         ("bounds=0-100", "sim.new_tab(); sim.tabs()[-1]['last_visible_frame']", 120, 100),
+        (
+            "layers_viewer=ends_on_undo",
+            f"sim.edit(); sim.undo(); {WORKS.format('track(HAND[0])')}",
+            True,
+            False,
+        ),
+        ("behaviour_string=refused", WORKS.format(TEMPLATE), True, False),
+        ("viewport_mode=per_tab", MODE_OF_NEW_TAB, "Joint", "PointController"),
         ("licence=pro", "app.is_pro_features_available()", False, True),
     ],
 )
@@ -51,6 +66,13 @@ def test_the_tab_bar_can_take_a_switch_back(run):
     switch = "app.get_scene_manager().set_current_scene(view)"
     assert run.as_script(f"{switch} or app.current_scene() is view")
     run.until("app.current_scene() is not view")
+
+
+def test_an_open_tab_can_stand_in_for_its_file(run, tmp_path):
+    run(f"view.save({str(tmp_path / 'a.casc')!r}); sim.edit(); sim.new_tab(frames=1)")
+    run("sim.set_switch('load_scene', 'open_tab')")
+    assert run("app.get_data_source_manager().load_scene(view.get_path_name())")
+    assert run("app.current_scene() is view, sim.history()") == [True, ["Artist's edit"]]
 
 
 def test_crashes_can_be_switched_off(run):

@@ -82,23 +82,36 @@ class Layer(OfTab, module="csc.layers"):
 
 
 class LayersViewer(OfTab, module="csc.layers", name="Viewer"):
-    __slots__ = ()
+    __slots__ = ("_travels",)
+    _travels: int
+
+    @classmethod
+    def _of(cls, tab: Tab) -> Self:
+        viewer = object.__new__(cls)
+        viewer._tab, viewer._travels = tab, tab.travels
+        return viewer
+
+    @property
+    def _current(self) -> Tab:
+        if self._travels != self._tab.travels and switches["layers_viewer"] == "ends_on_undo":
+            raise RuntimeError("the layers viewer is from before an Undo or Redo")
+        return self._tab
 
     def layers_map(self) -> dict[Guid, Layer]:
-        tracks = self._tab.document.tracks.values()
-        return {Guid._of(track.id): Layer._for(self._tab, track) for track in tracks}
+        tracks = self._current.document.tracks.values()
+        return {Guid._of(track.id): Layer._for(self._current, track) for track in tracks}
 
     def layer(self, id: Guid) -> Layer:
-        return Layer._for(self._tab, track_of(self._tab, id))
+        return Layer._for(self._current, track_of(self._current, id))
 
     def layer_id_by_obj_id(self, id: ObjectId) -> Guid:
-        track = node_of(self._tab, id).track
+        track = node_of(self._current, id).track
         if track is None and switches["no_track"] == "raise":
             raise RuntimeError("the object is on no layer")
         return Guid._of(track.id if track else None)
 
     def layer_id_by_obj_id_or_null(self, id: ObjectId) -> Guid:
-        track = node_of(self._tab, id).track
+        track = node_of(self._current, id).track
         return Guid._of(track.id if track else None)
 
 

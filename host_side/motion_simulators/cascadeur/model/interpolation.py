@@ -1,13 +1,14 @@
 """Recompute in-betweens and derived values from keys and baked frames."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from ..geometry import Array
-from .document import Document, Unit
-from .tracks import Track, held_on
+from .document import Document, Sources, Unit
+from .tracks import Curve, Track, held_on
 
 _BATCH = 512
 
@@ -36,15 +37,27 @@ def affected(
             yield unit, np.flatnonzero(mask)
 
 
+def _by_curve(unit: Unit) -> list[tuple[Curve, Sources]]:
+    """Most of a character's tracks have the same sections, and so can share one numpy pass."""
+    alike = defaultdict(list)
+    for track in filter(None, unit.sources):
+        alike[track.curve.signature].append(track)
+    groups = []
+    for tracks in alike.values():
+        parts = zip(*(unit.sources[track] for track in tracks), strict=True)
+        groups.append((tracks[0].curve, Sources(*map(np.concatenate, parts))))
+    return groups
+
+
 def regenerate(unit: Unit, frames: Array) -> None:
-    values = unit.values
+    values, groups = unit.values, _by_curve(unit)
     for batch in batches(frames):
         rows = values[batch]
-        for track, sources in unit.sources.items():
-            free = np.flatnonzero(~held_on(track, batch))
-            if track is None or not len(free):
+        for curve, sources in groups:
+            free = np.flatnonzero(~curve.held(batch))
+            if not len(free):
                 continue
-            blend = track.curve.blend(batch[free], len(values))
+            blend = curve.blend(batch[free], len(values))
             if len(sources.vectors):
                 rows[free[:, None], sources.vectors] = blend.vectors(values, sources.vectors)
             if len(sources.angles):

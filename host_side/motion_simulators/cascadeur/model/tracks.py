@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..geometry import Array, dot, from_euler, to_euler, unit
+from ..geometry import Array, dot, from_euler, to_euler
 from ..switches import switches
 
 BEZIER, LOW_AMPLITUDE_BEZIER, LINEAR, STEP, FIXED, NONE, CLAMPED_BEZIER, AI = range(8)
@@ -39,25 +39,28 @@ class Blend(NamedTuple):
     """In-betweens as Hermite curves between the middle two of four keys."""
 
     keys: Array  # the frames of all the keys that are needed
-    index: Array  # for each in-between, its four of those
+    fours: Array  # for each in-between, its four of those
     share: Array  # of the way from its second key to its third
     rates: Array  # take the rise between a key's neighbours to its tangent: leaving, arriving
     pulls: Array  # how much of each tangent is added
     clamped: Array
 
     def vectors(self, values: Array, columns: Array) -> Array:
-        return self._mix(values[self.keys[:, None], columns][self.index])
+        return self._mix(values[self.keys[:, None], columns][self.fours])
 
     def angles(self, values: Array, columns: Array) -> Array:
         at_keys = values[self.keys[:, None, None], columns]
+        keys = at_keys[self.fours]
         if (at_keys == at_keys[0]).all():
-            return at_keys[self.index[:, 1]]
-        wound = self._mix(at_keys[self.index])
+            return keys[:, 1]
+        wound = self._mix(keys)
         if switches["winding_path"] == "follows":
             return wound
-        keys = from_euler(at_keys)[self.index]
-        turns = unit(self._mix(np.where(dot(keys, keys[:, 1:2]) < 0, -keys, keys)))
-        return to_euler(turns, wound)
+        turns = from_euler(at_keys)[self.fours]
+        aligned = np.where(dot(turns, turns[:, 1:2]) < 0, -turns, turns)
+        # A rotation that holds still keeps its very angles, whatever else is blended with it.
+        still = (keys == keys[:, 1:2]).all(axis=(1, 3))[..., None]
+        return np.where(still, keys[:, 1], to_euler(self._mix(aligned), wound))
 
     def _mix(self, keys: Array) -> Array:
         before, start, end, after = keys.reshape(len(keys), 4, -1).swapaxes(0, 1).astype(float)
@@ -75,7 +78,7 @@ class Blend(NamedTuple):
         return mixed.reshape(keys[:, 0].shape)
 
     def steps(self, values: Array, columns: Array) -> Array:
-        return values[self.keys[self.index[:, 1:2]], columns]
+        return values[self.keys[self.fours[:, 1:2]], columns]
 
 
 class Curve:
@@ -83,6 +86,7 @@ class Curve:
 
     def __init__(self, table: Array) -> None:
         self._table = table  # frames over modes over left and right weights over kinematics
+        self.signature = table.tobytes()
         self.keys: Array = table[0].astype(int)
         self.modes: Array = table[1].astype(int)
         self.left, self.right, self._kinematics = table[2:]

@@ -1,7 +1,7 @@
 """One modification of a document, from its first write to its commit or abort."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -237,37 +237,35 @@ class Transaction:
             for (track, frame), before in self._sections.items()
             if before != track.sections.get(frame)
         ]
-        cells = [
-            cells for unit in self.document.units_on(self._tracks) for cells in self._cells(unit)
-        ]
+        cells = [self._cells(unit) for unit in self.document.units_on(self._tracks)]
         counts, frames = (self._count, self.document.count), _ascending(self._frames)
         return Change(counts, cells, sections, tuple(self._tracks), frames, self.touched)
 
-    def _cells(self, unit: Unit) -> Iterator[Cells]:
+    def _cells(self, unit: Unit) -> Cells:
         """Only sources on keys and baked frames, before or after: the rest follow from them."""
         count, kept = self.document.count, self._rows[unit]
-        for track in unit.sources.keys() & self._tracks:
-            # A frame that gains or loses its key has a value to keep even if none has changed yet.
-            rekeyed = self._rekeyed(track)
-            self._keep(unit, rekeyed.tolist())
-            frames = _ascending(kept)
-            held = held_on(track, frames)
-            if track in self._curves:
-                held |= self._curves[track].held(frames)
-            rows, columns = frames[held], unit.sources[track].every
-            if not len(rows):
-                continue
-            before = np.array([kept[frame][columns] for frame in rows.tolist()])
-            after = unit.values[np.ix_(rows.clip(max=count - 1), columns)]
-            whole = (rows >= min(self._count, count)) | np.isin(rows, rekeyed)
-            row, column = np.nonzero((before != after) | whole[:, None])
-            places = np.array([rows[row], columns[column]], np.int32)
-            yield Cells(unit, places, np.array([before[row, column], after[row, column]]))
+        tracks = list(unit.sources.keys() & self._tracks)
+        # A frame that gains or loses its key has a value to keep even if none has changed yet.
+        rekeyed = {track: self._rekeyed(track) for track in self._curves.keys() & tracks}
+        for frames in rekeyed.values():
+            self._keep(unit, frames.tolist())
+        frames = _ascending(kept)
+        held = np.array([held_on(track, frames) for track in tracks])
+        whole = held & (frames >= min(self._count, count))
+        for track, own in rekeyed.items():
+            whole[tracks.index(track)] |= np.isin(frames, own)
+        by_track = [unit.sources[track].every for track in tracks]
+        columns = np.concatenate(by_track)
+        owners = np.repeat(np.arange(len(tracks)), [len(own) for own in by_track])
+        before = np.array([kept[frame][columns] for frame in frames.tolist()], np.float32)
+        before = before.reshape(len(frames), len(columns))
+        after = unit.values[np.ix_(frames.clip(max=count - 1), columns)]
+        row, column = np.nonzero((before != after) & held[owners].T | whole[owners].T)
+        places = np.array([frames[row], columns[column]], np.int32)
+        return Cells(unit, places, np.array([before[row, column], after[row, column]]))
 
-    def _rekeyed(self, track: Track | None) -> Array:
-        if track is None or track not in self._curves:
-            return np.empty(0, int)
+    def _rekeyed(self, track: Track) -> Array:
         edited = _ascending(self.touched[track])
-        near = np.flatnonzero(track.curve.reach(edited, self.document.count))
+        near = np.flatnonzero(track.curve.reach(edited, max(self._count, self.document.count)))
         rekeyed: Array = near[track.curve.held(near) != self._curves[track].held(near)]
         return rekeyed

@@ -82,7 +82,8 @@ def _hand_frame(body: Body) -> Array:
     """Its columns are the left hand's `_HAND_AXES`. The curl axis runs away from the thumb."""
     points = body.bones["hand_l"].points
     aimed = basis(points[DIRECTION] - points[MAIN], points[MAIN] - points[ADDITIONAL])
-    return aimed[:, [0, 2, 1]] * np.array([1, -1, 1])
+    along, curl, back = aimed.T
+    return np.array([along, -back, curl]).T
 
 
 def _left_fingers(body: Body, style: Style) -> Iterator[tuple[str, Joint]]:
@@ -106,8 +107,8 @@ def _left_fingers(body: Body, style: Style) -> Iterator[tuple[str, Joint]]:
 
 def _axes(names: tuple[str, str, str]) -> Array:
     """A joint's axes as columns, in terms of `_HAND_AXES`."""
-    columns = np.eye(3)[:, [_HAND_AXES.index(name.lstrip("-")) for name in names]]
-    return columns * np.array([-1 if name.startswith("-") else 1 for name in names])
+    units = dict(zip(_HAND_AXES, np.eye(3), strict=True))
+    return np.array([-units[name[1:]] if name[0] == "-" else units[name] for name in names]).T
 
 
 def _add_extras(joints: dict[str, Joint], style: Style) -> None:
