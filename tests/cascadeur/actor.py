@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
+
 OFFSET = "offset_semantic_pose_sequence"
 PRESERVING = "offset_semantic_pose_sequence_preserving_curves"
 UP = {"right_hand": [0, 3, 0]}
+RIGS = ("cascy", "quinn", "manny")
 CURLED = [math.cos(0.5), 0, math.sin(0.5), 0]
 BEZIER, LINEAR, STEP, FIXED = 0, 2, 3, 4
 
@@ -47,6 +50,14 @@ class Actor:
 
     def modes(self, track):
         return {frame: own["interpolation"] for frame, own in self.sections()[track].items()}
+
+
+def curled(rotation, axis, angle):
+    """A quaternion, turned about an axis of its own frame."""
+    w, own, turn = rotation[0], np.array(rotation[1:]), np.multiply(axis, math.sin(angle / 2))
+    rest = math.cos(angle / 2)
+    product = [w * rest - own @ turn, *(w * turn + rest * own + np.cross(own, turn))]
+    return (product / np.linalg.norm(product)).tolist()
 
 
 def shifted(slots, by):

@@ -7,7 +7,8 @@ import pytest
 from motion_broker.tools.declaration import name_of
 from motion_cascadeur.capabilities import TOOLS
 from motion_simulators.cascadeur.switches import CHOICES
-from tests.cascadeur.actor import Actor
+from tests.cascadeur.actor import RIGS, Actor
+from tests.sampling import sampled
 
 _READS = {name_of(tool) for tool in TOOLS if not tool.writes}
 _numbers = itertools.count(1)
@@ -82,11 +83,12 @@ class Cascadeur:
         self.simulator = studio.cascadeur("--frames", 31, *options)
         self.broker = studio.local_broker("--app", "cascadeur")
         self.artist = self.simulator.artist
+        self.rig = "cascy"
 
     def shot(self, **content):
         """A new unsaved tab in front; `content` may give frames, rig, characters and props."""
         name = f"Shot {next(_numbers)}"
-        self.artist(f"sim.new_tab({name!r}, **{ {'frames': 31, **content}!r})")
+        self.artist(f"sim.new_tab({name!r}, **{ {'frames': 31, 'rig': self.rig, **content}!r})")
         return Shot(self, name)
 
     def switch(self, name, value):
@@ -99,15 +101,29 @@ class Cascadeur:
         self.artist("[sim.close_tab(1) for _ in sim.tabs()[1:]]")
 
 
+def pytest_generate_tests(metafunc):
+    """A test marked `rigs` runs on each rig: by default on those that it names, or on Cascy."""
+    mark = metafunc.definition.get_closest_marker("rigs")
+    if mark and "default_rig" in metafunc.fixturenames:
+        metafunc.parametrize("default_rig", sampled(RIGS, mark.args or ["cascy"]))
+
+
+@pytest.fixture
+def default_rig():
+    """What a new tab holds, unless the test says otherwise."""
+    return "cascy"
+
+
 @pytest.fixture(scope="module")
 def shared_cascadeur(shared_studio):
     return Cascadeur(shared_studio)
 
 
 @pytest.fixture
-def cascadeur(shared_cascadeur, use_users_folder_of):
+def cascadeur(shared_cascadeur, use_users_folder_of, default_rig):
     """The module's app. Switches are reset and new tabs closed after each test."""
     use_users_folder_of(shared_cascadeur.studio)
+    shared_cascadeur.rig = default_rig
     yield shared_cascadeur
     shared_cascadeur.tidy()
 

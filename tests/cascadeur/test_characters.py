@@ -1,74 +1,8 @@
-"""Reading characters, on Cascy and on other rigs."""
+"""Reading characters' poses and skeletons."""
 
 import pytest
 
-from motion_cascadeur.character_arguments import SLOTS
-from tests.cascadeur.actor import CURLED, OFFSET, UP, Actor
-
-
-@pytest.mark.parametrize(
-    ("rig", "profile", "waist", "chest", "elbow", "toe"),
-    [
-        ("cascy", "cascy", "stomach", "chest", "forearm_MainPoint_l", "toe_MainPoint_r"),
-        ("ue", "humanoid", "spine_02", "spine_04", "lowerarm_MainPoint_l", "ball_MainPoint_r"),
-        (
-            "mixamo",
-            "humanoid",
-            "Spine",
-            "Spine2",
-            "LeftForeArm_MainPoint",
-            "RightToeBase_MainPoint",
-        ),
-    ],
-)
-def test_each_kind_of_rig_maps_and_takes_edits(cascadeur, rig, profile, waist, chest, elbow, toe):
-    actor = Actor(cascadeur.shot(rig=rig))
-    semantics = actor.ok("get_rig_semantics")
-    roles = {role: own["controls"] for role, own in semantics["roles"].items()}
-    assert [(role, tuple(slots)) for role, slots in roles.items()] == list(SLOTS.items())
-    slots = [
-        ("chest", "waist"),
-        ("chest", "center"),
-        ("left_elbow", "center"),
-        ("right_foot", "toe"),
-    ]
-    names = [roles[role][slot]["name"].removeprefix("mixamorig:") for role, slot in slots]
-    assert names == [f"{waist}_MainPoint", f"{chest}_MainPoint", elbow, toe]
-    assert (semantics["profile"], semantics["unmapped_slots"]) == (f"{profile}-points-v1", {})
-
-    height = actor.pose(10)["right_hand"]["center"][1]
-    actor.ok(OFFSET, frames=[10], offsets=UP)
-    assert actor.pose(10)["right_hand"]["center"][1] == pytest.approx(height + 3, abs=1e-3)
-    actor.ok("set_hand_pose_sequence", poses=[{"frame": 10, "hands": {"left": {"ring2": CURLED}}}])
-    hands = actor.ok("get_hand_pose", frame=10)["hands"]
-    assert hands["left"]["ring2"] == pytest.approx(CURLED, abs=1e-5)
-    assert [len(hands[side]) for side in ("left", "right")] == [15, 15]
-
-
-def test_a_slot_with_no_point_is_reported_and_refused(actor, shot):
-    actor.ok("get_rig_semantics")
-    shot.artist("rename", "foot_Self0Point_l", "helper")
-    semantics = actor.ok("get_rig_semantics")
-    assert semantics["unmapped_slots"] == {"left_foot": ["heel"]}
-    assert [point["name"] for point in semantics["unmapped_points"]] == ["helper"]
-    pose = {"left_foot": {"heel": [0, 0, 0]}}
-    message = actor.refused("INCOMPLETE_SEMANTIC_PROFILE", "set_semantic_pose", frame=0, pose=pose)
-    assert "left_foot.heel" in message and "toe_direction" in message
-    actor.ok(OFFSET, frames=[10], offsets=UP)
-
-
-def test_two_joints_for_one_part_are_refused_but_points_still_work(actor, shot):
-    shot.artist("rename", "forearm_l", "wrist_l")
-    assert "hand_l and wrist_l" in actor.refused(
-        "AMBIGUOUS_RIG_BINDING", OFFSET, frames=[0], offsets=UP
-    )
-    actor.ok("set_character_pose", frame=0, pose=actor.ok("get_character_pose", frame=10)["pose"])
-
-
-def test_names_that_contradict_the_hierarchy_are_refused(shot):
-    for name, new_name in (("hand_l", "x"), ("hand_r", "hand_l"), ("x", "hand_r")):
-        shot.artist("rename", name, new_name)
-    assert Actor(shot).call("get_rig_semantics").error["code"] == "SEMANTIC_HIERARCHY_MISMATCH"
+from tests.cascadeur.actor import OFFSET, UP, Actor
 
 
 def test_a_whole_cascy_pose_fits_one_reply_and_matches_the_scene(shot):

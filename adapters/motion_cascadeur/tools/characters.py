@@ -94,7 +94,9 @@ class SetCharacterPose(CharacterWrite):
 
 
 class GetHandPose(CharacterRead):
-    """Get the local rotations of a Cascadeur character's finger segments at a frame."""
+    """Get the local rotations of a Cascadeur character's finger segments at a frame, and their
+    `curl_axes`, which differ by rig. To close a segment by angle a, multiply its rotation on the
+    right by [cos(a/2), sin(a/2)·axis]."""
 
     title = "Get finger rotations"
 
@@ -104,7 +106,7 @@ class GetHandPose(CharacterRead):
 class SetHandPoseSequence(CharacterWrite):
     """Key a Cascadeur character's finger rotations and leave the body alone. `hands` maps left or
     right, then a segment (thumb, index, middle, ring or pinky, plus 1, 2 or 3), to a local unit
-    quaternion [w,x,y,z]. Start from get_hand_pose."""
+    quaternion [w,x,y,z]. Start from get_hand_pose and its curl_axes."""
 
     title = "Set finger rotations"
     idempotent = True

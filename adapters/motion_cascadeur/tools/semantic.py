@@ -32,8 +32,9 @@ class FramePose(Struct, forbid_unknown_fields=True):
 
 
 class GetRigSemantics(CharacterRead):
-    """Get which Point each role and slot stands for on a Cascadeur character (Cascy, UE or Mixamo
-    names), and which are unmapped."""
+    """Get which Point each role and slot stands for on any Cascadeur humanoid, and which are
+    unmapped. `hinges` has each elbow's and knee's axis and the way it points, in its joint's frame.
+    A `bend` slot lies on that axis, beside the limb: it is no pole target."""
 
     title = "Get a rig's roles"
 

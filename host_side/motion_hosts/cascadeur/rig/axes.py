@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .vectors import Vector, across, cosine, length, unit
+from .vectors import Vector, across, cosine, length, listed, unit
 
 _BENT = math.sin(math.radians(4))
 """Two bones at a smaller angle do not show the plane that they bend in."""
@@ -33,6 +33,13 @@ class Hinge(NamedTuple):
     """Where the elbow or knee points, at right angles to the bone."""
     bend_point_side: int
     """1 or -1: the way along `axis` to the bend Point. 0 if that is not on the axis."""
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "axis": listed(self.axis),
+            "bend_direction": listed(self.bend_direction),
+            "bend_point_side": self.bend_point_side,
+        }
 
 
 def curl_axes(side: str, wrist: Vector, fingers: dict[str, Finger]) -> dict[str, list[Vector]]:

@@ -23,6 +23,14 @@ class Members(NamedTuple):
     owned: set[Any]
 
 
+class Box(NamedTuple):
+    """Its RigAdditionalInfo behaviour, and the objects that this names: as text, and as ids."""
+
+    info: Any
+    binding: dict[str, str | None]
+    ids: dict[str, Any]
+
+
 class Character:
     """`joints` and `points` are by id, sorted. Get one with `Tab.character`."""
 
@@ -51,17 +59,21 @@ class Character:
         return [found for found in every if self.owner_of(found) in self.owned]
 
     @cached_property
-    def bindings(self) -> list[dict[str, str | None]]:
-        """Which Points and rigid body each Box ties to a joint."""
+    def boxes(self) -> list[Box]:
         viewer = self.scene.behaviour_viewer()
-        bindings = []
+        boxes = []
         for info in self.behaviours("RigAdditionalInfo"):
+            others = {name: viewer.get_behaviour_reference(info, name) for name in _REFERENCES}
+            ids = {name: self.owner_of(b) for name, b in others.items() if not b.is_null()}
             binding = {"box_id": self.owner_of(info).to_string()}
-            for name in _REFERENCES:
-                other = viewer.get_behaviour_reference(info, name)
-                binding[name] = None if other.is_null() else self.owner_of(other).to_string()
-            bindings.append(binding)
-        return sorted(bindings, key=lambda binding: binding["box_id"])
+            binding |= {name: ids[name].to_string() if name in ids else None for name in others}
+            boxes.append(Box(info, binding, ids))
+        return sorted(boxes, key=lambda box: box.binding["box_id"] or "")
+
+    @property
+    def bindings(self) -> list[dict[str, str | None]]:
+        """Which Points and rigid body each Box ties to a joint. Pose files hold a hash of this."""
+        return [box.binding for box in self.boxes]
 
     def track_ids(self) -> dict[Any, Any]:
         """By object id, read afresh. An object on no track has a null id."""

@@ -1,17 +1,18 @@
-"""Maps a rig to roles and slots: names say which joint is which part, bindings give its Points."""
+"""A character's roles: the Point for each slot, which the bindings of its parts give."""
 
 import hashlib
 import json
-import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from ..failures import Refusal
 from ..nodes import Node
+from .bones import Parts, Unclear
 from .character import Character, once_per_rig
-from .names import part_named, unprefixed
-from .slots import ABOVE, FEET, HANDS, HEEL, MAIN, SLOTS
+from .figure import figure_of
+from .names import unprefixed
+from .parts import find_parts, roles_among
+from .slots import FEET, HANDS, MAIN, SLOTS
 
 CASCY_PROFILE = "cascy-points-v1"
 _OTHER_PROFILE = "humanoid-points-v1"
@@ -21,30 +22,32 @@ class Roles:
     """`points` is role → slot → Point, and `joints` role → joint. Get one with `roles_of`."""
 
     def __init__(self, character: Character) -> None:
-        bindings = _point_bindings(character)
-        parts = _parts(character, [character.joints[key] for key in bindings])
+        figure = figure_of(character)
+        try:
+            bones = list(figure.bones.values())
+            parts, self.source = find_parts(bones, figure.template, figure.rest_place)
+        except Unclear as unclear:
+            raise _not_mapped(unclear) from unclear
+        self.parts = parts
         self.points: dict[str, dict[str, Node]] = {}
         self.joints: dict[str, Node] = {}
         self.unmapped_slots: dict[str, list[str]] = {}
         for role, slots in SLOTS.items():
             centre = parts.get(slots["center"][0])
             for slot, (part, kind) in slots.items():
-                key = None
-                if centre and (joint := parts.get(part)):
-                    key = _heel(character, joint) if kind == HEEL else bindings[joint.key][kind]
+                key = _control(parts, part, kind)
                 if centre and key in character.points:
                     self.points.setdefault(role, {})[slot] = character.points[key]
-                    self.joints[role] = centre
+                    self.joints[role] = character.joints[centre.key]
                 else:
                     self.unmapped_slots.setdefault(role, []).append(slot)
         mapped = [point for slots in self.points.values() for point in slots.values()]
-        if not mapped:
+        if shared := sorted({point.name for point in mapped if mapped.count(point) > 1}):
             raise Refusal(
-                "UNSUPPORTED_SEMANTIC_RIG",
-                "No joint of this rig has a known body-part name. Use get_character_pose and "
-                "set_character_pose, which need no roles.",
+                "AMBIGUOUS_RIG_BINDING",
+                f"Two slots share {' and '.join(shared)}. Rebind one in Cascadeur, or use "
+                "set_character_pose, which needs no roles.",
             )
-        _refuse_tie("Points", [p.name for p in set(mapped) if mapped.count(p) > 1], "two slots", 0)
         self.unmapped_points = [p for p in character.points.values() if p not in mapped]
         is_cascy = all(unprefixed(joint.name) == part for part, joint in parts.items())
         is_whole = not self.unmapped_slots and not self.unmapped_points
@@ -118,56 +121,26 @@ def roles_of(character: Character) -> Roles:
     return Roles(character)
 
 
-def _point_bindings(character: Character) -> dict[str, dict[str, str | None]]:
-    by_joint: dict[str, dict[str, str | None]] = {}
-    for binding in character.bindings:
-        joint = character.joints.get(binding["joint"] or "")
-        if joint and binding[MAIN] and by_joint.setdefault(joint.key, binding) is not binding:
-            _refuse_tie("Boxes of", [joint.name], "its controller", 0)
-    return by_joint
+def _control(parts: Parts, part: str, kind: str) -> str | None:
+    if part not in parts and kind != MAIN:  # A foot with no toe has the Points that aim it itself.
+        part = part.replace("toe", "foot")
+    return parts[part].controls.get(kind) if part in parts else None
 
 
-def _parts(character: Character, bound: list[Node]) -> dict[str, Node]:
-    named: dict[str | None, list[Node]] = defaultdict(list)
-    for joint in bound:
-        named[part_named(joint.name)].append(joint)
-    # Of numbered spine joints with a Point, the highest is the chest and the lowest the waist.
-    depths = {joint: len(character.ancestors(joint)) for joint in named["spine"]}
-    for part, pick in (("chest", max), ("stomach", min)):
-        if not named[part] and depths:
-            depth = pick(depths.values())
-            named[part] = [joint for joint in depths if depths[joint] == depth]
-            depths = {joint: other for joint, other in depths.items() if other != depth}
-    parts = {}
-    for part in ("pelvis", *ABOVE):
-        _refuse_tie("joints", [joint.name for joint in named[part]], f"the {part}")
-        if named[part]:
-            parts[part] = named[part][0]
-    for part, above in ABOVE.items():
-        if {part, above} <= parts.keys() and parts[above] not in character.ancestors(parts[part]):
-            raise Refusal(
-                "SEMANTIC_HIERARCHY_MISMATCH",
-                f"{parts[part].name} is not beneath {parts[above].name}, so their names mislead. "
-                "Rename them in Cascadeur, or use set_character_pose, which needs no roles.",
-            )
-    return parts
-
-
-def _heel(character: Character, foot: Node) -> str | None:
-    """A heel has no binding, so it is found by its name."""
-    names = {p: re.subn("_Self0Point", "", p.name) for p in character.points.values()}
-    heels = [point for point, name in names.items() if name == (foot.name, 1)]
-    _refuse_tie("Points", [heel.name for heel in heels], f"the heel of {foot.name}")
-    return heels[0].key if heels else None
-
-
-def _refuse_tie(kind: str, names: list[str], what: str, allowed: int = 1) -> None:
-    if len(names) > allowed:
-        raise Refusal(
-            "AMBIGUOUS_RIG_BINDING",
-            f"The {kind} {' and '.join(sorted(names))} could each be {what}. Rename or rebind one "
-            "in Cascadeur, or use set_character_pose, which needs no roles.",
-        )
+def _not_mapped(unclear: Unclear) -> Refusal:
+    found = roles_among(unclear.found)
+    step = (
+        "Fill in the rig's Quick Rigging template, or give those joints plainer names, such as "
+        "head and hand_l. Until then use"
+        if unclear.is_tie
+        else "Roles are for humanoids. Use"
+    )
+    return Refusal(
+        "AMBIGUOUS_RIG_BINDING" if unclear.is_tie else "UNSUPPORTED_SEMANTIC_RIG",
+        f"This rig has no clear roles. {unclear.reason} Found: {', '.join(found) or 'none'}. "
+        f"{step} get_character_pose and set_character_pose, which need no roles.",
+        roles_found=found,
+    )
 
 
 def _unmapped(what: str, mapped: Iterable[str]) -> Refusal:

@@ -68,6 +68,8 @@ def _knees(hinges: list[Bone]) -> list[Bone]:
     if len(knees) < 2 < len(hinges):  # Without heels, the limbs that branch off first.
         depth = min(len(hinge.line) for hinge in hinges)
         knees = [hinge for hinge in hinges if len(hinge.line) == depth]
+    if len(knees) == 3:
+        raise tie(knees, "a knee")
     if len(knees) != 2:
         raise Unclear(f"Of its {len(hinges)} limbs with a hinge, {len(knees)} are legs, not two.")
     return knees

@@ -28,3 +28,8 @@ def across(vector: Vector, axis: Vector) -> Vector:
 
 def cosine(one: Vector, other: Vector) -> float:
     return float(unit(one) @ unit(other))
+
+
+def listed(direction: Vector) -> list[float]:
+    """For a reply."""
+    return [round(part, 4) + 0.0 for part in direction.tolist()]

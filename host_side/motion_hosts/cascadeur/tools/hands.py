@@ -11,16 +11,20 @@ from ..recording.subjects import character_subject
 from ..registry import handler
 from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig.character import Character
-from ..rig.hands import hands_of, segment_of
+from ..rig.hands import curl_axes_of, hands_of, segment_of
+from ..rig.vectors import listed
 from ..scene_objects import pose_matches
 
 
 @handler
 def get_hand_pose(context: TabContext, character_id: str, frame: int) -> Result:
     character = context.tab.character(character_id)
-    return _hand_pose(context, character, stored_frame(context.tab.scene, frame)) | _bindings(
-        character
-    )
+    pose = _hand_pose(context, character, stored_frame(context.tab.scene, frame))
+    axes = {
+        side: {segment: listed(axis) for segment, axis in own.items()}
+        for side, own in curl_axes_of(character).items()
+    }
+    return pose | {"curl_axes": axes} | _bindings(character)
 
 
 @edit_handler
@@ -69,14 +73,12 @@ def set_hand_pose_sequence(
     }
     for more in (_bindings(character), {}):
         solved = (_hand_pose(context, character, frame) | more for frame in targets)
-        if len(listed := take_fitting(solved, context.room_in(result))) == len(targets):
+        if len(shown := take_fitting(solved, context.room_in(result))) == len(targets):
             break
         note_omitted(result, "bindings", "get_hand_pose gives them.")
     else:
-        note_omitted(
-            result, "poses", f"Only the first {len(listed)}; get_hand_pose gives the rest."
-        )
-    return result | {"poses": listed}
+        note_omitted(result, "poses", f"Only the first {len(shown)}; get_hand_pose gives the rest.")
+    return result | {"poses": shown}
 
 
 def _require_finger_track(edit: Edit, character: Character, key: str) -> None:

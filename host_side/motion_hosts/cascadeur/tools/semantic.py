@@ -13,6 +13,7 @@ from ..frames import stored_frame
 from ..registry import handler
 from ..replies import Result, note_omitted, rounded, size, take_fitting
 from ..rig.character import Character
+from ..rig.hinges import hinges_of
 from ..rig.roles import roles_of
 
 _SPACE = "world positions in native scene units"
@@ -26,12 +27,14 @@ def get_rig_semantics(context: TabContext, character_id: str) -> Result:
     result = {
         **_identity(context, character),
         "roles": roles.describe(),
+        "roles_from": roles.source,
+        "hinges": {role: hinge.describe() for role, hinge in hinges_of(character).items()},
         "unmapped_slots": roles.unmapped_slots,
         "unmapped_point_count": len(roles.unmapped_points),
         "coordinate_space": _SPACE,
         "hand_shape_note": "A hand's Points place the palm. set_hand_pose_sequence bends fingers.",
         "identity_scope": "Ids last across saves. Read them again after an import or a new rig.",
-        "unbound_helper_policy": "A heel has no binding, and is its foot's Self0Point by name.",
+        "unbound_helper_policy": "A heel is the further Point of its foot's binding.",
     }
     unmapped = ({"id": point.key, "name": point.name} for point in roles.unmapped_points)
     return result | {"unmapped_points": take_fitting(unmapped, context.room_in(result))}
