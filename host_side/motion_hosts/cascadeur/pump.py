@@ -28,7 +28,11 @@ class Pump:
         root = Path(chosen).expanduser().absolute()
         self._instance = Instance(root)
         self._mailbox = Mailbox(root, self._instance.name)
-        self._host = Host(self._mailbox)
+        try:
+            self._host = Host(self._mailbox)
+        except BaseException:
+            self._instance.release()  # Or the hook's next try would pass for a second Cascadeur.
+            raise
         self._drain = Drain(self._host)
         self._busy = False
         self._work_is_left = False
