@@ -42,9 +42,11 @@ def draw_sheet(data: dict[str, Any], direction: Vector, heading: str, path: Path
 
     size = (_WIDTH // columns, _CELL_HEIGHT)
     scale = sheet.scale_to_fit(list(poses.values()), size)
+    stale = {pose["frame"] for pose in data["poses"] if pose.get("may_be_stale")}
     for number, (frame, spots) in enumerate(poses.items()):
+        label = f"Frame {frame}, may be stale" if frame in stale else f"Frame {frame}"
         corner = number % columns * size[0], _OVERVIEW_HEIGHT + number // columns * _CELL_HEIGHT
-        place = sheet.panel(corner, size, spots, scale, f"Frame {frame}")
+        place = sheet.panel(corner, size, spots, scale, label)
         sheet.figure(list(map(place, spots)), ghost=False)
     sheet.image.reduce(_SMOOTHING).save(path, "PNG", compress_level=3)
 

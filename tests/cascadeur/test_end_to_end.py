@@ -63,7 +63,9 @@ def test_raise_a_hand_close_it_play_look_and_export(studio, tmp_path):
     moved = set(cascadeur.artist("sim.changes_since(start)")["objects"]) - {"Center of Mass"}
     assert "hand_r" in moved
     for name in moved:
-        assert name.startswith(("arm_", "forearm_", "hand_", "f_")) and name.endswith("_r"), name
+        assert name.startswith(("arm_", "forearm_", "hand_", "f_", "weapon_")) and name.endswith(
+            "_r"
+        ), name
 
     reopened = broker.ok("open_scene", path=copy["path"], again=True).data["scene_id"]
     earlier = broker.ok("get_transform", scene_id=reopened, object="hand_r", frame=10).data

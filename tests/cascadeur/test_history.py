@@ -2,7 +2,6 @@
 
 import pytest
 
-REDO = "app.get_action_manager().call_action('Scene.Redo')"
 WITHOUT_A_CASCADEUR = {"list_hosts", "get_outcome"}
 
 
@@ -21,10 +20,7 @@ def undone(shot):
 
 
 def can_redo(shot):
-    steps = len(shot.artist("history"))
-    shot.artist("switch_tab")
-    shot.cascadeur.artist(REDO)
-    return len(shot.artist("history")) == steps + 1
+    return shot.artist("history", undone=True) == ["Artist's edit"]
 
 
 def read_calls(character_id):
@@ -49,6 +45,7 @@ def read_calls(character_id):
 @pytest.mark.parametrize("is_in_front", [True, False])
 def test_no_read_changes_undo_or_redo(cascadeur, onlooker, undone, is_in_front):
     calls, history = read_calls(undone.character_id), undone.artist("history")
+    cascadeur.switch("abort_history", "clears_redo")
     if not is_in_front:
         cascadeur.artist("sim.switch_tab(0)")
     undone.mark()

@@ -53,6 +53,15 @@ def test_a_preset_fits_the_character(cascadeur, camera, size):
     assert max(right - left, bottom - top) > 40
 
 
+def test_a_capture_puts_back_a_viewport_mode_that_is_each_tabs_own(cascadeur, shot):
+    cascadeur.switch("viewport_mode", "per_tab")
+    before = cascadeur.artist(VIEW_STATE)
+    cascadeur.shot()
+    look(shot)
+    shot.artist("switch_tab")
+    assert cascadeur.artist(VIEW_STATE)[-1] == before[-1]
+
+
 def test_a_capture_never_shows_another_tab(cascadeur, shot):
     wanted = look(shot)
     front = cascadeur.shot(characters=0)
@@ -138,7 +147,9 @@ assert scene.modify_update('Move foot', move)
 
 
 def findings(shot, **arguments):
+    shot.ok("set_current_frame", frame=shot.ok("get_current_frame")["frame_count"] - 1)
     inspected = shot.ok("inspect_character_motion", character_id=shot.character_id, **arguments)
+    assert "may_be_stale" not in inspected
     return {
         kind: inspected["findings"][kind]
         for kind, n in inspected["findings"]["counts"].items()

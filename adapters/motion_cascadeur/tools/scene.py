@@ -29,7 +29,7 @@ class GetCurrentFrame(TabRead):
 
 
 class SetCurrentFrame(TabWrite):
-    """Move Cascadeur's playhead to a stored frame."""
+    """Move Cascadeur's playhead to a stored frame. Reads up to it then lose `may_be_stale`."""
 
     title = "Move Cascadeur's playhead"
     destructive = False

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .failures import Failure, Refusal
+from .staleness.refreshing import refresh_for_file
 from .tab import Tab
 
 _SMALLEST_SCENE_BYTES = 1024
@@ -54,6 +55,7 @@ def save_copy(tab: Tab, path: str) -> dict[str, Any]:
         raise _cannot_write(path, error) from error
     cause = "Cascadeur wrote no usable file"
     try:
+        refreshed = refresh_for_file(tab)  # If that fails, the keys are still worth saving.
         tab.view.save(path)
         is_saved = os.path.getsize(path) >= _SMALLEST_SCENE_BYTES
     except (RuntimeError, OSError) as error:
@@ -77,7 +79,7 @@ def save_copy(tab: Tab, path: str) -> dict[str, Any]:
             "The tab now belongs to this file, so the artist's next Save overwrites it, and not "
             "previous_path. The scene_id is unchanged."
         )
-    return saved
+    return saved | refreshed
 
 
 def require_replaceable(path: str, expected_sha256: str | None) -> None:

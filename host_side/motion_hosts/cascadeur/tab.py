@@ -8,6 +8,7 @@ when the artist closes the tab or opens another file into it. Its state goes wit
     journal    the first edit or snapshot        a write to its file fails
     gate       a rollback that was not verified  the scene is restored, or accepted as it is
     posed      each edit that poses a character  never; a frame counts only while it has its key
+    swept_to   set_current_frame                 never; it counts only while the playhead is there
     playback   play_animation                    the next run replaces it
     scratch    selfcheck_open                    never
 
@@ -46,6 +47,8 @@ class Tab:
     gate: Gate | None = None
     posed: dict[str, set[int]] = field(default_factory=dict)
     """By track id, the frames at which a caller has set a pose."""
+    swept_to: int | None = None
+    """Where we last put the playhead, which brought every frame up to there up to date."""
     playback: PlaybackRun | None = None
     scratch: Scratch | None = None
 

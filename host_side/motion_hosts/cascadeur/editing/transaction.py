@@ -40,6 +40,7 @@ from ..recording.spans import Spans, joined
 from ..recording.subjects import Subject
 from ..registry import handler
 from ..replies import Result
+from ..staleness.characters import note_refresh
 from ..tracks import Track, same_section
 from .gate import close_gate
 from .journaling import add_record
@@ -116,6 +117,8 @@ class Edit:
                 self.context.edit_phase = EditPhase.VERIFIED
                 record = Record(self._about, self.before, self.after)
                 self.snapshot_id = add_record(self.context, record)
+                for subject in self.subjects:
+                    note_refresh(subject, self.tracks_after, self.spans)
                 return
         raise failure
 

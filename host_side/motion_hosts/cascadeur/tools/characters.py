@@ -12,6 +12,7 @@ from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig import character as rigs
 from ..rig.character import Character
 from ..rig.skeleton import skeleton_page
+from ..staleness.marks import mark, stale_in_character
 
 
 @handler
@@ -44,7 +45,8 @@ def get_character_skeleton(
 @handler
 def get_character_pose(context: TabContext, character_id: str, frame: int, offset: int) -> Result:
     character = context.tab.character(character_id)
-    return _with_pose({}, context, character, stored_frame(context.tab.scene, frame), offset)
+    stale = stale_in_character(context.tab, character, [stored_frame(context.tab.scene, frame)])
+    return _with_pose(mark(stale), context, character, frame, offset)
 
 
 @edit_handler

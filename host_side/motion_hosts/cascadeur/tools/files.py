@@ -18,6 +18,7 @@ from ..recording.subjects import subjects_of
 from ..registry import handler
 from ..replies import Result, take_fitting
 from ..rig.character import rig_infos
+from ..staleness.refreshing import refresh_for_file
 
 _UNLICENSED = (
     "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
@@ -119,11 +120,13 @@ def _export(
 ) -> Result:
     """`write` says whether it made a file of the right kind. Only then is the target touched."""
     require_replaceable(output_path, expected_sha256)
-    find_change = _watch_scene(context)
     with staging_file(output_path) as staged:
         saved = save_copy(context.tab, source_copy_path) if source_copy_path else None
+        refreshed = saved or refresh_for_file(context.tab)
         try:
-            _write_checked(write, staged, find_change)
+            if refreshed.get("may_be_stale"):
+                raise Failure("rolled_back", "EXPORT_FAILED", refreshed["stale_note"])
+            _write_checked(write, staged, _watch_scene(context))
             publish(staged, output_path, expected_sha256)
         except Failure as failure:
             state: State = "failed" if saved or failure.state == "failed" else "rolled_back"
@@ -134,6 +137,7 @@ def _export(
         "exported": True,
         **describe_file(output_path),
         "saved_scene": saved,
+        "history": refreshed["history"],
         "stored_frame_count": frame_count(context.tab.scene),
         "scope": "Every joint and mesh of the scene, over the whole clip.",
         "scene_state_preserved": True,

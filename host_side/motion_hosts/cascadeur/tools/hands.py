@@ -14,12 +14,15 @@ from ..rig.character import Character
 from ..rig.hands import curl_axes_of, hands_of, segment_of
 from ..rig.vectors import listed
 from ..scene_objects import pose_matches
+from ..staleness.marks import mark, stale_in_character
 
 
 @handler
 def get_hand_pose(context: TabContext, character_id: str, frame: int) -> Result:
     character = context.tab.character(character_id)
     pose = _hand_pose(context, character, stored_frame(context.tab.scene, frame))
+    fingers = (joint for own in hands_of(character).values() for joint in own.values())
+    pose |= mark(stale_in_character(context.tab, character, [frame], fingers))
     axes = {
         side: {segment: listed(axis) for segment, axis in own.items()}
         for side, own in curl_axes_of(character).items()

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import Any
 
 from ..context import TabContext
@@ -16,6 +17,7 @@ from ..recording.subjects import subjects_of_objects
 from ..registry import handler
 from ..replies import Result, page_marks, size, take_fitting
 from ..scene_objects import Pose, object_named
+from ..staleness.marks import MARK_ROOM, mark, stale_in_objects
 from ..tracks import Track, plan_keys
 from ..values import plain
 
@@ -31,16 +33,22 @@ def get_pose(
     if objects is None:
         tree = Subtree(scene, root)
         names = list(tree.joints)[offset:]
-        listed = _describe_tree(context, tree, frame, names, context.room_in({}), {})
-        return listed | page_marks(offset, len(listed["joints"]), len(tree.joints))
+        listed = _describe_tree(context, tree, frame, names, context.room_in({}) - MARK_ROOM, {})
+        shown = [tree.joints[name] for name in listed["joints"]]
+        stale = stale_in_objects(context.tab, shown, [frame])
+        return listed | mark(stale) | page_marks(offset, len(shown), len(tree.joints))
     result = {
         "scene_name": context.tab.name,
         "frame": frame,
         "current_frame": scene.get_current_frame(),
         "scope": "World transforms of the named objects.",
     }
-    transforms = (object_named(scene, name).transform(frame) for name in objects[offset:])
-    page = take_fitting(transforms, context.room_in(result))
+    named = cache(partial(object_named, scene))
+    transforms = (named(name).transform(frame) for name in objects[offset:])
+    page = take_fitting(transforms, context.room_in(result) - MARK_ROOM)
+    result |= mark(
+        stale_in_objects(context.tab, map(named, objects[offset:][: len(page)]), [frame])
+    )
     return {**result, "objects": page, **page_marks(offset, len(page), len(objects))}
 
 
@@ -137,6 +145,7 @@ def _transform_in(context: TabContext, space: str, name: str, frame: int | None)
         "space": space,
         "frame": frame,
         **target.pose(frame, space),
+        **mark(stale_in_objects(context.tab, [target], [frame])),
     }
 
 

@@ -20,12 +20,14 @@ from ..rig.mass import Masses
 from ..rig.names import SIDES, part_named
 from ..rig.roles import roles_of
 from ..rig.slots import FEET
+from ..staleness.marks import MARK_ROOM, mark, stale_in_character, stale_in_objects
 from ..tracks import Track
 
 _SHEET_POSES = 6
 _TRAIL_SAMPLES = 240
 _USUAL_TRAILS = ("pelvis", "left_hand", "right_hand", "left_foot", "right_foot")
 _SLICE_S = 0.05
+_PIECE = 32
 _KEYS_LISTED = 20
 _SIDE_OF_SUFFIX = {f"_{letter}": side for side, letter in SIDES.items()}
 
@@ -64,7 +66,10 @@ def draw_pose_sheet(
     trailed = [*range(first, last, step), last]
     numbers = {key: number for number, key in enumerate(joints)}
     poses = _positions(scene, list(joints.values()), frames).round(2).tolist()
-    paths = _positions(scene, [named[name] for name in trails], trailed).round(2)
+    trailing = [named[name] for name in trails]
+    paths = _positions(scene, trailing, trailed).round(2)
+    stale = stale_in_objects(context.tab, joints.values(), frames)
+    stale |= stale_in_objects(context.tab, trailing, trailed)
     return {
         "path": path,
         "scene_name": context.tab.name,
@@ -72,10 +77,14 @@ def draw_pose_sheet(
         "frames": frames,
         "trajectories": trails,
         "trajectory_frames": {"first": first, "last": last, "step": step},
+        **mark(stale),
         "drawing": {
             "parents": [numbers.get(joint.parent_key or "") for joint in joints.values()],
             "sides": _sides(joints),
-            "poses": [{"frame": f, "positions": p} for f, p in zip(frames, poses, strict=True)],
+            "poses": [
+                {"frame": frame, "positions": positions, "may_be_stale": frame in stale}
+                for frame, positions in zip(frames, poses, strict=True)
+            ],
             "trails": {name: paths[:, number].tolist() for number, name in enumerate(trails)},
         },
     }
@@ -102,32 +111,47 @@ def inspect_character_motion(
         "start_frame": start_frame,
         "end_frame": last,
     }
+    stale: set[int] = set()
     if offset == 0:
         outlines = (_outline(character, track) for track in character.tracks())
         result["tracks"] = dict(take_fitting(outlines, context.result_limit // 5))
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
-        result["findings"] = yield from _find_flaws(context, character, frames, ground_height)
+        places, stale = yield from _read_points(context, character, frames)
+        result["findings"] = _find_flaws(context, character, places, start_frame, ground_height)
     gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
-    page = take_fitting(
-        (masses.describe(gap["frame"]) | gap for gap in gaps), context.room_in(result)
-    )
-    return result | page_marks(offset, len(page), len(frames)) | {"frames": page}
+    described = (masses.describe(gap["frame"]) | gap for gap in gaps)
+    page = take_fitting(described, context.room_in(result) - MARK_ROOM)
+    if offset:
+        stale = stale_in_character(context.tab, character, (each["frame"] for each in page))
+    return result | mark(stale) | page_marks(offset, len(page), len(frames)) | {"frames": page}
 
 
-def _find_flaws(
-    context: TabContext, character: Character, frames: range, ground: float
-) -> Generator[None, None, Result]:
+def _read_points(
+    context: TabContext, character: Character, frames: range
+) -> Generator[None, None, tuple[Any, set[int]]]:
+    """Their positions, and the stale frames. A long clip takes several turns."""
     points, scene = list(character.points.values()), context.tab.scene
-    count, pieces, until = frame_count(scene), [], time.monotonic() + _SLICE_S
-    for start in range(0, len(frames), 32):
-        pieces.append(_positions(scene, points, frames[start : start + 32]))
-        if time.monotonic() > until:  # A long clip must not freeze the app.
+    count, pieces, stale = frame_count(scene), [], set[int]()
+    judged, until = 0, time.monotonic() + _SLICE_S
+    for end in range(_PIECE, len(frames) + _PIECE, _PIECE):
+        pieces.append(_positions(scene, points, frames[end - _PIECE : end]))
+        if end < len(frames) and time.monotonic() > until:
+            stale |= stale_in_character(context.tab, character, frames[judged:end])
             yield from context.tabs.next_turn(context.tab)
             if frame_count(scene) != count:
                 raise Refusal("SCENE_MISMATCH", "The clip's length changed meanwhile. Call again.")
-            until = time.monotonic() + _SLICE_S
-    places, names = np.concatenate(pieces), [point.name for point in points]
+            judged, until = end, time.monotonic() + _SLICE_S
+    return np.concatenate(pieces), stale | stale_in_character(
+        context.tab, character, frames[judged:]
+    )
+
+
+def _find_flaws(
+    context: TabContext, character: Character, places: Any, first: int, ground: float
+) -> Result:
+    points = list(character.points.values())
+    names = [point.name for point in points]
     feet = {
         role: places[:, [points.index(point) for point in slots.values()]]
         for role, slots in _role_points(character).items()
@@ -137,10 +161,10 @@ def _find_flaws(
         "foot_sliding": [
             slide
             for role, foot in feet.items()
-            for slide in findings.foot_sliding(foot, role, ground, frames[0])
+            for slide in findings.foot_sliding(foot, role, ground, first)
         ],
-        "ground_penetration": findings.ground_penetration(places, names, ground, frames[0]),
-        "sudden_jumps": findings.sudden_jumps(places, names, frames[0]),
+        "ground_penetration": findings.ground_penetration(places, names, ground, first),
+        "sudden_jumps": findings.sudden_jumps(places, names, first),
     }
     report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
     for kind, each in found.items():

@@ -12,14 +12,16 @@ from ..recording.subjects import Subject, object_subject, subjects_of_objects
 from ..registry import handler
 from ..replies import Result
 from ..scene_objects import SceneObject, object_named
+from ..staleness.marks import mark, stale_in_objects
 from ..tracks import plan_keys
 
 
 @handler
 def get_transform(context: TabContext, object: str, frame: int | None = None) -> Result:
     scene = context.tab.scene
-    transform = object_named(scene, object).transform(stored_frame(scene, frame))
-    return {"scene_name": context.tab.name, **transform}
+    target, frame = object_named(scene, object), stored_frame(scene, frame)
+    stale = stale_in_objects(context.tab, [target], [frame])
+    return {"scene_name": context.tab.name, **target.transform(frame), **mark(stale)}
 
 
 @edit_handler

@@ -9,6 +9,7 @@ from ..frames import frame_count, stored_frame
 from ..playhead import move_playhead, playhead
 from ..registry import handler
 from ..replies import Result, page_marks, take_fitting
+from ..staleness.marks import frames_in_doubt
 
 
 @handler
@@ -56,6 +57,8 @@ def set_current_frame(context: TabContext, frame: int) -> Generator[None, None, 
     tab = context.tab
     stored_frame(tab.scene, frame)
     previous = tab.scene.get_current_frame()
+    if frame == playhead(tab) and frames_in_doubt(tab, [0, frame]):
+        tab.scene.set_current_frame(frame)  # It stays put, and the app catches up with it.
     if not move_playhead(tab, frame):
         yield from context.tabs.next_turn(tab)
     if (actual := playhead(tab)) != frame:
@@ -64,4 +67,5 @@ def set_current_frame(context: TabContext, frame: int) -> Generator[None, None, 
             "FRAME_READBACK_MISMATCH",
             f"The playhead is at {actual}, not {frame}. Stop any playback, then call again.",
         )
+    tab.swept_to = frame
     return get_current_frame(context) | {"previous_frame": previous}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..context import TabContext
@@ -15,6 +16,7 @@ from ..replies import Result, note_omitted, rounded, size, take_fitting
 from ..rig.character import Character
 from ..rig.hinges import hinges_of
 from ..rig.roles import roles_of
+from ..staleness.marks import MARK_ROOM, mark, stale_in_character
 
 _SPACE = "world positions in native scene units"
 _READBACK_TOOL = "get_semantic_pose_sequence"
@@ -50,7 +52,8 @@ def get_semantic_pose(
 ) -> Result:
     character = context.tab.character(character_id)
     frames = [stored_frame(context.tab.scene, frame)]
-    return next(_poses(context, character, frames, roles, include_joint_state))
+    pose = next(_poses(context, character, frames, roles, include_joint_state))
+    return pose | mark(_stale_among(context, character, [pose]))
 
 
 @handler
@@ -65,9 +68,11 @@ def get_semantic_pose_sequence(
     character = context.tab.character(character_id)
     stored_frame(context.tab.scene, max(frames))
     result = _identity(context, character)
+    lessened = replace(context, result_limit=context.result_limit - MARK_ROOM)
     end = offset + _add_poses(
-        result, context, character, frames[offset:], roles, include_joint_state
+        result, lessened, character, frames[offset:], roles, include_joint_state
     )
+    result |= mark(_stale_among(context, character, result["poses"]))
     if end < len(frames):
         note_omitted(result, "poses", f"Call again with offset {end}.")
     return result | {"next_offset": end if end < len(frames) else None}
@@ -205,6 +210,13 @@ def _poses(
         if joint_state:
             pose["joint_state"] = {role: roles.joints[role].state(frame) for role in selected}
         yield _identity(context, character) | rounded(pose)
+
+
+def _stale_among(context: TabContext, character: Character, poses: list[Result]) -> set[int]:
+    points = None
+    if poses and "joint_state" not in poses[0]:
+        points = [p for role in poses[0]["pose"] for p in roles_of(character).points[role].values()]
+    return stale_in_character(context.tab, character, (pose["frame"] for pose in poses), points)
 
 
 def _identity(context: TabContext, character: Character) -> Result:

@@ -18,6 +18,7 @@ from ..playhead import move_playhead, playhead
 from ..registry import handler
 from ..replies import Result
 from ..scene_objects import SceneObject, object_named
+from ..staleness.marks import frames_in_doubt, mark, stale_in_objects
 from ..tab import Tab
 
 Camera = tuple[Any, Any, Any]
@@ -78,6 +79,7 @@ def capture_viewport(
         "camera_target": np.round(target.astype(float), 1).tolist(),
         "playhead_moved": moves,
         "history": _MOVED if moves else "Undo and Redo were left alone.",
+        **({} if moves else mark(_stale_at_playhead(tab))),
     }
 
 
@@ -169,6 +171,11 @@ def _objects_in_view(scene: Any, names: list[str] | None) -> list[SceneObject]:
         for joint in behaviours.get_behaviour_objects_range(rig, "related_joints")
     ] or map(behaviours.get_behaviour_owner, behaviours.get_behaviours("Transform"))
     return [SceneObject(scene, each) for each in ids]
+
+
+def _stale_at_playhead(tab: Tab) -> set[int]:
+    frames = frames_in_doubt(tab, [stored_frame(tab.scene, None)])
+    return stale_in_objects(tab, _objects_in_view(tab.scene, None), frames) if frames else set()
 
 
 def _fitting_camera(
