@@ -77,6 +77,7 @@ class App:
         self.calls: Counter[str] = Counter()
         self.edit_calls = 0
         self.serialised_bytes = 0
+        self.side_effects = 0
         self.dice = Random(switches.side_effects)
         self.fault: Fault | None = None
         self.longest_turn_s = 0.0

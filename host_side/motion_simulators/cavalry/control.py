@@ -69,6 +69,7 @@ class Control:
             "by_name": {name.removeprefix("api."): count for name, count in app.calls.items()},
             "edit_calls": app.edit_calls,
             "serialised_bytes": app.serialised_bytes,
+            "side_effects": app.side_effects,
             "longest_turn_ms": longest * 1000,
         }
 

@@ -130,7 +130,7 @@ class Script:
             app.scene.unsaved = True
         result = self._dispatch(name, native, args, handle)
         if native.edits and app.switches.side_effects and not self.artist:
-            side_effects.strike(app.scene, app.dice, (*args, result))
+            app.side_effects += side_effects.strike(app.scene, app.dice, (*args, result))
         return result
 
     def _dispatch(self, name: str, native: Native, args: tuple[Any, ...], handle: int) -> object:

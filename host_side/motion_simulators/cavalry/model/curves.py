@@ -58,7 +58,8 @@ def cubic(a: float, b: float, c: float, d: float, t: float) -> float:
 def _bezier(start: Key, end: Key, frame: float) -> Any:
     third = (end.frame - start.frame) / 3
     out_x, out_y = start.right or (third, 0)
-    in_x, in_y = end.left or (-third, 0)
+    # A key's type covers both its sides, so a move arrives straight at one that is not Bezier.
+    in_x, in_y = end.left or (-third if end.interpolation == BEZIER else 0, 0)
     low, high = 0.0, 1.0
     for _ in range(40):
         t = (low + high) / 2

@@ -17,10 +17,10 @@ _VALUES = {
 Effect = Callable[[], object]
 
 
-def strike(scene: Scene, dice: Random, named: Iterable[object]) -> None:
-    """By chance, change one of the layers that a call named or made."""
+def strike(scene: Scene, dice: Random, named: Iterable[object]) -> bool:
+    """By chance, change one of the layers that a call named or made. Says whether it did."""
     if dice.random() >= CHANCE:
-        return
+        return False
     ids = (name for name in named if isinstance(name, str))
     nodes = (scene.keys[i][0] if i in scene.keys else scene.every.get(i) for i in ids)
     layers = [node.layer for node in nodes if node and node.layer.comp]
@@ -28,6 +28,7 @@ def strike(scene: Scene, dice: Random, named: Iterable[object]) -> None:
         holders = [holder for _, holder in dice.choice(layers).with_parts()]
         kinds = ([e for holder in holders for e in kind(scene, holder)] for kind in _KINDS)
         dice.choice(dice.choice([effects for effects in kinds if effects]))()
+    return bool(layers)
 
 
 def _other(scene: Scene, node: Node, leaf: str, attr: schema.Attr) -> None:
