@@ -167,7 +167,8 @@ def test_parenting_keeps_the_place_on_screen_unless_told_otherwise(desk):
     )
     names = ("Born inside", "Title", "Line")
     assert {desk.layer(name)["parent"] for name in names} == {"group#1"}
-    assert [desk.layer(name).get("values") for name in names] == [None, {"position.x": -100}, None]
+    places = [desk.layer(name).get("values", {}).get("position.x") for name in names]
+    assert places == [None, -100, None]
     assert "-100" in result["notes"][0]
 
 
@@ -208,7 +209,7 @@ def test_wiring(desk):
         create("colorArray", "Palette", values={"array": ["#010101", "#020202"]}),
     )
     clones = desk.layer("Clones")
-    assert clones["inputs"] == {"shapes.1": "textShape#1.id", "shapeRotation": "oscillator#1.id"}
+    assert clones["inputs"] == {"shapes.0": "textShape#1.id", "shapeRotation": "oscillator#1.id"}
     assert clones["expressions"] == {"shapeRotation": "*2"}
     assert clones["parts"] == {"generator": "circleDistribution"}
     assert clones["values"] == {"generator.count": 7}
@@ -218,7 +219,7 @@ def test_wiring(desk):
 @pytest.mark.parametrize("paths", [("scale", "scale.x"), ("scale.x", "scale")])
 def test_a_vector_and_its_channel_do_not_both_get_an_input(desk, paths):
     result = desk.call("cavalry_edit", ops=[connect("Wave", "Title", path) for path in paths])
-    assert f"{paths[0]} is already connected to oscillator#1.id" in result.text
+    assert f"{paths[0]} is already connected to oscillator#1." in result.text
     assert "inputs" not in desk.layer("Title")
 
 
@@ -233,9 +234,10 @@ def test_comps(desk):
     desk.edit(create("arc", "Arc"), comp="Logo")
 
     logo = desk.layer("Logo")
-    assert logo["values"] == {"resolution.x": 500, "resolution.y": 500, "endFrame": 49}
+    ends = {"endFrame": 49, "playbackEnd": 49}
+    assert logo["values"] == {"resolution.x": 500, "resolution.y": 500, **ends}
     assert desk.layer("Ring")["comp"] == desk.layer("Arc")["comp"] == logo["id"]
-    assert desk.layer("Logo here")["inputs"] == {"composition": f"{logo['id']}.id"}
+    assert desk.layer("Logo here")["inputs"]["composition"] == f"{logo['id']}.id"
     assert (desk.dump()["active_comp"], desk.dump()["selection"]) == ("compNode#1", selection)
 
     loop = create("compositionReference", "Loop", comp="Composition 1")
@@ -289,7 +291,7 @@ def test_a_delete_says_what_else_it_touched(desk):
         (put("Camera", {"cameraType": 0}), "crashes"),
         (key("Camera", 0, {"cameraType": 0}), "crashes"),
         (connect("Wave", "Camera", "cameraType"), "crashes"),
-        (key("Line", 0, {"inputPath": 1}), "crashes"),
+        (key("Line", 0, {"inputPath": 1}), "api.keyframe"),
         (key("Title", 0, {"text": "a"}), "cannot be keyed"),
         (key("Title", 0, {"opacity": 1}, easing="BounceOutt"), 'Did you mean "BounceOut"'),
         (key("Title", 0, {"opacity": 1}, easing="Custom"), "formula"),
@@ -320,7 +322,7 @@ def test_bad_input_is_refused_before_any_operation_runs(desk, op, words):
     [
         (put("First", {"generator.sidez": 3}), '"generator.sides"'),
         (put("Box", {"position": 1}), "has keys"),
-        (put("Box", {"opacity": 1}), "driven by oscillator#1.id"),
+        (put("Box", {"opacity": 1}), "driven by oscillator#1."),
         (put("Box", {"inFrame": 9, "outFrame": 8}), "never show"),
         (key("Box", 0, {"opacity": 1}), "driven by"),
         (key("Box", 0, {"hidden": True}), "made no key"),
@@ -357,7 +359,8 @@ def test_a_long_list_takes_each_layer_once_and_gives_it_up(desk):
         *(connect(name, "Clones", "shapes") for name in names * 2),
     )
     desk.edit({"op": "disconnect", "from": "Dot 10", "to": "Clones", "toAttr": "shapes"})
-    assert set(desk.layer("Clones")["inputs"]) == {f"shapes.{n}" for n in range(20) if n != 10}
+    left = [f"{desk.layer(name)['id']}.id" for name in names if name != "Dot 10"]
+    assert desk.layer("Clones")["inputs"] == {f"shapes.{n}": dot for n, dot in enumerate(left)}
 
 
 def test_a_list_of_any_length_is_set_whole_or_filled_in_order(desk):

@@ -20,6 +20,7 @@ api.parent(disc, inner);
 api.parent(star, inner);
 api.setStroke(box, true);
 api.set(box, {"stroke.width": 9, "generator.dimensions": [50, 70]});
+api.select([]);
 api.set(api.create("textShape", "Title"), {text: "Hello"});
 var clones = api.create("duplicator", "Clones");
 var noise = api.create("random", "Noise");
@@ -271,10 +272,10 @@ def test_an_undo_that_fails_names_the_checkpoint_and_spares_old_layers(stage, mo
         {"op": "parent", "layer": "Title", "parent": "Shelter"},
         LAST_STRAW,
     ]
-    result = stage.edit(ops, nth=1, mode=mode, name="unParent")
+    result = stage.edit(ops, nth=1, count=99, mode=mode, name="unParent")
 
     assert result.state == "recovery_required"
-    assert "the parent of textShape#1" in result.text
+    assert "the parent of textShape#1 is group#3 (was compNode#1)" in result.text
     assert result.error["recovery_snapshot_id"] in result.text
     assert before["layers"].keys() < stage.dump()["layers"].keys()
 
@@ -292,30 +293,39 @@ def test_a_delete_that_fails_after_another_names_the_checkpoint_taken_before(sta
 
 
 @pytest.mark.parametrize(
-    ("switches", "op"),
+    "op",
     [
-        ({"key_data": False}, {"op": "unkey", "layer": "Box", "attr": "position.x"}),
-        (
-            {"key_data": False},
-            {
-                "op": "key",
-                "layer": "Box",
-                "frame": 0,
-                "values": {"position.x": 5},
-                "easing": "Step",
-            },
-        ),
-        (
-            {"key_data": False},
-            {"op": "key", "layer": "Box", "frame": 400, "values": {"position.x": 2}},
-        ),
+        {"op": "unkey", "layer": "Box", "attr": "position.x"},
+        {"op": "key", "layer": "Box", "frame": 0, "values": {"position.x": 5}, "easing": "Step"},
+        {"op": "key", "layer": "Box", "frame": 400, "values": {"position.x": 2}},
+    ],
+)
+def test_keys_come_back_where_only_serialise_tells_their_data(stage, op):
+    before = stage.reset({"key_data": False})
+    assert (stage.edit([op, LAST_STRAW]).state, stage.dump()) == ("rolled_back", before)
+
+
+@pytest.mark.parametrize(
+    ("switches", "op", "words"),
+    [
+        ({"key_data": False}, {"op": "unkey", "layer": "Group", "attr": "opacity"}, "easing"),
+        ({"curve_is_named": False}, {"op": "unkey", "layer": "Group", "attr": "opacity"}, "loops"),
         (
             {"remove_array_index_arguments": 3},
-            {"op": "connect", "from": "Box", "to": "Clones", "toAttr": "shapes"},
+            {"op": "set", "layer": "List", "values": {"array": [1, 2, 3]}},
+            "the length of valueArray#1.array is 3 (was 1)",
         ),
     ],
 )
-def test_what_this_cavalry_cannot_undo_is_not_called_rolled_back(stage, switches, op):
-    before = stage.reset(switches)
-    assert stage.edit([op, LAST_STRAW]).state == "recovery_required"
+def test_what_this_cavalry_cannot_undo_is_not_called_rolled_back(stage, switches, op, words):
+    keyed = """
+    api.keyframe(group, 0, {opacity: 5});
+    api.magicEasing(group, "opacity", 0, "SlowIn");
+    api.set(api.getInConnection(group, "opacity").split(".")[0], {postInfinity: 1});
+    """
+    before = stage.reset({}, keyed)
+    for name, value in switches.items():
+        stage.cavalry.control("switch", name=name, value=value)
+    result = stage.edit([op, LAST_STRAW])
+    assert (result.state, words in result.text) == ("recovery_required", True), result.text
     assert stage.dump() != before

@@ -50,6 +50,11 @@ def inputs(desk, layer):
     return desk.dump()["layers"][layer].get("inputs")
 
 
+def output_of(desk, layer):
+    """As this Cavalry names it."""
+    return layer + "." + desk.artist("api.getOutConnectedAttributes('value#1')[0]")
+
+
 def test_connect_grows_a_list_replaces_and_notices_a_repeat(desk):
     def connect(source, **arguments):
         ends = {"from": source, "to": CLONES, "toAttr": "shapes.2"}
@@ -59,8 +64,8 @@ def test_connect_grows_a_list_replaces_and_notices_a_repeat(desk):
     connection = f"{BOX}.id -> {CLONES}.shapes.2"
     assert fields(connect(BOX), *shape) == [True, connection, None, 3]
     assert fields(connect(BOX), "note", "connection") == ["already connected", connection]
-    assert f"already connected to {BOX}.id" in connect(STAR, replace=False).text
-    assert fields(connect("Star"), "replaced", "addedSlots") == [f"{BOX}.id", 0]
+    assert f"already connected to {output_of(desk, BOX)}" in connect(STAR, replace=False).text
+    assert fields(connect("Star"), "replaced", "addedSlots") == [output_of(desk, BOX), 0]
     assert inputs(desk, CLONES) == {"shapes.2": f"{STAR}.id"}
 
 
@@ -146,7 +151,8 @@ def test_a_bad_or_endless_pattern_is_refused(desk, pattern):
 def test_values_at_a_frame(desk):
     result = desk.ok("cavalry_get_values", layer="Box", frame=10).data
     assert (result["frame"], result["values"]["position"]["x"]) == (10, 100)
-    assert (result["values"]["opacity"], result["inputs"]) == (5, {"opacity": "value#1.id"})
+    assert result["values"]["opacity"] == 5
+    assert result["inputs"] == {"opacity": output_of(desk, "value#1")}
     assert (result["animated"], result["bounds"]["left"]) == (["position"], 0)
     assert desk.artist("api.getFrame()") == 3
 
@@ -178,7 +184,7 @@ def test_describe_gives_types_ranges_and_labels(desk):
     assert result["generator"] == "rectangleShape"
     assert described["opacity"] == {
         **{"type": "double", "value": 5, "default": 100, "min": 0, "max": 100},
-        "inputs": {"opacity": "value#1.id"},
+        "inputs": {"opacity": output_of(desk, "value#1")},
     }
     assert described["blendMode"]["labels"]["14"] == "Screen"
     assert described["position"]["animated"] is True

@@ -22,11 +22,11 @@ class CavalryEdit(Write):
     "generator.radius": 40, "generator.dimensions": [600, 90], "text": "Hi", "fontSize": 48, "font":
     "Lato Bold", "inFrame": 10}. The origin is the comp's centre, +y is up, opacity is 0-100. easing
     shapes the move that starts at that key: SlowIn, SlowOut, SlowInSlowOut, SpringOut,
-    OvershootOut, BounceOut, Step, Linear... Connecting to a list (shapes, deformers, filters,
-    masks) appends. expression is ExprTk on a connected attribute. generator swaps a primitive or
-    distribution. The comp op makes (name) or picks (comp) a comp and leaves it active; with only
-    values (resolution, fps, endFrame) it sets the active one. Deletes happen last, after a
-    checkpoint."""
+    OvershootOut, BounceOut, Step, Linear, cubic-bezier(a,b,c,d)... Connecting to a list (shapes,
+    deformers, filters, masks) appends. expression is ExprTk on a connected attribute. generator
+    swaps a primitive or distribution. The comp op makes (name) or picks (comp) a comp and leaves it
+    active; with only values (resolution, fps, endFrame) it sets the active one. Deletes happen
+    last, after a checkpoint."""
 
     title = "Edit the Cavalry scene"
 

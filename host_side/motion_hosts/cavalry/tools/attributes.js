@@ -26,6 +26,7 @@ const ATTRIBUTE_CHANNELS = new Map([
   ["color", ["r", "g", "b", "a"]],
 ]);
 export const NUMBER_TYPES = new Set(["double", "int", "enum", "bool"]);
+const OTHER_VALUE_TYPES = new Set(["string", "richText", "font", "any", "compound", "list", "dynamic"]);
 export const LIST_ENTRY = /^(.+?)\.(\d+)(?=\.|$)/;
 // A mask's mode is a plain int, for which Cavalry has no labels.
 export const MASK_MODE = /^masks\.\d+\.mode$/;
@@ -43,6 +44,14 @@ const COMMON_GUESSES = [
   [/^(duration|length)$/i, ["endFrame"]],
   [/^frame_?rate$/i, ["fps"]],
 ];
+
+/**
+ * Whether attributes of a type hold a value of their own, and do not only take a layer.
+ * @param {string} type
+ */
+export function holdsValue(type) {
+  return NUMBER_TYPES.has(type) || ATTRIBUTE_CHANNELS.has(type) || OTHER_VALUE_TYPES.has(type);
+}
 
 /** @param {string} path @param {string} prefix */
 export function isUnder(path, prefix) {
@@ -65,7 +74,8 @@ export function attributeOf(id, path) {
   if (!api.hasAttribute(id, path)) throw missingAttribute(id, path);
   const definition = api.getAttributeDefinition(id, path) ?? {};
   const type = definition.type ?? api.getAttrType(id, path);
-  const { isBound, hardMin, hardMax } = definition.numericInfo ?? {};
+  // Either limit may be there without the other.
+  const { hardMin, hardMax } = definition.numericInfo ?? {};
   return {
     path,
     type,
@@ -73,8 +83,8 @@ export function attributeOf(id, path) {
     isList: Boolean(definition.isArray) || type === "list" || type === "dynamic",
     isDynamic: Boolean(definition.isDynamic) || type === "dynamic",
     readOnly: Boolean(definition.isAttrReadOnly),
-    min: isBound ? hardMin : undefined,
-    max: isBound ? hardMax : undefined,
+    min: hardMin ?? undefined,
+    max: hardMax ?? undefined,
     choices: MASK_MODE.test(path) ? [...MASK_MODES.keys()] : (definition.enumValues ?? []),
     initial: definition.default,
   };

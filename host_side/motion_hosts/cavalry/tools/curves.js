@@ -1,17 +1,28 @@
 // Reads the keys of one number. A `leaf` is the path of such a number, as in position.x.
 
 import { Refusal } from "./failures.js";
-import { atFrame, compOf } from "./layers.js";
+import { atFrame, compOf, typeOf } from "./layers.js";
 
 /** @typedef {{numValue: number, interpolation?: number, easing?: number, exprEasing?: string}} KeyData */
 /** @typedef {{frame: number, value: number | null, data: KeyData | null}} Key */
 
+// The nodes on which keys hang: of a number, of a path, and of a layer's in and out frames.
+export const CURVE_TYPES = new Set(["animationCurve", "animationPath", "visibilityCurve"]);
 // In the order of Cavalry's numbers for them.
 export const INTERPOLATIONS = ["Bezier", "Linear", "Step"];
 
 /** @param {KeyData} data */
 export function interpolationOf(data) {
   return INTERPOLATIONS[data.interpolation ?? 1];
+}
+
+/**
+ * The node that holds a leaf's keys and loops, or "" if Cavalry names none.
+ * @param {string} id @param {string} leaf
+ */
+export function curveOf(id, leaf) {
+  const [node] = api.getInConnection(id, leaf).split(".");
+  return CURVE_TYPES.has(typeOf(node)) ? node : "";
 }
 
 /** @param {string} id @param {string} leaf */

@@ -1,21 +1,24 @@
-// What feeds an attribute.
+// What feeds an attribute. Cavalry may tell names apart that mean the same, so a connection is
+// always given back to it in the words that it used.
 
-import { LIST_ENTRY } from "./attributes.js";
+import { holdsValue } from "./attributes.js";
+import { CURVE_TYPES } from "./curves.js";
+import { typeOf } from "./layers.js";
+import { remembered } from "./maps.js";
+import { PART_SLOTS, partAt, slotAbove } from "./parts.js";
 import { sure } from "./sure.js";
 
 /** @typedef {{layer: string, attr: string}} Plug One end of a connection. */
 
 // Up to this many inputs, asking a layer for all of them is cheap.
 export const FEW_INPUTS = 16;
+// The attributes that a new layer or curve gets connected to its comp's.
+const FROM_COMP = new Set(["time", "fps", "resolution", "activeAnimationLayer"]);
 
-/**
- * A main output is reported as `id` by some and as `out` by others.
- * @param {string} text
- */
+/** @param {string} text */
 export function plugOf(text) {
   const dot = text.indexOf(".");
-  const attr = text.slice(dot + 1);
-  return { layer: text.slice(0, dot), attr: attr === "out" ? "id" : attr };
+  return { layer: text.slice(0, dot), attr: text.slice(dot + 1) };
 }
 
 /** @param {Plug} plug */
@@ -23,45 +26,67 @@ export function plugText({ layer, attr }) {
   return `${layer}.${attr}`;
 }
 
-/** @param {Plug | null | undefined} a @param {Plug} b */
-export function sameSource(a, b) {
-  return a?.layer === b.layer && a.attr === b.attr;
+/**
+ * Whether what Cavalry names is this source. It may call a main output `id` or `out`, and may name a
+ * part in place of its layer.
+ * @param {Plug | null | undefined} named @param {Plug} source
+ */
+export function sameSource(named, { layer, attr }) {
+  if (!named) return false;
+  if (named.layer === layer) return named.attr === attr || [named.attr, attr].every((n) => n === "id" || n === "out");
+  const slot = slotAbove(attr);
+  return slot !== undefined && attr === `${slot}.${named.attr}` && named.layer === partAt(layer, slot);
 }
 
 /**
- * `masks.0` and `masks.0.id` are one input.
+ * Whether Cavalry made this connection by itself, with a new layer. It is not the artist's wiring.
+ * @param {Plug} source @param {string} path
+ */
+export function isStockInput(source, path) {
+  const name = path.slice(path.lastIndexOf(".") + 1);
+  if (typeOf(source.layer) !== "compNode") return path.startsWith("cameraTransform.");
+  return FROM_COMP.has(name) && source.attr.toLowerCase().endsWith(name.toLowerCase());
+}
+
+/**
+ * The innermost slot of a list that a path is or lies in, or null.
  * @param {string} path
  */
-export function inputPath(path) {
-  return path.replace(/(\.\d+)\.id$/, "$1");
+export function slotOf(path) {
+  const [, slot, list, index] = /^((.+)\.(\d+))(?:\.|$)/.exec(path) ?? [];
+  return slot ? { slot, list, index: Number(index) } : null;
 }
 
 /**
- * [source, target] for each connection that leaves a layer.
- * @param {string} layer @returns {[Plug, Plug][]}
+ * [source, target] for each connection that leaves a layer, or only those from some of its attributes.
+ * @param {string} layer @param {(attr: string) => boolean} isWanted @returns {[Plug, Plug][]}
  */
-export function feedsOf(layer) {
-  return api.getOutConnectedAttributes(layer).flatMap((attr) => {
-    const source = plugOf(`${layer}.${attr}`);
-    return api.getOutConnections(layer, source.attr).map((target) => [source, plugOf(inputPath(target))]);
-  });
+export function feedsOf(layer, isWanted = () => true) {
+  return api
+    .getOutConnectedAttributes(layer)
+    .filter(isWanted)
+    .flatMap((attr) => api.getOutConnections(layer, attr).map((target) => [{ layer, attr }, plugOf(target)]));
 }
 
-/** @param {Plug} source @param {string} id @param {string} slot */
-function isFeeding(source, id, slot) {
-  return api.getOutConnections(source.layer, source.attr).map(inputPath).includes(`${id}.${slot}`);
+/** @param {Plug} source @param {string} id @param {string} plug */
+function isFeeding(source, id, plug) {
+  const targets = api.getOutConnections(source.layer, source.attr);
+  if (targets.includes(`${id}.${plug}`)) return true;
+  const slot = slotAbove(plug);
+  return slot !== undefined && targets.includes(partAt(id, slot) + plug.slice(slot.length));
 }
 
 /**
- * The input that Cavalry names for an attribute, or null. It is undefined for a list's slot that
- * names none, as such a slot can still have one.
- * @param {string} id @param {string} path
+ * The input that Cavalry names for a plug, or null. It is undefined in a list's slot that names
+ * none, as such a slot can still have one.
+ * @param {string} id @param {string} plug
  */
-function namedInput(id, path) {
-  const named = api.getInConnection(id, path);
-  // Keys can show up as an input from their curve.
-  if (named) return named.startsWith("animationCurve#") ? null : plugOf(named);
-  return /\.\d+$/.test(inputPath(path)) ? undefined : null;
+function namedInput(id, plug) {
+  const named = api.getInConnection(id, plug);
+  if (!named) return /\.\d+(\.|$)/.test(plug) ? undefined : null;
+  const source = plugOf(named);
+  // Keys show up as an input from their curve.
+  return CURVE_TYPES.has(typeOf(source.layer)) ? null : source;
 }
 
 /** @param {string} id @param {string} path */
@@ -74,11 +99,30 @@ export function expressionOn(id, path) {
 // keeps them, and makes its own changes through here.
 export class Inputs {
   constructor() {
-    // The connected paths of each layer, and the source of each `layer.slot`.
+    // The connected paths of each layer, the source of each `layer.plug`, and each kind of list's plug.
     /** @type {Map<string, Set<string>>} */
     this.taken = new Map();
     /** @type {Map<string, Plug>} */
     this.feeders = new Map();
+    /** @type {Map<string, string>} */
+    this.plugs = new Map();
+  }
+
+  /**
+   * Where a path takes its input. A slot with fields takes it at the one that holds no value, as in
+   * masks.0.id and colorShaders.0.shader.
+   * @param {string} id @param {string} path
+   */
+  plugAt(id, path) {
+    const list = /^(.+)\.\d+$/.exec(path)?.[1];
+    if (!list) return path;
+    const plug = remembered(this.plugs, `${typeOf(id)} ${list}`, () => {
+      /** @type {{attrId: string, type: string}[]} */
+      const fields = api.getAttributeDefinition(id, path)?.children ?? [];
+      const field = fields.find(({ type }) => type === "nodeId") ?? fields.find(({ type }) => !holdsValue(type));
+      return field ? `.${field.attrId.split(".").pop()}` : "";
+    });
+    return path + plug;
   }
 
   /**
@@ -86,15 +130,19 @@ export class Inputs {
    * @param {string} id @param {string} path
    */
   of(id, path) {
-    const named = namedInput(id, path);
+    const plug = this.plugAt(id, path);
+    // A layer's own part is connected to it too, but is not listed.
+    if (PART_SLOTS.includes(plug) && !this.takenOn(id).has(plug)) return null;
+    const named = namedInput(id, plug);
     if (named !== undefined) return named;
-    if (!this.takenOn(id).has(inputPath(path))) return null;
-    const slot = `${id}.${inputPath(path)}`;
-    if (!this.feeders.has(slot)) {
-      const feeds = api.getAllSceneLayers().flatMap(feedsOf);
+    if (!this.takenOn(id).has(plug)) return null;
+    const part = slotAbove(plug);
+    const names = [`${id}.${plug}`, ...(part ? [partAt(id, part) + plug.slice(part.length)] : [])];
+    if (!names.some((name) => this.feeders.has(name))) {
+      const feeds = api.getAllSceneLayers().flatMap((layer) => feedsOf(layer));
       this.feeders = new Map(feeds.map(([source, target]) => [plugText(target), source]));
     }
-    return this.feeders.get(slot) ?? null;
+    return names.map((name) => this.feeders.get(name)).find(Boolean) ?? null;
   }
 
   /**
@@ -115,7 +163,7 @@ export class Inputs {
 
   /** @param {string} id */
   takenOn(id) {
-    if (!this.hasManyInputs(id)) this.taken.set(id, new Set(api.getInConnectedAttributes(id).map(inputPath)));
+    if (!this.hasManyInputs(id)) this.taken.set(id, new Set(api.getInConnectedAttributes(id)));
     return sure(this.taken.get(id));
   }
 
@@ -124,26 +172,38 @@ export class Inputs {
     this.taken.clear();
   }
 
+  // For a change that may have moved slots, too.
+  forgetAll() {
+    this.taken.clear();
+    this.feeders.clear();
+  }
+
   /**
    * Says whether it took. A list as `path` appends, and `landing` is then the new slot.
    * @param {Plug} source @param {string} id @param {string} path @param {string} landing
    */
   connect(source, id, path, landing = path) {
-    const slot = inputPath(landing);
-    const wasFree = landing !== path || this.taken.get(id)?.has(slot) === false;
-    this.feeders.delete(`${id}.${slot}`);
+    const appends = landing !== path;
     // Without `force`, an incompatible connection opens a dialog that blocks the app.
-    api.connect(source.layer, source.attr, id, path, true);
-    if (!api.hasAttribute(id, landing)) return false;
-    const named = namedInput(id, landing);
-    const took =
-      named === undefined
-        ? (wasFree && this.holds(source, id, slot)) || isFeeding(source, id, slot)
-        : sameSource(named, source);
-    if (!took) return false;
-    this.taken.get(id)?.add(slot);
-    this.feeders.set(`${id}.${slot}`, source);
+    api.connect(source.layer, source.attr, id, appends ? path : this.plugAt(id, path), true);
+    if (appends && !api.hasAttribute(id, landing)) return false;
+    const plug = this.plugAt(id, landing);
+    const wasFree = appends || this.taken.get(id)?.has(plug) === false;
+    this.feeders.delete(`${id}.${plug}`);
+    if (!this.isFedBy(source, id, plug, wasFree)) return false;
+    this.taken.get(id)?.add(plug);
+    this.feeders.set(`${id}.${plug}`, source);
     return true;
+  }
+
+  /**
+   * `isOnlyOne` says that no other source can be there.
+   * @param {Plug} source @param {string} id @param {string} plug @param {boolean} isOnlyOne
+   */
+  isFedBy(source, id, plug, isOnlyOne) {
+    const named = namedInput(id, plug);
+    if (named !== undefined) return sameSource(named, source);
+    return (isOnlyOne && this.holds(source, id, plug)) || isFeeding(source, id, plug);
   }
 
   /**
@@ -151,28 +211,27 @@ export class Inputs {
    * @param {Plug} source @param {string} id @param {string} path
    */
   disconnect(source, id, path) {
-    const slot = inputPath(path);
-    const list = LIST_ENTRY.exec(path)?.[1];
-    const length = list ? api.getArrayCount(id, list) : 0;
-    const wasNamed = Boolean(namedInput(id, path));
-    api.disconnect(source.layer, source.attr, id, path);
+    const plug = this.plugAt(id, path);
+    const slot = slotOf(plug);
+    const length = slot ? api.getArrayCount(id, slot.list) : 0;
+    api.disconnect(source.layer, source.attr, id, plug);
     // Cavalry may close the gap, which moves every later slot.
-    if (list && api.getArrayCount(id, list) < length) {
-      this.forgetTaken();
-      this.feeders.clear();
-      return true;
+    if (slot && api.getArrayCount(id, slot.list) < length) {
+      if (slot.index < length - 1) this.forgetAll();
+    } else {
+      const named = namedInput(id, plug);
+      if (named === undefined ? this.holds(source, id, plug) : sameSource(named, source)) return false;
     }
-    if (wasNamed ? sameSource(namedInput(id, path), source) : this.holds(source, id, slot)) return false;
-    this.taken.get(id)?.delete(slot);
+    this.taken.get(id)?.delete(plug);
     return true;
   }
 
   /**
    * Reads back a slot that has either this source or none, from whichever end is cheap: one
    * layer may feed thousands of lists, or one list hold thousands.
-   * @param {Plug} source @param {string} id @param {string} slot
+   * @param {Plug} source @param {string} id @param {string} plug
    */
-  holds(source, id, slot) {
-    return this.hasManyInputs(id) ? isFeeding(source, id, slot) : this.takenOn(id).has(slot);
+  holds(source, id, plug) {
+    return this.hasManyInputs(id) ? isFeeding(source, id, plug) : this.takenOn(id).has(plug);
   }
 }

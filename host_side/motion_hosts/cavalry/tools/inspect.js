@@ -2,10 +2,10 @@
 
 import { attributeOf, labelsOf, MASK_MODE, missingAttribute, numbersUnder, partsOf, plugsOf } from "./attributes.js";
 import { interpolationOf, keyAt, keyIdsByFrame } from "./curves.js";
-import { LIFETIME } from "./edit/set.js";
-import { sameValue } from "./edit/values.js";
 import { Inputs, plugText } from "./inputs.js";
 import { atFrame, compOf, resolveLayer, typeOf } from "./layers.js";
+import { LIFETIME } from "./lifetime.js";
+import { sameValue } from "./numbers.js";
 import { tool } from "./registry.js";
 import { sure } from "./sure.js";
 import { shorten, takeWhileFits } from "./text.js";

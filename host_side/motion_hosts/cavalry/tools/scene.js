@@ -2,10 +2,10 @@
 
 import { primitiveGenerator } from "./edit/generators.js";
 import { creatableTypes } from "./edit/making.js";
-import { partType } from "./edit/parts.js";
 import { plainWord } from "./edit/values.js";
 import { atFrame, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
 import { licenceWarning } from "./licence.js";
+import { partType } from "./parts.js";
 import { tool } from "./registry.js";
 import { unknownName } from "./suggestions.js";
 import { shorten, takeWhileFits } from "./text.js";

@@ -13,9 +13,9 @@ function letterPairs(text) {
 
 /**
  * Up to `count` candidates that look like `name`, the likeliest first.
- * @param {string} name @param {Iterable<string>} candidates @param {number} count
+ * @param {string} name @param {Iterable<string>} candidates @param {number} count @param {number} least
  */
-export function nearest(name, candidates, count = 3) {
+export function nearest(name, candidates, count = 3, least = 0.3) {
   const wanted = letterPairs(name);
   /** @param {string} text */
   const likeness = (text) => {
@@ -30,7 +30,7 @@ export function nearest(name, candidates, count = 3) {
     Math.max(likeness(text), text.includes(".") ? 0.95 * likeness(text.slice(text.lastIndexOf(".") + 1)) : 0);
   return [...new Set(candidates)]
     .map((candidate) => ({ candidate, score: score(candidate) }))
-    .filter(({ score }) => score >= 0.3)
+    .filter(({ score }) => score >= least)
     .sort((a, b) => b.score - a.score)
     .slice(0, count)
     .map(({ candidate }) => candidate);

@@ -25,14 +25,13 @@ export function planComp(op, plan) {
   const comp = plan.lastComp ?? plan.existing(plan.firstComp);
   checkValues(plan, comp, op.values);
   return (tx) => {
-    const former = api.getActiveComp();
     const { name } = op;
     if (name !== undefined) {
       comp.id = tx.make("comp", () => api.createComp(name));
       finishNewLayer(tx, comp.id, { name }, null);
     }
-    if (comp.id !== former) {
-      tx.record("the active comp", () => activateComp(former));
+    if (comp.id !== api.getActiveComp()) {
+      tx.touch(comp.id);
       enterComp(comp.id);
     }
     setValues(tx, comp.id, op.values);

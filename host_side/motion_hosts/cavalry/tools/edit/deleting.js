@@ -1,7 +1,7 @@
 // Deletes cannot be undone, so they wait until everything else has been read back.
 
 import { notApplied, Refusal } from "../failures.js";
-import { feedsOf, plugText } from "../inputs.js";
+import { feedsOf, isStockInput, plugText, slotOf } from "../inputs.js";
 import { withDescendants } from "../layers.js";
 import { sure } from "../sure.js";
 import { listed } from "../text.js";
@@ -21,18 +21,29 @@ function refuseUndeletable(id, activeComp) {
 export function planDelete(op, plan) {
   const layer = plan.layer(op.layer);
   if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? plan.lastComp.id : api.getActiveComp());
-  plan.doomed.set(layer, sure(plan.index));
+  plan.doomed.set(layer, sure(plan.tx.claims.index));
   plan.needsCheckpoint ||= Boolean(layer.id);
   return () => void withDescendants(layer.id, plan.condemned);
 }
 
-/** @param {Transaction} tx @param {Set<string>} gone */
-function noteOrphans(tx, gone) {
+/**
+ * What a deleted layer fed loses that input, and a list may close the gap.
+ * @param {Transaction} tx @param {Set<string>} gone
+ */
+function releaseOrphans(tx, gone) {
   for (const id of gone) {
+    tx.claims.dropLayer(id);
     const orphans = feedsOf(id).filter(([, target]) => !gone.has(target.layer));
-    if (orphans.length === 0) continue;
+    for (const [, { layer, attr }] of orphans) {
+      const root = slotOf(attr)?.list ?? attr;
+      tx.claims.expect(layer, root);
+      tx.claims.drop(layer, root);
+      tx.claims.dropInside(layer, root);
+    }
+    const wired = orphans.filter(([source, target]) => !isStockInput(source, target.attr));
+    if (wired.length === 0) continue;
     const fed = listed(
-      orphans.map(([, target]) => plugText(target)),
+      wired.map(([, target]) => plugText(target)),
       5,
     );
     tx.note(`Deleted ${id} fed ${fed}. A value that it drove stays as it last was.`);
@@ -52,7 +63,7 @@ function removeLayer(id) {
 function checkDoomed(plan) {
   const going = new Set();
   for (const [{ id }, index] of plan.doomed) {
-    plan.index = index;
+    plan.tx.claims.index = index;
     refuseUndeletable(id, api.getActiveComp());
     const stray = withDescendants(id, going).find((member) => !plan.condemned.has(member));
     if (stray) throw new Refusal("INVALID_VALUE", `A later operation puts ${stray} inside ${id}, which is deleted.`);
@@ -66,19 +77,22 @@ function checkDoomed(plan) {
  */
 export function deleteDoomed(tx, plan) {
   const going = checkDoomed(plan);
-  noteOrphans(tx, going);
-  const deleted = [];
+  if (going.size === 0) return going;
+  releaseOrphans(tx, going);
   for (const [{ id }, index] of plan.doomed) {
-    plan.index = index;
+    tx.claims.index = index;
+    const isFirst = tx.deleted.length === 0;
+    if (isFirst) tx.touch(id);
     try {
       removeLayer(id);
     } catch (error) {
-      if (deleted.length === 0 && api.layerExists(id)) throw error;
+      if (isFirst && api.layerExists(id)) throw error;
       // There is no way back now, so finishing is worth a second try.
-      tx.unverifiable = `the deleted ${listed(deleted)}`;
       removeLayer(id);
     }
-    deleted.push(id);
+    tx.deleted.push(id);
   }
-  return [...going];
+  tx.forgetReads();
+  tx.claims.check();
+  return going;
 }

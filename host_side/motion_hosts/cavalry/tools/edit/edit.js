@@ -5,25 +5,31 @@ import { recoveryFailure, takeCheckpoint } from "../checkpoints.js";
 import { Failure, Refusal } from "../failures.js";
 import { resolveComp, resolveLayer, typeOf } from "../layers.js";
 import { licenceWarning } from "../licence.js";
+import { sameValue } from "../numbers.js";
 import { tool } from "../registry.js";
-import { shorten, takeWhileFits } from "../text.js";
+import { listed, shorten, takeWhileFits } from "../text.js";
+import { applyBeziers } from "./beziers.js";
 import { activateComp, enterComp, planComp } from "./comps.js";
 import { deleteDoomed, planDelete } from "./deleting.js";
 import { planExpression } from "./expressions.js";
 import { isDuplicator, planGenerator } from "./generators.js";
 import { planParent } from "./hierarchy.js";
 import { planKey, planUnkey } from "./keys.js";
+import { keepLoops } from "./loops.js";
 import { planCreate, planDuplicate, planRename } from "./making.js";
 import { Plan } from "./plan.js";
+import { rollBack } from "./rollback.js";
 import { planSet } from "./set.js";
+import { noteSideEffects } from "./side_effects.js";
 import { Transaction } from "./transaction.js";
-import { sameValue } from "./values.js";
 import { planConnect, planDisconnect } from "./wiring.js";
 
 /** @import { ErrorInfo } from "../../messages.js" */
 /** @import { Context } from "../context.js" */
 /** @import { Operation } from "./operations.js" */
 /** @import { Apply } from "./plan.js" */
+
+const DIFFERENCES_NAMED = 10;
 
 /** @type {Record<string, (op: any, plan: Plan) => Apply>} */
 const PLANNERS = {
@@ -57,10 +63,16 @@ function errorOf(error, index, label) {
 
 /** @param {Transaction} tx @param {ErrorInfo} error @param {Context} context */
 function failedEdit(tx, { code, message, details }, context) {
-  if (tx.journal.length === 0 && !tx.unverifiable) return new Refusal(code, message, details);
-  const lost = tx.rollBack();
-  if (!lost) return new Failure("rolled_back", code, message, details);
-  return recoveryFailure(context, code, `${message} Undoing the edit failed at ${lost}.`, details);
+  if (!tx.hasBegun) return new Refusal(code, message, details);
+  const differences = tx.deleted.length > 0 ? [`${listed(tx.deleted)} had been deleted`] : rollBack(tx);
+  if (differences.length === 0) return new Failure("rolled_back", code, message, details);
+  const named = differences.slice(0, DIFFERENCES_NAMED).map((text) => shorten(text, 400));
+  const more = differences.length > named.length ? `; and ${differences.length - named.length} more` : "";
+  const byHand = context.checkpoint
+    ? ""
+    : " Put that right with another edit: the last checkpoint may lack recent work.";
+  const cause = `${message} The edit could not be undone in full: ${named.join("; ")}${more}.${byHand}`;
+  return recoveryFailure(context, code, cause, { ...details, differences: named });
 }
 
 /**
@@ -69,9 +81,9 @@ function failedEdit(tx, { code, message, details }, context) {
  * @param {string} [comp]
  */
 function runEdit(ops, context, label, comp) {
-  const activeComp = api.getActiveComp();
-  const selection = api.getSelection();
   const tx = new Transaction();
+  const activeComp = tx.compBefore;
+  const selection = api.getSelection();
   const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp));
   /** @param {string} id */
   const endIn = (id) => {
@@ -81,13 +93,19 @@ function runEdit(ops, context, label, comp) {
   try {
     const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
     const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
+    plan.takeBaseline(ops.length === 1);
     if (plan.firstComp !== activeComp) enterComp(plan.firstComp);
     const results = plan.eachOperation(steps, (step) => step(tx));
+    applyBeziers(tx);
+    keepLoops(tx);
     endIn(plan.lastComp?.id ?? activeComp);
-    const deleted = deleteDoomed(tx, plan);
-    return { results, deleted, created: [...tx.made.values()], marks: editMarks(tx, saved) };
+    tx.forgetReads();
+    tx.claims.check();
+    const gone = deleteDoomed(tx, plan);
+    if (tx.hasBegun) noteSideEffects(tx, gone);
+    return { results, deleted: [...gone], created: [...tx.made.values()], marks: editMarks(tx, saved) };
   } catch (error) {
-    const failure = failedEdit(tx, errorOf(error, plan.index, label), context);
+    const failure = failedEdit(tx, errorOf(error, tx.claims.index, label), context);
     if (activateComp(activeComp)) endIn(activeComp);
     throw failure;
   }

@@ -33,6 +33,7 @@ export function planExpression(op, plan) {
   const { attr: path, expression } = op;
   plan.attribute(layer, path);
   checkFormula(expression);
+  plan.query(layer, path);
   return (tx) => {
     const { id } = layer;
     writable(id, tx.attribute(id, path));
@@ -42,6 +43,6 @@ export function planExpression(op, plan) {
     }
     /** @param {string} text */
     const write = (text) => api.setAttributeExpression(id, path, text);
-    tx.change(id, `expression on ${path}`, expression, () => expressionOn(id, path), write);
+    tx.change(id, `${path}@expressions`, expression, () => expressionOn(id, path), write);
   };
 }

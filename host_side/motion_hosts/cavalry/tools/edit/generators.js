@@ -1,10 +1,12 @@
 // Swapping what generates a layer: a shape's primitive, or a duplicator's distribution.
 
 import { notApplied, Refusal } from "../failures.js";
+import { LIFETIME } from "../lifetime.js";
+import { partType } from "../parts.js";
 import { unknownName } from "../suggestions.js";
 import { quoted } from "../text.js";
-import { changePart, holdsWork, PAINTS, partType } from "./parts.js";
-import { checkValues, LIFETIME, setValues } from "./set.js";
+import { changePart, holdsWork, PAINTS } from "./parts.js";
+import { checkValues, setValues } from "./set.js";
 import { plainWord } from "./values.js";
 
 /** @import { Operation, Values } from "./operations.js" */
@@ -106,12 +108,12 @@ export function planGenerator(op, plan) {
     throw new Refusal("TYPE_NOT_FOUND", `${quoted(type)} was not applied: ${layer.id} has no generator.`);
   }
   layer.changingParts.add("generator");
-  plan.needsCheckpoint ||= Boolean(layer.id) && holdsWork(layer.id, "generator");
+  plan.needsCheckpoint ||= Boolean(layer.id) && holdsWork(plan.tx, layer.id, "generator");
   if (layer.id) checkValues(plan, layer, withGeneratorPrefix(layer.id, op.values));
   return (tx) => {
     const { id } = layer;
     const before = partType(id, "generator");
-    if (before !== type && holdsWork(id, "generator")) {
+    if (before !== type && holdsWork(tx, id, "generator")) {
       tx.note(`The keys and connections of ${id}'s ${before} went with it.`);
     }
     if (!changePart(tx, id, "generator", type)) {

@@ -1,15 +1,19 @@
 // Keys and their easing. Cavalry keys only single numbers, and drops the rest without a word.
 
-import { NUMBER_TYPES, numbersUnder } from "../attributes.js";
+import { isUnder, NUMBER_TYPES } from "../attributes.js";
 import { INTERPOLATIONS, interpolationOf, keyAt } from "../curves.js";
 import { notApplied, Refusal } from "../failures.js";
+import { remembered } from "../maps.js";
+import { sameValue } from "../numbers.js";
 import { unknownName } from "../suggestions.js";
 import { sure } from "../sure.js";
 import { listed } from "../text.js";
+import { bezierPoints } from "./beziers.js";
 import { checkFormula } from "./expressions.js";
 import { makeRoomFor } from "./lists.js";
-import { plainWord, sameValue, toLeaves } from "./values.js";
-import { refuseDriven, spelledOut, writable } from "./writing.js";
+import { touchSharedPart } from "./parts.js";
+import { plainWord, toLeaves } from "./values.js";
+import { spelledOut, undriven, writable } from "./writing.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Key } from "../curves.js" */
@@ -46,15 +50,19 @@ const EASING_SYNONYMS = new Map([
   ["hold", "Step"],
 ]);
 
-/** @param {Operation} op */
-function easingNamed({ easing, expression }) {
+/**
+ * A name, the four numbers of a cubic-bezier, or null.
+ * @param {Operation} op
+ */
+function easingOf({ easing, expression }) {
   const names = [...INTERPOLATIONS, ...MAGIC_EASINGS];
   const given = easing ?? (expression === undefined ? undefined : "Custom");
   if (given === undefined) return null;
   const word = plainWord(given);
-  const name = EASING_SYNONYMS.get(word) ?? names.find((known) => known.toLowerCase() === word);
+  const name = bezierPoints(given) ?? EASING_SYNONYMS.get(word) ?? names.find((known) => known.toLowerCase() === word);
   if (!name) {
-    throw unknownName("INVALID_VALUE", "easing not found", given, names, `The easings are ${names.join(", ")}.`);
+    const all = `The easings are ${names.join(", ")} and cubic-bezier(a, b, c, d).`;
+    throw unknownName("INVALID_VALUE", "easing not found", given, names, all);
   }
   if ((name === "Custom") !== Boolean(expression)) {
     throw new Refusal("INVALID_VALUE", "Custom easing, and no other, takes `expression`: a formula in x from 0 to 1.");
@@ -66,10 +74,11 @@ function easingNamed({ easing, expression }) {
 /** @param {string} id @param {Attribute} attr @param {unknown} value @returns {[string, number][]} */
 function toKeyLeaves(id, attr, value) {
   if (!attr.channels && !NUMBER_TYPES.has(attr.type)) {
-    const [code, why] = attr.type.startsWith("editablePath")
-      ? ["UNSAFE_CALL", "keying a path by script crashes Cavalry"]
-      : ["INVALID_VALUE", `it is a ${attr.type}, and only numbers, vectors and colours take keys`];
-    throw new Refusal(code, `${id}.${attr.path} cannot be keyed: ${why}.`);
+    const advice = attr.type.startsWith("editablePath")
+      ? " Key a path with api.keyframe in cavalry_execute_script."
+      : "";
+    const why = `it is a ${attr.type}, and this operation keys only numbers, vectors and colours`;
+    throw new Refusal("INVALID_VALUE", `${id}.${attr.path} cannot be keyed: ${why}.${advice}`);
   }
   return toLeaves(id, writable(id, attr), value).map(([leaf, number]) => [leaf, Number(number)]);
 }
@@ -111,35 +120,65 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
     interpolation >= 0 || easing === "None"
       ? !after.easing && (easing === "None" || interpolationOf(after) === easing)
       : after.easing !== sure(before).easing && (easing !== "Custom" || after.exprEasing === formula);
-  if (!holds) throw notApplied(`The key of ${id}.${leaf} at frame ${frame} did not take the easing ${easing}.`);
+  const failure = `The key of ${id}.${leaf} at frame ${frame} did not take the easing ${easing}.`;
+  if (!holds) throw notApplied(failure);
+  const field = interpolation >= 0 ? "interpolation" : "easing";
+  const problem = () => {
+    const latest = tx.curve(id, leaf).get(frame);
+    const data = latest && api.get(latest, "data");
+    return ![field, "easing", "exprEasing"].every((name) => data?.[name] === after[name]) && failure;
+  };
+  tx.claims.add(id, leaf, `${frame} ${field}`, { problem });
+}
+
+/** @param {Transaction} tx @param {string} id @param {string} leaf @param {number} frame */
+function dropEasing(tx, id, leaf, frame) {
+  for (const field of ["interpolation", "easing"]) tx.claims.drop(id, leaf, `${frame} ${field}`);
+  tx.beziers.get(id)?.get(leaf)?.delete(frame);
+}
+
+/** @param {string} id @param {string} leaf @param {Key} key @param {number} value */
+function wrongKey(id, leaf, key, value) {
+  const isWrong = key.value !== null && !sameValue(key.value, value);
+  return isWrong && `The key of ${id}.${leaf} at frame ${key.frame} reads ${key.value}, not ${value}.`;
 }
 
 /**
  * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} value @param {Operation<"frame">} op
- * @param {string | null} easing
+ * @param {string | number[] | null} easing
  */
 function putKey(tx, id, leaf, value, { frame, expression }, easing) {
-  tx.preserveOnce(id, leaf);
-  // Replacing a key matters only where its data cannot be read, and so not be put back.
-  const replaces = !tx.made.has(id) && !tx.readsKeyData && hasKey(tx, id, leaf, frame);
+  tx.touch(id);
   const keyId = api.keyframe(id, frame, { [leaf]: value });
   if (!keyId) {
     throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
   }
   const key = keyAt(id, leaf, keyId, frame);
-  if (key.value !== null && !sameValue(key.value, value)) {
-    throw notApplied(`The key of ${id}.${leaf} at frame ${frame} reads ${key.value}, not ${value}.`);
-  }
+  const failure = wrongKey(id, leaf, key, value);
+  if (failure) throw notApplied(failure);
   tx.curvesOf(id).get(leaf)?.set(frame, keyId);
-  tx.readsKeyData = Boolean(key.data);
-  if (replaces && !key.data && (easing || key.value === null)) tx.losesKeyData(id, leaf);
-  if (easing) ease(tx, id, leaf, key, keyId, easing, expression);
+  const problem = () => {
+    const latest = tx.curve(id, leaf).get(frame);
+    if (!latest) return `${id}.${leaf} has no key at frame ${frame}.`;
+    return wrongKey(id, leaf, keyAt(id, leaf, latest, frame), value);
+  };
+  tx.claims.drop(id, leaf, "value");
+  tx.claims.drop(id, leaf, "none");
+  tx.claims.add(id, leaf, frame, { problem });
+  tx.claims.expect(id, `${leaf}@${frame}`);
+  tx.claims.expect(id, `${leaf}@curves`);
+  if (!easing) return;
+  dropEasing(tx, id, leaf, frame);
+  ease(tx, id, leaf, key, keyId, Array.isArray(easing) ? "None" : easing, expression);
+  if (!Array.isArray(easing)) return;
+  const curves = remembered(tx.beziers, id, () => new Map());
+  remembered(curves, leaf, () => new Map()).set(frame, { points: easing, index: tx.claims.index });
 }
 
 /** @param {Operation<"layer" | "frame" | "values">} op @param {Plan} plan @returns {Apply} */
 export function planKey(op, plan) {
   const layer = plan.layer(op.layer);
-  const easing = easingNamed(op);
+  const easing = easingOf(op);
   const checkable = layer.id ? spelledOut(layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
   for (const [path, value] of checkable) {
     const attr = plan.attribute(layer, path);
@@ -153,8 +192,7 @@ export function planKey(op, plan) {
     });
     const paths = leaves.map(([leaf]) => leaf);
     dropStockKeys(tx, id, paths);
-    refuseDriven(tx, id, paths);
-    for (const [leaf, value] of leaves) putKey(tx, id, leaf, value, op, easing);
+    for (const [leaf, value] of undriven(tx, id, leaves)) putKey(tx, id, leaf, value, op, easing);
   };
 }
 
@@ -163,17 +201,28 @@ export function planKey(op, plan) {
  * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} [frame]
  */
 function removeKeys(tx, id, leaf, frame) {
-  tx.preserveOnce(id, leaf);
   const curve = tx.curve(id, leaf);
   const keyId = sure(frame === undefined ? curve.values().next().value : curve.get(frame));
-  if (!api.get(keyId, "data")) tx.losesKeyData(id, leaf);
+  tx.touch(id);
+  if (frame === undefined || curve.size === 1) {
+    tx.claims.drop(id, leaf);
+    tx.claims.expect(id, leaf);
+    tx.beziers.get(id)?.delete(leaf);
+    if (!tx.made.has(id)) remembered(tx.emptiedCurves, id, () => new Set()).add(leaf);
+  } else {
+    tx.claims.expect(id, `${leaf}@${frame}`);
+    dropEasing(tx, id, leaf, frame);
+  }
   // Where a key is seen to exist as a node, its going is read back without listing the curve.
   const isNode = frame !== undefined && api.layerExists(keyId);
   if (frame === undefined) api.deleteAnimation(id, leaf);
   else api.deleteKeyframe(id, leaf, frame);
   if (isNode && !api.layerExists(keyId)) curve.delete(frame);
   else tx.curvesOf(id).delete(leaf);
-  if (hasKey(tx, id, leaf, frame)) throw notApplied(`${id}.${leaf} kept a key that was to be removed.`);
+  const problem = () => hasKey(tx, id, leaf, frame) && `${id}.${leaf} kept a key that was to be removed.`;
+  const failure = problem();
+  if (failure) throw notApplied(failure);
+  tx.claims.add(id, leaf, frame ?? "none", { problem });
 }
 
 /** @param {Transaction} tx @param {string} id @param {string} leaf @param {number | undefined} frame */
@@ -189,14 +238,16 @@ export function planUnkey(op, plan) {
   plan.needsCheckpoint ||= Boolean(layer.id);
   return (tx) => {
     const { id } = layer;
-    const numbers = numbersUnder(id, op.attr);
-    const keyed = numbers.filter((leaf) => hasKey(tx, id, leaf, op.frame));
+    tx.attribute(id, op.attr);
+    const leaves = api.getAnimatedAttributes(id).filter((leaf) => isUnder(leaf, op.attr));
+    const keyed = leaves.filter((leaf) => hasKey(tx, id, leaf, op.frame));
     if (keyed.length === 0) {
-      const frames = [...new Set(numbers.flatMap((leaf) => api.getKeyframeTimes(id, leaf)))];
+      const frames = [...new Set(leaves.flatMap((leaf) => api.getKeyframeTimes(id, leaf)))];
       const problem = frames.length ? `no key at frame ${op.frame}, only at ${listed(frames, 40)}` : "no keys";
       throw new Refusal("KEY_NOT_FOUND", `${id}.${op.attr} has ${problem}.`);
     }
     if (tx.made.has(id) && keyed.includes("progress")) sure(tx.made.get(id)).hasStockKeys = false;
+    touchSharedPart(tx, id, op.attr);
     for (const leaf of keyed) removeKeys(tx, id, leaf, op.frame);
   };
 }

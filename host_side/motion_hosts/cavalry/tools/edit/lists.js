@@ -3,7 +3,7 @@
 import { LIST_ENTRY, missingAttribute, resizeList } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { shorten } from "../text.js";
-import { lacksPaint, switchPaint } from "./parts.js";
+import { lacksPaint, switchPaint, touchSharedPart } from "./parts.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Transaction } from "./transaction.js" */
@@ -35,16 +35,14 @@ export function refuseFarSlot({ list, index }, length) {
 }
 
 /**
- * Gives the length of a list that is about to grow.
- * @param {Transaction} tx @param {string} id @param {Attribute} list
+ * For a list that an operation has just brought to this length.
+ * @param {Transaction} tx @param {string} id @param {string} list @param {number} length
  */
-export function preserveLength(tx, id, list) {
-  const length = api.getArrayCount(id, list.path);
-  tx.recordOnce(id, `the length of ${id}.${list.path}`, () => () => {
-    tx.inputs.forgetTaken();
-    return resizeList(id, list, length);
+export function claimLength(tx, id, list, length) {
+  tx.claims.expect(id, `${list}@lists`);
+  tx.claims.add(id, list, "length", {
+    problem: () => api.getArrayCount(id, list) !== length && `${id}.${list} no longer has ${length} slots.`,
   });
-  return length;
 }
 
 /**
@@ -53,12 +51,16 @@ export function preserveLength(tx, id, list) {
  */
 export function makeRoomFor(tx, id, path) {
   if (lacksPaint(id, path)) switchPaint(tx, id, path.split(".")[0], true);
+  touchSharedPart(tx, id, path);
   const slot = missingSlot(tx, id, path);
   if (!slot) return 0;
-  const length = preserveLength(tx, id, slot.list);
+  const list = slot.list.path;
+  const length = api.getArrayCount(id, list);
   refuseFarSlot(slot, length);
+  tx.touch(id);
   if (slot.index < length || !resizeList(id, slot.list, slot.index + 1)) {
     throw notApplied(`could not create array slot ${id}.${path}.`);
   }
+  claimLength(tx, id, list, slot.index + 1);
   return slot.index + 1 - length;
 }

@@ -2,7 +2,7 @@
 
 import { Refusal } from "../failures.js";
 import { typeOf, withDescendants } from "../layers.js";
-import { unknownName } from "../suggestions.js";
+import { nearest, unknownName } from "../suggestions.js";
 import { sure } from "../sure.js";
 import { quoted } from "../text.js";
 import { DISTRIBUTIONS, OTHER_PRIMITIVES, PRIMITIVE_KINDS, primitiveGenerator } from "./generators.js";
@@ -13,8 +13,14 @@ import { checkValues, setValues } from "./set.js";
 import { plainWord } from "./values.js";
 
 /** @import { Operation } from "./operations.js" */
-/** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
+/** @import { Apply, Creatable, Plan, PlannedLayer } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
+
+// Cavalry makes these, but leaves them out of its list.
+const UNLISTED_TYPES = ["pointConstraint"];
+// Nodes that serve a layer, a comp or a render, and are of no use alone.
+const NO_LAYER =
+  /^(render|animation(Curve|Path)|visibilityCurve|timeMarker|hiddenFolder)|(Distribution|GradientShader)$/;
 
 /** @param {string} type */
 function refuseCameraGuide(type) {
@@ -31,8 +37,34 @@ export function creatableTypes() {
   for (const kind of PRIMITIVE_KINDS) {
     for (const name of [kind, primitiveGenerator(kind)]) types.set(plainWord(name), { type: "basicShape", kind });
   }
+  for (const type of UNLISTED_TYPES) types.set(plainWord(type), { type });
   types.set("text", { type: "textShape" });
   return types.set("compositionreference", { type: "compositionReference" });
+}
+
+/**
+ * Cavalry's list of types is not complete, so a name in the style of a type is tried, unless it is
+ * nearly that of a listed one.
+ * @param {string} type @param {Map<string, Creatable>} creatable @returns {Creatable}
+ */
+function unlistedType(type, creatable) {
+  const names = [...creatable.values()].map((known) => known.kind ?? known.type);
+  const advice = "cavalry_api_search lists the layer types.";
+  const refusal = unknownName("TYPE_NOT_FOUND", "Type does not exist", type, names, advice);
+  const isTypo = nearest(type, names, 1, 0.8).length > 0;
+  if (isTypo || !/^(\w+::)?[a-z]+[A-Z0-9]\w*$/.test(type) || NO_LAYER.test(type)) throw refusal;
+  return { type, refusal };
+}
+
+/** @param {string} type @param {string | undefined} name @param {Refusal | undefined} refusal */
+function createOfType(type, name, refusal) {
+  try {
+    const id = name === undefined ? api.create(type) : api.create(type, name);
+    if (id || !refusal) return id;
+  } catch (error) {
+    if (!refusal) throw error;
+  }
+  throw refusal;
 }
 
 /** @param {Operation<"type">} op @param {Plan} plan */
@@ -48,12 +80,7 @@ function typeToCreate(op, plan) {
     refuse("Give it to a layer with the generator operation.");
   }
   plan.creatable ??= creatableTypes();
-  const found = plan.creatable.get(word);
-  if (!found) {
-    const names = [...plan.creatable.values()].map(({ type, kind }) => kind ?? type);
-    const advice = "cavalry_api_search lists the layer types.";
-    throw unknownName("TYPE_NOT_FOUND", "Type does not exist", op.type, names, advice);
-  }
+  const found = plan.creatable.get(word) ?? unlistedType(op.type, plan.creatable);
   refuseCameraGuide(found.type);
   if ((found.type === "compositionReference") !== (op.comp !== undefined)) {
     refuse(
@@ -69,7 +96,7 @@ function renameLayer(tx, id, name) {
   if (name !== undefined)
     tx.change(
       id,
-      "name",
+      "niceName",
       name,
       () => api.getNiceName(id),
       (text) => api.rename(id, text),
@@ -86,17 +113,22 @@ export function finishNewLayer(tx, id, op, parent) {
 
 /** @param {Operation<"type">} op @param {Plan} plan @returns {Apply} */
 export function planCreate(op, plan) {
-  const { type, kind } = typeToCreate(op, plan);
-  const parent = op.parent ? plan.layer(op.parent, "parent") : null;
+  const { type, kind, refusal } = typeToCreate(op, plan);
+  const parent = op.parent ? plan.query(plan.layer(op.parent, "parent")) : null;
   const comp = op.comp === undefined ? null : plan.layer(op.comp, "comp");
   const layer = plan.future(type, op.name);
   const create = () => {
     if (comp) return api.createCompReference(comp.id);
     if (kind) return api.primitive(kind, op.name ?? kind);
-    return op.name === undefined ? api.create(type) : api.create(type, op.name);
+    return createOfType(type, op.name, refusal);
   };
   return (tx) => {
     if (comp) nestComp(tx, comp.id);
+    // A new camera connects itself to its comp.
+    if (type === "planarCamera") {
+      tx.touch(api.getActiveComp());
+      tx.claims.expect(api.getActiveComp(), "cameraTransform");
+    }
     layer.id = tx.make(kind ?? type, create);
     sure(tx.made.get(layer.id)).hasStockKeys = type === "autoAnimate" && api.isAnimatedAttribute(layer.id, "progress");
     finishNewLayer(tx, layer.id, op, parent);
@@ -104,30 +136,34 @@ export function planCreate(op, plan) {
 }
 
 /**
- * `duplicate` gives no id. The next number is tried first, so that many copies take linear time.
- * @param {Transaction} tx @param {string} id
+ * `duplicate` gives no id. The next numbers are tried first, so that many copies take linear time.
+ * @param {Transaction} tx @param {string} id @param {string[]} family
  */
-function copyOf(tx, id) {
+function copyOf(tx, id, family) {
   const type = typeOf(id);
   const parent = api.getParent(id);
-  const guess = `${type}#${(tx.highestNumbers.get(type) ?? 0) + 1}`;
-  const isFree = !api.layerExists(guess);
+  const next = (tx.highestNumbers.get(type) ?? 0) + 1;
+  const guesses = family.filter((member) => typeOf(member) === type).map((_, index) => `${type}#${next + index}`);
   api.duplicate(id, true);
-  if (isFree && api.layerExists(guess) && api.getParent(guess) === parent) return guess;
-  return api.getChildren(parent || api.getParentComp(id)).find((sibling) => !sure(tx.known).has(sibling));
+  const guessed = guesses.find(
+    (guess) => tx.isUnknown(guess) && api.layerExists(guess) && api.getParent(guess) === parent,
+  );
+  return guessed ?? api.getChildren(parent || api.getParentComp(id)).find((sibling) => tx.isUnknown(sibling));
 }
 
 /** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planDuplicate(op, plan) {
   const original = plan.layer(op.layer);
-  const parent = op.parent ? plan.layer(op.parent, "parent") : null;
+  const parent = op.parent ? plan.query(plan.layer(op.parent, "parent")) : null;
   // The copy will have the original's attributes, and what its values change is its own.
   checkValues(plan, plannedLayer(original.id, original.type, original), op.values);
   const layer = plan.future(original.type, op.name);
   return (tx) => {
     if (!api.getParentComp(original.id)) throw new Refusal("INVALID_VALUE", `${original.id} is not a layer in a comp.`);
-    for (const member of withDescendants(original.id)) refuseCameraGuide(typeOf(member));
-    layer.id = tx.make(`copy of ${original.id}`, () => copyOf(tx, original.id));
+    const family = withDescendants(original.id);
+    for (const member of family) refuseCameraGuide(typeOf(member));
+    tx.touch(original.id);
+    layer.id = tx.make(`copy of ${original.id}`, () => copyOf(tx, original.id, family));
     for (const member of withDescendants(layer.id)) tx.noteNewLayer(member);
     finishNewLayer(tx, layer.id, op, parent);
   };

@@ -19,6 +19,7 @@ import { lacksPaint } from "./parts.js";
  * @property {Map<string, number>} newSlots How many each list will gain.
  */
 
+/** @typedef {{type: string, kind?: string, refusal?: Refusal}} Creatable `refusal` is for a type that may not exist. */
 /** @typedef {(tx: Transaction) => object | void} Apply */
 
 /** @param {string} id @param {string} type @param {Partial<PlannedLayer>} like @returns {PlannedLayer} */
@@ -36,9 +37,6 @@ export class Plan {
     this.firstComp = firstComp;
     /** @type {PlannedLayer | null} */
     this.lastComp = null;
-    // The operation that is being planned or applied, or null.
-    /** @type {number | null} */
-    this.index = null;
     /** @type {Map<string, PlannedLayer>} */
     this.layers = new Map();
     /** @type {Map<string, Set<PlannedLayer>>} */
@@ -48,13 +46,16 @@ export class Plan {
     this.sceneNames = null;
     /** @type {Map<string, string[]> | null} */
     this.compNames = null;
-    /** @type {Map<string, {type: string, kind?: string}> | null} */
+    /** @type {Map<string, Creatable> | null} */
     this.creatable = null;
     // Each layer to delete, with the index of its operation, and the ids of all that go with them.
     /** @type {Map<PlannedLayer, number>} */
     this.doomed = new Map();
     /** @type {Set<string>} */
     this.condemned = new Set();
+    // The comps that get a later end.
+    /** @type {Set<string>} */
+    this.lengthened = new Set();
     this.needsCheckpoint = false;
   }
 
@@ -65,11 +66,35 @@ export class Plan {
    */
   eachOperation(items, action) {
     const results = items.map((item, index) => {
-      this.index = index;
+      this.tx.claims.index = index;
       return action(item);
     });
-    this.index = null;
+    this.tx.claims.index = null;
     return results;
+  }
+
+  /**
+   * Of all that the operations name, at once. A layer that is to go is left until it is changed.
+   * @param {boolean} isOneOperation
+   */
+  takeBaseline(isOneOperation) {
+    const { baseline } = this.tx;
+    baseline.add([...this.layers.values()].filter((layer) => !this.doomed.has(layer)).map(({ id }) => id));
+    for (const comp of this.lengthened) {
+      // With no later operation to fail, reading every layer of the comp is not worth it.
+      if (isOneOperation) baseline.doubts.push(`layers that ran to the end of ${comp} may have been lengthened`);
+      else baseline.addOutFrames(comp);
+    }
+  }
+
+  /**
+   * Keeps a layer from being serialised, as it may gain any number of children, or as it is not known
+   * where `serialise` puts an expression.
+   * @param {PlannedLayer} layer @param {string[]} expressed
+   */
+  query(layer, ...expressed) {
+    if (layer.id) remembered(this.tx.baseline.queried, layer.id, () => []).push(...expressed);
+    return layer;
   }
 
   /** @param {string} id */

@@ -1,24 +1,19 @@
 // Setting values.
 
 import { notApplied, Refusal } from "../failures.js";
+import { LIFETIME } from "../lifetime.js";
+import { sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
 import { shown } from "../text.js";
 import { dropStockKeys } from "./keys.js";
 import { makeRoomFor } from "./lists.js";
 import { holdsWork, isPaint, PAINTS, switchPaint } from "./parts.js";
-import { sameValue, toLeaves, toNumber } from "./values.js";
-import { refuseDriven, spelledOut, writable } from "./writing.js";
+import { toLeaves, toNumber } from "./values.js";
+import { isThere, spelledOut, undriven, writable } from "./writing.js";
 
 /** @import { Operation, Values } from "./operations.js" */
 /** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
-
-// getOutFrame gives one more than setOutFrame took.
-/** @type {Map<string, {read: (id: string) => number, write: (id: string, frame: number) => void}>} */
-export const LIFETIME = new Map([
-  ["inFrame", { read: (id) => api.getInFrame(id), write: (id, frame) => api.setInFrame(id, frame) }],
-  ["outFrame", { read: (id) => api.getOutFrame(id) - 1, write: (id, frame) => api.setOutFrame(id, frame) }],
-]);
 
 /** @param {string} id @param {string} path */
 function isLifetime(id, path) {
@@ -35,10 +30,12 @@ export function checkValues(plan, layer, values = {}) {
     } else if (isPaint(id, path)) {
       const { slot } = sure(PAINTS.get(path));
       layer.changingParts.add(slot);
-      plan.needsCheckpoint ||= !value && holdsWork(id, slot);
+      plan.needsCheckpoint ||= !value && holdsWork(plan.tx, id, slot);
     } else {
       const attr = plan.attribute(layer, path);
       if (attr) toLeaves(id, writable(id, attr), value);
+      if (layer.type === "compNode" && path === "endFrame" && Number(value) > api.get(id, path))
+        plan.lengthened.add(id);
     }
   }
 }
@@ -77,23 +74,32 @@ export function setValues(tx, id, values = {}) {
   if (leaves.size) setLeaves(tx, id, leaves);
 }
 
-/** @param {Transaction} tx @param {string} id @param {Map<string, unknown>} leaves */
-function setLeaves(tx, id, leaves) {
-  const paths = [...leaves.keys()];
-  dropStockKeys(tx, id, paths);
-  refuseDriven(tx, id, paths);
+/** @param {string} id @param {string} path @param {unknown} value */
+function wrongValue(id, path, value) {
+  const read = api.get(id, path);
+  const found = typeof value === "boolean" ? Boolean(read) : (read?.text ?? read);
+  return !sameValue(found, value) && `${id}.${path} reads ${shown(found)} after it was set to ${shown(value)}.`;
+}
+
+/** @param {Transaction} tx @param {string} id @param {Map<string, unknown>} asked */
+function setLeaves(tx, id, asked) {
+  dropStockKeys(tx, id, [...asked.keys()]);
+  const leaves = undriven(tx, id, [...asked]);
   // `set` would put a key wherever the playhead happens to be.
-  const keyed = paths.find((path) => api.isAnimatedAttribute(id, path));
+  const keyed = leaves.find(([path]) => api.isAnimatedAttribute(id, path));
   if (keyed) {
-    throw new Refusal("ATTRIBUTE_KEYED", `${id}.${keyed} has keys. Use the key operation, or unkey it first.`);
+    throw new Refusal("ATTRIBUTE_KEYED", `${id}.${keyed[0]} has keys. Use the key operation, or unkey it first.`);
   }
-  for (const path of paths) tx.preserveOnce(id, path);
+  tx.touch(id);
   api.set(id, Object.fromEntries(leaves));
   for (const [path, value] of leaves) {
-    const read = api.get(id, path);
-    const found = typeof value === "boolean" ? Boolean(read) : (read?.text ?? read);
-    if (sameValue(found, value)) continue;
-    throw notApplied(`${id}.${path} reads ${shown(found)} after it was set to ${shown(value)}.`);
+    const failure = wrongValue(id, path, value);
+    if (failure) throw notApplied(failure);
+    tx.claims.expect(id, path);
+    tx.claims.add(id, path, "value", {
+      problem: () => (isThere(id, path) ? wrongValue(id, path, value) : `${id}.${path} is gone.`),
+      again: () => isThere(id, path) && !api.isAnimatedAttribute(id, path) && api.set(id, { [path]: value }),
+    });
   }
 }
 

@@ -1,42 +1,53 @@
-// One edit's journal. Cavalry has no undo for scripts, so each change first records its inverse,
-// which also checks that it worked. Values on a layer made by this edit need none.
+// One edit's state: what it found, what it has been asked for, and what it has made. Before any
+// call that changes the scene, `touch` must have been told of the layers involved.
 
-import { attributeOf, LIST_ENTRY } from "../attributes.js";
+import { attributeOf, isUnder, LIST_ENTRY } from "../attributes.js";
 import { keyIdsByFrame } from "../curves.js";
-import { Failure, notApplied } from "../failures.js";
-import { Inputs } from "../inputs.js";
+import { notApplied } from "../failures.js";
+import { feedsOf, Inputs } from "../inputs.js";
 import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
+import { layerOf } from "../parts.js";
 import { sure } from "../sure.js";
 import { shorten, shown } from "../text.js";
-import { attributeRestorer } from "./snapshot.js";
-import { undeletable } from "./undeletable.js";
+import { Baseline } from "./baseline.js";
+import { Claims } from "./claims.js";
 
 /** @import { Attribute } from "../attributes.js" */
 
-/** @typedef {() => boolean} Undo Says whether it found the earlier state again. */
+/** @typedef {{points: number[], index: number | null}} PendingBezier With the index of its operation. */
 /** @typedef {{id: string, name: string, hasStockKeys: boolean}} MadeLayer */
 
 const NOTES_KEPT = 20;
 
 export class Transaction {
   constructor() {
-    /** @type {{what: string, undo: Undo}[]} */
-    this.journal = [];
-    /** @type {Set<string>} */
-    this.recorded = new Set();
-    // What no inverse can bring back, once there is such a thing.
-    /** @type {string | null} */
-    this.unverifiable = null;
+    this.compBefore = api.getActiveComp();
+    this.inputs = new Inputs();
+    this.baseline = new Baseline(this.inputs);
+    this.claims = new Claims();
+    this.hasBegun = false;
+    // Deleted layers, which nothing brings back.
+    /** @type {string[]} */
+    this.deleted = [];
     /** @type {string[]} */
     this.notes = [];
-    // The layers that operations made, and every layer in the scene once one has been made.
+    // The layers that operations made, those with their children, and all that were there before.
     /** @type {Map<string, MadeLayer>} */
     this.made = new Map();
+    /** @type {Set<string>} */
+    this.fresh = new Set();
     /** @type {Set<string> | null} */
-    this.known = null;
+    this.sceneBefore = null;
+    // Whether each source of a list showed before it was connected.
+    /** @type {Map<string, boolean>} */
+    this.sourcesShown = new Map();
+    // By layer and leaf: the curves that lost their last key, and the easings that wait for their next key.
+    /** @type {Map<string, Set<string>>} */
+    this.emptiedCurves = new Map();
+    /** @type {Map<string, Map<string, Map<number, PendingBezier>>>} */
+    this.beziers = new Map();
     // What has been read from Cavalry, so that a long edit does not read it for each operation.
-    this.inputs = new Inputs();
     /** @type {Map<string, Attribute>} */
     this.definitions = new Map();
     /** @type {Map<string, Map<string, Map<number, string>>>} */
@@ -45,23 +56,32 @@ export class Transaction {
     this.shownComps = new Map();
     /** @type {Map<string, number>} */
     this.highestNumbers = new Map();
-    this.readsKeyData = false;
+    /** @type {Map<string, string>} */
+    this.partOwners = new Map();
     this.easingUnread = false;
+
+    /** @param {string[]} ids */
+    this.touch = (...ids) => {
+      /** @param {string} id */
+      const isNeeded = (id) => !this.baseline.layers.has(id) && !this.fresh.has(id);
+      for (const id of ids) {
+        const layer = isNeeded(id) && layerOf(id, this.partOwners);
+        if (layer && isNeeded(layer)) this.baseline.add([layer]);
+      }
+      this.hasBegun = true;
+    };
+    /** @param {string} id @param {string} path */
+    this.touchFed = (id, path) => {
+      const feeds = feedsOf(id, (attr) => isUnder(attr, path));
+      for (const [, target] of feeds) this.touch(target.layer);
+      this.touch(id);
+      return feeds;
+    };
   }
 
-  /** @param {string} what @param {Undo} undo */
-  record(what, undo) {
-    this.journal.push({ what, undo });
-  }
-
-  /**
-   * For what an edit may change thousands of times. `capture` gives the inverse.
-   * @param {string} id @param {string} what @param {() => Undo} capture
-   */
-  recordOnce(id, what, capture) {
-    if (this.made.has(id) || this.recorded.has(what)) return;
-    this.recorded.add(what);
-    this.record(what, capture());
+  /** @param {string} id */
+  wasThere(id) {
+    return this.sceneBefore?.has(id) ?? true;
   }
 
   /** @param {string} text */
@@ -101,37 +121,32 @@ export class Transaction {
     this.curves.delete(id);
   }
 
-  /** @param {string} id @param {string} path */
-  preserve(id, path) {
-    if (!this.made.has(id)) this.record(`${id}.${path}`, attributeRestorer(this.inputs, id, [path]));
-  }
-
-  /** @param {string} id @param {string} path */
-  preserveOnce(id, path) {
-    this.recordOnce(id, `${id}.${path}`, () => attributeRestorer(this.inputs, id, [path]));
+  // So that what is checked at the end is read from Cavalry itself.
+  forgetReads() {
+    this.curves.clear();
+    this.inputs.forgetAll();
   }
 
   /**
    * Changes a property that is no attribute, such as a name.
    * @template T
-   * @param {string} id @param {string} what @param {T} value @param {() => T} read @param {(value: T) => void} write
+   * @param {string} id @param {string} path @param {T} value @param {() => T} read @param {(value: T) => void} write
    */
-  change(id, what, value, read, write) {
-    const before = read();
-    if (before === value) return;
-    if (!this.made.has(id)) {
-      this.record(`the ${what} of ${id}`, () => {
-        if (read() !== before) write(before);
-        return read() === before;
-      });
-    }
-    write(value);
-    if (read() !== value) throw notApplied(`The ${what} of ${id} is ${shown(read())}, not ${shown(value)}.`);
-  }
-
-  /** @param {string} id @param {string} path */
-  losesKeyData(id, path) {
-    if (!this.made.has(id)) this.unverifiable ??= `the keys of ${id}.${path}, whose details Cavalry does not report`;
+  change(id, path, value, read, write) {
+    const problem = () => {
+      const found = read();
+      return found !== value && `${id}.${path} is ${shown(found)}, not ${shown(value)}.`;
+    };
+    const again = () => {
+      this.touch(id);
+      write(value);
+    };
+    this.claims.expect(id, path);
+    this.claims.add(id, path, "value", { problem, again });
+    if (read() === value) return;
+    again();
+    const failure = problem();
+    if (failure) throw notApplied(failure);
   }
 
   /**
@@ -139,50 +154,26 @@ export class Transaction {
    * @param {string} type @param {() => string | undefined} create
    */
   make(type, create) {
-    if (!this.known) {
-      const before = new Set(api.getAllSceneLayers());
-      this.known = new Set(before);
-      this.record("the list of layers", () => {
-        this.inputs.forgetTaken();
-        return removeAllBut(before);
-      });
-    }
+    this.sceneBefore ??= new Set(api.getAllSceneLayers());
+    this.touch();
     // A new layer lands beside the selection, which may be inside a group.
     api.select([]);
     const id = create();
-    if (!id || this.known.has(id) || !api.layerExists(id)) throw notApplied(`Cavalry made no ${type}.`);
+    if (!id || !this.isUnknown(id) || !api.layerExists(id)) throw notApplied(`Cavalry made no ${type}.`);
     this.noteNewLayer(id);
     this.made.set(id, { id, name: "", hasStockKeys: false });
     return id;
   }
 
   /** @param {string} id */
+  isUnknown(id) {
+    return !sure(this.sceneBefore).has(id) && !this.fresh.has(id);
+  }
+
+  /** @param {string} id */
   noteNewLayer(id) {
     const [type, number] = id.split("#");
-    sure(this.known).add(id);
+    this.fresh.add(id);
     this.highestNumbers.set(type, Math.max(Number(number), this.highestNumbers.get(type) ?? 0));
   }
-
-  // Gives what could not be put back, or null. It stops there: removing a new group that still
-  // holds an old layer would destroy that layer.
-  rollBack() {
-    this.inputs.forgetTaken();
-    for (const { what, undo } of this.journal.reverse()) {
-      try {
-        if (!undo()) return what;
-      } catch (error) {
-        return `${what} (${error instanceof Failure ? error.answer.error.message : error})`;
-      }
-    }
-    return this.unverifiable;
-  }
-}
-
-/** @param {Set<string>} kept */
-function removeAllBut(kept) {
-  for (const id of api.getAllSceneLayers().reverse()) {
-    if (!kept.has(id) && api.layerExists(id) && !undeletable(id, api.getActiveComp())) api.deleteLayer(id);
-  }
-  const left = api.getAllSceneLayers();
-  return left.length === kept.size && left.every((id) => kept.has(id));
 }

@@ -32,17 +32,6 @@ export function plainWord(text) {
 }
 
 /**
- * Equal, but for the rounding of a number that Cavalry holds in single precision.
- * @param {any} a @param {any} b @param {number} tolerance @returns {boolean}
- */
-export function sameValue(a, b, tolerance = 2e-7) {
-  if (typeof a === "number" && typeof b === "number") return Math.abs(a - b) <= tolerance * Math.max(Math.abs(b), 0.01);
-  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b;
-  const names = Object.keys(a);
-  return names.length === Object.keys(b).length && names.every((name) => sameValue(a[name], b[name], tolerance));
-}
-
-/**
  * @param {string} id @param {string} path @param {unknown} value @param {string} wanted
  * @param {(string | number)[]} candidates
  */

@@ -1,12 +1,15 @@
 // Connecting and disconnecting.
 
-import { isUnder, LIST_ENTRY, partsOf, plugsOf, vectorAbove } from "../attributes.js";
+import { isUnder, partsOf, plugsOf, vectorAbove } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
-import { FEW_INPUTS, feedsOf, inputPath, plugText, sameSource } from "../inputs.js";
+import { FEW_INPUTS, feedsOf, isStockInput, plugText, sameSource, slotOf } from "../inputs.js";
+import { remembered } from "../maps.js";
+import { PART_SLOTS, slotAbove } from "../parts.js";
 import { unknownName } from "../suggestions.js";
 import { dropStockKeys } from "./keys.js";
-import { makeRoomFor, preserveLength } from "./lists.js";
-import { writable } from "./writing.js";
+import { claimLength, makeRoomFor } from "./lists.js";
+import { touchSharedPart } from "./parts.js";
+import { isThere, writable } from "./writing.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Plug } from "../inputs.js" */
@@ -20,10 +23,20 @@ function notConnected(source, id, path, cause) {
 }
 
 /** @param {Transaction} tx @param {Plug} source @param {string} id @param {string} path @param {string} [landing] */
-function link(tx, source, id, path, landing) {
+function link(tx, source, id, path, landing = path) {
+  const from = source.layer;
+  // A shape that goes into masks, mattes or a duplicator is hidden.
+  if (slotOf(landing)) remembered(tx.sourcesShown, from, () => api.isShape(from) && !api.get(from, "hidden"));
+  tx.touch(from, id);
+  tx.claims.expect(id, landing);
   if (tx.inputs.connect(source, id, path, landing)) return;
-  const types = `${api.getLayerType(source.layer)} and ${api.getAttrType(id, path)}`;
+  const types = `${api.getLayerType(from)} and ${api.getAttrType(id, path)}`;
   throw notApplied(notConnected(source, id, path, `Cavalry ignores one whose ends do not fit; these are ${types}.`));
+}
+
+/** @param {Transaction} tx @param {Plug} source @param {string} id @param {string} path */
+function isLinked(tx, source, id, path) {
+  return isThere(id, path) && tx.inputs.isFedBy(source, id, tx.inputs.plugAt(id, path), true);
 }
 
 /**
@@ -31,20 +44,48 @@ function link(tx, source, id, path, landing) {
  * @param {Transaction} tx @param {string} from @param {string} id @param {Attribute} attr @returns {[string, Plug][]}
  */
 function inputsFrom(tx, from, id, attr) {
-  if (!attr.isList || api.getArrayCount(id, attr.path) <= FEW_INPUTS) {
-    return tx.inputs.among(id, plugsOf(id, attr)).filter(([, input]) => input.layer === from);
+  const part = slotAbove(attr.path);
+  if (!attr.isList || part || api.getArrayCount(id, attr.path) <= FEW_INPUTS) {
+    /** @param {string} layer */
+    const isFrom = (layer) =>
+      layer === from || PART_SLOTS.some((slot) => layer === api.getCurrentGenerator(from, slot));
+    const inputs = tx.inputs.among(id, plugsOf(id, attr));
+    return inputs.filter(([, { layer, attr: output }]) => (output === "id" ? layer === from : isFrom(layer)));
   }
-  const feeds = feedsOf(from).filter(([, target]) => target.layer === id && isUnder(target.attr, attr.path));
-  return feeds.map(([source, target]) => [target.attr, source]);
+  return feedsOf(from).flatMap(([source, { layer, attr: plug }]) => {
+    const slot = layer === id && isUnder(plug, attr.path) && slotOf(plug)?.slot;
+    return slot && tx.inputs.plugAt(id, slot) === plug ? [[slot, source]] : [];
+  });
 }
 
 /** @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} list */
 function appendTo(tx, source, id, list) {
   const { path, isDynamic } = list;
   if (isDynamic) throw new Refusal("INVALID_VALUE", notConnected(source, id, path, `Name a slot, such as ${path}.0.`));
-  if (inputsFrom(tx, source.layer, id, list).some(([, input]) => sameSource(input, source))) return null;
-  link(tx, source, id, path, `${path}.${preserveLength(tx, id, list)}`);
-  return { replaced: null, addedSlots: 1 };
+  const holdingSlot = () => inputsFrom(tx, source.layer, id, list).find(([, input]) => sameSource(input, source))?.[0];
+  const earlier = holdingSlot();
+  const length = api.getArrayCount(id, path);
+  const slot = earlier ?? `${path}.${length}`;
+  if (!earlier) {
+    link(tx, source, id, path, slot);
+    claimLength(tx, id, path, length + 1);
+  }
+  // A later operation may close a gap before the slot.
+  const holds = () => isLinked(tx, source, id, slot) || holdingSlot();
+  tx.claims.add(id, path, source.layer, { problem: () => !holds() && `${source.layer} is not in ${id}.${path}.` });
+  return earlier ? null : { replaced: null, addedSlots: 1 };
+}
+
+/**
+ * For an input that an operation removes or replaces, with what was asked of it.
+ * @param {Transaction} tx @param {string} id @param {string} path @param {Plug} input
+ */
+function releaseInput(tx, id, path, input) {
+  const list = slotOf(path)?.list;
+  tx.touch(input.layer, id);
+  tx.claims.expect(id, path);
+  tx.claims.drop(id, tx.inputs.plugAt(id, path));
+  if (list) tx.claims.drop(id, list, input.layer);
 }
 
 /**
@@ -67,16 +108,22 @@ function refuseRivals(tx, source, id, attr) {
 function plugInto(tx, source, id, attr, replace = true) {
   const { path } = attr;
   const earlier = tx.inputs.of(id, path);
-  if (sameSource(earlier, source)) return null;
-  if (earlier && !replace) {
-    const message = `${id}.${path} is already connected to ${plugText(earlier)}. Pass replace: true.`;
-    throw new Refusal("ATTRIBUTE_DRIVEN", message);
+  const isNew = !sameSource(earlier, source);
+  if (isNew) {
+    if (earlier && !replace && !isStockInput(earlier, path)) {
+      const message = `${id}.${path} is already connected to ${plugText(earlier)}. Pass replace: true.`;
+      throw new Refusal("ATTRIBUTE_DRIVEN", message);
+    }
+    dropStockKeys(tx, id, [path]);
+    refuseRivals(tx, source, id, attr);
+    if (earlier) releaseInput(tx, id, path, earlier);
+    for (const plug of plugsOf(id, attr)) tx.claims.drop(id, plug);
+    if (PART_SLOTS.includes(path)) tx.claims.dropInside(id, path);
+    link(tx, source, id, path);
   }
-  dropStockKeys(tx, id, [path]);
-  refuseRivals(tx, source, id, attr);
-  tx.preserve(id, inputPath(path));
-  link(tx, source, id, path);
-  return { replaced: earlier && plugText(earlier) };
+  const problem = () => !isLinked(tx, source, id, path) && `${plugText(source)} does not feed ${id}.${path}.`;
+  tx.claims.add(id, tx.inputs.plugAt(id, path), "input", { problem });
+  return isNew ? { replaced: earlier && plugText(earlier) } : null;
 }
 
 /**
@@ -98,24 +145,47 @@ function connecting(check) {
 export function planConnect(op, plan) {
   const from = plan.layer(op.from, "source node");
   const to = plan.layer(op.to, "target node");
-  // "out" names the main output even on a layer that lists no such attribute.
-  const fromAttr = op.fromAttr === undefined || op.fromAttr === "out" ? "id" : op.fromAttr;
+  const { fromAttr = "id" } = op;
+  const isMain = fromAttr === "id" || fromAttr === "out";
   connecting(() => {
-    if (fromAttr !== "id") plan.attribute(from, fromAttr);
+    if (!isMain) plan.attribute(from, fromAttr);
     const attr = plan.attribute(to, op.toAttr);
     if (attr) writable(to.id, attr);
     if (attr?.isList) plan.addSlots(to, attr.path, 1);
   });
   return (tx) =>
     connecting(() => {
-      const source = { layer: from.id, attr: fromAttr };
-      if (fromAttr !== "id") tx.attribute(from.id, fromAttr);
+      // "out" names the main output even on a layer that has no such attribute.
+      const source = {
+        layer: from.id,
+        attr: fromAttr === "out" && !api.hasAttribute(from.id, "out") ? "id" : fromAttr,
+      };
+      if (!isMain) tx.attribute(from.id, fromAttr);
       const addedSlots = makeRoomFor(tx, to.id, op.toAttr);
       const attr = writable(to.id, tx.attribute(to.id, op.toAttr));
       const made = attr.isList ? appendTo(tx, source, to.id, attr) : plugInto(tx, source, to.id, attr, op.replace);
-      const connection = `${from.id}.${op.fromAttr ?? "id"} -> ${to.id}.${op.toAttr}`;
+      const connection = `${from.id}.${fromAttr} -> ${to.id}.${op.toAttr}`;
       return made ? { connection, addedSlots, ...made } : { note: "already connected", connection };
     });
+}
+
+/** @param {Transaction} tx @param {Plug} input @param {string} id @param {string} path */
+function unlink(tx, input, id, path) {
+  const list = slotOf(path)?.list;
+  const length = list ? api.getArrayCount(id, list) : 0;
+  releaseInput(tx, id, path, input);
+  tx.claims.drop(id, `${path}@expressions`);
+  if (list) tx.touchFed(id, list);
+  if (!tx.inputs.disconnect(input, id, path)) throw notApplied(`${id}.${path} is still connected.`);
+  if (list && api.getArrayCount(id, list) < length) {
+    // Cavalry has closed the gap.
+    tx.claims.expect(id, list);
+    tx.claims.dropInside(id, list);
+    claimLength(tx, id, list, length - 1);
+  } else {
+    const problem = () => isThere(id, path) && tx.inputs.of(id, path) !== null && `${id}.${path} is connected again.`;
+    tx.claims.add(id, tx.inputs.plugAt(id, path), "input", { problem });
+  }
 }
 
 /** @param {Operation<"to" | "toAttr">} op @param {Plan} plan @returns {Apply} */
@@ -137,13 +207,8 @@ export function planDisconnect(op, plan) {
         connected.filter((path) => path !== op.toAttr),
       );
     }
-    // A whole list, in case Cavalry closes the gap.
-    const list = attr.isList ? attr.path : LIST_ENTRY.exec(attr.path)?.[1];
-    if (list) tx.preserveOnce(id, list);
-    else tx.preserve(id, attr.path);
+    touchSharedPart(tx, id, attr.path);
     tx.forgetCurves(id);
-    for (const [path, input] of inputs.reverse()) {
-      if (!tx.inputs.disconnect(input, id, path)) throw notApplied(`${id}.${path} is still connected.`);
-    }
+    for (const [path, input] of inputs.reverse()) unlink(tx, input, id, path);
   };
 }

@@ -1,13 +1,15 @@
 // What any write to an attribute needs first, be it a value, a key or a connection.
 
-import { isUnder, vectorAbove } from "../attributes.js";
+import { isUnder, LIST_ENTRY, vectorAbove } from "../attributes.js";
 import { Refusal } from "../failures.js";
-import { plugText } from "../inputs.js";
+import { expressionOn, plugText, sameSource } from "../inputs.js";
+import { slotAbove } from "../parts.js";
 import { sure } from "../sure.js";
 import { isPaint, PAINTS } from "./parts.js";
 import { badValue } from "./values.js";
 
 /** @import { Attribute } from "../attributes.js" */
+/** @import { Plug } from "../inputs.js" */
 /** @import { Values } from "./operations.js" */
 /** @import { Transaction } from "./transaction.js" */
 
@@ -26,14 +28,34 @@ export function writable(id, attr) {
   return attr;
 }
 
-/** @param {Transaction} tx @param {string} id @param {string[]} leaves */
-export function refuseDriven(tx, id, leaves) {
-  for (const path of new Set([...leaves, ...leaves.map(vectorAbove)])) {
-    const input = path && tx.inputs.of(id, path);
-    if (!input) continue;
-    const message = `${id}.${path} is driven by ${plugText(input)}. Edit that, or disconnect it first.`;
-    throw new Refusal("ATTRIBUTE_DRIVEN", message);
-  }
+/**
+ * For an attribute that was there: it can go with its part or slot, and reading it may then crash Cavalry.
+ * @param {string} id @param {string} path
+ */
+export function isThere(id, path) {
+  return (slotAbove(path) === undefined && !LIST_ENTRY.test(path)) || api.hasAttribute(id, path);
+}
+
+/**
+ * Gives the leaves to write, and refuses one that is driven. Artists link y to x, so a channel is
+ * left out if it follows another that gets the same value.
+ * @template T
+ * @param {Transaction} tx @param {string} id @param {[string, T][]} leaves
+ */
+export function undriven(tx, id, leaves) {
+  /** @param {string} path @param {Plug} input @param {string} advice */
+  const driven = (path, input, advice = "Edit that, or disconnect it first.") =>
+    new Refusal("ATTRIBUTE_DRIVEN", `${id}.${path} is driven by ${plugText(input)}. ${advice}`);
+  const vectors = [...new Set(leaves.map(([leaf]) => vectorAbove(leaf)))].filter((vector) => vector !== null);
+  for (const [vector, input] of tx.inputs.among(id, vectors)) throw driven(vector, input);
+  return leaves.filter(([leaf, value]) => {
+    const input = tx.inputs.of(id, leaf);
+    if (!input) return true;
+    const leader = `${vectorAbove(leaf)}.${input.attr.at(-1)}`;
+    if (!sameSource(input, { layer: id, attr: leader })) throw driven(leaf, input);
+    if (leaves.some(([other, same]) => other === leader && same === value) && !expressionOn(id, leaf)) return false;
+    throw driven(leaf, input, `The two are linked: give a value to ${leader} alone, or disconnect ${leaf} first.`);
+  });
 }
 
 /**

@@ -1,0 +1,113 @@
+// `cubic-bezier(a, b, c, d)` as an easing: the handles of the two keys around a move. They are set
+// once all operations have run, since they depend on the next key.
+
+import { INTERPOLATIONS } from "../curves.js";
+import { notApplied, Refusal } from "../failures.js";
+import { sameValue } from "../numbers.js";
+import { sure } from "../sure.js";
+import { quoted } from "../text.js";
+
+/** @import { PendingBezier, Transaction } from "./transaction.js" */
+
+/** @typedef {{frame: number, keyId: string, data: Record<string, any>}} CurveKey */
+
+const BEZIER = INTERPOLATIONS.indexOf("Bezier");
+const STEP = INTERPOLATIONS.indexOf("Step");
+
+/**
+ * The four numbers, or null for another kind of easing.
+ * @param {string} easing
+ */
+export function bezierPoints(easing) {
+  if (!/^\s*cubic[-_ ]?bezier/i.test(easing)) return null;
+  const given = /\(([^()]*)\)\s*$/.exec(easing)?.[1].split(",") ?? [];
+  const points = given.map((text) => (text.trim() ? Number(text) : Number.NaN));
+  const [x1, , x2] = points;
+  if (points.length === 4 && points.every(Number.isFinite) && Math.min(x1, x2) >= 0 && Math.max(x1, x2) <= 1)
+    return points;
+  const wanted = "four numbers, the first and third from 0 to 1, as in cubic-bezier(0.4, 0, 0.2, 1)";
+  throw new Refusal("INVALID_VALUE", `The easing ${quoted(easing)} needs ${wanted}.`);
+}
+
+/**
+ * `x` and `y` are measured from the key.
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {CurveKey} key
+ * @param {"left" | "right"} side @param {number} x @param {number} y
+ */
+function putHandle(tx, id, leaf, { frame, keyId, data }, side, x, y) {
+  const ends = { inHandle: side === "left", outHandle: side === "right", angleLocked: false, weightLocked: false };
+  api.modifyKeyframeTangent(id, { [leaf]: { frame, ...ends, xValue: frame + x, yValue: data.numValue + y } });
+  // A position's handles count only while its speed on that side is 1. Before 2.6.1 there is no speed.
+  const speeds = { [`${side}Speed`]: 1, [`${side}Influence`]: 0.333 };
+  if (leaf.startsWith("position.") && api.setKeyframeVelocity) {
+    const { leftSpeed = 1, rightSpeed = 1, leftInfluence = 0.333, rightInfluence = 0.333 } = data;
+    api.setKeyframeVelocity(id, { [leaf]: { frame, leftSpeed, rightSpeed, leftInfluence, rightInfluence, ...speeds } });
+    Object.assign(data, speeds);
+  }
+  const problem = () => {
+    const found = tx.curve(id, leaf).get(frame) === keyId && api.get(keyId, "data");
+    const handle = found?.[`${side}Bez`] ?? { x: 0, y: 0 };
+    const holds =
+      found && sameValue([frame + handle.x, data.numValue + handle.y], [frame + x, data.numValue + y], 1e-5);
+    return !holds && `the key of ${id}.${leaf} at frame ${frame} did not take its ${side} handle.`;
+  };
+  tx.claims.add(id, leaf, `${frame} ${side}`, { problem });
+}
+
+/**
+ * A key's type covers both its sides. A handle of no length keeps the move on its other side straight.
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {CurveKey} key @param {"left" | "right"} other
+ */
+function makeBezier(tx, id, leaf, key, other) {
+  const { frame, data } = key;
+  tx.claims.expect(id, `${leaf}@${frame}`);
+  const hasSpeed = "leftSpeed" in data || "rightSpeed" in data;
+  if (hasSpeed && !leaf.startsWith("position.")) api.clearKeyframeVelocity(id, { [leaf]: { frame } });
+  if (data.interpolation === BEZIER) return;
+  if (data.interpolation !== STEP) tx.claims.drop(id, leaf, `${frame} interpolation`);
+  api.modifyKeyframe(id, { [leaf]: { frame, type: BEZIER } });
+  data.interpolation = BEZIER;
+  putHandle(tx, id, leaf, key, other, 0, 0);
+}
+
+/** @param {Transaction} tx @param {string} id @param {string} leaf @param {Map<number, PendingBezier>} pending */
+function shapeCurve(tx, id, leaf, pending) {
+  const curve = tx.curve(id, leaf);
+  const frames = [...curve.keys()].sort((a, b) => a - b);
+  /** @param {number} frame @returns {CurveKey} */
+  const keyOn = (frame) => {
+    const keyId = sure(curve.get(frame));
+    const data = api.get(keyId, "data");
+    if (!data) throw notApplied("This Cavalry does not report a key's handles. Use a named easing, such as SlowOut.");
+    return { frame, keyId, data };
+  };
+  tx.touch(id);
+  for (const [place, frame] of frames.entries()) {
+    const { points, index = null } = pending.get(frame) ?? {};
+    if (!points) continue;
+    tx.claims.index = index;
+    if (place === frames.length - 1) {
+      // Giving all keys of a move one easing is a common habit, and the last has nothing to shape.
+      if (pending.has(frames[place - 1])) continue;
+      const message = `cubic-bezier shapes the move to the next key, and ${id}.${leaf} has none after frame ${frame}.`;
+      throw new Refusal("KEY_NOT_FOUND", `${message} Add that key in the same call.`);
+    }
+    const [start, end] = [keyOn(frame), keyOn(frames[place + 1])];
+    const [x1, y1, x2, y2] = points;
+    const [span, rise] = [end.frame - frame, end.data.numValue - start.data.numValue];
+    const thenHolds = end.data.interpolation === STEP;
+    makeBezier(tx, id, leaf, start, "left");
+    makeBezier(tx, id, leaf, end, "right");
+    putHandle(tx, id, leaf, start, "right", x1 * span, y1 * rise);
+    putHandle(tx, id, leaf, end, "left", (x2 - 1) * span, (y2 - 1) * rise);
+    if (thenHolds) api.modifyKeyframe(id, { [leaf]: { frame: end.frame, type: STEP } });
+  }
+  tx.claims.index = null;
+}
+
+/** @param {Transaction} tx */
+export function applyBeziers(tx) {
+  for (const [id, curves] of tx.beziers) {
+    for (const [leaf, pending] of curves) shapeCurve(tx, id, leaf, pending);
+  }
+}

@@ -1,0 +1,99 @@
+// Snapshots from Cavalry's getters: a call or more for each attribute, but none for a layer's children.
+
+import { attributeOf, isUnder, partsOf } from "../attributes.js";
+import { curveOf, keysOf } from "../curves.js";
+import { expressionOn, plugText } from "../inputs.js";
+import { LIFETIME } from "../lifetime.js";
+import { PART_SLOTS, partAt, partType } from "../parts.js";
+import { blankSnapshot, dropEvaluated } from "./snapshot.js";
+
+/** @import { Inputs } from "../inputs.js" */
+/** @import { Snapshot } from "./snapshot.js" */
+
+// Attributes that getAttributes leaves out, of a layer and of a curve.
+const UNLISTED = ["locked", "notes", "colorId"];
+const CURVE_SETTINGS = ["preInfinity", "postInfinity", "controlType", "usePercent", "percent", "offset"];
+
+/** @param {Snapshot} snapshot @param {string} id @param {string} path */
+function addQueriedAttribute(snapshot, id, path) {
+  const value = api.get(id, path) ?? null;
+  if (value !== null) {
+    snapshot.values[path] = value;
+    return;
+  }
+  if (PART_SLOTS.includes(path)) return;
+  const attr = attributeOf(id, path);
+  const inside = partsOf(id, attr);
+  if (attr.isList && inside.length > 0) snapshot.lists[path] = inside.length;
+  if (attr.type.startsWith("editablePath")) snapshot.values[path] = api.getEditablePath(id, false);
+  for (const part of inside) addQueriedAttribute(snapshot, id, part);
+}
+
+/**
+ * What a curve holds beside its keys: its loops, and inputs such as a rig control.
+ * @param {Snapshot} snapshot @param {string} id @param {string} leaf
+ */
+function addCurveSettings(snapshot, id, leaf) {
+  const curve = curveOf(id, leaf);
+  snapshot.nodes[leaf] = curve;
+  if (!curve) return;
+  for (const name of CURVE_SETTINGS) {
+    if (api.hasAttribute(curve, name)) snapshot.values[`${leaf}@${name}`] = api.get(curve, name);
+  }
+  for (const attr of api.getInConnectedAttributes(curve)) {
+    if (!isUnder(attr, "keyframes")) snapshot.inputs[`${leaf}@${attr}`] = api.getInConnection(curve, attr);
+  }
+}
+
+/**
+ * Of the whole layer, or `only` some attributes. An expression is read where there is an input, and
+ * at the paths in `expressed`.
+ * @param {Inputs} inputs @param {string} id @param {{only?: string[], expressed?: string[]}} options
+ */
+export function queriedSnapshot(inputs, id, { only, expressed = [] }) {
+  const snapshot = blankSnapshot();
+  /** @param {string} path */
+  const isWanted = (path) => only?.some((root) => isUnder(path, root)) ?? true;
+  if (only) for (const path of only) addQueriedAttribute(snapshot, id, path);
+  else addQueriedLayer(snapshot, id);
+  for (const leaf of api.getAnimatedAttributes(id).filter(isWanted)) {
+    snapshot.curves[leaf] = true;
+    for (const { frame, value, data } of keysOf(id, leaf)) {
+      snapshot.keys[`${leaf}@${frame}`] = data ?? { numValue: value, isPartial: true };
+    }
+    addCurveSettings(snapshot, id, leaf);
+  }
+  for (const [path, input] of inputs.among(id, api.getInConnectedAttributes(id).filter(isWanted))) {
+    snapshot.inputs[path] = plugText(input);
+  }
+  for (const path of [...Object.keys(snapshot.inputs).filter((plug) => !plug.includes("@")), ...expressed]) {
+    const expression = api.hasAttribute(id, path) && expressionOn(id, path);
+    if (expression) snapshot.expressions[path] = expression;
+  }
+  dropEvaluated(snapshot);
+  return snapshot;
+}
+
+/** @param {Snapshot} snapshot @param {string} id */
+function addQueriedLayer(snapshot, id) {
+  const listed = api.getAttributes(id);
+  for (const path of [...listed, ...UNLISTED.filter((name) => api.hasAttribute(id, name))]) {
+    if (path !== "id") addQueriedAttribute(snapshot, id, path);
+  }
+  snapshot.values.niceName = api.getNiceName(id);
+  if (api.getParentComp(id)) for (const [name, { read }] of LIFETIME) snapshot.values[name] = read(id);
+  for (const slot of PART_SLOTS.filter((name) => listed.includes(name))) {
+    const type = partType(id, slot);
+    if (!type) continue;
+    snapshot.parts[slot] = type;
+    snapshot.nodes[slot] = partAt(id, slot);
+  }
+}
+
+/**
+ * Whether Cavalry withheld a key's easing or a curve's loops.
+ * @param {Snapshot} snapshot
+ */
+export function isPartial({ keys, curves, nodes }) {
+  return Object.values(keys).some((key) => key.isPartial) || Object.keys(curves).some((leaf) => !nodes[leaf]);
+}
