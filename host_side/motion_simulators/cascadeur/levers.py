@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import disk
 from . import inspection
 from .api.domain import move_playhead
 from .api.sections import Interpolation
@@ -284,6 +285,9 @@ class Levers:
 
     def crash_in_next_commit(self) -> None:
         studio().before_next_commit.append(lambda: crash("asked for"))
+
+    def limit_disk(self, folder: str = "", free: int | None = None, crash_in: str = "") -> None:
+        disk.limit(folder, free, crash_in, lambda: crash("asked for"))
 
     def fail_native_call(self, nth: int = 1, name: str = "") -> None:
         """Make a script's nth coming call raise, counting only names that end in `name`."""

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from PySide6.QtCore import QTimer
 
+from .. import disk
 from . import journal
 from .events import Events
 from .model import side_effects, storage
@@ -130,6 +131,7 @@ class Studio:
         elif switches["export"] == "works":
             with refreshed(tab.document) if switches["export_frames"] == "true" else nullcontext():
                 Path(path).write_bytes(content())
+            disk.wrote(path)
 
     def transact(self, tab: Tab, label: str, edit: Edit, *, lever: bool = False) -> bool:
         """A `lever` does just what it says: it meets no side effect and no AutoPosing."""

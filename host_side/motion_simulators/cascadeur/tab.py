@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .. import disk
 from .model import storage
 from .model.document import Document, stable_id
 from .model.history import History, Step
@@ -112,6 +113,7 @@ class Tab:
     def save(self, path: str) -> None:
         view = {"frame": self.frame, "bounds": vars(self.bounds)}
         storage.save(self.document, view, path)
+        disk.wrote(path)
         self.bind(path)
 
     def load(self, path: str, document: Document, view: dict[str, Any]) -> None:

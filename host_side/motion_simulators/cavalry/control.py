@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from .. import disk
 from .app import App, Fault
 from .model.dump import dump
 from .natives.ui import texts
@@ -114,6 +115,9 @@ class Control:
         for name, value in self.first_switches.items():
             setattr(self.app.switches, name, value)
         self.app.dice.seed(self.app.switches.side_effects)
+
+    def op_limit_disk(self, folder: str = "", free: int | None = None, crash_in: str = "") -> None:
+        disk.limit(folder, free, crash_in, self.app.crash)
 
     def op_fail_native(self, nth: int, mode: str = "throw", count: int = 1, name: str = "") -> None:
         fault = msgspec.convert({"nth": nth, "mode": mode, "count": count, "name": name}, Fault)

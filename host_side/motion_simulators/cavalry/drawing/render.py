@@ -8,6 +8,7 @@ from typing import Any
 
 from PIL import Image
 
+from ... import disk
 from ..errors import NotSimulated
 from ..model.moment import Moment
 from ..model.nodes import Node
@@ -72,7 +73,9 @@ class Render:
                 data = write_svg(Moment(self.scene, frame), self.comp, self.percent)
             else:
                 data = _encode(self._picture(frame), suffix)
-            Path(f"{self.stem}{separator}{frame:0{self.padding}}.{suffix}").write_bytes(data)
+            path = f"{self.stem}{separator}{frame:0{self.padding}}.{suffix}"
+            Path(path).write_bytes(data)
+            disk.wrote(path)
 
     def _single_file(self) -> Iterator[None]:
         """As with any encoder, the file is there from the start and usable only at the end."""
@@ -94,3 +97,4 @@ class Render:
                 first, *rest = (Image.open(io.BytesIO(still)) for still in stills)
                 timing = {"duration": 1000 / self.fps, "loop": 0}
                 file.write(_encode(first, suffix, save_all=True, append_images=rest, **timing))
+        disk.wrote(file.name)

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from ... import disk
 from ..app import App
 from ..errors import NotSimulated
 from ..registry import native
@@ -18,6 +19,7 @@ def write_bytes(path: str, data: bytes, overwrite: bool = True) -> bool:
     try:
         with open(path, "wb" if overwrite else "xb") as file:
             file.write(data)
+        disk.wrote(path)
     except FILE_ERRORS:
         return False
     return True
@@ -90,6 +92,7 @@ def copy_file_path(source: str, target: str) -> bool:
         return False
     try:
         shutil.copyfile(source, target)
+        disk.wrote(target)
     except FILE_ERRORS:
         return False
     return True
@@ -114,6 +117,14 @@ def list_directory(path: str) -> list[str]:
 def get_file_size(path: str) -> float:
     try:
         return os.path.getsize(path) / 1024
+    except FILE_ERRORS:
+        return 0
+
+
+@native
+def get_file_modified_date(path: str) -> float:
+    try:
+        return os.stat(path).st_mtime_ns // 1_000_000
     except FILE_ERRORS:
         return 0
 
