@@ -12,6 +12,7 @@ from .document import Document, Node
 
 _FBX_VERSION = 7700
 _FBX_TICKS_PER_SECOND = 46_186_158_000
+_FBX_END = bytes(120) + bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _GL_FLOAT = 5126
 
 
@@ -43,8 +44,8 @@ def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, ax
     # The app names the take after the file.
     lines += ["}", "Takes:  {", f"\tTake: {_quoted(Path(path).stem)} {{"]
     lines += [f"\t\tLocalTime: 0,{end}", "\t}", "}", ""]
-    header = b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", _FBX_VERSION) if binary else b""
-    return header + "\n".join(lines).encode()
+    text, version = "\n".join(lines).encode(), struct.pack("<I", _FBX_VERSION)
+    return b"Kaydara FBX Binary  \0\x1a\0" + version + text + version + _FBX_END if binary else text
 
 
 def glb_bytes(
