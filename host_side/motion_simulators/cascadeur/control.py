@@ -13,7 +13,7 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 
 from .api.native import Enum
-from .levers import Levers
+from .levers.acts import Levers
 from .process import gate
 from .studio import studio
 

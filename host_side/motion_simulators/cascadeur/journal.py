@@ -1,11 +1,18 @@
 """A record of what was really applied, which outlives a killed process."""
 
 import json
-from typing import TextIO
+from typing import Any, TextIO
 
+from .geometry import Array
+from .model.document import SCALARS, Attribute
 from .model.transaction import Transaction
 from .process import gate
 from .tab import Tab
+
+
+def plain(attribute: Attribute, value: Array) -> Any:
+    kind = SCALARS.get(attribute.kind)
+    return kind(value[0]) if kind else attribute.listed(value)
 
 
 def append(file: TextIO, kind: str, label: str, tab: Tab, transaction: Transaction | None) -> None:
@@ -16,7 +23,7 @@ def append(file: TextIO, kind: str, label: str, tab: Tab, transaction: Transacti
             "data": attribute.name,
             "data_id": attribute.id,
             "frame": frame,
-            "value": attribute.plain(value),
+            "value": plain(attribute, value),
         }
         for attribute, frame, value in (transaction.writes if transaction else ())
     ]

@@ -198,9 +198,8 @@ class Studio:
         self, tab: Tab, label: str, touched: dict[Track, set[int]], on: str
     ) -> None:
         """The history has no step for this effect."""
-        if self._meet_chance(
-            unrecorded := Transaction(tab.document, label, tab.frame), touched, on
-        ):
+        unrecorded = Transaction(tab.document, label, tab.frame)
+        if self._meet_chance(unrecorded, touched, on):
             unrecorded.commit()
 
     def _autopose(self, tab: Tab, cause: Step, posed: dict[Rig, set[int]]) -> None:

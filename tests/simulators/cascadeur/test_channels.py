@@ -32,9 +32,9 @@ def test_cascy_has_51_animated_settings_that_scripts_can_write(run):
 @pytest.mark.parametrize(
     ("rig", "name", "data", "value"),
     [
-        ("cascy", "Center of Mass", "priority_frame", True),
-        ("cascy", "toe_MainPoint_l", "fulcrum_state", 2),
-        ("cascy", "calf_LimbDir_l", "choice", 1),
+        ("cascy", "Center of Mass", "priority_frame", [1]),
+        ("cascy", "toe_MainPoint_l", "fulcrum_state", [2]),
+        ("cascy", "calf_LimbDir_l", "choice", [1]),
         ("cascy", "weapon_r", "local_position", [1, 2, 3]),
         ("cascy", "weapon_r", "local_rotation", [0, 1, 0, 0]),
         ("quinn", "root", "local_position", [0, 0, 50]),

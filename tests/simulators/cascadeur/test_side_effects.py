@@ -10,6 +10,7 @@ ACTS = {
 
 @pytest.mark.parametrize("on", ACTS)
 def test_effects_are_real_and_stay_near_the_frames_written(run, on):
+    run.open(props=False)
     rounds = run(f"""
         sim.set_switch("side_effects", 7)
         rounds = []
@@ -41,7 +42,7 @@ def test_a_seed_repeats_its_effects_and_they_are_of_every_kind(run):
     kinds, _ = first = play(3)
     assert play(3) == first != play(4)
     assert {"global_position", "local_rotation", "fulcrum_state", "flag"} <= set(kinds)
-    assert {"weight", "fixation"} <= {kind.rpartition("_")[2] for kind in kinds}
+    assert {"weight", "fixation", "interpolation"} <= {kind.rpartition("_")[2] for kind in kinds}
 
 
 def test_a_mirror_has_them_and_levers_do_not(run):

@@ -114,7 +114,9 @@ def test_a_write_needs_a_further_stored_frame(run):
     assert risen == approx(5, abs=0.002)
 
 
-def test_autoposing_rewrites_a_pose_in_a_later_turn_within_the_same_step(run):
+@pytest.mark.parametrize("delay", ["next_turn", "slow"])
+def test_autoposing_rewrites_a_pose_in_a_later_turn_within_the_same_step(run, delay):
+    run(f"sim.set_switch('autoposing_delay', {delay!r})")
     assert run("len(bv.get_behaviours('AutoPosingLink'))") == 43
     run("sim.set_autoposing(True); wanted = at(HAND[0], 20) + (0, 2, 0)")
     miss = "float(np.linalg.norm(at(HAND[0], 20) - wanted))"

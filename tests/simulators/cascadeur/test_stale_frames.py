@@ -81,7 +81,9 @@ def test_an_export_may_hold_stale_frames(run, tmp_path, frames, same):
     assert ((tmp_path / "a.glb").read_bytes() == (tmp_path / "b.glb").read_bytes()) == same
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 20))]
+)
 def test_any_edits_undo_and_redo_exactly_wherever_the_playhead_goes(run, seed):
     run.open(frames=41)
     assert (

@@ -55,10 +55,8 @@ class Attribute:
         matrix[:3, 3] = self.owner.data["global_position"].read(frame)
         return matrix
 
-    def plain(self, value: Array) -> Any:
+    def listed(self, value: Array) -> Any:
         """For JSON, with every rotation as a quaternion."""
-        if self.kind in SCALARS:
-            return SCALARS[self.kind](value[0])
         return (from_euler(value) if self.kind == "angles" else value).tolist()
 
 

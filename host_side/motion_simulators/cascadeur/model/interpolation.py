@@ -75,14 +75,15 @@ def catch_up(document: Document, last: int) -> None:
 
 
 @contextmanager
-def refreshed(document: Document) -> Iterator[None]:
-    """Show the true value of every frame for a moment, and leave the stale ones stale."""
-    stale = dict(document.stale)
-    shown = [(unit, frames, unit.values[frames]) for unit, frames in stale.items()]
+def refreshed(document: Document, only: int | None = None) -> Iterator[None]:
+    """Show the true values of every frame, or `only` of one, and then the stale ones again."""
+    shown = []
     try:
-        catch_up(document, document.count)
+        for unit, stale in document.stale.items():
+            frames = stale if only is None else stale[stale == only]
+            shown.append((unit, frames, unit.values[frames]))
+            regenerate(unit, frames)
         yield
     finally:
-        document.stale = stale
         for unit, frames, rows in shown:
             unit.values[frames] = rows

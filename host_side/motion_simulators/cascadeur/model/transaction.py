@@ -120,9 +120,8 @@ class Transaction:
         """Up to the playhead or, after `reload`, the whole clip."""
         self._spread()
         whole = self._reloaded or switches["stale_frames"] == "never"
-        for unit, frames in self.document.take_stale(
-            self.document.count if whole else self.playhead
-        ):
+        last = self.document.count if whole else self.playhead
+        for unit, frames in self.document.take_stale(last):
             self._keep(unit, frames.tolist())
             regenerate(unit, frames)
         self._reloaded, self._refreshed = False, self._refreshed or whole

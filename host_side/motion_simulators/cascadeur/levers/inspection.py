@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .geometry import Array
-from .model.document import Attribute, Document
-from .model.rig import Rig
-from .model.storage import describe
+from ..geometry import Array
+from ..model.document import Document
+from ..model.rig import Rig
+from ..model.storage import describe
 
 _TOLERANCE = 1e-3
 # The solver leaves 0.002 on a key, which a near-straight limb magnifies.
@@ -19,11 +19,6 @@ _SOLVED_TOLERANCE_CM = 0.01
 class Checkpoint(NamedTuple):
     structure: dict[str, Any]
     values: dict[str, Array]  # by attribute id
-
-
-def _listed(attribute: Attribute, frame: int) -> Any:
-    value = attribute.read(frame)
-    return attribute.plain(value) if attribute.kind == "angles" else value.tolist()
 
 
 def dump(document: Document, frames: Sequence[int]) -> dict[str, Any]:
@@ -36,7 +31,7 @@ def dump(document: Document, frames: Sequence[int]) -> dict[str, Any]:
             digest.update((attribute.values + 0).tobytes())  # Adding zero turns -0.0 into 0.0.
         described["objects"][node.id] |= {
             "animation": digest.hexdigest()[:16],
-            "values": {a.name: [_listed(a, f) for f in frames] for a in attributes if frames},
+            "values": {a.name: [a.listed(a.read(f)) for f in frames] for a in attributes if frames},
         }
         if frames and (wound := node.data.get("local_rotation")) and wound.kind == "angles":
             described["objects"][node.id]["values"]["angles"] = wound.values[list(frames)].tolist()

@@ -1,0 +1,1 @@
+"""`sim`: what an artist, or bad luck, can do to the app. See docs/simulator-cascadeur.md."""
