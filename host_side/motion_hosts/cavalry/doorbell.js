@@ -53,15 +53,18 @@ export function main(config) {
  * @param {Config} config @param {Mailbox} mailbox @param {Drain | null} drain
  */
 function isWindowServing({ presence }, mailbox, drain) {
-  const state = () => stateOf(mailbox.descriptor(), true, Date.now(), presence);
-  let found = state();
-  if (found === "starting" || found === "silent") {
+  const announced = mailbox.descriptor();
+  const state = stateOf(announced, true, Date.now(), presence);
+  let isServing = state === "beating";
+  if (state === "starting" || state === "silent") {
     for (const since = Date.now(); ageMs(since, Date.now()) <= FIRST_TICK_MS; );
     api.processEvents();
-    found = state();
+    // That tick may have served a long call, so its beat counts however old it is by now.
+    const latest = mailbox.descriptor();
+    isServing = latest?.route === "mailbox" && latest.beat_ms !== announced?.beat_ms;
   }
-  if (drain && found === "beating") drain.isInCharge = false;
-  return found === "beating";
+  if (drain && isServing) drain.isInCharge = false;
+  return isServing;
 }
 
 /**
