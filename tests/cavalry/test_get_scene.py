@@ -36,11 +36,16 @@ def test_a_layer_shows_only_what_it_has(desk):
     layers = {layer["name"]: layer for layer in scene["layers"]}
     hero, cape = layers["Hero"], layers["Hero's cape"]
     assert (hero["parent"], hero["children"]) == ("group#1", [cape["id"]])
-    assert (hero["nonDefault"]["opacity"], hero["animated"]) == (40, ["position.x"])
+    assert (hero["nonDefault"]["opacity"], hero["animated"]) == (40, ["position", "position.x"])
     assert cape["connectionsIn"]["opacity"].startswith("random#1.")
     assert cape["expressions"] == {"opacity": "*2"}
     assert list(layers["Dice"]["connectionsOut"].values()) == [[f"{cape['id']}.opacity"]]
-    assert layers["Title"] == {"id": "textShape#1", "name": "Title", "type": "textShape"}
+    assert layers["Title"] == {
+        "id": "textShape#1",
+        "name": "Title",
+        "type": "textShape",
+        "comp": "compNode#1",
+    }
 
 
 def test_filters_narrow_each_other_and_change_nothing(desk):

@@ -168,6 +168,8 @@ def test_restricted_mode_names_the_pro_layers(desk, tmp_path):
     assert (list(tmp_path.iterdir()), saved.read_bytes()) == ([saved], before)
     desk.artist("api.deleteLayer('glowFilter#1')")
     desk.ok("cavalry_save_scene")
+    large = desk.ok("cavalry_render", path=str(tmp_path / "a.svg"), end=0, scale=2).data
+    assert "scales a render down" in large["restricted"]
 
 
 @pytest.mark.slow

@@ -1,4 +1,5 @@
 import io
+import json
 from pathlib import Path
 
 import pytest
@@ -92,3 +93,11 @@ def test_bad_frames_and_comps_are_refused_with_what_is_there(desk):
     assert "0 to 10" in desk.refused(SHEET, frames=[1, -1])["message"]
     assert desk.refused(FRAME, comp="Compositon 1")["candidates"] == ["Composition 1"]
     assert desk.artist("api.getFrame()") == 4
+
+
+def test_a_script_that_names_the_suffix_finds_its_picture(open_desk, tmp_path):
+    """As the replaced bridge's preview does."""
+    path = json.dumps((tmp_path / "x.png").as_posix())
+    code = f"api.renderPNGFrame({path}, 10); api.filePathExists({path})"
+    assert open_desk().script(code).text == "true"
+    assert [file.name for file in tmp_path.glob("x.*")] == ["x.png"]

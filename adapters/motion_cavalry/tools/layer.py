@@ -32,7 +32,8 @@ class CavalryDescribeLayer(Read):
 
 
 class CavalryGetKeyframes(Read):
-    """List an attribute's keys. For a vector or colour, each key names its channel."""
+    """List an attribute's keys and loops, with each easing as cavalry_edit's key takes it. For a
+    vector or colour, each key names its channel."""
 
     title = "Read Cavalry keyframes"
 

@@ -1,43 +1,37 @@
-// Reads one layer closely: its values, its attributes and its keys.
+// Reads one layer closely: its values and its attributes.
 
-import { attributeOf, labelsOf, MASK_MODE, missingAttribute, numbersUnder, partsOf, plugsOf } from "./attributes.js";
-import { interpolationOf, keyAt, keyIdsByFrame } from "./curves.js";
-import { Inputs, plugText } from "./inputs.js";
+import { attributeOf, isUnder, labelsOf, MASK_MODE, missingAttribute, partsOf, plugsOf } from "./attributes.js";
+import { Inputs, isStockInput, plugText } from "./inputs.js";
 import { atFrame, compOf, resolveLayer, typeOf } from "./layers.js";
 import { LIFETIME } from "./lifetime.js";
 import { sameValue } from "./numbers.js";
+import { OWNER_ROLE, pageFrom } from "./pages.js";
 import { tool } from "./registry.js";
 import { sure } from "./sure.js";
-import { shorten, takeWhileFits } from "./text.js";
+import { shorten } from "./text.js";
+import { loopsOf, marksOf, paintsOf, withoutPlainRun } from "./traits.js";
 
 /** @import { Attribute } from "./attributes.js" */
 /** @import { Budget } from "./budget.js" */
 /** @import { Context } from "./context.js" */
 
-// The replaced bridge reported a missing layer as a missing attribute.
-const OWNER_ROLE = "attribute not found: layer";
-
-/**
- * Gives a page of `sources`, each turned into an item, and the fields that lead to the next.
- * @template S, T
- * @param {S[]} sources @param {number} offset @param {Budget} budget @param {(source: S) => T} toItem
- * @returns {[T[], object]}
- */
-function pageFrom(sources, offset, budget, toItem) {
-  const items = takeWhileFits(sources.slice(offset), budget.page, toItem);
-  const next = offset + items.length;
-  const rest = { total: sources.length, next_offset: next, note: `Call again with offset ${next} for the rest.` };
-  return [items, next < sources.length ? rest : {}];
-}
-
 /** @param {string} id */
 function layerHeading(id) {
-  return { layer: id, name: shorten(api.getNiceName(id)), type: api.getLayerType(id) };
+  const comp = compOf(id);
+  return {
+    layer: id,
+    name: shorten(api.getNiceName(id)),
+    type: api.getLayerType(id),
+    ...(comp && marksOf(id)),
+    ...(comp &&
+      comp !== id && { comp, inFrame: api.getInFrame(id), outFrame: sure(LIFETIME.get("outFrame")).read(id) }),
+    ...paintsOf(id, false),
+  };
 }
 
 /** @param {string} id @param {string} path @param {Budget} budget */
 function valueAt(id, path, budget) {
-  const value = api.get(id, path) ?? null;
+  const value = withoutPlainRun(api.get(id, path) ?? null);
   if (typeof value === "string") return shorten(value, budget.text);
   return value?.text ? { ...value, text: shorten(value.text, budget.text) } : value;
 }
@@ -52,11 +46,14 @@ function boundsOf(id) {
   return isUnmeasured ? null : api.getBoundingBox(id, true);
 }
 
-/** @param {string} id @param {string} path @returns {Attribute[]} */
-function withListEntries(id, path) {
+/**
+ * A slot's plug has no value, so the slot stands for it.
+ * @param {string} id @param {string} path @param {Inputs} inputs @returns {Attribute[]}
+ */
+function withListEntries(id, path, inputs) {
   const attr = attributeOf(id, path);
-  const entries = attr.channels ? [] : partsOf(id, attr);
-  return [attr, ...entries.flatMap((entry) => withListEntries(id, entry))];
+  const entries = attr.channels ? [] : partsOf(id, attr).filter((entry) => entry !== inputs.plugAt(id, path));
+  return [attr, ...entries.flatMap((entry) => withListEntries(id, entry, inputs))];
 }
 
 /**
@@ -64,7 +61,8 @@ function withListEntries(id, path) {
  * @param {string} id @param {Attribute} attr @param {Inputs} inputs
  */
 function influencesOn(id, attr, inputs) {
-  const driven = attr.isList ? [] : inputs.among(id, plugsOf(id, attr));
+  const plugs = attr.isList ? [] : plugsOf(id, attr);
+  const driven = inputs.among(id, plugs).filter(([path, input]) => !isStockInput(input, path));
   return {
     ...(api.isAnimatedAttribute(id, attr.path) && { animated: true }),
     ...(driven.length > 0 && { inputs: Object.fromEntries(driven.map(([path, input]) => [path, plugText(input)])) }),
@@ -74,8 +72,8 @@ function influencesOn(id, attr, inputs) {
 /** @param {{layer: string, frame?: number, attrs?: string[], offset: number}} args @param {Context} context */
 function readValues({ layer, frame, attrs, offset }, { budget }) {
   const id = resolveLayer(layer);
-  const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path));
   const inputs = new Inputs();
+  const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path, inputs));
   /** @param {Attribute} attr */
   const toRow = (attr) => ({
     path: attr.path,
@@ -84,14 +82,16 @@ function readValues({ layer, frame, attrs, offset }, { budget }) {
   });
   return atFrame(compOf(id), frame, () => {
     const [rows, rest] = pageFrom(found, offset, budget, toRow);
+    /** @param {string} leaf */
+    const isShown = (leaf) => rows.some((row) => row.animated && isUnder(leaf, row.path));
     const kept = rows.filter(({ path, value }) => value !== null || attrs?.includes(path));
     return {
       ...layerHeading(id),
       frame: api.getFrame(),
-      ...(api.getParentComp(id) && { inFrame: api.getInFrame(id), outFrame: sure(LIFETIME.get("outFrame")).read(id) }),
       ...(api.isShape(id) && { bounds: boundsOf(id) }),
       values: Object.fromEntries(kept.map(({ path, value }) => [path, value])),
       animated: rows.filter((row) => row.animated).map((row) => row.path),
+      ...loopsOf(id, api.getAnimatedAttributes(id).filter(isShown)),
       inputs: Object.assign({}, ...rows.map((row) => row.inputs)),
       ...rest,
     };
@@ -120,36 +120,13 @@ function describeAttribute(id, attr, inputs, budget) {
 /** @param {{layer: string, match?: string, offset: number}} args @param {Context} context */
 function describeAttributes({ layer, match, offset }, { budget }) {
   const id = resolveLayer(layer);
-  const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path));
+  const inputs = new Inputs();
+  const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path, inputs));
   const chosen = found.filter(({ path }) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
   if (match && chosen.length === 0) throw missingAttribute(id, match);
-  const inputs = new Inputs();
   const [attributes, rest] = pageFrom(chosen, offset, budget, (attr) => describeAttribute(id, attr, inputs, budget));
   const generator = api.getCurrentGeneratorType(id, "generator");
   return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
-}
-
-/** @param {{layer: string, attr: string, offset: number}} args @param {Context} context */
-function readKeyframes({ layer, attr, offset }, { budget }) {
-  const id = resolveLayer(layer, OWNER_ROLE);
-  const keys = numbersUnder(id, attr).flatMap((leaf) => {
-    const curve = [...keyIdsByFrame(id, leaf)];
-    const isSwitch = curve.length > 0 && api.getAttrType(id, leaf) === "bool";
-    return curve.map(([time, keyId]) => ({ leaf, time, isSwitch, keyId }));
-  });
-  const [keyframes, rest] = pageFrom(keys, offset, budget, ({ leaf, time, isSwitch, keyId }) => {
-    const { value, data } = keyAt(id, leaf, keyId, time);
-    return {
-      id: keyId,
-      time,
-      value: isSwitch && value !== null ? Boolean(value) : value,
-      ...(leaf !== attr && { attr: leaf }),
-      ...(data && interpolationOf(data) !== "Linear" && { interpolation: interpolationOf(data) }),
-      ...(data?.easing && { eased: true }),
-      ...(data?.exprEasing && { expression: shorten(data.exprEasing, 500) }),
-    };
-  });
-  return { animated: keys.length > 0, keyframes, ...rest };
 }
 
 /** @param {{layer: string, attr: string, value: number}} args */
@@ -173,6 +150,5 @@ function listApi() {
 
 tool("cavalry_get_values", readValues, { freshTurn: true });
 tool("cavalry_describe_layer", describeAttributes, { freshTurn: true });
-tool("cavalry_get_keyframes", readKeyframes);
 tool("cavalry_lookup_enum", lookUpEnum);
 tool("cavalry_api_search", listApi);

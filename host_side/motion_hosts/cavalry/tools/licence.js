@@ -42,3 +42,16 @@ export function blameLicence(state, outcome) {
   const details = { pro_layers: ids.slice(0, CANDIDATES_SHOWN) };
   throw new Failure(state, "LICENCE_RESTRICTED", `${outcome} ${restrictionBy(ids)}`, details);
 }
+
+/**
+ * A field for a render's result, where the licence is documented to shrink the picture.
+ * @param {string} comp @param {number} scale
+ */
+export function shrinkWarning(comp, scale) {
+  if (!api.isRestrictedLicence()) return {};
+  const { x, y } = api.get(comp, "resolution");
+  if (x * scale <= 1920 && y * scale <= 1080) return {};
+  return {
+    restricted: "Before Cavalry 2.7, a Starter licence scales a render down to fit 1920 x 1080. Check its size.",
+  };
+}

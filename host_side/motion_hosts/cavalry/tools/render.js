@@ -6,7 +6,7 @@
 
 import { Failure, Refusal } from "./failures.js";
 import { compOrActive, frameRangeOf } from "./layers.js";
-import { blameLicence } from "./licence.js";
+import { blameLicence, shrinkWarning } from "./licence.js";
 import { bytesIn, copyWhole, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath } from "./paths.js";
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
@@ -166,7 +166,16 @@ function renderToFiles({ path, format, is_sequence, comp, start, end, scale, ove
   moveRendered(files, targets, scratch, overwrite);
   removeTree(scratch);
   const named = targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets;
-  return { comp: id, start: range[0], end: range[1], file_count: targets.length, bytes, files: named, note };
+  return {
+    comp: id,
+    start: range[0],
+    end: range[1],
+    file_count: targets.length,
+    bytes,
+    files: named,
+    note,
+    ...shrinkWarning(id, scale),
+  };
 }
 
 tool("cavalry_render", renderToFiles, { freshTurn: true });

@@ -1,18 +1,25 @@
 // Reads the scene a page at a time. Only the layers on the page are described.
 
+import { vectorAbove } from "./attributes.js";
+import { CURVE_TYPES } from "./curves.js";
 import { primitiveGenerator } from "./edit/generators.js";
 import { creatableTypes } from "./edit/making.js";
 import { plainWord } from "./edit/values.js";
-import { atFrame, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
+import { expressionOn, isStockInput, plugOf } from "./inputs.js";
+import { atFrame, compOf, frameRangeOf, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
 import { licenceWarning } from "./licence.js";
+import { LIFETIME } from "./lifetime.js";
+import { remembered } from "./maps.js";
 import { partType } from "./parts.js";
 import { tool } from "./registry.js";
 import { unknownName } from "./suggestions.js";
 import { shorten, takeWhileFits } from "./text.js";
+import { loopsOf, marksOf, paintsOf, withoutPlainRun } from "./traits.js";
 
 /** @import { Context } from "./context.js" */
 
 /** @typedef {{comp?: string, subtree?: string, type?: string, name?: string}} Filters */
+/** @typedef {{areSeveral: boolean, ranges: Map<string, number[]>}} Comps The scene's, and their frames. */
 
 // Text and list lengths to try in turn, on a layer that would fill a page.
 const ABRIDGEMENTS = [
@@ -21,48 +28,97 @@ const ABRIDGEMENTS = [
   [60, 5],
 ];
 const CONNECTIONS_READ = 200;
+const UNNAMED_SOURCE = "(see the source's connectionsOut)";
 
-/** @param {string} id */
-function outlineLayer(id) {
+/** @param {string} id @param {Comps} comps */
+function outlineLayer(id, comps) {
   const parent = api.getParent(id);
-  return { id, name: api.getNiceName(id), type: api.getLayerType(id), ...(parent && { parent }) };
+  const comp = comps.areSeveral && api.getParentComp(id);
+  return {
+    id,
+    name: api.getNiceName(id),
+    type: api.getLayerType(id),
+    ...(parent && { parent }),
+    ...(comp && { comp }),
+  };
 }
 
-/** @param {string} id */
-function changedValues(id) {
+/** @param {string} id @param {Set<string>} skipped */
+function changedValues(id, skipped) {
   /** @type {Record<string, unknown>} */
   const changed = {};
   for (const attr of api.getAttributes(id)) {
     // Lists and node slots read as null, even when connected.
-    const value = api.isAttrDefault(id, attr) ? null : api.get(id, attr);
-    if (value !== null && value !== undefined) changed[attr] = value;
+    const value = skipped.has(attr) || api.isAttrDefault(id, attr) ? null : api.get(id, attr);
+    if (value !== null && value !== undefined) changed[attr] = withoutPlainRun(value);
   }
   return changed;
 }
 
-/** @param {string[]} attrs @param {(attr: string) => unknown} read */
+/**
+ * @template T
+ * @param {string[]} attrs @param {(attr: string) => T} read @returns {[string, T | string][]}
+ */
 function readEach(attrs, read) {
+  /** @type {[string, T | string][]} */
   const entries = attrs.slice(0, CONNECTIONS_READ).map((attr) => [attr, read(attr)]);
   if (attrs.length > entries.length) entries.push(["…", `[cut ${attrs.length - entries.length} more]`]);
-  return Object.fromEntries(entries);
+  return entries;
 }
 
-/** @param {string} id */
-function describeSceneLayer(id) {
-  const inputs = api.getInConnectedAttributes(id);
+/**
+ * The connections that someone made, and the attributes that Cavalry feeds by itself. Keys are neither.
+ * @param {string} id
+ */
+function wiringOf(id) {
+  const connected = readEach(api.getInConnectedAttributes(id), (attr) => api.getInConnection(id, attr));
+  const stock = new Set(connected.filter(([attr, source]) => isStockInput(plugOf(source), attr)).map(([attr]) => attr));
+  const inputs = connected.filter(([attr, source]) => !stock.has(attr) && !CURVE_TYPES.has(typeOf(source)));
+  const outputs = readEach(api.getOutConnectedAttributes(id), (attr) =>
+    api.getOutConnections(id, attr).filter((target) => !isStockInput({ layer: id, attr }, plugOf(target).attr)),
+  );
   // An expression acts only on a connected attribute.
-  const withExpression = inputs.slice(0, CONNECTIONS_READ).filter((attr) => api.hasAttributeExpression(id, attr));
+  const expressions = connected.map(([attr]) => [attr, attr !== "…" && expressionOn(id, attr)]);
+  return {
+    stock,
+    expressions: Object.fromEntries(expressions.filter(([, text]) => text)),
+    // By one account, Cavalry does not name the source of a list slot.
+    connectionsIn: Object.fromEntries(inputs.map(([attr, source]) => [attr, source || UNNAMED_SOURCE])),
+    connectionsOut: Object.fromEntries(outputs.filter(([, targets]) => targets.length > 0)),
+  };
+}
+
+/**
+ * Each end of a layer's time that lies inside its comp's.
+ * @param {string} id @param {number[]} range
+ */
+function trimmedEnds(id, [first, last]) {
+  const [inFrame, outFrame] = [...LIFETIME.values()].map(({ read }) => read(id));
+  return { ...(inFrame > first && { inFrame }), ...(outFrame < last && { outFrame }) };
+}
+
+/** @param {string} id @param {Comps} comps */
+function describeSceneLayer(id, comps) {
+  const { stock, expressions, ...connections } = wiringOf(id);
+  const keyed = api.getAnimatedAttributes(id);
   const details = {
     children: api.getChildren(id),
-    nonDefault: changedValues(id),
-    expressions: readEach(withExpression, (attr) => api.getAttributeExpression(id, attr)),
-    animated: api.getAnimatedAttributes(id),
-    // By one account, Cavalry does not name the source of a list slot.
-    connectionsIn: readEach(inputs, (attr) => api.getInConnection(id, attr) || "(see the source's connectionsOut)"),
-    connectionsOut: readEach(api.getOutConnectedAttributes(id), (attr) => api.getOutConnections(id, attr)),
+    nonDefault: changedValues(id, stock),
+    expressions,
+    animated: [...new Set(keyed.flatMap((leaf) => [vectorAbove(leaf) ?? leaf, leaf]))],
+    ...connections,
   };
   const filled = Object.entries(details).filter(([, value]) => Object.keys(value).length > 0);
-  return { ...outlineLayer(id), ...Object.fromEntries(filled) };
+  const comp = compOf(id);
+  const range = comp && comp !== id && remembered(comps.ranges, comp, () => frameRangeOf(comp));
+  return {
+    ...outlineLayer(id, comps),
+    ...(comp && marksOf(id)),
+    ...(range && trimmedEnds(id, range)),
+    ...paintsOf(id, true),
+    ...Object.fromEntries(filled),
+    ...loopsOf(id, keyed.slice(0, CONNECTIONS_READ)),
+  };
 }
 
 /** @param {unknown} value @param {number} characters @param {number} items @returns {any} */
@@ -75,8 +131,8 @@ function abridgeValue(value, characters, items) {
   return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
 }
 
-/** @param {{id: string}} layer @param {number} room */
-function fitLayer(layer, room) {
+/** @param {{id: string}} layer @param {Comps} comps @param {number} room */
+function fitLayer(layer, comps, room) {
   /** @param {object} candidate */
   const fits = (candidate) => JSON.stringify(candidate).length <= room;
   if (fits(layer)) return layer;
@@ -85,7 +141,7 @@ function fitLayer(layer, room) {
     const shorter = { ...Object.fromEntries(fields), abridged: true };
     if (fits(shorter)) return shorter;
   }
-  return { ...abridgeValue(outlineLayer(layer.id), 200, 4), abridged: true };
+  return { ...abridgeValue(outlineLayer(layer.id, comps), 200, 5), abridged: true };
 }
 
 /** @param {string[]} ids @param {string} type */
@@ -136,7 +192,10 @@ function readScenePage(args, { budget }) {
   };
   const room = budget.result - JSON.stringify(page).length;
   const describe = brief ? outlineLayer : describeSceneLayer;
-  const layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) => fitLayer(describe(id), budget.layer));
+  const comps = { areSeveral: api.getComps().length > 1, ranges: new Map() };
+  const layers = takeWhileFits(ids.slice(offset, offset + limit), room, (id) =>
+    fitLayer(describe(id, comps), comps, budget.layer),
+  );
   const next = offset + layers.length;
   if (next >= ids.length) return { ...page, layers };
   const note = `${ids.length - next} more layers. Call again with offset ${next} and the same filters.`;

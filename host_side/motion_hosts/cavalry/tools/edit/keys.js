@@ -2,6 +2,7 @@
 
 import { isUnder, NUMBER_TYPES } from "../attributes.js";
 import { INTERPOLATIONS, interpolationOf, keyAt } from "../curves.js";
+import { learnEasing } from "../easing.js";
 import { notApplied, Refusal } from "../failures.js";
 import { remembered } from "../maps.js";
 import { sameValue } from "../numbers.js";
@@ -122,6 +123,7 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
       : after.easing !== sure(before).easing && (easing !== "Custom" || after.exprEasing === formula);
   const failure = `The key of ${id}.${leaf} at frame ${frame} did not take the easing ${easing}.`;
   if (!holds) throw notApplied(failure);
+  if (after.easing) learnEasing(after.easing, easing);
   const field = interpolation >= 0 ? "interpolation" : "easing";
   const problem = () => {
     const latest = tx.curve(id, leaf).get(frame);
