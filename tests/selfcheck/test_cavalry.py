@@ -14,7 +14,7 @@ FLIPS = {
     "disconnect_keeps_value": (True, "disconnect_keeps_value", False, False),
     "position_channels": (3, "position_channels", 2, 2),
     "shape_rotation_type": ("double", "shape_rotation_channels", 3, "double3"),
-    "keys_show_as_input": (True, "curve_is_named", False, False),
+    "keys_show_as_input": (False, "keys_show_as_input", True, True),
     "key_data": (True, "key_data", False, False),
     "key_data_is_writable": (True, "key_data", False, False),
     "remove_array_index_takes_a_path": (True, "remove_array_index_arguments", 3, False),
@@ -27,6 +27,40 @@ FLIPS = {
     "sequence_name": ("frame.N.png", "sequence_separator", "_", "frame_N.png"),
     "open_returns_early": (False, "open_delay_ms", 60, True),
     "open_rebinds_path": (True, "open_rebinds_path", False, False),
+    "version": ("2.7.2", "version", "2.8.0", "2.8.0"),
+    "names_easings": (False, "version", "2.8.0", True),
+    "restricted_licence": (False, "licence", "starter", True),
+    "one_sided_limits_clamp": (True, "one_sided_limits_clamp", False, False),
+    "locks_stop_scripts": (False, "locks_stop_scripts", True, True),
+    "unused_paint_stays": (True, "unused_paint_stays", False, False),
+    "serialise_keeps_its_order": (False, "saved_order", "fixed", True),
+    "disconnect_unhides": (False, "disconnect_unhides", True, True),
+    "shapes_close_gap": (True, "every_list_closes_gap", False, False),
+    "connect_adds_slot": (False, "connect_adds_slot", True, True),
+    "part_names": ("layer", "part_names", "part", "part"),
+    "out_stands_for_id": (False, "loose_plugs", True, True),
+    "loop_outlives_keys": (False, "curve_outlives_keys", True, True),
+    "slow_easings_halfway": ([25, 6.25], "easing_power", 3, [12.5, 1.56]),
+    "handle_offset": ([-4, -10], "key_data", False, None),
+    "easing_numbers_hold": (True, "key_data", False, False),
+    "slow_easing_numbers": ([1, 2, 3, 7], "key_data", False, [None] * 4),
+    "path_keys": (True, "key_data", False, False),
+}
+# The simulator has no other side to these, or one that would hide another fact's.
+STEADY = {
+    "process_events_fires_timers": True,
+    "x_drives_y": True,
+    "plain_text_runs": ["end", "features", "start"],
+    "serialise_has_values_and_keys": True,
+    "serialise_keeps_its_content": True,
+    "serialise_has_children": True,
+    "serialise_has_outside_inputs": True,
+    "connect_hides_source": True,
+    "filters_close_gap": True,
+    "shader_plug": "material.colorShaders.0.shader",
+    "slots_define_their_plug": True,
+    "stock_inputs": ["fps", "time"],
+    "curve_is_named": True,
 }
 
 
@@ -55,6 +89,7 @@ def test_all_passes_and_the_artist_s_file_is_open_again(studio, selfcheck, route
 
     assert (run.host["route"], run.host["simulated"]) == (route, True)
     usual = {name: flip[0] for name, flip in FLIPS.items()} | {"resident": route == "mailbox"}
+    usual |= STEADY
     assert usual.keys() == FACTS.keys()
     if route == "mailbox":
         del usual["exec_keeps_globals"]
@@ -72,10 +107,21 @@ def test_each_fact_follows_its_switch(studio, selfcheck):
         work.cavalry.control("switch", name=switch, value=value)
     run = selfcheck("cavalry").finish(1)
 
-    assert run.observed == {name: flip[3] for name, flip in FLIPS.items()} | {"resident": False}
-    unsupported = {"key_data_is_writable", "remove_array_index_takes_a_path", "comps_by_script"}
-    assert run.having("failed").keys() == unsupported
+    flipped = {name: flip[3] for name, flip in FLIPS.items()}
+    assert run.observed == flipped | STEADY | {"resident": False}
+    assert run.having("failed").keys() == {
+        *("key_data_is_writable", "handle_offset", "easing_numbers_hold"),
+        *("remove_array_index_takes_a_path", "comps_by_script"),
+        "An easing that cavalry_get_keyframes reads gives the same motion again",
+        "A cavalry_edit that fails after changing a list of filters restores it",
+    }
     assert work.state() == work.saved
+
+
+@pytest.mark.slow
+def test_a_curve_that_is_not_named_is_noticed(studio, selfcheck):
+    Work(studio, "--switch", "curve_is_named=false")
+    assert selfcheck("cavalry").finish(0).observed["curve_is_named"] is False
 
 
 @pytest.mark.parametrize("route", ROUTES)

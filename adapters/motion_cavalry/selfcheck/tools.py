@@ -8,6 +8,9 @@ import PIL.Image
 from motion_broker.selfcheck.trial import Trial, expect
 
 _ORANGE = (255, 136, 0)
+_BEZIER = "cubic-bezier(0.8, 0, 0.9, 0.5)"
+_BEZIER_HALFWAY = 38.1
+"""Of 400."""
 _BUILD: list[dict[str, Any]] = [
     {"op": "create", "type": "rectangle", "name": "Box", "values": {"fill": "#ff8800"}},
     {"op": "key", "layer": "Box", "frame": 0, "values": {"position.x": 0}, "easing": "SlowIn"},
@@ -17,10 +20,15 @@ _BUILD: list[dict[str, Any]] = [
     {"op": "create", "type": "textShape", "name": "Title", "values": {"position": [0, -300]}},
     {"op": "create", "type": "group", "name": "Group"},
 ]
+_FAIL_LATE: list[dict[str, Any]] = [
+    {"op": "create", "type": "star", "name": "Star"},
+    {"op": "set", "layer": "Star", "values": {"opacity": 900}},
+]
 
 
 async def check_tools(trial: Trial) -> None:
     await _editing(trial)
+    await _lists(trial)
     await _pictures(trial)
     await _going_back(trial)
 
@@ -42,6 +50,8 @@ async def _editing(trial: Trial) -> None:
         read = await call("cavalry_get_values", layer="Box", frame=5, attrs=["position.x"])
         halfway = read["values"]["position.x"]
         expect(0 < halfway < 199, f"After a slow start, half the time gave {halfway} of 400.")
+    with trial.checking("An easing that cavalry_get_keyframes reads gives the same motion again"):
+        await _copy_easing(trial)
     with trial.checking("cavalry_describe_layer and cavalry_lookup_enum agree on a label"):
         described = await call("cavalry_describe_layer", layer="Box", match="blendMode")
         labels = described["attributes"][0]["labels"]
@@ -56,11 +66,7 @@ async def _editing(trial: Trial) -> None:
         expect(layers["Title"].get("parent") == layers["Group"]["id"], "Title is not in Group.")
     with trial.checking("A cavalry_edit that fails part-way is undone"):
         before = await _layers(trial)
-        ops = [
-            {"op": "set", "layer": "Box", "values": {"opacity": 30}},
-            {"op": "create", "type": "star", "name": "Star"},
-            {"op": "set", "layer": "Star", "values": {"opacity": 900}},
-        ]
+        ops = [{"op": "set", "layer": "Box", "values": {"opacity": 30}}, *_FAIL_LATE]
         await trial.must_fail("rolled_back", "cavalry_edit", ops=ops)
         expect(await _layers(trial) == before, "The scene is not as it was.")
     with trial.checking("cavalry_execute_script gives a value, its console and its error"):
@@ -70,6 +76,57 @@ async def _editing(trial: Trial) -> None:
     with trial.checking("cavalry_api_search lists the live API"):
         found = (await call("cavalry_api_search", pattern="^createComp$"))["functions"]
         expect(found == ["createComp (function)"], f"It found {found}.")
+
+
+async def _copy_easing(trial: Trial) -> None:
+    def keys(layer: str, **easing: str) -> list[dict[str, Any]]:
+        return [
+            {"op": "create", "type": "null", "name": layer},
+            {"op": "key", "layer": layer, "frame": 0, "values": {"position.x": 0}, **easing},
+            {"op": "key", "layer": layer, "frame": 10, "values": {"position.x": 400}},
+        ]
+
+    await trial.call("cavalry_edit", ops=keys("Eased", easing=_BEZIER))
+    read = await trial.call("cavalry_get_keyframes", layer="Eased", attr="position.x")
+    easing = read["keyframes"][0].get("easing")
+    expect(easing, f"No easing was read: {read['keyframes'][0]}.")
+    await trial.call("cavalry_edit", ops=keys("Copy", easing=easing))
+    for layer in ("Eased", "Copy"):
+        read = await trial.call("cavalry_get_values", layer=layer, frame=5, attrs=["position.x"])
+        halfway = read["values"]["position.x"]
+        expect(abs(halfway - _BEZIER_HALFWAY) < 1, f"At half time, {layer} is at {halfway}.")
+
+
+def _connect(source: str, target: str, attr: str) -> dict[str, str]:
+    return {"op": "connect", "from": source, "to": target, "toAttr": attr}
+
+
+async def _lists(trial: Trial) -> None:
+    call = trial.call
+    with trial.checking("A cavalry_edit that fails after changing a list of filters restores it"):
+        kinds = {"First": "blurFilter", "Second": "dropShadowFilter", "Third": "blurFilter"}
+        made = [{"op": "create", "type": kind, "name": name} for name, kind in kinds.items()]
+        await call(
+            "cavalry_edit",
+            ops=[*made, *(_connect(n, "Title", "filters") for n in ("First", "Second"))],
+        )
+        before = await _layers(trial)
+        expect(len(before["Title"].get("connectionsIn", ())) == 2, "Title lacks its two filters.")
+        for change in (
+            _connect("Third", "Title", "filters.0"),
+            {"op": "disconnect", "to": "Title", "toAttr": "filters.0"},
+            _connect("Box", "Dots", "shapes"),
+        ):
+            await trial.must_fail("rolled_back", "cavalry_edit", ops=[change, *_FAIL_LATE])
+            expect(await _layers(trial) == before, f"The scene is not as it was before {change}.")
+    with trial.checking("cavalry_edit connects a shader, and disconnects it by the same name"):
+        shaders = "material.colorShaders"
+        ramp = {"op": "create", "type": "gradientShader", "name": "Ramp"}
+        await call("cavalry_edit", ops=[ramp, _connect("Ramp", "Dot", shaders)])
+        expect((await _layers(trial))["Ramp"].get("connectionsOut"), "The shader feeds nothing.")
+        await call("cavalry_edit", ops=[_connect("Ramp", "Dot", shaders) | {"op": "disconnect"}])
+        left = (await _layers(trial))["Ramp"].get("connectionsOut")
+        expect(not left, f"The shader still feeds {left}.")
 
 
 def _is_orange_in_the_middle(path: Path | str) -> bool:

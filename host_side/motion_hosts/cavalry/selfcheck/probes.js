@@ -1,6 +1,11 @@
 // What `motion-broker selfcheck` asks of Cavalry's API, in a scratch scene, as an ordinary script.
 // None of these calls is reported to crash. Reading or setting a missing attribute is, so none does.
 
+import { keyProbes } from "./key_probes.js";
+import { fresh } from "./layers.js";
+import { serialiseProbes } from "./serialise_probes.js";
+import { wiringProbes } from "./wiring_probes.js";
+
 /** @param {Record<string, () => unknown>} probes */
 function observeEach(probes) {
   /** @type {Record<string, {observed: unknown} | {error: string}>} */
@@ -25,22 +30,6 @@ function throws(action) {
   return false;
 }
 
-/**
- * New layers land beside the selection.
- * @param {string} type
- */
-function fresh(type) {
-  api.select([]);
-  return type === "rectangle" ? api.primitive(type, "Probe") : api.create(type, "Probe");
-}
-
-function keyedShape() {
-  const shape = fresh("rectangle");
-  const key = api.keyframe(shape, 0, { "position.x": 0 });
-  api.keyframe(shape, 10, { "position.x": 100 });
-  return { shape, key };
-}
-
 /** @param {(item: string) => unknown} use */
 function withRenderItem(use) {
   const item = api.addRenderQueueItem(api.getActiveComp());
@@ -57,6 +46,7 @@ export const stages = {
     const layers = { shape: fresh("rectangle"), driver: fresh("value") };
     api.set(layers.driver, { value: 40 });
     api.connect(layers.driver, "id", layers.shape, "opacity");
+    api.connect(layers.shape, "generator.dimensions.x", layers.shape, "generator.dimensions.y", true);
     globalThis.motionBrokerSelfcheck = true;
     return { layers, version: api.getCavalryVersion(), platform: api.getPlatform() };
   },
@@ -76,18 +66,12 @@ export const stages = {
         api.disconnect(driver, "id", shape, "opacity");
         return api.get(shape, "opacity") === 40;
       },
+      x_drives_y() {
+        api.set(shape, { "generator.dimensions.x": 40 });
+        return Math.round(api.getBoundingBox(shape, false).height) === 40;
+      },
       position_channels: () => Object.keys(api.get(shape, "position")).length,
       shape_rotation_type: () => api.getAttrType(fresh("duplicator"), "shapeRotation"),
-      keys_show_as_input: () => api.getInConnection(keyedShape().shape, "position.x") !== "",
-      key_data: () => api.get(keyedShape().key, "data")?.numValue === 0,
-      key_data_is_writable() {
-        const { shape: eased, key } = keyedShape();
-        const plain = api.get(key, "data");
-        if (!plain) return false;
-        api.magicEasing(eased, "position.x", 0, "SlowIn");
-        api.set(key, { data: plain });
-        return JSON.stringify(api.get(key, "data")) === JSON.stringify(plain);
-      },
       remove_array_index_takes_a_path() {
         const array = fresh("valueArray");
         const slot = `array.${api.addArrayIndex(array, "array")}`;
@@ -112,6 +96,45 @@ export const stages = {
         if (api.getActiveComp() !== comp) api.setActiveComp(comp);
         return api.getComps().includes(made);
       },
+      version: () => api.getCavalryVersion(),
+      restricted_licence: () => api.isRestrictedLicence(),
+      process_events_fires_timers() {
+        let hasFired = false;
+        const callbacks = { onTimeout: () => (hasFired = true) };
+        const timer = new api.Timer(callbacks);
+        timer.setInterval(1);
+        timer.start();
+        for (const until = Date.now() + 200; !hasFired && Date.now() < until; ) api.processEvents();
+        timer.stop();
+        return hasFired;
+      },
+      one_sided_limits_clamp() {
+        const box = fresh("rectangle");
+        api.set(box, { featherAmount: -5 });
+        return api.get(box, "featherAmount") === 0;
+      },
+      locks_stop_scripts() {
+        const box = fresh("rectangle");
+        api.set(box, { locked: true });
+        api.set(box, { opacity: 50 });
+        return api.get(box, "opacity") !== 50;
+      },
+      unused_paint_stays() {
+        const box = fresh("rectangle");
+        api.setStroke(box, true);
+        api.set(box, { "stroke.width": 17 });
+        api.setStroke(box, false);
+        api.setStroke(box, true);
+        return api.get(box, "stroke.width") === 17;
+      },
+      plain_text_runs() {
+        const text = fresh("textShape");
+        api.set(text, { text: "Plain" });
+        return api.get(text, "text").overrides.flatMap(Object.keys).sort();
+      },
+      ...serialiseProbes,
+      ...wiringProbes,
+      ...keyProbes,
     });
   },
 

@@ -1,0 +1,17 @@
+// Layers for the probes to work on. None is a Pro layer, which could stop the scratch scene's save.
+
+/**
+ * New layers land beside the selection.
+ * @param {string} type
+ */
+export function fresh(type) {
+  api.select([]);
+  return type === "rectangle" ? api.primitive(type, "Probe") : api.create(type, "Probe");
+}
+
+export function keyedShape() {
+  const shape = fresh("rectangle");
+  const key = api.keyframe(shape, 0, { "position.x": 0 });
+  api.keyframe(shape, 10, { "position.x": 100 });
+  return { shape, key };
+}
