@@ -11,7 +11,7 @@ from motion_broker.tools.declaration import Read, Write
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Frame = Annotated[int, Meta(ge=0)]
 Offset = Annotated[int, Meta(ge=0)]
-Interpolation = Literal["BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"]
+Interpolation = Literal["BEZIER", "CLAMPED_BEZIER", "LOW_AMPLITUDE_BEZIER", "LINEAR", "STEP"]
 Weight = Annotated[float, Meta(ge=0.01, le=0.99)]
 Position = Annotated[
     list[Annotated[float, Meta(ge=-1e6, le=1e6)]], Meta(min_length=3, max_length=3)

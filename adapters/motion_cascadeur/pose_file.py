@@ -14,6 +14,7 @@ from motion_cascadeur.character_arguments import SLOTS, CharacterId, RolePose, r
 SIZE_LIMIT = 2 * 1024 * 1024
 
 Hash = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+_Numbers = Annotated[list[Annotated[float, Meta(ge=-1e12, le=1e12)]], Meta(max_length=3)]
 
 
 class _Transform(Struct, forbid_unknown_fields=True):
@@ -30,9 +31,9 @@ class _Joint(Struct, forbid_unknown_fields=True):
     world: _Transform = field(name="global")
 
 
-class _Payload(Struct, forbid_unknown_fields=True):
+class _Payload(Struct, forbid_unknown_fields=True, omit_defaults=True):
     format: Literal["cascadeur-mcp.semantic-pose"]
-    version: Literal[1]
+    version: Literal[1, 2]
     scope: Literal["single-key-pose"]
     profile: Literal["cascy-points-v1", "humanoid-points-v1"]
     character_id: CharacterId
@@ -44,8 +45,12 @@ class _Payload(Struct, forbid_unknown_fields=True):
     pose: RolePose
     reference_joints: dict[CharacterId, _Joint]
     tolerance: dict[str, float]
+    channels: dict[str, _Numbers] | None = None
+    """By data or setting id, each authored value but the Points. Rotations are Euler angles."""
 
     def __post_init__(self) -> None:
+        if (self.channels is None) != (self.version == 1):
+            raise ValueError("version 2 has `channels`, and version 1 has not")
         require_role_pose(self.pose)
         slot_count = sum(map(len, self.pose.values()))
         if self.profile == "cascy-points-v1" and slot_count < sum(map(len, SLOTS.values())):

@@ -172,6 +172,22 @@ def test_a_report_that_fits_is_not_cut(cascadeur):
     assert "omitted" not in sampled
 
 
+def test_a_long_report_keeps_what_fits_and_says_how_to_get_the_rest(cascadeur):
+    actor = Actor(cascadeur.shot(frames=64))
+    poses = [
+        {"frame": f, "pose": {"pelvis": shifted(actor.pose(f)["pelvis"], [0, -3, 0])}}
+        for f in range(0, 40, 10)
+    ]
+    adjusted = actor.ok("set_pose_sequence", poses=poses)
+    assert len(adjusted["solver_adjustments"]) > 100
+    assert "solver_adjustments" not in adjusted.get("omitted", {})
+    poses = [{"frame": f, "pose": {"head": actor.pose(f)["head"]}} for f in range(0, 70, 10)]
+    result = actor.ok("set_pose_sequence", poses=poses)
+    shown = sum("joint_state" in pose for pose in result["poses"])
+    assert len(result["poses"]) == 7 and 2 <= shown < 7
+    assert f"first {shown} poses" in result["omitted"]["joint_state"]
+
+
 def test_a_miss_names_its_slot_and_tells_a_partial_hand_from_a_far_one(actor):
     hand = actor.pose(10)["right_hand"]
     partial = {"center": shifted(hand, [5, 14, 0])["center"]}
@@ -221,7 +237,7 @@ def test_retiming_takes_a_posed_frame_of_a_baked_track_for_a_key(actor, shot):
 def test_retiming_can_pin_planted_feet(actor):
     keys = retimed((0, 0), (10, 6), (20, 22), (30, 30), mode="BEZIER")
     contacts = actor.ok("retime_character_motion", keys=keys, stabilize_contacts=True)["contacts"]
-    assert (contacts["baked_tracks"], contacts["point_writes"]) == (3, 27 * 8)
+    assert (contacts["baked_tracks"], contacts["point_writes"]) == (2, 27 * 8)
     assert actor.modes("Foot_L") == {0: FIXED, 6: FIXED, 22: FIXED, 30: STEP}
     actor.ok(OFFSET, frames=[6], offsets={"left_foot": [0, 2, 0]})
     keys = retimed((0, 0), (6, 6), (22, 22), (30, 30))
@@ -238,32 +254,6 @@ def test_one_character_s_edit_and_restore_leave_another_alone(cascadeur):
     changes = shot.changes()
     assert "structure" not in changes
     assert all(name.startswith("character1:") for name in changes["objects"])
-
-
-@pytest.mark.parametrize(
-    ("code", "tool", "lever", "arguments"),
-    [
-        ("UNSAFE_TRACK", OFFSET, "lock_track", ["Head"]),
-        ("UNSAFE_TRACK", OFFSET, "move_to_track", ["Cube", "Torso"]),
-        ("UNSUPPORTED_CLAMPED_RECOVERY", OFFSET, "set_interpolation", ["Cube", "CLAMPED_BEZIER"]),
-        ("UNSUPPORTED_AI_INTERPOLATION", OFFSET, "set_interpolation", ["Torso", "AI"]),
-        ("UNSUPPORTED_RIG_MODE", OFFSET, "set_sections", ["Arm_R", {"key_ik_fk": 1}]),
-        ("UNSUPPORTED_EDIT_TRACK", PRESERVING, "set_interpolation", ["Hand_R", "FIXED"]),
-        ("UNSUPPORTED_CUSTOM_TANGENTS", PRESERVING, "set_sections", ["Head", {"tangents": 1}]),
-        ("UNSUPPORTED_ADDITIVE_LAYERS", PRESERVING, "set_additive_layers", [1]),
-        ("UNSUPPORTED_CYCLES", PRESERVING, "set_cycle", ["Leg_L"]),
-    ],
-)
-def test_readiness_foretells_each_refusal(actor, shot, code, tool, lever, arguments):
-    asked = {"frames": [10], "operation": tool, "roles": ["right_hand"]}
-    ready = actor.ok("get_character_edit_readiness", **asked)
-    assert (ready["status"], len(ready["checks"])) == ("PREFLIGHT_PASSED", 10)
-    fields = arguments.pop() if isinstance(arguments[-1], dict) else {}
-    shot.artist(lever, *arguments, **fields)
-    blocked = actor.ok("get_character_edit_readiness", **asked)
-    assert blocked["status"] == "BLOCKED"
-    assert [check["code"] for check in blocked["checks"] if check["status"] == "FAIL"] == [code]
-    actor.refused(code, tool, frames=[10], offsets=UP)
 
 
 def fingers(frame=0, **hands):

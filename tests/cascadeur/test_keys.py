@@ -72,7 +72,7 @@ def test_deleting_added_keys_gives_back_the_motion(shot, frames):
         ("FRAME_OUT_OF_RANGE", {"frames": [31]}, "0 to 30"),
         ("NO_TRACK", {"tracks": ["Tail"]}, "Torso"),
         ("NO_TRACK", {"tracks": ["Cone"]}, "holds no object"),
-        ("LOCKED_TRACK", {"tracks": ["Head", "Cube"]}, "Cube"),
+        ("LOCKED_TRACK", {"tracks": ["Head", "Cube"], "frames": [30]}, "Cube"),
     ],
 )
 def test_a_bad_key_edit_is_refused_with_its_cause(shot, code, change, hint):
@@ -82,17 +82,13 @@ def test_a_bad_key_edit_is_refused_with_its_cause(shot, code, change, hint):
     assert hint in shot.refused(code, "edit_keys", **call)
 
 
-def test_a_clamped_character_is_left_alone_until_it_is_unclamped(shot):
-    shot.artist("set_interpolation", "Pelvis", "CLAMPED_BEZIER", [0])
-    code = "UNSUPPORTED_CLAMPED_RECOVERY"
-    shot.refused(code, "edit_keys", action="add", frames=[25], tracks=["Head"])
-    shot.refused(code, "mirror_pose", character_id=shot.character_id, frame=20)
-    shot.refused(code, "extend_timeline", last_frame=60)
-    shot.ok("edit_keys", action="change", frames=[0], tracks=["Pelvis"], interpolation="BEZIER")
-    shot.ok("extend_timeline", last_frame=60)
+def test_a_key_can_be_made_clamped(shot):
+    shot.ok("edit_keys", action="add", frames=[5], tracks=["Head"], interpolation="CLAMPED_BEZIER")
+    assert shot.modes("Head")[5] == "CLAMPED_BEZIER"
 
 
 def test_a_longer_clip_holds_its_last_pose_and_can_be_animated(shot):
+    shot.artist("set_sections", "Cube", key_ik_fk=1, interval_ik_fk=1)
     shot.artist("lock_track", "Sphere")
     held = {name: shot.artist("value", name, 30) for name in ("hand_l", "Cube", "Sphere")}
     extended = shot.ok("extend_timeline", last_frame=90)

@@ -106,7 +106,7 @@ def test_a_joint_tree_is_read_with_its_sections(shot):
     tip = pose["joints"]["prop_tip"]
     assert tip["parent"] == "prop_mid" and tip["local"]["position"] == [0, 20, 10]
     assert tip["global"]["position"] == shot.artist("value", "prop_tip", 30)
-    assert tip["track_sections"]["0"] == {"interpolation": 2, "interval_ik_fk": 1, "key_ik_fk": 1}
+    assert tip["track_sections"]["0"] == {"interpolation": 2, "interval_ik_fk": 0, "key_ik_fk": 0}
 
 
 def test_a_whole_skeleton_is_read_in_pages(shot):

@@ -4,6 +4,7 @@ import pytest
 
 from motion_simulators.cascadeur.switches import CHOICES
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed, shifted
+from tests.cascadeur.sabotage import fail_after_commit
 from tests.sampling import sampled
 
 FAR = {"right_hand": [0, 300, 0]}
@@ -23,17 +24,6 @@ QUICK = [
     ("connections", "gap"),
     ("history", "vanishes"),
 ]
-
-
-def fail_after_commit(cascadeur, then=""):
-    """The next edit commits, and then its first read raises."""
-    cascadeur.artist(f"""
-from motion_simulators.cascadeur.studio import studio
-def sabotage():
-    sim.fail_native_call(1, "get_data_value")
-    {then}
-studio().before_next_commit.append(sabotage)
-""")
 
 
 def gate(cascadeur, shot):
@@ -105,14 +95,6 @@ def test_a_rig_that_comes_apart_rolls_back(cascadeur, shot):
     cascadeur.switch("connections", "gap")
     error = Actor(shot).call(PRESERVING, frames=[10], offsets=UP).error
     assert (error["cause"], error["execution_state"]) == ("RIG_CONNECTION_ERROR", "rolled_back")
-    assert shot.changes() == {}
-
-
-def test_a_baked_track_that_the_solver_would_move_rolls_back(shot):
-    shot.artist("set_interpolation", "Arm_R", "FIXED")
-    shot.mark()
-    error = Actor(shot).call(PRESERVING, frames=[10], offsets=UP).error
-    assert (error["cause"], error["rollback_verified"]) == ("PROTECTED_CURVE_DATA_CHANGED", True)
     assert shot.changes() == {}
 
 

@@ -37,13 +37,13 @@ def test_after_a_thousand_edits_memory_is_flat_and_the_first_snapshot_restores(o
 
 def test_the_journal_grows_by_what_changed_and_keeps_every_snapshot(cascadeur):
     actor, edits = Actor(shot := cascadeur.shot(frames=61)), []
-    for number in range(50):  # More than one chapter of the journal holds.
+    for number in range(70):  # More than one chapter of the journal holds.
         cascadeur.artist(f"state{number} = sim.checkpoint()")
         edits.append(actor.ok(OFFSET, frames=[30], offsets={"right_hand": [0.02, 0.05, 0]}))
     # A snapshot_id ends in the offset of its chapter.
     offsets = [int(edit["snapshot_id"][-12:], 16) for edit in edits]
     assert 0 < offsets[-1] / offsets.index(offsets[-1]) < 12_000
-    for number in (49, 20, offsets.index(offsets[-1]), 0):
+    for number in (69, 20, offsets.index(offsets[-1]), 0):
         actor.restore(edits[number])
         assert cascadeur.artist(f"sim.changes_since(state{number})") == {}
     real = edits[20]["snapshot_id"]
@@ -225,8 +225,8 @@ def pose_file(actor, tmp_path):
 def test_a_pose_file_has_the_hashes_that_cascadeur_mcp_gives(actor, pose_file):
     payload = json.loads(pose_file.read_text())["payload"]
     # Worked out for the simulator's sample scene by cascadeur-mcp 0.5.0a13's method.
-    assert payload["static_sha256"].startswith("f13104788a47d87cef8b6790c2b8ea67")
-    assert payload["objects_sha256"].startswith("d5c0f6acf7564ba557d844100e051f17")
+    assert payload["static_sha256"].startswith("b26d03509205992388d70ae5696c6f43")
+    assert payload["objects_sha256"].startswith("d62343fee7e13785ddd6f74f1c62d974")
 
     roles = actor.ok("get_rig_semantics")["roles"]
     head = roles["head"]

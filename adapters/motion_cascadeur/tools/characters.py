@@ -49,9 +49,9 @@ class HandPose(Struct, forbid_unknown_fields=True):
 class RetimedKey(Struct, forbid_unknown_fields=True):
     source: Frame
     target: Frame
-    interpolation: Literal["LINEAR", "BEZIER", "LOW_AMPLITUDE_BEZIER"]
-    left_weight: Weight
-    right_weight: Weight
+    interpolation: Interpolation | None = None
+    left_weight: Weight | None = None
+    right_weight: Weight | None = None
 
 
 class ListCharacters(TabRead):
@@ -120,9 +120,10 @@ class SetHandPoseSequence(CharacterWrite):
 
 
 class RetimeCharacterMotion(CharacterWrite):
-    """Move a Cascadeur character's keys in time with their poses, and set each one's interpolation
-    and easing (neutral: 0.333). List every keyed frame in order; the first and last stay put.
-    stabilize_contacts bakes a planted left foot and right toes."""
+    """Move a Cascadeur character's keys in time, with all that they hold. List every keyed frame in
+    order; the first and last stay put. Each track keeps its modes and easing unless you give them
+    (neutral: 0.333); baked motion is stretched. stabilize_contacts bakes a planted left foot and
+    right toes."""
 
     title = "Retime a character"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
+from typing import Any
 
 from .replies import size
 from .tab import Tab
@@ -48,3 +49,5 @@ class TabContext(AppContext):
 
     tab: Tab
     edit_phase: EditPhase = EditPhase.PREPARING
+    look_again: Callable[[], Any] = tuple
+    """Set by an edit: a generator of its checks in later turns, which returns its notes."""

@@ -1,4 +1,4 @@
-"""A tree of plain FK joints: finding it, checking it, and reading and writing its pose."""
+"""A tree of plain joints: finding it, checking it, and reading and writing its pose."""
 
 import itertools
 import math
@@ -10,8 +10,8 @@ from typing import Any
 from .failures import Refusal
 from .native import set_values
 from .nodes import parent_of
+from .recording.subjects import Subject
 from .scene_objects import Pose, SceneObject, find_id
-from .tracks import AI, FK, Track
 
 JOINT_LIMIT = 1000
 
@@ -56,18 +56,20 @@ class Subtree:
             )
         return self.joints[name]
 
-    def require_writable(self, frames: Iterable[int] = (0,)) -> None:
-        """Refuse a tree that a rig drives, or that cannot be keyed alone. Scale is per frame."""
+    def require_writable(self, subjects: list[Subject], frames: Iterable[int] = (0,)) -> None:
+        """Refuse a tree that a rig drives, or that is part of another. Scale is per frame."""
         top = self.joints[self.root]
         if top.parent_id is not None:
             raise Refusal(
                 "EXTERNAL_PARENT",
                 f"{self.root} is a child of {top.parent}. Pass the topmost joint as `root`.",
             )
-        members = {joint.id for joint in self.joints.values()}
-        one_for_each_track = {each.track and each.track.key: each for each in self.joints.values()}
-        for joint in one_for_each_track.values():
-            _require_fk(joint, joint.keyable_track(members))
+        if any(subject.character for subject in subjects):
+            raise Refusal(
+                "SHARED_TRACK",
+                f"The joints under {self.root} share their tracks with a rig, which poses them. "
+                "Use set_semantic_pose or set_hand_pose_sequence.",
+            )
         for joint, frame in itertools.product(self.joints.values(), frames):
             scale = joint.numbers("local_scale", frame) or ()
             if not all(math.isclose(part, 1, abs_tol=1e-4) for part in scale):
@@ -104,17 +106,3 @@ class Subtree:
             )
         if len(self.joints) > JOINT_LIMIT:
             raise Refusal("JOINT_LIMIT", f"{self.root} has more than {JOINT_LIMIT} joints.")
-
-
-def _require_fk(joint: Joint, track: Track) -> None:
-    for frame, section in track.native_sections.items():
-        where = f"The track of {joint.name}, at frame {frame},"
-        if int(section.interval.common.ik_fk) != FK:
-            raise Refusal(
-                "UNSUPPORTED_SECTION",
-                f"{where} is not FK. Make it FK; for a character, use set_semantic_pose.",
-            )
-        if int(section.interval.interpolation) == AI:
-            raise Refusal(
-                "UNSUPPORTED_INTERPOLATION", f"{where} uses AI interpolation. Choose another mode."
-            )

@@ -1,8 +1,8 @@
 """The app's transactions and Undo, made safe to call."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
 import csc
 
@@ -11,16 +11,25 @@ from .failures import Refusal
 from .frames import frame_count
 from .tab import Tab
 
+T = TypeVar("T")
 Apply = Callable[[Any, Any], None]
 """Takes the model editor and the scene updater."""
 
 
+class _NothingToCommit(Exception):
+    pass
+
+
 def modify(scene: Any, label: str, apply: Apply) -> None:
-    """One transaction. Raises what `apply` raised, which the app may have swallowed."""
+    """One transaction, which first refreshes the frames that an earlier edit has left stale.
+
+    Raises what `apply` raised, which the app may have swallowed.
+    """
     errors: list[Exception] = []
 
     def guarded(model: Any, update: Any, updater: Any) -> None:
         try:
+            interpolate(updater)
             apply(model, updater)
         except Exception as error:
             errors.append(error)
@@ -35,6 +44,19 @@ def modify(scene: Any, label: str, apply: Apply) -> None:
         raise errors[0]
     if not committed:
         raise RuntimeError("Cascadeur turned the edit down, and gave no reason.")
+
+
+def peek(scene: Any, read: Callable[[], T]) -> T:
+    """Read with no frame stale. The transaction is aborted, so Undo and Redo stay as they are."""
+    found: list[T] = []
+
+    def read_and_abort(_model: Any, _updater: Any) -> None:
+        found.append(read())
+        raise _NothingToCommit("This was only a read.")
+
+    with suppress(_NothingToCommit):
+        modify(scene, "Read refreshed frames", read_and_abort)
+    return found[0]
 
 
 def set_values(model: Any, updater: Any, frame: int, values: Mapping[Any, Any]) -> None:

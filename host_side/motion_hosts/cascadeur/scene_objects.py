@@ -70,6 +70,11 @@ class SceneObject(Node):
             values[data_id] = native_value(numbers)
         return values
 
+    def ids_set_by(self, pose: Pose) -> list[Any]:
+        """Of the data that writing `pose` changes, in either space."""
+        spaces = ("local", "global")
+        return [self.data_id(f"{space}_{POSE_PARTS[part]}") for part in pose for space in spaces]
+
     def verified_pose(self, frame: int, wanted: Pose, space: str = "global") -> Pose:
         if not pose_matches(actual := self.pose(frame, space), wanted):
             raise Mismatch(
@@ -79,18 +84,22 @@ class SceneObject(Node):
             )
         return actual
 
-    def keyable_track(self, members: set[Any] | None = None) -> Track:
-        """Keys belong to a track, so it may hold only `members`: by default, this object."""
+    def own_track(self) -> Track:
         if self.track is None:
             raise Refusal("NO_TRACK", f"{self.name} is on no track. Add it to one in Cascadeur.")
-        self.track.require_unlocked()
-        if not set(self.track.layer.obj_ids) <= (members or {self.id}):
+        return self.track
+
+    def keyable_track(self) -> Track:
+        """Keys belong to a track, so it may hold only this object."""
+        track = self.own_track()
+        track.require_unlocked()
+        if not set(track.layer.obj_ids) <= {self.id}:
             raise Refusal(
                 "SHARED_TRACK",
                 f"{self.name} shares its track with other objects. Give it a track of its own; "
                 "for a character, use set_semantic_pose or set_hand_pose_sequence.",
             )
-        return self.track
+        return track
 
 
 def object_named(scene: Any, name: str) -> SceneObject:

@@ -15,7 +15,7 @@ MODES = (
     *("FIXED", "NONE", "CLAMPED_BEZIER", "AI"),
 )
 BEZIER, LOW_AMPLITUDE_BEZIER, LINEAR, STEP, FIXED, NONE, CLAMPED_BEZIER, AI = range(len(MODES))
-IK, FK = 0, 1
+IK = 0
 CONTINUOUS_TANGENTS = 0
 
 
@@ -35,9 +35,20 @@ class Section(NamedTuple):
     ik_fk: int
     fixation: int
     key: Key | None
+    description: str = ""
+    """What an AI interval is asked to show."""
+
+    @property
+    def is_ik(self) -> bool:
+        return self.ik_fk == IK and (self.key is None or self.key.ik_fk == IK)
+
+    @property
+    def has_custom_tangents(self) -> bool:
+        return self.key is not None and self.key.tangents != CONTINUOUS_TANGENTS
 
     def describe(self) -> dict[str, Any]:
-        return {**self._asdict(), "key": self.key and self.key._asdict()}
+        fields = dict(zip(self._fields[:3], self, strict=False))
+        return fields | {"key": self.key and self.key._asdict()}
 
 
 class Track:
@@ -105,9 +116,22 @@ class Track:
     def describe_sections(self, starts: Iterable[int]) -> dict[str, Any]:
         return {str(start): self.section(start).describe() for start in starts}
 
-    def require_unlocked(self, code: str = "LOCKED_TRACK") -> None:
+    def holds(self, frame: int, wanted: Section | None) -> bool:
+        """Whether it has that section there, or none. A mode counts only if it has an interval."""
+        if wanted is None or frame not in self.native_sections:
+            return wanted is None and frame not in self.native_sections
+        found = self.section(frame)
+        if not self.has_interval(frame):
+            found = found._replace(interpolation=wanted.interpolation)
+        return same_section(found, wanted)
+
+    def require_unlocked(self) -> None:
         if self.layer.is_locked:  # The API itself ignores the lock.
-            raise Refusal(code, f"Track {self.name} is locked. Unlock it in Cascadeur.")
+            raise self.lock_refusal()
+
+    def lock_refusal(self, code: str = "LOCKED_TRACK") -> Refusal:
+        message = f"Track {self.name} is locked, and this edit would change it."
+        return Refusal(code, f"{message} Unlock it in Cascadeur.")
 
 
 def track_holding(scene: Any, object_id: Any) -> Track | None:
@@ -151,10 +175,11 @@ def write_sections(
     kept = {frame: section for frame, section in wanted.items() if section is not None}
     new_keys = [f for f, section in kept.items() if section.key is not None and not track.is_key(f)]
     removed = (wanted.keys() - kept.keys()) & track.native_sections.keys()
-    for frame in new_keys:
-        editor.set_fixed_interpolation_or_key_if_need(track_id, frame, True)
+    # Unset, key, change: replacing a rigged character's sections in bulk has crashed the app.
     for frame in removed:
         editor.unset_section(frame, track_id)
+    for frame in sorted(new_keys):
+        editor.set_fixed_interpolation_or_key_if_need(track_id, frame, True)
     is_outdated = bool(new_keys or removed)
     for change in (_change, _replace):
         if is_outdated:
@@ -169,11 +194,12 @@ def write_sections(
 
 def same_section(one: Section, other: Section) -> bool:
     """Easing weights are stored as float32."""
-    if one.key is None or other.key is None:
+    if one == other or one.key is None or other.key is None:
         return one == other
     weights = zip(one.key[-2:], other.key[-2:], strict=True)
-    same_rest = one[:-1] == other[:-1] and one.key[:-2] == other.key[:-2]
-    return same_rest and all(abs(a - b) < 1e-6 for a, b in weights)
+    same_text = one.interpolation != AI or one.description == other.description
+    same_rest = one[:3] == other[:3] and one.key[:-2] == other.key[:-2]
+    return same_text and same_rest and all(abs(a - b) < 1e-6 for a, b in weights)
 
 
 def _change(editor: Any, track: Track, frame: int, section: Section) -> None:
@@ -181,8 +207,11 @@ def _change(editor: Any, track: Track, frame: int, section: Section) -> None:
 
 
 def _replace(editor: Any, track: Track, frame: int, section: Section) -> None:
-    """The fallback for `_change`: reportedly only a transaction's first one takes effect."""
+    """For what `_change` left: IK or FK, and reportedly all but a transaction's first change."""
     _assign(native := track.native_sections[frame], section)
+    native.interval.common.ik_fk = csc.layers.layer.IkFk(section.ik_fk)
+    if section.key is not None:
+        native.key.common.ik_fk = csc.layers.layer.IkFk(section.key.ik_fk)
     editor.set_section(native, frame, track.id)
 
 
@@ -198,8 +227,9 @@ def _read(native: Any) -> Section:
             plain(key.left_weight_velocity),
             plain(key.right_weight_velocity),
         )
-    common = interval.common
-    return Section(int(interval.interpolation), int(common.ik_fk), int(common.fixation), key)
+    common, mode = interval.common, int(interval.interpolation)
+    description = interval.description_for_ai_interpolation if mode == AI else ""
+    return Section(mode, int(common.ik_fk), int(common.fixation), key, description)
 
 
 def _assign(native: Any, section: Section) -> None:
@@ -207,7 +237,11 @@ def _assign(native: Any, section: Section) -> None:
     enums = csc.layers.layer
     native.interval.interpolation = enums.Interpolation(section.interpolation)
     native.interval.common.fixation = enums.Fixation(section.fixation)
+    if section.interpolation == AI:
+        native.interval.description_for_ai_interpolation = section.description
     if (key := section.key) is not None:
+        if key.tangents == CONTINUOUS_TANGENTS:  # Hand-set ones cannot be read, so not put back.
+            native.key.tangents = enums.Tangents(CONTINUOUS_TANGENTS)
         native.key.common.fixation = enums.Fixation(key.fixation)
         native.key.left_weight_velocity = key.left_weight_velocity
         native.key.right_weight_velocity = key.right_weight_velocity

@@ -1,7 +1,8 @@
 """What every edit of a character's Points checks and reports."""
 
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,15 @@ from numpy.typing import NDArray
 from ..context import TabContext
 from ..failures import Mismatch
 from ..frames import stored_frame
+from ..native import Apply
 from ..nodes import Node
-from ..recording.capture import Capture
+from ..recording.capture import Capture, Values
+from ..recording.spans import frames_in
 from ..recording.subjects import Subject
-from ..replies import Result, note_omitted, rounded
+from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig.character import Character
 from ..rig.connections import connection_gaps
-from .policy import refuse_clamped, require_body_tracks
+from .policy import protect_tracks
 from .transaction import Edit
 
 Positions = NDArray[np.float64]
@@ -25,9 +28,7 @@ Positions = NDArray[np.float64]
 _GAP_LIMIT = 0.1
 _ADJUSTMENT_REPORTED = 0.03
 _METRICS_LISTED = 64
-_ADJUSTMENTS_LISTED = 64
-_ADJUSTMENTS_OF_FEW_POSES = 3 * 43
-"""Up to three whole poses leave room in a reply for every Point's adjustment."""
+_ADJUSTMENTS_ALWAYS_LISTED = 64
 
 
 class BodyEdit(Edit):
@@ -47,7 +48,6 @@ class BodyEdit(Edit):
         self.subject, self.posed = subject, posed
         self.character: Character = subject.character
         stored_frame(context.tab.scene, max(posed))
-        refuse_clamped(context.tab.scene)
         super().__init__(
             context,
             label,
@@ -57,25 +57,33 @@ class BodyEdit(Edit):
             code="CHARACTER_POSE_FAILED",
             about={"character_id": self.character.key},
         )
-        require_body_tracks(self, self.character)
+        protect_tracks(self)
         self.points: list[Node] = [
             p for p in self.character.points.values() if p in subject.track_of
         ]
-        start_of = {attribute.data_id: own.start for attribute, own in subject.attribute_columns()}
+        start_of = {attribute.id: own.start for attribute, own in subject.attribute_columns()}
         starts = [start_of[point.data_id("global_position")] for point in self.points]
         self._columns = np.array(starts)[:, None] + np.arange(3)
         self.adjustments: dict[tuple[int, str], float] = {}
-        """By frame and Point id, the largest misses of the solver. `report` fills it."""
-        self.gaps = list(connection_gaps(self.character, posed))
-        # Allow for any gap that the pose already had.
-        self._gap_limit = _GAP_LIMIT + worst_gap(self.gaps)
+        """By frame and Point id, the solver's misses, largest first. `report` fills it."""
+        self.gaps: list[dict[str, Any]] = []
+        self._gap_limit = _GAP_LIMIT
+
+    def commit(self, apply: Apply, verify: Callable[[], object] = lambda: None) -> None:
+        def allowing_for_earlier_gaps(model: Any, updater: Any) -> None:
+            self._gap_limit += worst_gap(list(connection_gaps(self.character, self.posed)))
+            apply(model, updater)
+
+        super().commit(allowing_for_earlier_gaps, verify)
 
     def positions(self, captured: Capture, frames: Iterable[int]) -> Positions:
-        return captured.at(frames)[:, self._columns].astype(float)
+        return self.points_in(captured.at(frames))
+
+    def points_in(self, rows: Values) -> Positions:
+        return rows[:, self._columns].astype(float)
 
     def frames_in_reach(self) -> list[int]:
-        frames: list[int] = self.before[0].frames.tolist()
-        return frames
+        return sorted(frame for frame in frames_in(self.spans) if frame < self.frame_count)
 
     def check_connections(self, frames: Iterable[int]) -> list[dict[str, Any]]:
         gaps = list(connection_gaps(self.character, frames))
@@ -92,11 +100,9 @@ class BodyEdit(Edit):
         """The result. Call it after the commit, and after setting `gaps` to the new ones."""
         errors = np.abs(self.positions(self.after[0], self.posed) - wanted).max(axis=2)
         adjusted = np.argwhere(errors > _ADJUSTMENT_REPORTED)
-        most = errors.size if errors.size <= _ADJUSTMENTS_OF_FEW_POSES else _ADJUSTMENTS_LISTED
-        largest = adjusted[np.argsort(-errors[tuple(adjusted.T)])[:most]].tolist()
         self.adjustments = {
             (self.posed[row], self.points[index].key): float(errors[row, index])
-            for row, index in sorted(largest)
+            for row, index in adjusted[np.argsort(-errors[tuple(adjusted.T)])].tolist()
         }
         result = {
             "character_id": self.character.key,
@@ -107,17 +113,10 @@ class BodyEdit(Edit):
             "mcp_calls_for_sequence_write": 1,
             "transaction_count": 1,
             "rig_metrics": self.gaps,
-            "solver_adjustments": {
-                f"{frame}:{key}": error for (frame, key), error in self.adjustments.items()
-            },
             "max_target_adjustment": float(errors.max()),
             "host_elapsed_ms": (time.perf_counter() - self._began) * 1000,
         }
-        if len(adjusted) > len(largest):
-            how = (
-                f"Only the {len(largest)} largest of {len(adjusted)}; read the poses for the rest."
-            )
-            note_omitted(result, "solver_adjustments", how)
+        self.list_adjustments(result, room=0)
         if len(self.gaps) > _METRICS_LISTED:
             widest = sorted(self.gaps, key=lambda gap: -gap["max_connection_anchor_error"])
             result["rig_metrics"] = widest[:_METRICS_LISTED]
@@ -125,6 +124,19 @@ class BodyEdit(Edit):
             note_omitted(result, "rig_metrics", how)
         shortened: Result = rounded(result)
         return shortened
+
+    def list_adjustments(self, result: Result, room: int) -> None:
+        """The largest few, and as many more as fit in `room` characters."""
+        entries = ((f"{f}:{key}", rounded(error)) for (f, key), error in self.adjustments.items())
+        listed = [*islice(entries, _ADJUSTMENTS_ALWAYS_LISTED), *take_fitting(entries, room)]
+        result["solver_adjustments"] = dict(listed)
+        result.get("omitted", {}).pop("solver_adjustments", None)
+        if len(listed) < len(self.adjustments):
+            how = f"Only the {len(listed)} largest of {len(self.adjustments)}. For the rest, "
+            how += "compare get_semantic_pose_sequence with your poses."
+            note_omitted(result, "solver_adjustments", how)
+        elif result.get("omitted") == {}:
+            del result["omitted"]
 
 
 def worst_gap(gaps: list[dict[str, Any]]) -> float:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..context import TabContext
 from ..failures import Failure, Refusal
-from ..frames import frame_count
-from ..recording.capture import capture, difference, find_subjects
+from ..recording.layouts import find_subjects
 from ..recording.recovery import Gate, gate_file, load_gate, store_gate
 from ..registry import write_guard
+from .rollback import is_as_captured
 
 TAKES_EDITS = ("NO_PERSISTENT_RECOVERY_LOCK", "VERIFIED_CHECKPOINT_READY")
 """The values of `status` under which a write may go ahead."""
@@ -45,16 +45,13 @@ def status(context: TabContext) -> str:
         return "INVALID_RECOVERY_RECORD"
     try:
         subjects = find_subjects(context.tab.rigs, gate.before)
-        scene = context.tab.scene
-        differs = frame_count(scene) != gate.count or any(
-            difference(subject, earlier, capture(scene, subject, earlier.spans))
-            for subject, earlier in zip(subjects, gate.before, strict=True)
-        )
+        targets = list(zip(subjects, gate.before, strict=True))
+        is_back = is_as_captured(context.tab.scene, targets, gate.count)
     except Failure:
         return "CHECKPOINT_MISMATCH"
     except RuntimeError:
         return "CHECKPOINT_VERIFICATION_UNAVAILABLE"
-    return "RECOVERY_REQUIRED" if differs else "VERIFIED_CHECKPOINT_READY"
+    return "VERIFIED_CHECKPOINT_READY" if is_back else "RECOVERY_REQUIRED"
 
 
 def lift_gate(context: TabContext) -> None:

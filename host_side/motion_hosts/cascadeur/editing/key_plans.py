@@ -1,38 +1,59 @@
-"""Planned changes to the sections of several tracks: making them, and checking that they held."""
+"""Planned changes to the sections of several tracks. The edit checks that they held."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from ..failures import Mismatch
-from ..tracks import Section, same_section, write_sections
+from ..failures import Refusal
+from ..recording.capture import Capture
+from ..recording.subjects import Subject
+from ..tracks import Section, write_sections
 from .transaction import Edit
+from .writing import rewrite, sections_to_regain
 
 Plan = Mapping[str, Mapping[int, Section | None]]
 """Track id, then frame, then the section to be there."""
 
 
-def apply_plan(edit: Edit, model: Any, plan: Plan) -> None:
-    if any(plan.values()):
+def declare_plan(edit: Edit, plan: Plan) -> None:
+    """Make it the edit's intent, or refuse it for a track that it would change and may not."""
+    for key, sections in plan.items():
+        track = edit.tracks[key]
+        if not all(track.holds(frame, section) for frame, section in sections.items()):
+            edit.require_unprotected([key])
+            require_unshared(edit, key)
+        edit.intent.sections.setdefault(key, {}).update(sections)
+
+
+def apply_plan(edit: Edit, model: Any) -> None:
+    if any((plan := edit.intent.sections).values()):
         editor = model.layers_editor()
         for key, sections in plan.items():
             write_sections(edit.scene, editor, edit.tracks[key].id, sections)
         editor.normalize_sections(edit.scene)
 
 
-def verify_plan(edit: Edit, plan: Plan) -> None:
-    """After the commit, which is when the app finishes sections."""
-    for key, sections in plan.items():
-        track = edit.tracks_after[key]
-        for frame, wanted in sections.items():
-            found = track.section(frame) if frame in track.native_sections else None
-            if wanted is None or found is None:
-                holds = wanted is found
-            elif track.has_interval(frame):
-                holds = same_section(found, wanted)
-            else:
-                holds = same_section(found._replace(interpolation=wanted.interpolation), wanted)
-            if not holds:
-                raise Mismatch(
-                    "KEY_READBACK_FAILED",
-                    f"Cascadeur did not keep the change at frame {frame} of track {track.name}.",
-                )
+def apply_captures(
+    edit: Edit, model: Any, updater: Any, targets: list[tuple[Subject, Capture]], count: int
+) -> None:
+    """Make the subjects as captured. The caller verifies their values on the captures' frames."""
+    for subject, target in targets:
+        plan = {key: sections_to_regain(edit.tracks[key], target) for key in subject.track_ids}
+        declare_plan(edit, plan)
+        edit.intent.add_values(target.frames.tolist(), [a.id for a in subject.attributes])
+    rewrite(edit.scene, model, updater, targets, count)
+
+
+def guests_on(edit: Edit, key: str) -> set[Any]:
+    """The ids of a track's objects that the edit is not about."""
+    return set(edit.tracks[key].layer.obj_ids) - edit.object_ids
+
+
+def require_unshared(edit: Edit, key: str, code: str | None = None) -> None:
+    """Keys belong to a track, so one more or less would bend the curves of all its objects."""
+    if guests := guests_on(edit, key):
+        name = min(map(edit.scene.model_viewer().get_object_name, guests))
+        raise Refusal(
+            code or ("UNSAFE_TRACK" if edit.has_character else "SHARED_TRACK"),
+            f"Track {edit.tracks[key].name} also holds {name}, whose keys this edit would change. "
+            "Move that to another track in Cascadeur, or edit only the keys that are there.",
+        )

@@ -1,8 +1,15 @@
-"""One pose in a file of cascadeur-mcp's format. The adapter reads and checks such files."""
+"""One pose in a file. The adapter reads and checks such files.
+
+Version 1 is cascadeur-mcp's, with Points and joints. Version 2 adds all other authored channels.
+"""
 
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +17,21 @@ from ..context import TabContext
 from ..failures import Mismatch, Refusal
 from ..files import make_folder_for
 from ..frames import frame_count, stored_frame
-from ..recording.subjects import ROTATION, character_subject
+from ..native import interpolate, peek
+from ..recording.attributes import ANGLES, Attribute
+from ..recording.capture import NOTICEABLE, Values, beyond_tolerance, capture, first_marked
+from ..recording.subjects import Subject, character_subject
 from ..replies import Result
 from ..rig.character import Character
 from ..rig.roles import roles_of
-from .poses import PoseEdit
+from ..scene_objects import native_value
+from ..values import plain
+from .body import BodyEdit
+from .key_plans import apply_plan
+from .key_poses import note_posed
 from .scene_digest import digest, scene_digests
+from .targets import declare_keys, frames_by_track
+from .writing import write_back
 
 _SCOPE = "single-key-pose"
 _TOLERANCES = {"position": 0.01, "rotation_wxyz": 0.0001}
@@ -32,6 +48,8 @@ def save_pose_file(
             f"A pose file holds only Points that have a role, and {roles.unmapped_points[0].name} "
             "has none. Leave `path` out, or keep the result of get_character_pose.",
         )
+    read = partial(_read_pose, character, frame)
+    is_keyed = all(track.is_key(frame) for track in character.tracks())
     shared = {
         "scope": _SCOPE,
         "character_id": character.key,
@@ -40,13 +58,12 @@ def save_pose_file(
     }
     payload = {
         "format": "cascadeur-mcp.semantic-pose",
-        "version": 1,
+        "version": 2,
         "profile": roles.profile,
         **shared,
         "frame_count": frame_count(scene),
         **scene_digests(scene),
-        "pose": roles.pose(frame, roles.points),
-        "reference_joints": character.joint_states(frame),
+        **(read() if is_keyed else peek(scene, read)),
         "tolerance": {
             "position_scene_units": _TOLERANCES["position"],
             "quaternion_component": _TOLERANCES["rotation_wxyz"],
@@ -63,31 +80,88 @@ def save_pose_file(
 
 def restore_pose_file(context: TabContext, character: Character, payload: Result) -> Result:
     _require_same_scene(context, character, payload)
-    roles, frame, references = roles_of(character), payload["frame"], payload["reference_joints"]
-    targets = roles.by_point(payload["pose"])
-    for joint in (a.node for a in character_subject(character).attributes if a.kind == ROTATION):
-        saved = references[joint.key]["local"]["rotation_wxyz"]
-        if _is_off("rotation_wxyz", joint.read("local_rotation", frame), saved, share=0.1):
-            targets[joint] = saved
-    edit = PoseEdit(context, character, "Restore pose file", {frame: targets})
+    subject, frame = character_subject(character), payload["frame"]
+    edit = BodyEdit(context, "Restore pose file", subject, [frame])
+    goal = np.empty((1, subject.width), np.float32)
+    keyed: dict[str, list[int]] = {}
+
+    def apply(model: Any, updater: Any) -> None:
+        present = edit.before[0].within([(frame, frame)])
+        goal[:] = _row_of(subject, payload, present.values[0])
+        off = beyond_tolerance(subject, goal, present.values, NOTICEABLE)[0]
+        changed = [subject.attributes[index].node for index in subject.attribute_at[off]]
+        keyed.update(frames_by_track(subject, {frame: [*edit.points, *changed]}, "UNSAFE_TRACK"))
+        far = subject.attribute_at[beyond_tolerance(subject, goal, present.values)[0]]
+        moved = {subject.track_of[subject.attributes[index].node] for index in far}
+        declare_keys(edit, keyed, None, keyed.keys() - moved)
+        edit.intent.add_values([frame], [attribute.id for attribute, _ in _own(subject)])
+        apply_plan(edit, model)
+        write_back(edit.scene, model, updater, subject, replace(present, values=goal))
+        interpolate(updater)
 
     def verify() -> None:
-        if np.abs(edit.solved - edit.wanted).max() > _TOLERANCES["position"]:
-            raise Mismatch("DURABLE_CONTROL_MISMATCH", "The solver moved the file's Points.")
+        off = beyond_tolerance(subject, goal, edit.after[0].at([frame]))
+        if where := first_marked(subject, [frame], off):
+            raise Mismatch(
+                "DURABLE_CONTROL_MISMATCH", f"Cascadeur did not keep the file's {where}."
+            )
         for key, state in character.joint_states(frame).items():
             for space in ("local", "global"):
-                for part, saved in references[key][space].items():
+                for part, saved in payload["reference_joints"][key][space].items():
                     if _is_off(part, state[space][part], saved):
                         message = f"The rig did not bring {state['name']} to its saved pose."
                         raise Mismatch("DURABLE_POSE_MISMATCH", message)
+        edit.gaps = edit.check_connections([frame])
 
-    return edit.write(verify) | {
+    edit.commit(apply, verify)
+    note_posed(context.tab, keyed)
+    return edit.report(edit.points_in(goal), len(edit.points)) | {
         "restored": True,
         "frame": frame,
         "scope": _SCOPE,
-        "joints_verified": len(references),
+        "joints_verified": len(payload["reference_joints"]),
         "adjacent_interpolation": "Modes are kept; the in-betweens follow the restored key.",
     }
+
+
+def _read_pose(character: Character, frame: int) -> Result:
+    roles, subject = roles_of(character), character_subject(character)
+    [row] = capture(character.scene, subject, [], [frame]).values
+    return {
+        "pose": roles.pose(frame, roles.points),
+        "reference_joints": character.joint_states(frame),
+        "channels": {
+            a.key: row[columns].tolist() for a, columns in _own(subject) if not a.is_point
+        },
+    }
+
+
+def _row_of(subject: Subject, payload: Result, present: Values) -> Values:
+    """The file's authored values, in a capture's columns. NaN marks those that it lacks."""
+    assert subject.character is not None
+    row = np.full(subject.width, np.nan, np.float32)
+    points = roles_of(subject.character).by_point(payload["pose"])
+    for attribute, columns in _own(subject):
+        node, saved = attribute.node, payload.get("channels", {}).get(attribute.key)
+        local = payload["reference_joints"].get(node.key, {}).get("local")
+        if saved is not None and len(saved) == attribute.kind.width:
+            row[columns] = saved
+        elif attribute.is_point and node in points:
+            row[columns] = points[node]
+        elif local and attribute.name == "local_position":
+            row[columns] = local["position"]
+        elif local and attribute.kind is ANGLES:
+            # Version 1 has no winding, so a rotation that is already right keeps its own.
+            rotation = local["rotation_wxyz"]
+            if _is_off("rotation_wxyz", plain(ANGLES.to_native(present[columns])), rotation, 0.1):
+                row[columns] = native_value(rotation).to_euler_angles()
+    return row
+
+
+def _own(subject: Subject) -> Iterator[tuple[Attribute, slice]]:
+    """The character's authored attributes, without those of props on its tracks."""
+    ids = subject.object_ids
+    return ((a, own) for a, own in subject.attribute_columns() if a.is_source and a.node.id in ids)
 
 
 def _require_same_scene(context: TabContext, character: Character, payload: Result) -> None:

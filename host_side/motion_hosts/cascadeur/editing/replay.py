@@ -1,7 +1,6 @@
 """Working out from the journal what a subject was like at a snapshot, and how we last left it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,8 +62,7 @@ class SubjectHistory:
         """Where someone else was first found to have changed the subject."""
         # A whole joint tree is restored with its parents, so its world values must match too.
         self._start = start if is_joint_tree(first.about) else self._without_inherited(start)
-        self._is_saved_snapshot = not first.after
-        if self._is_saved_snapshot:
+        if not first.after:  # A saved snapshot.
             self.expected.overwrite_with(self._start)
 
     def follow(self, before: Capture, after: Capture) -> None:
@@ -79,19 +77,12 @@ class SubjectHistory:
             self.foreign_change = difference(self.subject, self.expected.part(found.spans), found)
 
     def goal(self) -> Capture:
-        # A saved snapshot has no in-betweens. Those that our later edits captured are good,
-        # unless someone else has changed the character as well.
-        if self._is_saved_snapshot and self.subject.character and not self.foreign_change:
-            self.target.fill_gaps_from(self._start)
-        else:
-            self.target.overwrite_with(self._start)
+        self.target.overwrite_with(self._start)
         return self.target.part(self.target.spans)
 
     def _without_inherited(self, found: Capture) -> Capture:
         """A plain object's world values follow its parent, which others may have moved."""
-        if self.subject.character:
-            return found
-        return replace(found, values=np.where(self.subject.is_source, found.values, np.nan))
+        return found if self.subject.character else found.only(self.subject.is_source)
 
 
 def replay(histories: dict[str, SubjectHistory], records: Iterable[Record]) -> int:

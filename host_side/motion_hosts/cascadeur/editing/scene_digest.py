@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import suppress
 from typing import Any
 
 from ..failures import Refusal
@@ -53,8 +54,12 @@ def _behaviour(viewer: Any, behaviour: Any) -> list[Any]:
         kind = viewer.get_property_type(behaviour, name).name
         if kind not in _GETTERS:
             raise Refusal("UNSUPPORTED_PROPERTY", f"Cannot read {name}, a property of type {kind}.")
-        value = plain(getattr(viewer, _GETTERS[kind])(behaviour, name))
+        read = getattr(viewer, _GETTERS[kind])
         if kind == "StringType":
-            value = hashlib.sha256(value.encode()).hexdigest()
+            value = None
+            with suppress(TypeError):  # That call has been seen to refuse its arguments.
+                value = hashlib.sha256(read(behaviour, name).encode()).hexdigest()
+        else:
+            value = plain(read(behaviour, name))
         properties[name] = [kind, value]
     return [behaviour.to_string(), viewer.get_behaviour_name(behaviour), properties]

@@ -3,7 +3,7 @@
 It never walks the Undo history, so it cannot take back a step of the artist's.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
@@ -12,15 +12,17 @@ import numpy as np
 from ..context import TabContext
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count
+from ..native import peek
 from ..recording.capture import (
+    NOTICEABLE,
     Capture,
     beyond_tolerance,
     capture,
     difference,
-    find_subjects,
     shared_frames,
 )
 from ..recording.journal import Record, is_joint_tree
+from ..recording.layouts import find_subjects
 from ..recording.recovery import Gate
 from ..recording.spans import frames_in
 from ..recording.subjects import Subject
@@ -28,17 +30,27 @@ from ..replies import Result
 from ..tracks import same_section
 from .gate import lift_gate
 from .journaling import add_record, records_since
-from .policy import refuse_custom_tangents
-from .replay import MergedCaptures, SubjectHistory, replay
+from .key_plans import apply_captures
+from .policy import custom_tangents_refusal
+from .replay import SubjectHistory, replay
 from .transaction import Edit
-from .writing import NOTICEABLE, rewrite
 
 
 def save_snapshot(context: TabContext, subjects: list[Subject], about: Result) -> Result:
     """The subjects' keys, sections and baked frames over the whole clip."""
     scene = context.tab.scene
     count = frame_count(scene)
-    saved = [capture(scene, s, [(0, count - 1)], in_betweens=False) for s in subjects]
+
+    def whole_clip(with_output: bool) -> list[Capture]:
+        found = []
+        for subject in subjects:
+            tracks = subject.read_tracks(scene)
+            keys = [f for own in tracks.values() for f in own.starts] if with_output else []
+            found.append(capture(scene, subject, [(0, count - 1)], set(keys), tracks))
+        return found
+
+    # Keys are never stale. A joint tree's world values can be, since they follow from other frames.
+    saved = peek(scene, lambda: whole_clip(True)) if is_joint_tree(about) else whole_clip(False)
     if (snapshot_id := add_record(context, Record(about, saved, []))) is None:
         home = context.home
         raise Refusal("FILESYSTEM_ERROR", f"Cannot write in {home}. Free some space there.")
@@ -60,7 +72,7 @@ def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
     frames: set[int] = set()
     targets = []
     for history in histories.values():
-        now = capture(scene, history.subject, history.expected.spans, in_betweens=False)
+        now = capture(scene, history.subject, history.expected.spans)
         history.check_for_foreign_change(now)
         targets.append((history.subject, goal := history.goal()))
         frames |= (changed := _changed_frames(history.subject, now, goal))
@@ -71,9 +83,8 @@ def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
                 f"Since that snapshot, {history.foreign_change} was changed in Cascadeur, and "
                 "restoring would lose that work. Have the artist undo it, or set the poses anew.",
             )
-    expected = [history.expected for history in histories.values()]
     about = first.about | ({"joint_count": len(histories)} if is_tree else {})
-    result = _restore(context, targets, frames, about, expected)
+    result = _restore(context, targets, frames, about)
     if is_tree:
         result["spaces_verified"] = ["local", "global"]
     return result | {"snapshot_id": snapshot_id, "transactions_undone": undone}
@@ -83,8 +94,7 @@ def restore_behind_gate(context: TabContext, gate: Gate) -> Result:
     """From the recovery record, which outlasts the journal."""
     targets = list(zip(find_subjects(context.tab.rigs, gate.before), gate.before, strict=True))
     frames = frames_in(span for earlier in gate.before for span in earlier.spans)
-    result = _restore(context, targets, frames, gate.about, count=gate.count)
-    lift_gate(context)
+    result = _restore(context, targets, frames, gate.about, gate.count, lambda: lift_gate(context))
     return result | {"snapshot_id": gate.snapshot_id, "transactions_undone": 1}
 
 
@@ -93,10 +103,10 @@ def _restore(
     targets: list[tuple[Subject, Capture]],
     frames: set[int],
     about: Result,
-    expected: list[MergedCaptures] | None = None,
     count: int | None = None,
+    finish: Callable[[], object] = lambda: None,
 ) -> Result:
-    """Pass `expected` for a snapshot, or the clip's earlier frame `count` to repair a scene."""
+    """To repair a scene, pass the clip's earlier frame `count`."""
     subjects = [subject for subject, _ in targets]
     is_repair = count is not None
     edit = Edit(
@@ -110,18 +120,17 @@ def _restore(
     )
     if not is_repair and any(goal.frames.max(initial=0) >= edit.frame_count for _, goal in targets):
         raise Refusal("SNAPSHOT_STRUCTURE_CHANGED", "The clip has been shortened. Extend it first.")
-    for (subject, goal), before, left in zip(targets, edit.before, expected or (), strict=False):
-        _skip_reshaped_in_betweens(subject, goal, before, left.part(before.spans))
+    edit.once_completed.append(finish)
     if frames:
         _require_restorable(edit, [goal for _, goal in targets])
         reached = [(subject, goal.within(edit.spans)) for subject, goal in targets]
 
         def apply(model: Any, updater: Any) -> None:
-            rewrite(edit.scene, model, updater, reached, count or edit.frame_count, is_repair)
+            apply_captures(edit, model, updater, reached, count or edit.frame_count)
 
         def verify() -> None:
             for (subject, goal), after in zip(reached, edit.after, strict=True):
-                if where := difference(subject, goal, _comparable_part(edit, subject, after)):
+                if where := difference(subject, goal, after):
                     raise Mismatch(
                         "SNAPSHOT_STATE_MISMATCH", f"Cascadeur did not bring back {where}."
                     )
@@ -137,29 +146,6 @@ def _restore(
         "native_undo_actions": 0,
         "frames_verified": sum(frame < edit.frame_count for frame in covered),
     }
-
-
-def _comparable_part(edit: Edit, subject: Subject, after: Capture) -> Capture:
-    """Without a plain object's in-betweens, which an edit may have bent before we read them."""
-    if subject.character:
-        return after
-    tracks = [edit.tracks_after[key] for key in subject.track_ids]
-    held = [
-        all(track.stores_value_at(frame) for track in tracks) for frame in after.frames.tolist()
-    ]
-    rows = np.array(held, bool)
-    return replace(after, frames=after.frames[rows], values=after.values[rows])
-
-
-def _skip_reshaped_in_betweens(
-    subject: Subject, goal: Capture, found: Capture, left: Capture
-) -> None:
-    """An artist's key outside our frames can reshape in-betweens inside. Take those off `goal`."""
-    if subject.character:
-        frames = np.intersect1d(np.intersect1d(found.frames, left.frames), goal.frames)
-        reshaped = beyond_tolerance(subject, found.at(frames), left.at(frames), NOTICEABLE)
-        between = np.isin(frames, [f for own in goal.sections.values() for f in own], invert=True)
-        goal.values[goal.frames.searchsorted(frames[reshaped.any(axis=1) & between])] = np.nan
 
 
 def _changed_frames(subject: Subject, now: Capture, goal: Capture) -> set[int]:
@@ -179,6 +165,7 @@ def _require_restorable(edit: Edit, goals: list[Capture]) -> None:
     for goal in goals:
         for key, sections in goal.sections.items():
             track = edit.tracks[key]
-            track.require_unlocked()
-            for frame in sections.keys() - track.native_sections.keys():
-                refuse_custom_tangents(track, frame, sections[frame])
+            for frame, section in sections.items():
+                is_there = track.is_key(frame) and track.section(frame).has_custom_tangents
+                if section.has_custom_tangents and not is_there:
+                    raise custom_tangents_refusal(track, frame)

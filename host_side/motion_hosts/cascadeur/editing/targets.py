@@ -1,6 +1,7 @@
 """Giving a character's Points and fingers new values, on keys that keep the authored motion."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ..failures import Refusal
@@ -8,8 +9,8 @@ from ..native import interpolate
 from ..nodes import Node
 from ..recording.subjects import Subject
 from ..scene_objects import native_value
-from ..tracks import Section, plan_keys
-from .key_plans import apply_plan, verify_plan
+from ..tracks import plan_keys
+from .key_plans import apply_plan, declare_plan, guests_on
 from .transaction import Edit
 from .writing import write_values
 
@@ -17,10 +18,12 @@ Targets = dict[int, dict[Node, list[float]]]
 """By frame: a Point's world position, or a finger's local rotation, which has four numbers."""
 
 
-def frames_by_track(subject: Subject, targets: Targets, code: str) -> dict[str, list[int]]:
+def frames_by_track(
+    subject: Subject, written: Mapping[int, Iterable[Node]], code: str
+) -> dict[str, list[int]]:
     """Only the tracks that are written get keys: a key on another would bend its curve."""
     frames = defaultdict(list)
-    for frame, own in targets.items():
+    for frame, own in written.items():
         for key, node in {subject.track_of.get(node): node for node in own}.items():
             if key is None:
                 raise Refusal(code, f"{node.name} is on no track. Add it to one in Cascadeur.")
@@ -28,38 +31,33 @@ def frames_by_track(subject: Subject, targets: Targets, code: str) -> dict[str, 
     return dict(frames)
 
 
-class Keying:
-    def __init__(
-        self, edit: Edit, targets: Targets, frames: dict[str, list[int]], mode: str | None
-    ) -> None:
-        self._edit, self._targets = edit, targets
-        self._plans = {}
-        for key, own in frames.items():
-            track = edit.tracks[key]
-            if mode is None:  # A baked interval keeps a value without a key.
-                own = [frame for frame in own if not track.stores_value_at(frame)]
-            self._plans[key] = plan_keys(track, own, mode)
-
-    def apply(self, model: Any, updater: Any) -> None:
-        apply_plan(self._edit, model, self._plans)
-        writes = {
-            frame: {_data_id(node, numbers): native_value(numbers) for node, numbers in own.items()}
-            for frame, own in self._targets.items()
-        }
-        write_values(self._edit.scene, model, updater, self._edit.subjects[0], writes)
-        interpolate(updater)
-
-    def verify(self) -> None:
-        for key in self._edit.tracks:
-            planned = self._edit.before[0].sections[key] | self._plans.get(key, {})
-            verify_sections(self._edit, key, planned)
+def declare_keys(
+    edit: Edit, frames: dict[str, list[int]], mode: str | None, unmoved: Collection[str] = ()
+) -> None:
+    """Plan these keys. A track that is `unmoved` goes without, if it may not be changed."""
+    for key, own in frames.items():
+        if key in unmoved and (key in edit.protected or guests_on(edit, key)):
+            continue
+        edit.require_unprotected([key])
+        track = edit.tracks[key]
+        if mode is None:  # A baked interval keeps a value without a key.
+            own = [frame for frame in own if not track.stores_value_at(frame)]
+        declare_plan(edit, {key: plan_keys(track, own, mode)})
 
 
-def verify_sections(edit: Edit, key: str, planned: dict[int, Section]) -> None:
-    """That a character's track has these sections, and no others, within the edit's reach."""
-    unplanned: dict[int, Section | None] = dict.fromkeys(edit.after[0].sections[key])
-    verify_plan(edit, {key: unplanned | planned})
+def write_targets(
+    edit: Edit, model: Any, updater: Any, targets: Targets, anchors: Targets | None = None
+) -> None:
+    """Make the planned keys and set the values. `anchors` are written only to hold them."""
+    apply_plan(edit, model)
+    writes = {frame: _native(own) for frame, own in targets.items()}
+    for frame, values in writes.items():
+        edit.intent.add_values([frame], values)
+        values.update(_native((anchors or {}).get(frame, {})))
+    write_values(edit.scene, model, updater, edit.subjects[0], writes)
+    interpolate(updater)
 
 
-def _data_id(node: Node, numbers: list[float]) -> Any:
-    return node.data_id("global_position" if len(numbers) == 3 else "local_rotation")
+def _native(values: dict[Node, list[float]]) -> dict[Any, Any]:
+    names = {3: "global_position", 4: "local_rotation"}
+    return {node.data_id(names[len(own)]): native_value(own) for node, own in values.items()}

@@ -7,53 +7,61 @@
         edit.commit(apply, verify)              # apply(model, updater); verify()
         return {"snapshot_id": edit.snapshot_id}
 
-`apply` and `verify` fail by raising, best with a Mismatch that names the cause. The edit then ends
-as `rolled_back` or, behind the recovery gate, as `recovery_required`. Keys and baked values on
-frames other than `frames` are checked here; `verify` checks what the edit was meant to do.
+Frames between keys can be stale until the transaction has refreshed them, so read them in `apply`.
+A Refusal raised there aborts it, which leaves the artist's Undo and Redo alone. Otherwise `apply`
+and `verify` fail by raising, best with a Mismatch that names the cause. The edit then ends as
+`rolled_back` or, behind the recovery gate, as `recovery_required`.
+
+`verify` checks that the edit did what it was meant to. That it did nothing else is checked here,
+against `intent`. A character is read once more in a later turn, before the result is given.
 """
 
 import functools
 import traceback
 import uuid
-from collections.abc import Callable, Collection, Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import Any
-
-import numpy as np
+from collections.abc import Callable, Collection, Generator, Iterable
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any, TypeVar
 
 from ..context import EditPhase, TabContext
 from ..failures import Failure, Mismatch, Refusal, State
 from ..frames import frame_count
-from ..native import Apply, in_front, modify, run_action, whole_clip_visible
-from ..recording.capture import (
-    Capture,
-    beyond_tolerance,
-    capture,
-    difference,
-    first_marked,
-    shared_frames,
-    track_label,
-)
+from ..native import Apply, modify, peek
+from ..recording.capture import Capture, beyond_tolerance, capture, held_cells, reread
 from ..recording.journal import Record
 from ..recording.recovery import Gate
 from ..recording.spans import Spans, joined
 from ..recording.subjects import Subject
 from ..registry import handler
-from ..replies import Result
+from ..replies import Result, size
 from ..staleness.characters import note_refresh
-from ..tracks import Track, same_section
+from ..tracks import Track
+from .comparison import Intent, SideEffects, check_sections
 from .gate import close_gate
 from .journaling import add_record
-from .writing import rewrite
+from .rollback import Rollback
+from .second_look import change_in_next_turn
+
+T = TypeVar("T")
+
+_TURN_OFF = "Have the artist turn AutoPosing off"
 
 
 def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
     """As `handler`, for one that never yields. Any error is given its execution state."""
 
     @functools.wraps(function)
-    def with_true_state(context: TabContext, **arguments: Any) -> Result:
+    def with_true_state(context: TabContext, **arguments: Any) -> Generator[None, None, Result]:
         try:
-            return function(context, **arguments)
+            try:
+                result = function(context, **arguments)
+            except Exception:
+                yield from context.look_again()
+                raise
+            if notes := (yield from context.look_again()):
+                result["notes"] = [*result.get("notes", ()), *notes]
+            return result
         except Exception as error:
             if context.edit_phase is EditPhase.VERIFIED:
                 message = f"The edit was made and verified, but not reported: {error}"
@@ -63,7 +71,8 @@ def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
             traceback.print_exc()
             raise Refusal("PREFLIGHT_FAILED", f"Cannot read the scene: {error!r}") from error
 
-    return handler(with_true_state)
+    handler(with_true_state)
+    return function  # For a handler that calls another.
 
 
 class Edit:
@@ -80,7 +89,7 @@ class Edit:
         about: Result | None = None,
         resizes: bool = False,
     ) -> None:
-        """Capture all that changes at `frames` can reach. They may lie past the clip's end.
+        """An edit of `frames`, which may lie past the clip's end.
 
         `keyed` names the only tracks that may gain keys, which narrows the reach; `spans` gives the
         reach outright. A failure gets `code`, or else that of its cause. `about` is given back
@@ -88,165 +97,202 @@ class Edit:
         """
         self.context, self.scene, self.label = context, context.tab.scene, label
         self.subjects, self.frames = subjects, set(frames)
+        self.has_character = any(subject.character for subject in subjects)
+        self.object_ids = set().union(*(subject.object_ids for subject in subjects))
         self.frame_count = frame_count(self.scene)
         self.tracks = {k: t for s in subjects for k, t in s.read_tracks(self.scene).items()}
         """By id, as they were before the edit."""
         self.spans = spans or self._reach(keyed)
-        self.before = self._capture(self.tracks)
+        self.intent = Intent(self.frames)
+        self.protected = {k: t.lock_refusal() for k, t in self.tracks.items() if t.layer.is_locked}
+        """By track id, the refusal that a change to that track meets."""
+        self.before: list[Capture] = []
+        """One for each subject. It is there by the time that `apply` runs."""
         self.after: list[Capture] = []
-        """Like `before`, one for each subject. It is there by the time that `verify` runs."""
+        """Likewise, by the time that `verify` runs."""
         self.tracks_after: dict[str, Track] = {}
         self.snapshot_id: str | None = None
+        self.notes: list[str] = []
+        self.once_completed: list[Callable[[], object]] = []
+        self.once_ended: list[Callable[[], object]] = []
+        """Work for after the last look: if the edit has held, and in any case."""
         self._code, self._about, self._resizes = code, about or {}, resizes
+        self._between = {k: self._middles(k) for k in (self.tracks if keyed is None else keyed)}
+        self._steps_made = 0
+        self._rollback: Rollback | None = None
+        self._cause: Exception | None = None
+        self._record = Record(self._about, [], [])
+
+    def require_unprotected(self, keys: Iterable[str | None]) -> None:
+        for key in keys:
+            if key in self.protected:
+                raise self.protected[key]
 
     def commit(self, apply: Apply, verify: Callable[[], object] = lambda: None) -> None:
-        self.commit_step(lambda: modify(self.scene, self.label, apply), verify)
+        def whole(model: Any, updater: Any) -> None:
+            self.before = self._capture(self.tracks)
+            self.context.edit_phase = EditPhase.BEGUN
+            apply(model, updater)
+            self._require_protected_unmoved()
 
-    def commit_step(self, step: Callable[[], object], verify: Callable[[], object]) -> None:
-        """For a tool of the app that makes its own Undo step, such as Mirror."""
-        with self._bounds_widened():
-            self.context.edit_phase, in_history = EditPhase.BEGUN, False
-            try:
+        self._run([lambda: modify(self.scene, self.label, whole)], verify)
+        for subject in self.subjects:
+            note_refresh(subject, self.tracks_after, self.spans)
+
+    def read_before(self, read: Callable[[], T]) -> T:
+        """Ahead of `commit_steps`, which has no `apply`: capture and `read` with no frame stale."""
+        self.before, found = peek(self.scene, lambda: (self._capture(self.tracks), read()))
+        return found
+
+    def commit_steps(self, steps: list[Callable[[], object]], verify: Callable[[], object]) -> None:
+        """For a tool of the app that makes its own Undo step and may set any pose, as Mirror."""
+        assert self.before, "Call read_before first."
+        poses = [a.id for s in self.subjects for a in s.attributes if a.kind.width > 1]
+        self.intent.add_values(self.frames, poses)
+        self.context.edit_phase = EditPhase.BEGUN
+        self._run(steps, verify)
+
+    def _run(self, steps: list[Callable[[], object]], verify: Callable[[], object]) -> None:
+        self.context.look_again = self._look_again
+        try:
+            for step in steps:
                 step()
-                in_history = True
-                self._read_back()
-                verify()
-            except Exception as cause:  # noqa: BLE001 - any failure is judged by the scene's state
-                failure = self._failure(cause, self._roll_back(in_history))
-            else:
-                self.context.edit_phase = EditPhase.VERIFIED
-                record = Record(self._about, self.before, self.after)
-                self.snapshot_id = add_record(self.context, record)
-                for subject in self.subjects:
-                    note_refresh(subject, self.tracks_after, self.spans)
-                return
-        raise failure
+                self._steps_made += 1
+            self._read_back()
+            verify()
+        except Exception as cause:
+            if self.context.edit_phase is EditPhase.PREPARING:
+                raise
+            raise self._roll_back(cause) from cause
+        self.context.edit_phase = EditPhase.VERIFIED
+        self.context.result_limit -= size(self.notes)
+        held = (
+            self._without_in_betweens(self.before, self.tracks),
+            self._without_in_betweens(self.after, self.tracks_after),
+        )
+        self._record = Record(self._about, *held)
+        self.snapshot_id = add_record(self.context, self._record)
 
     def _reach(self, keyed: Collection[str] | None) -> Spans:
         """The frames whose values this edit can alter."""
         reached = [(frame, frame) for frame in self.frames]
-        solved = {key for each in self.subjects if each.character for key in each.track_ids}
+        solved = {
+            group.track
+            for subject in self.subjects
+            for group in (subject.groups if subject.character else ())
+            if group.attributes[0].is_point
+        }
         for key, track in self.tracks.items():
             if keyed is None or key in keyed:
                 reached += (track.reach(frame, self.frame_count) for frame in self.frames)
             elif key in solved:  # With no solver, a value written on one key cannot alter another.
                 keys = self.frames & track.native_sections.keys()
                 reached += (track.reach(frame, self.frame_count) for frame in keys)
+                # A hand or foot may need a key to stay, which can change the mode before it.
+                reached += ((start, start) for start in map(track.start_of, self.frames))
         return joined(reached)
 
-    def _capture(self, tracks: dict[str, Track] | None = None) -> list[Capture]:
-        return [capture(self.scene, s, self.spans, self.frames, tracks) for s in self.subjects]
+    def _middles(self, key: str) -> set[int]:
+        """An in-between of each interval in reach, to show that a rollback regained its curve."""
+        starts = (self.tracks[key].starts_within(*span) for span in self.spans)
+        return {(start + end) // 2 for own in starts for start, end in pairwise(own)}
 
-    def _bounds_widened(self) -> AbstractContextManager[None]:
-        has_rig = any(subject.character for subject in self.subjects)
-        return whole_clip_visible(self.context.tab) if has_rig else nullcontext()
+    def _capture(self, tracks: dict[str, Track]) -> list[Capture]:
+        return [
+            capture(self.scene, subject, self.spans, self.frames, tracks, self._between)
+            for subject in self.subjects
+        ]
+
+    def _without_in_betweens(
+        self, captures: list[Capture], tracks: dict[str, Track]
+    ) -> list[Capture]:
+        """For the record: any later key can reshape those, and they can be stale."""
+        pairs = zip(self.subjects, captures, strict=True)
+        return [own.only(held_cells(subject, own, tracks)) for subject, own in pairs]
+
+    def _require_protected_unmoved(self) -> None:
+        for subject, before in zip(self.subjects, self.before, strict=True):
+            if self.protected.keys().isdisjoint(subject.track_ids):
+                continue
+            tracks = [subject.track_of[attribute.node] for attribute in subject.attributes]
+            columns = subject.by_column([key in self.protected for key in tracks])
+            kept = before.only(
+                held_cells(subject, before, self.tracks) & columns & subject.is_source
+            )
+            moved = beyond_tolerance(subject, kept.values, reread(self.scene, subject, kept))
+            self.require_unprotected(tracks[n] for n in subject.attribute_at[moved.any(axis=0)])
 
     def _read_back(self) -> None:
         self.tracks_after = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
         self.after = self._capture(self.tracks_after)
-        if self._is_resized() and not self._resizes:
+        if frame_count(self.scene) != self.frame_count and not self._resizes:
             raise Mismatch("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")
+        effects = SideEffects(self.intent, self.protected)
         for subject, before, after in zip(self.subjects, self.before, self.after, strict=True):
-            self._check_other_sections(subject, before, after)
-            self._check_other_values(subject, before, after)
+            check_sections(self.intent, before, after, self.tracks_after)
+            effects.add(subject, before, after, self.tracks_after)
+        self.notes += effects.notes()
 
-    def _check_other_sections(self, subject: Subject, before: Capture, after: Capture) -> None:
-        for key, old in before.sections.items():
-            new = after.sections[key]
-            for frame in (old.keys() | new.keys()) - self.frames:
-                if not (frame in old and frame in new and self._is_section_kept(key, frame)):
-                    raise Mismatch(
-                        "CURVE_METADATA_CHANGED",
-                        f"The key at frame {frame} of {track_label(subject, key)} changed as well.",
-                    )
+    def _look_again(self) -> Generator[None, None, list[str]]:
+        """Gives the notes of an edit that has held. A rollback, too, has to hold."""
+        context, failure = self.context, None
+        is_made = context.edit_phase is EditPhase.VERIFIED
+        if is_made and self.has_character:
+            context.edit_phase = EditPhase.BEGUN
+            failure = yield from self._failure_in_next_turn()
+        if self.has_character and (done := self._rollback) and done.is_verified and done.was_needed:
+            change = yield from change_in_next_turn(context, done.targets, self.frames)
+            if change and not change.may_be_the_artists:
+                reason = f"AutoPosing moved {change.where} again. {_TURN_OFF} first."
+                failure = self._failure(False, reason)
+        for finish in self.once_ended:
+            with suppress(RuntimeError):  # The outcome stands.
+                finish()
+        if failure:
+            raise failure
+        if is_made:
+            context.edit_phase = EditPhase.VERIFIED
+            for finish in self.once_completed:
+                finish()
+        return self.notes
 
-    def _is_section_kept(self, key: str, frame: int) -> bool:
-        old, new = self.tracks[key], self.tracks_after[key]
-        section = new.section(frame)
-        # A key that comes or goes can give its neighbour an interval, or take it.
-        if old.has_interval(frame) != new.has_interval(frame):
-            section = section._replace(interpolation=old.section(frame).interpolation)
-        return same_section(old.section(frame), section)
-
-    def _check_other_values(self, subject: Subject, before: Capture, after: Capture) -> None:
-        frames = [frame for frame in shared_frames(before, after) if frame not in self.frames]
-        if not frames:
-            return
-        moved = beyond_tolerance(subject, before.at(frames), after.at(frames)) & subject.is_source
-        if not moved.any():
-            return
-        stored: dict[str | None, Any] = {None: np.zeros(len(frames), bool)}
-        for key in subject.track_ids:
-            old, new = self.tracks[key], self.tracks_after[key]
-            stored[key] = np.array(
-                [old.stores_value_at(frame) and new.stores_value_at(frame) for frame in frames]
+    def _failure_in_next_turn(self) -> Generator[None, None, Failure | None]:
+        left = list(zip(self.subjects, self.after, strict=True))
+        if not (change := (yield from change_in_next_turn(self.context, left, self.frames))):
+            return None
+        if change.may_be_the_artists:
+            message = (
+                f"The edit was made, but {change.where} changed right after it, while the artist "
+                "was at work. That may be their edit or AutoPosing, so it stays. Read the pose."
             )
-        for attribute, columns in subject.attribute_columns():
-            moved[:, columns] &= stored[subject.track_of[attribute.node]][:, None]
-        if where := first_marked(subject, frames, moved):
-            raise Mismatch("UNEDITED_KEY_CHANGED", f"The keyed or baked {where} moved as well.")
+            return Failure("failed", "EXTERNAL_EDIT_DETECTED", message)
+        message = f"AutoPosing moved {change.where} after the edit. {_TURN_OFF}, then call again."
+        add_record(self.context, Record(self._about, self._record.after, self._record.before))
+        return self._roll_back(Mismatch("AUTOPOSING_ACTIVE", message))
 
-    def _is_resized(self) -> bool:
-        return frame_count(self.scene) != self.frame_count
-
-    def _differs(self, captures: list[Capture]) -> bool:
-        return any(map(difference, self.subjects, captures, self._capture()))
-
-    def _is_as_before(self) -> bool:
-        return not self._is_resized() and not self._differs(self.before)
-
-    def _roll_back(self, in_history: bool) -> bool:
-        """True if the scene is as before. Undo is tried only if our step is in the history."""
-        ways = [self._undo, self._rewrite] if in_history else [self._rewrite]
-        for way in (None, *ways):  # An aborted edit has usually left nothing to take back.
-            try:
-                if way:
-                    way()
-                if self._is_as_before():
-                    return True
-            except Exception:  # noqa: BLE001 - the next way may still work
-                traceback.print_exc()
-        return False
-
-    def _undo(self) -> None:
-        """Only if the scene has changed. Otherwise the last step may be the artist's."""
-        count, found = frame_count(self.scene), []
-        with suppress(Refusal):  # Values that are not finite are a change too.
-            found = self._capture()
-            if count == self.frame_count and not any(
-                map(difference, self.subjects, self.before, found)
-            ):
-                return
-        with in_front(self.context.tab):
-            run_action("Scene.Undo")
-            same_length = frame_count(self.scene) == count
-            if found and same_length and not self._differs(found):
-                # The app had dropped our step. If Undo took another instead, this returns it.
-                run_action("Scene.Redo")
-
-    def _rewrite(self) -> None:
-        """An aborted edit may leave values behind, and Undo may miss."""
+    def _roll_back(self, cause: Exception) -> Failure:
         targets = list(zip(self.subjects, self.before, strict=True))
-        modify(
-            self.scene,
-            f"Roll back {self.label}",
-            lambda model, updater: rewrite(
-                self.scene, model, updater, targets, self.frame_count, True
-            ),
-        )
+        done = Rollback(self.context.tab, self.label, targets, self.frame_count, self._steps_made)
+        self._cause, self._rollback = cause, done
+        done.run()
+        if isinstance(cause, Refusal) and not (done.steps or done.was_needed):
+            return Refusal(cause.code, cause.message, **cause.details)
+        return self._failure(done.is_verified)
 
-    def _failure(self, cause: Exception, is_verified: bool) -> Failure:
-        if isinstance(cause, Mismatch | Failure):
+    def _failure(self, is_verified: bool, reason: str = "") -> Failure:
+        if isinstance(cause := self._cause, Mismatch | Failure):
             cause_code, message = cause.code, cause.message
         else:
             cause_code, message = "MODIFY_FAILED", f"The edit failed: {cause!r}."
         if self._code:
             message = f"{cause_code}: {message}"
-        snapshot_id = add_record(self.context, Record(self._about, self.before, []))
+        held = self._without_in_betweens(self.before, self.tracks)
+        snapshot_id = add_record(self.context, Record(self._about, held, []))
         if not is_verified:
-            gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.frame_count, self.before)
+            gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.frame_count, held)
             snapshot_id = (gate := close_gate(self.context, gate)).snapshot_id
-            message += f" The earlier state could not be brought back. {gate.way_out()}"
+            lost = "The earlier state could not be brought back."
+            message = " ".join(filter(None, (message, lost, reason, gate.way_out())))
         state: State = "rolled_back" if is_verified else "recovery_required"
         details = {"cause": cause_code, "recovery_snapshot_id": snapshot_id}
         return Failure(state, self._code or cause_code, message, **details)

@@ -1,6 +1,7 @@
 """Writing a subject's values inside a transaction."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import csc
@@ -8,116 +9,102 @@ import numpy as np
 
 from ..frames import frame_count
 from ..native import interpolate, set_values
-from ..recording.capture import Capture, Values, beyond_tolerance, capture, shared_frames
-from ..recording.subjects import ROTATION, VECTOR, Attribute, Subject
+from ..recording.capture import NOTICEABLE, Capture, Cells, beyond_tolerance, reread
+from ..recording.subjects import Subject
 from ..tracks import Section, Track, write_sections
-from ..values import plain
 
 Writes = Mapping[int, Mapping[Any, Any]]
 """Frame, then data id, then the value as the app takes it."""
 
-NOTICEABLE = 0.05
-"""The share of the tolerance past which a value is written back: just above Undo's roundoff."""
-
-
-def _native_value(attribute: Attribute, numbers: Values) -> Any:
-    if attribute.kind == VECTOR:
-        return np.array(numbers, np.float32)
-    if attribute.kind == ROTATION:
-        return csc.math.Rotation.from_quaternion(*_quaternion(numbers.reshape(3, 3)))
-    return int(numbers[0])
-
-
-def source_values(subject: Subject, row: Values) -> dict[Any, Any]:
-    """The authored part of a captured row."""
-    return {
-        attribute.data_id: _native_value(attribute, row[columns])
-        for attribute, columns in subject.attribute_columns()
-        if attribute.is_source and not np.isnan(row[columns.start])
-    }
+_SOLVES = 2
 
 
 def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
     """Set values and let the app work out the rest of those frames. Then `interpolate`."""
-    viewer, last = scene.data_viewer(), frame_count(scene) - 1
-    moves_last = subject.character and any(
-        not np.allclose(plain(viewer.get_data_value(data_id, last)), plain(value), 0, 1e-3)
-        for data_id, value in writes.get(last, {}).items()
-    )
-    derived = [a.data_id for a in subject.attributes if not a.is_source] if moves_last else []
-    unsolved = [viewer.get_data_value(data_id, last) for data_id in derived]
+    count = frame_count(scene)
+    # The solver needs a stored frame after the one that it works on, so add one for a moment.
+    if needs_spare := subject.character is not None and count - 1 in writes:
+        _resize(scene, model, updater, subject, count + 1)
     for frame, values in writes.items():
         set_values(model, updater, frame, values)
-    if derived and np.array_equal(unsolved, [viewer.get_data_value(d, last) for d in derived]):
-        # Not solved: the solver reportedly needs a further frame, so add one for a moment.
-        layers, track_id = model.layers_editor(), next(iter(subject.track_ids.values()))
-        layers.set_section(csc.layers.layer.Section(), last + 1, track_id)
-        _fit_length(model, updater)
-        updater.run_update(set(writes[last]), last)
-        layers.unset_section(last + 1, track_id)
-        _fit_length(model, updater)
+    if needs_spare:
+        _resize(scene, model, updater, subject, count)
 
 
 def rewrite(
-    scene: Any,
-    model: Any,
-    updater: Any,
-    targets: list[tuple[Subject, Capture]],
-    count: int,
-    every_key: bool = False,
+    scene: Any, model: Any, updater: Any, targets: list[tuple[Subject, Capture]], count: int
 ) -> None:
-    """Bring sections and authored values to those captured, on a clip of `count` frames.
-
-    `every_key` also writes the keys that are right, so that stale in-betweens are made anew.
-    """
+    """Bring sections and authored values to those captured, on a clip of `count` frames."""
+    editor, [(first, _), *_] = model.layers_editor(), targets
+    if frame_count(scene) < count:
+        _resize(scene, model, updater, first, count)
     for subject, target in targets:
-        for key, track in subject.read_tracks(scene).items():
-            present = (start for span in target.spans for start in track.starts_within(*span))
-            wanted: dict[int, Section | None] = dict.fromkeys(present)
-            write_sections(scene, model.layers_editor(), track.id, wanted | target.sections[key])
-    if frame_count(scene) != count:
-        _fit_length(model, updater)
+        for track in subject.read_tracks(scene).values():
+            write_sections(scene, editor, track.id, sections_to_regain(track, target))
+    editor.normalize_sections(scene)
+    if frame_count(scene) > count:
+        _resize(scene, model, updater, first, count)
+    updater.generate_update()
+    updater.get_interpolator().reload()
     for subject, target in targets:
-        tracks = subject.read_tracks(scene)
-        frames, cells = _stale_cells(scene, subject, target, tracks)
-        stale = (frames if every_key else frames[cells.any(axis=1)]).tolist()
-        rows = zip(stale, target.at(stale), strict=True)
-        writes = {frame: values for frame, row in rows if (values := source_values(subject, row))}
-        write_values(scene, model, updater, subject, writes)
-        if writes and subject.character:
-            # Where only some tracks have a key, the solver may have moved a keyed Point.
-            frames, cells = _stale_cells(scene, subject, target, tracks)
-            for frame in frames[(cells & subject.is_source).any(axis=1)].tolist():
-                for data_id, value in writes.get(frame, {}).items():
-                    model.data_editor().set_data_value(data_id, frame, value)
-    model.layers_editor().normalize_sections(scene)
+        write_back(scene, model, updater, subject, target)
     interpolate(updater)
 
 
-def _stale_cells(
-    scene: Any, subject: Subject, target: Capture, tracks: dict[str, Track]
-) -> tuple[Any, Any]:
-    """The keys and baked frames, and which of their values are not those of `target`."""
-    now = capture(scene, subject, target.spans, tracks=tracks, in_betweens=False)
-    frames = np.array(shared_frames(now, target), np.intp)
-    return frames, beyond_tolerance(subject, now.at(frames), target.at(frames), NOTICEABLE)
+def sections_to_regain(track: Track, target: Capture) -> dict[int, Section | None]:
+    present = (start for span in target.spans for start in track.starts_within(*span))
+    return {**dict.fromkeys(present), **target.sections[track.key]}
 
 
-def _fit_length(model: Any, updater: Any) -> None:
+def write_back(scene: Any, model: Any, updater: Any, subject: Subject, target: Capture) -> None:
+    """Write those of a capture's values that the scene does not have. Then `interpolate`."""
+    for attempt in range(_SOLVES + 1):
+        off = beyond_tolerance(subject, target.values, reread(scene, subject, target), NOTICEABLE)
+        cells = off & subject.is_source
+        if attempt < _SOLVES:
+            cells |= _to_solve_from(subject, off) & ~np.isnan(target.values)
+        if not (rows := cells.any(axis=1)).any():
+            return
+        target = replace(target, frames=target.frames[rows], values=target.values[rows])
+        writes = _set_settings(model, subject, target, cells[rows])
+        if attempt < _SOLVES:
+            write_values(scene, model, updater, subject, writes)
+            continue
+        # Where only some tracks have a key, each solve moves the keyed Points anew.
+        editor = model.data_editor()
+        for frame, values in writes.items():
+            for data_id, value in values.items():
+                editor.set_data_value(data_id, frame, value)
+
+
+def _to_solve_from(subject: Subject, off: Cells) -> Cells:
+    """What to write though it is right: a Point that is left out is dragged along by the others."""
+    only_output_is_off = off.any(axis=1) & ~off[:, subject.is_source].any(axis=1)
+    rows = only_output_is_off | off[:, subject.is_point].any(axis=1)
+    return np.outer(rows, subject.is_point if subject.character else subject.is_source)
+
+
+def _set_settings(model: Any, subject: Subject, target: Capture, cells: Cells) -> Writes:
+    """Write the settings among `cells`, which take no update, and give the data."""
+    editor = model.data_editor()
+    writes: dict[int, dict[Any, Any]] = {}
+    for frame, row, marked in zip(target.frames.tolist(), target.values, cells, strict=True):
+        for index in np.unique(subject.attribute_at[marked]).tolist():
+            attribute = subject.attributes[index]
+            value = attribute.kind.to_native(row[subject.columns[index]])
+            if attribute.is_setting:
+                editor.set_setting_value(attribute.id, frame, value)
+            else:
+                writes.setdefault(frame, {})[attribute.id] = value
+    return writes
+
+
+def _resize(scene: Any, model: Any, updater: Any, subject: Subject, count: int) -> None:
+    """The app fits a clip to its last section, so a track has one there for a moment."""
+    editor, track = model.layers_editor(), Track(scene, next(iter(subject.track_ids.values())))
+    if is_missing := count - 1 not in track.native_sections:
+        editor.set_section(csc.layers.layer.Section(), count - 1, track.id)
     model.fit_animation_size_by_layers()
+    if is_missing:
+        editor.unset_section(count - 1, track.id)
     updater.generate_update()
-
-
-def _quaternion(m: Values) -> list[float]:
-    """Of a rotation matrix, w first. The best-conditioned of four equivalent formulas is taken."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = m.tolist()
-    candidates = np.array(
-        [
-            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
-            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
-            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
-            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
-        ]
-    )
-    best = candidates[candidates.diagonal().argmax()]
-    return [float(part) for part in best / np.linalg.norm(best)]

@@ -1,8 +1,7 @@
 """A copy of one subject's values and sections over some frames, and how two copies differ."""
 
-from bisect import bisect_right
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,12 +10,16 @@ from numpy.typing import NDArray
 
 from ..failures import Refusal
 from ..frames import frame_count
-from ..rig.character import Rigs
 from ..tracks import FIXED, Key, Section, Track, same_section
 from .spans import Spans, covers, frames_in, spans_of
-from .subjects import ROTATION, Attribute, Subject, structure_changed, subjects_by_key
+from .subjects import Group, Subject
 
 Values = NDArray[np.float32]
+Cells = NDArray[np.bool_]
+"""Marks some of a capture's values."""
+
+NOTICEABLE = 0.05
+"""The share of the tolerance past which a value is written back: just above Undo's roundoff."""
 
 
 @dataclass
@@ -27,7 +30,7 @@ class Capture:
     spans: Spans
     frames: NDArray[np.intp]
     values: Values
-    """A row for each of `frames`. NaN marks what was not read, being an in-between."""
+    """A row for each of `frames`. NaN marks what was not read, as it follows from the rest."""
     sections: dict[str, dict[int, Section]]
 
     def at(self, frames: Iterable[int]) -> Values:
@@ -43,6 +46,9 @@ class Capture:
         frames, values = self.frames[rows], self.values[rows]
         return Capture(self.key, self.layout, spans_of(shared), frames, values, sections)
 
+    def only(self, cells: Cells) -> "Capture":
+        return replace(self, values=np.where(cells, self.values, np.nan))
+
     def outline(self) -> dict[str, Any]:
         """All but the values, for JSON."""
         return {
@@ -57,7 +63,10 @@ class Capture:
     @classmethod
     def from_outline(cls, outline: dict[str, Any], values: Values) -> "Capture":
         sections = {
-            track: {frame: Section(a, b, c, key and Key(*key)) for frame, (a, b, c, key) in own}
+            track: {
+                frame: Section(a, b, c, key and Key(*key), *rest)
+                for frame, (a, b, c, key, *rest) in own
+            }
             for track, own in outline["sections"].items()
         }
         spans = [(first, last) for first, last in outline["spans"]]
@@ -70,75 +79,104 @@ def capture(
     subject: Subject,
     spans: Spans,
     also: Collection[int] = (),
-    tracks: dict[str, Track] | None = None,
-    in_betweens: bool = True,
+    tracks: Mapping[str, Track] | None = None,
+    between: Mapping[str, Collection[int]] | None = None,
 ) -> Capture:
-    """Read the keys and baked frames in `spans`, the frames in `also`, and watched in-betweens.
+    """The sections in `spans`, and the authored values on their keys and baked frames.
 
-    `tracks` are the subject's as they are now, if the caller has them. Others may be among them.
+    On the frames in `also` everything is read, and on those that `between` gives for a track, its
+    authored values. Only these can be stale. `tracks` are the subject's as they are now, if the
+    caller has them; others may be among them.
     """
     known = tracks or subject.read_tracks(scene)
     tracks = {key: known[key] for key in subject.track_ids}
     count = frame_count(scene)
-    stored = [(first, min(last, count - 1)) for first, last in spans if first < count]
-    extra = {frame for frame in also if frame < count}
-    to_read: dict[str | None, list[int]] = {
-        key: sorted(_keyed_or_baked(track, stored) | extra) for key, track in tracks.items()
-    }
-    to_read[None] = sorted(extra.union(*to_read.values()))  # For an object on no track.
-    watches = in_betweens and any(attribute.every_frame for attribute in subject.attributes)
-    frames = sorted(frames_in(stored) | extra) if watches else to_read[None]
-    frame_array = np.array(frames, np.intp)
-    rows_of = {
-        key: slice(None) if own == frames else frame_array.searchsorted(own)
-        for key, own in to_read.items()
-    }
+    spans_stored = [(first, min(last, count - 1)) for first, last in spans if first < count]
+    whole = sorted(frame for frame in also if frame < count)
+    to_read: dict[str | None, list[int]] = {}
+    for key, track in tracks.items():
+        sampled = (frame for frame in (between or {}).get(key, ()) if frame < count)
+        to_read[key] = sorted(_held_frames(track, spans_stored).union(whole, sampled))
+    to_read[None] = sorted(set(whole).union(*to_read.values()))  # For an object on no track.
+    frames = np.array(to_read[None], np.intp)
     values = np.full((len(frames), subject.width), np.nan, np.float32)
-    read = scene.data_viewer().get_data_value
-    for attribute, columns in subject.attribute_columns():
-        if watches and attribute.every_frame:
-            values[:, columns] = _read(read, attribute, frames)
-        else:
-            key = subject.track_of[attribute.node]
-            values[rows_of[key], columns] = _read(read, attribute, to_read[key])
-    sections = {
+    data = scene.data_viewer()
+    for group in subject.groups:
+        if own := to_read[group.track] if group.attributes[0].is_source else whole:
+            values[frames.searchsorted(own)[:, None], group.columns] = _read(data, group, own)
+    if where := first_marked(subject, frames, np.isinf(values)):
+        raise Refusal("NONFINITE_HOST_DATA", f"The pose of {where} is not finite. Repair it first.")
+    return Capture(subject.key, subject.layout, spans, frames, values, _sections(tracks, spans))
+
+
+def reread(scene: Any, subject: Subject, earlier: Capture) -> Values:
+    """The values that `earlier` has, as they are now."""
+    values = np.full(earlier.values.shape, np.nan, np.float32)
+    wanted = ~np.isnan(earlier.values) & (earlier.frames < frame_count(scene))[:, None]
+    data = scene.data_viewer()
+    for group in subject.groups:
+        if len(rows := np.flatnonzero(wanted[:, group.columns].any(axis=1))):
+            values[rows[:, None], group.columns] = _read(data, group, earlier.frames[rows].tolist())
+    return values
+
+
+def recapture(scene: Any, subject: Subject, earlier: Capture) -> Capture:
+    """The sections and values that `earlier` covers, as they are now."""
+    sections = _sections(subject.read_tracks(scene), earlier.spans)
+    return replace(earlier, values=reread(scene, subject, earlier), sections=sections)
+
+
+def held_cells(subject: Subject, found: Capture, tracks: Mapping[str, Track]) -> Cells:
+    """The values that no other frame can alter: on keys, baked, or worked out from only those."""
+    frames = found.frames.tolist()
+    held = {key: list(map(tracks[key].stores_value_at, frames)) for key in subject.track_ids}
+    order = {key: index for index, key in enumerate([*held, None])}
+    table = np.array([*held.values(), [True] * len(frames), [True] * len(frames)], bool)
+    table[-1] = table.all(axis=0)
+    rows = [order[subject.track_of[a.node]] if a.is_source else -1 for a in subject.attributes]
+    cells: Cells = table[subject.by_column(rows, int)].T
+    return cells
+
+
+def _sections(tracks: Mapping[str, Track], spans: Spans) -> dict[str, dict[int, Section]]:
+    return {
         key: {start: track.section(start) for span in spans for start in track.starts_within(*span)}
         for key, track in tracks.items()
     }
-    return Capture(subject.key, subject.layout, spans, frame_array, values, sections)
 
 
-def find_subjects(rigs: Rigs, captures: Collection[Capture]) -> list[Subject]:
-    """The subjects of earlier captures, if they are still built the same way."""
-    found = subjects_by_key(rigs, {each.key for each in captures})
-    if any(each.key not in found or found[each.key].layout != each.layout for each in captures):
-        raise structure_changed()
-    return [found[each.key] for each in captures]
+def _held_frames(track: Track, spans: Spans) -> set[int]:
+    """Its keys and baked frames."""
+    held: set[int] = set()
+    for first, last in spans:
+        for start, end in pairwise(sorted({first, *track.starts_within(first, last), last + 1})):
+            if track.section_over(start).interpolation == FIXED:
+                held.update(range(start, end))
+            elif track.is_key(start):
+                held.add(start)
+    return held
 
 
 def shared_frames(one: Capture, other: Capture) -> list[int]:
     return sorted(set(one.frames.tolist()).intersection(other.frames.tolist()))
 
 
-def beyond_tolerance(
-    subject: Subject, one: Values, other: Values, share: float = 1
-) -> NDArray[np.bool_]:
+def beyond_tolerance(subject: Subject, one: Values, other: Values, share: float = 1) -> Cells:
     """Which values differ by more than `share` of their tolerance. NaN never differs."""
     allowed = share * subject.tolerances + 1e-6 * np.abs(one)
-    beyond: NDArray[np.bool_] = np.abs(one - other) > allowed
+    beyond: Cells = np.abs(one - other) > allowed
     return beyond
 
 
-def first_marked(subject: Subject, frames: Any, cells: NDArray[np.bool_]) -> str | None:
+def first_marked(subject: Subject, frames: Any, cells: Cells) -> str | None:
     """The first value that `cells` marks, as "object at frame N"."""
     if not cells.any():
         return None
     row, column = np.argwhere(cells)[0]
-    index = bisect_right(subject.columns, column, key=lambda columns: columns.start) - 1
-    return f"{subject.attributes[index].node.name} at frame {frames[row]}"
+    return f"{subject.attributes[subject.attribute_at[column]].node.name} at frame {frames[row]}"
 
 
-def difference(subject: Subject, one: Capture, other: Capture) -> str | None:
+def difference(subject: Subject, one: Capture, other: Capture, share: float = 1) -> str | None:
     """The first place where two captures disagree, within what both cover."""
     for key, own in one.sections.items():
         others = other.sections[key]
@@ -151,7 +189,7 @@ def difference(subject: Subject, one: Capture, other: Capture) -> str | None:
                 return f"the key at frame {frame} of {track_label(subject, key)}"
     frames = shared_frames(one, other)
     return first_marked(
-        subject, frames, beyond_tolerance(subject, one.at(frames), other.at(frames))
+        subject, frames, beyond_tolerance(subject, one.at(frames), other.at(frames), share)
     )
 
 
@@ -160,28 +198,12 @@ def track_label(subject: Subject, key: str) -> str:
     return f"the track of {min(names)}" if names else f"track {key}"
 
 
-def _keyed_or_baked(track: Track, spans: Spans) -> set[int]:
-    to_read: set[int] = set()
-    for first, last in spans:
-        for start, end in pairwise(sorted({first, *track.starts_within(first, last), last + 1})):
-            if track.section_over(start).interpolation == FIXED:
-                to_read.update(range(start, end))
-            elif track.is_key(start):
-                to_read.add(start)
-    return to_read
-
-
-def _read(read: Any, attribute: Attribute, frames: list[int]) -> Values:
-    data_id = attribute.data_id
-    if attribute.kind == ROTATION:
-        listed = [read(data_id, frame).to_rotation_matrix() for frame in frames]
-    else:
-        listed = [read(data_id, frame) for frame in frames]
-    values = np.array(listed, np.float32).reshape(len(frames), attribute.kind)
-    if np.count_nonzero(finite := np.isfinite(values)) < values.size:
-        raise Refusal(
-            "NONFINITE_HOST_DATA",
-            f"{attribute.node.name} has no finite pose at frame "
-            f"{frames[int(finite.all(axis=1).argmin())]}. Repair that frame in Cascadeur.",
-        )
+def _read(data: Any, group: Group, frames: list[int]) -> Values:
+    first, ids = group.attributes[0], [attribute.id for attribute in group.attributes]
+    read = data.get_setting_value if first.is_setting else data.get_data_value
+    found = [read(each, frame) for frame in frames for each in ids]
+    if first.kind.to_numbers:
+        found = list(map(first.kind.to_numbers, found))
+    values = np.array(found, np.float32).reshape(len(frames), -1)
+    values[np.isnan(values)] = np.inf  # NaN would pass for a value that was not read.
     return values

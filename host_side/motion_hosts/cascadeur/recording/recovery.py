@@ -15,7 +15,9 @@ import numpy as np
 
 from .capture import Capture
 
-_FORMAT = {"format": "motion-broker.recovery", "version": 1}
+_FORMAT = {"format": "motion-broker.recovery", "version": 2}
+_READABLE = (_FORMAT, _FORMAT | {"version": 1})
+"""They differ only in a capture's columns, which its layout tells."""
 
 
 @dataclass
@@ -60,7 +62,7 @@ def store_gate(gate: Gate, file: Path) -> None:
 def load_gate(file: Path) -> Gate:
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, zlib.error):
         stored = json.loads(file.read_bytes())
-        if _FORMAT.items() <= stored.items():
+        if any(known.items() <= stored.items() for known in _READABLE):
             before = [_load_capture(dumped) for dumped in stored["before"]]
             return Gate(stored["snapshot_id"], stored["about"], stored["count"], before, {file})
     return Gate(None, files={file})

@@ -1,7 +1,7 @@
 """What an edit can alter: a whole character, whose solver ties it together, or one object."""
 
 import hashlib
-import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,35 +15,19 @@ from numpy.typing import NDArray
 from ..failures import Refusal
 from ..nodes import Node
 from ..rig.character import Character, Rigs, memberships, once_per_rig, rig_infos
-from ..rig.names import FINGERS, part_named
 from ..scene_objects import SceneObject
 from ..tracks import Track, track_holding
+from .attributes import LOCAL, Attribute, attributes_of, plain_attributes
 
-VECTOR, ROTATION, INTEGER = 3, 9, 1
-"""Kinds of attribute, and their widths. A rotation's matrix takes one call, and is unique."""
-
-_TOLERANCES = {VECTOR: 0.01, ROTATION: 4e-4, INTEGER: 0.0}
 _PLAIN_TOLERANCE = 1e-4
-_PLAIN_ATTRIBUTES = (  # The name, the kind, and whether it is authored.
-    ("local_position", VECTOR, True),
-    ("local_rotation", ROTATION, True),
-    ("local_scale", VECTOR, True),
-    ("global_position", VECTOR, False),
-    ("global_rotation", ROTATION, False),
-)
-_FINGER = re.compile("|".join(FINGERS))
 
 
-class Attribute(NamedTuple):
-    """One animated value of one object, such as a Point's position."""
+class Group(NamedTuple):
+    """Attributes that are read together: of one track and kind, and alike in all else."""
 
-    node: Node
-    data_id: Any
-    kind: int
-    is_source: bool
-    """Whether it is authored. The app works out the others from those."""
-    every_frame: bool
-    """Whether it is watched between keys as well, where Undo has been seen to leave it stale."""
+    track: str | None
+    attributes: list[Attribute]
+    columns: NDArray[np.intp]
 
 
 @dataclass(eq=False)
@@ -60,31 +44,64 @@ class Subject:
 
     @cached_property
     def columns(self) -> list[slice]:
-        edges = accumulate((attribute.kind for attribute in self.attributes), initial=0)
+        edges = accumulate((attribute.kind.width for attribute in self.attributes), initial=0)
         return [slice(start, end) for start, end in pairwise(edges)]
 
     @cached_property
     def width(self) -> int:
-        return sum(attribute.kind for attribute in self.attributes)
+        return sum(attribute.kind.width for attribute in self.attributes)
+
+    @cached_property
+    def attribute_at(self) -> NDArray[np.intp]:
+        """By column, the index of its attribute."""
+        return np.array(
+            [n for n, a in enumerate(self.attributes) for _ in range(a.kind.width)], int
+        )
 
     @cached_property
     def tolerances(self) -> NDArray[np.float64]:
-        """By column. Undo regenerates a solver's output, which then differs a little."""
-        exact = self.character is None
-        each = [_PLAIN_TOLERANCE if exact else _TOLERANCES[a.kind] for a in self.attributes]
-        return np.repeat(each, [attribute.kind for attribute in self.attributes])
+        """By column. A solver's results differ a little from one run to the next."""
+        most = np.inf if self.character else _PLAIN_TOLERANCE
+        return self.by_column([min(a.kind.tolerance, most) for a in self.attributes], float)
 
     @cached_property
     def is_source(self) -> NDArray[np.bool_]:
         """By column."""
-        each = np.array([attribute.is_source for attribute in self.attributes], bool)
-        return np.repeat(each, [attribute.kind for attribute in self.attributes])
+        return self.by_column([attribute.is_source for attribute in self.attributes])
+
+    @cached_property
+    def is_point(self) -> NDArray[np.bool_]:
+        """By column."""
+        return self.by_column([attribute.is_point for attribute in self.attributes])
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        alike: dict[tuple[Any, ...], tuple[list[Attribute], list[int]]]
+        alike = defaultdict(lambda: ([], []))
+        for a, own in self.attribute_columns():
+            traits = self.track_of[a.node], a.kind.name, a.is_source, a.is_setting, a.is_point
+            attributes, columns = alike[traits]
+            attributes.append(a)
+            columns.extend(range(own.start, own.stop))
+        return [Group(track, own, np.array(at)) for (track, *_), (own, at) in alike.items()]
 
     @cached_property
     def layout(self) -> str:
         """Differs once attributes or tracks have been added, removed or rearranged."""
-        parts = [f"{a.data_id.to_string()} {self.track_of[a.node]}" for a in self.attributes]
-        return hashlib.sha256(" ".join([*parts, *sorted(self.track_ids)]).encode()).hexdigest()[:16]
+        parts = [f"{a.key} {a.kind.name} {self.track_of[a.node]}" for a in self.attributes]
+        return layout_digest([*parts, *sorted(self.track_ids)])
+
+    @property
+    def object_ids(self) -> set[Any]:
+        """Of its own objects, without others that share a track."""
+        return self.character.owned if self.character else {node.id for node in self.track_of}
+
+    @property
+    def has_guests(self) -> bool:
+        return not {node.id for node in self.track_of} <= self.object_ids
+
+    def by_column(self, by_attribute: list[Any], kind: type = bool) -> NDArray[Any]:
+        return np.array(by_attribute, kind)[self.attribute_at]
 
     def attribute_columns(self) -> Iterable[tuple[Attribute, slice]]:
         return zip(self.attributes, self.columns, strict=True)
@@ -93,29 +110,29 @@ class Subject:
         return {key: Track(scene, track_id) for key, track_id in self.track_ids.items()}
 
 
+def layout_digest(parts: list[str]) -> str:
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
+
+
 def character_subject(character: Character) -> Subject:
-    attributes, track_id_of = _character_attributes(character), character.track_ids()
-    keys = {
-        track_id: track_id.to_string()
-        for track_id in set(track_id_of.values())
-        if not track_id.is_null()
-    }
-    track_ids = dict(sorted((key, track_id) for track_id, key in keys.items()))
-    track_of = {
-        attribute.node: keys.get(track_id_of[attribute.node.id]) for attribute in attributes
-    }
-    return Subject(character.key, attributes, track_ids, track_of, character)
+    """With every object of its tracks, so also with a prop that shares one."""
+    scene, own = character.scene, _rig_attributes(character)
+    track_ids, track_key_of = {}, {}
+    for object_id in character.owned:
+        if object_id not in track_key_of and (track := track_holding(scene, object_id)):
+            track_ids[track.key] = track.id
+            track_key_of.update(dict.fromkeys(track.layer.obj_ids, track.key))
+    guests = _nodes(scene, track_key_of.keys() - character.owned)
+    attributes = own + [attribute for guest in guests for attribute in plain_attributes(guest)]
+    track_of = {a.node: track_key_of.get(a.node.id) for a in attributes}
+    return Subject(character.key, attributes, dict(sorted(track_ids.items())), track_of, character)
 
 
 def object_subject(node: Node, track: Track | None) -> Subject:
     """For an object that no character owns; `subjects_of` finds that out."""
-    attributes = [
-        Attribute(node, data_id, kind, is_source, every_frame=False)
-        for name, kind, is_source in _PLAIN_ATTRIBUTES
-        if (data_id := node.data_id(name)) is not None
-    ]
     track_ids = {track.key: track.id} if track else {}
-    return Subject(node.key, attributes, track_ids, {node: track.key if track else None})
+    track_of = {node: track.key if track else None}
+    return Subject(node.key, plain_attributes(node), track_ids, track_of)
 
 
 def subjects_of(rigs: Rigs, object_ids: Iterable[Any]) -> list[Subject]:
@@ -167,27 +184,23 @@ def _subject_by_id(scene: Any, object_id: Any) -> Subject:
     return object_subject(Node(scene, object_id), track_holding(scene, object_id))
 
 
+def _nodes(scene: Any, object_ids: Iterable[Any]) -> list[Node]:
+    return sorted((Node(scene, object_id) for object_id in object_ids), key=lambda node: node.key)
+
+
 @once_per_rig
-def _character_attributes(character: Character) -> list[Attribute]:
-    # The rig leaves alone the rotation of a joint that has no Point, such as a finger.
-    main_point_of = {binding["joint"]: binding["main_point"] for binding in character.bindings}
-    free_joints = [
-        joint
-        for key, joint in character.joints.items()
-        if not main_point_of.get(key)
-        and (key in main_point_of or _FINGER.match(part_named(joint.name) or ""))
+def _rig_attributes(character: Character) -> list[Attribute]:
+    """A rig poses the joints that have a Point, and leaves the rest, such as fingers, alone."""
+    driven = {binding["joint"] for binding in character.bindings if binding["main_point"]}
+    points, joints, place = (
+        character.points.values(),
+        character.joints.values(),
+        ["global_position"],
+    )
+    rest = character.owned - {node.id for node in (*points, *joints)}
+    each = [
+        *(attributes_of(point, place) for point in points),
+        *(attributes_of(j, ["local_scale"] if j.key in driven else LOCAL, place) for j in joints),
+        *(attributes_of(node, ()) for node in _nodes(character.scene, rest)),
     ]
-    points, joints = character.points.values(), character.joints.values()
-    owners = map(character.owner_of, character.behaviours("RigidBody"))
-    bodies = sorted((Node(character.scene, owner) for owner in owners), key=lambda body: body.key)
-    attributes = [
-        *(Attribute(p, p.data_id("global_position"), VECTOR, True, True) for p in points),
-        *(Attribute(j, j.data_id("global_position"), VECTOR, False, True) for j in joints),
-        *(Attribute(b, b.data_id("global_position"), VECTOR, False, False) for b in bodies),
-        *(Attribute(j, j.data_id("local_rotation"), ROTATION, True, False) for j in free_joints),
-        *(
-            Attribute(p, p.data_id("fulcrum_state", "FulcrumPoint"), INTEGER, True, False)
-            for p in points
-        ),
-    ]
-    return [attribute for attribute in attributes if attribute.data_id is not None]
+    return [attribute for own in each for attribute in own]

@@ -12,7 +12,7 @@ from .character import Character, once_per_rig
 from .figure import figure_of
 from .names import unprefixed
 from .parts import find_parts, roles_among
-from .slots import FEET, HANDS, MAIN, SLOTS
+from .slots import MAIN, SLOTS
 
 CASCY_PROFILE = "cascy-points-v1"
 _OTHER_PROFILE = "humanoid-points-v1"
@@ -103,11 +103,6 @@ class Roles:
             for role, slots in pose.items()
             for slot, position in slots.items()
         }
-
-    def hands_and_feet(self) -> set[Node]:
-        """Their Points, which the solver should leave in place when others move."""
-        ends = (slots for role, slots in self.points.items() if role in HANDS + FEET)
-        return {point for slots in ends for point in slots.values()}
 
     def pose(self, frame: int, roles: Iterable[str]) -> dict[str, Any]:
         return {

@@ -74,6 +74,7 @@ def set_character_pose(
         solver_adjustments=rounded({key: error for (_, key), error in edit.adjustments.items()}),
         mcp_calls_for_pose_write=1,
     )
+    result.pop("omitted", None)  # One frame's adjustments always fit.
     return _with_pose(result, context, character, frame, 0)
 
 

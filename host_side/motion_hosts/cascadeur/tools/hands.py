@@ -1,8 +1,9 @@
 """A character's fingers."""
 
 from ..context import TabContext
-from ..editing.policy import refuse_ai, refuse_clamped, require_own_unlocked
-from ..editing.targets import Keying, Targets, frames_by_track
+from ..editing.key_plans import require_unshared
+from ..editing.policy import protect_tracks
+from ..editing.targets import Targets, declare_keys, frames_by_track, write_targets
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Mismatch, Refusal
 from ..frames import stored_frame
@@ -44,7 +45,6 @@ def set_hand_pose_sequence(
         for entry in poses
     }
     stored_frame(context.tab.scene, max(targets))
-    refuse_clamped(context.tab.scene)
     subject = character_subject(character)
     written = frames_by_track(subject, targets, "NO_FINGER_TRACK")
     about = {"character_id": character_id}
@@ -57,16 +57,18 @@ def set_hand_pose_sequence(
         code="HAND_WRITE_FAILED",
         about=about,
     )
-    for key in written:
-        _require_finger_track(edit, character, key)
-    keying = Keying(edit, targets, written, interpolation)
+    protect_tracks(edit, "UNSAFE_FINGER_TRACK")
+    edit.require_unprotected(written)
+    for key, frames in written.items():
+        if interpolation or not all(map(edit.tracks[key].stores_value_at, frames)):
+            _require_finger_track(edit, character, key)
+    declare_keys(edit, written, interpolation)
 
     def verify() -> None:
-        keying.verify()
         _verify_fingers(targets)
         _verify_body(edit, character, targets)
 
-    edit.commit(keying.apply, verify)
+    edit.commit(lambda model, updater: write_targets(edit, model, updater, targets), verify)
     result: Result = {
         **about,
         "snapshot_id": edit.snapshot_id,
@@ -86,8 +88,7 @@ def set_hand_pose_sequence(
 
 def _require_finger_track(edit: Edit, character: Character, key: str) -> None:
     track = edit.tracks[key]
-    require_own_unlocked(character, track, "UNSAFE_FINGER_TRACK")
-    refuse_ai(edit, key)
+    require_unshared(edit, key, "UNSAFE_FINGER_TRACK")
     for point in character.points.values():
         if edit.subjects[0].track_of.get(point) == key:
             raise Refusal(

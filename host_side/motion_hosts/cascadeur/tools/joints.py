@@ -7,8 +7,10 @@ from functools import cache, partial
 from typing import Any
 
 from ..context import TabContext
-from ..editing.key_plans import apply_plan, verify_plan
+from ..editing.key_plans import apply_plan, declare_plan
+from ..editing.policy import ai_interval_in_reach
 from ..editing.transaction import Edit, edit_handler
+from ..failures import Refusal
 from ..frames import stored_frame
 from ..joint_trees import Joint, Subtree
 from ..native import interpolate
@@ -22,6 +24,7 @@ from ..tracks import Track, plan_keys
 from ..values import plain
 
 _SECTIONS_EACH_WAY = 5
+_ROOM_FOR_NOTES = 400
 
 
 @handler
@@ -76,11 +79,14 @@ def set_pose(
     stored_frame(tree.scene, frame)
     for name, pose in pose_data.items():
         tree.joint(name).native_values(pose, space)
-    tree.require_writable([frame])
-    keyed = {track.key for name in pose_data if (track := tree.joints[name].track)}
     subjects = subjects_of_objects(context.tab.rigs, tree.joints.values())
+    tree.require_writable(subjects, [frame])
+    keyed = {tree.joints[name].own_track().key for name in pose_data}
     edit = Edit(context, "Pose joints", subjects, [frame], keyed=keyed, about={"root": root})
-    plan = {key: plan_keys(edit.tracks[key], [frame], interpolation) for key in keyed}
+    for key in keyed:
+        _declare_key(edit, edit.tracks[key], frame, interpolation)
+    ids = [own for name, pose in pose_data.items() for own in tree.joints[name].ids_set_by(pose)]
+    edit.intent.add_values([frame], ids)
     result: Result = {
         "scene_name": context.tab.name,
         "root": root,
@@ -92,17 +98,16 @@ def set_pose(
         "transaction_count": 1,
         "interpolation": interpolation or "kept",
     }
-    room_each = context.room_in(result) // 2
-    # In a large tree, the joints that were written come first.
-    before = _describe_tree(context, tree, frame, pose_data | tree.joints, room_each, edit.tracks)
+    room_each, before = (context.room_in(result) - _ROOM_FOR_NOTES) // 2, {}
 
     def apply(model: Any, updater: Any) -> None:
-        apply_plan(edit, model, plan)
+        names = pose_data | tree.joints  # In a large tree, the joints that are written come first.
+        before.update(_describe_tree(context, tree, frame, names, room_each, edit.tracks))
+        apply_plan(edit, model)
         tree.write(model, updater, frame, pose_data, space)
         interpolate(updater)
 
     def verify() -> None:
-        verify_plan(edit, plan)
         for name, pose in pose_data.items():
             tree.joints[name].verified_pose(frame, pose, space)
 
@@ -131,6 +136,16 @@ def set_global_transform(
     context: TabContext, root: str, object: str, frame: int, **parts: Any
 ) -> Result:
     return set_pose(context, root=root, frame=frame, pose_data={object: parts}, space="global")
+
+
+def _declare_key(edit: Edit, track: Track, frame: int, interpolation: str | None) -> None:
+    edit.require_unprotected([track.key])
+    if (start := ai_interval_in_reach(edit, track)) is not None:
+        raise Refusal(
+            "UNSUPPORTED_INTERPOLATION",
+            f"Track {track.name} has AI interpolation at frame {start}. Choose another mode.",
+        )
+    declare_plan(edit, {track.key: plan_keys(track, [frame], interpolation)})
 
 
 def _transform_in(context: TabContext, space: str, name: str, frame: int | None) -> Result:

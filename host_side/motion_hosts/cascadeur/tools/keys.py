@@ -7,8 +7,7 @@ from itertools import islice
 from typing import Any
 
 from ..context import TabContext
-from ..editing.key_plans import Plan, apply_plan, verify_plan
-from ..editing.policy import refuse_clamped
+from ..editing.key_plans import apply_plan, declare_plan
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Refusal
 from ..frames import frame_count, stored_frame
@@ -16,7 +15,7 @@ from ..native import interpolate
 from ..recording.subjects import subjects_of
 from ..registry import handler
 from ..replies import Result, page_marks, size, take_fitting
-from ..tracks import CLAMPED_BEZIER, MODES, Section, Track, nearest_keys, plan_keys, same_section
+from ..tracks import MODES, Section, Track, nearest_keys, plan_keys, same_section
 
 _IK_FK = ("IK", "FK", "GR")
 _OBJECTS_LISTED = 3
@@ -67,11 +66,7 @@ def edit_keys(
     frames = sorted(set(frames))
     stored_frame(context.tab.scene, frames[-1])
     chosen = _chosen_tracks(context, tracks, character_id)
-    subjects = subjects_of(
-        context.tab.rigs, (each for track in chosen for each in track.layer.obj_ids)
-    )
     for track in chosen:
-        track.require_unlocked()
         if not track.layer.obj_ids:
             raise Refusal("NO_TRACK", f"The track {track.name} holds no object. Choose another.")
     if action != "add":
@@ -89,15 +84,16 @@ def edit_keys(
     result = {"scene_name": context.tab.name, "action": action, "keys_changed": changed}
     if not plan:
         return result | {"tracks": [], "snapshot_id": None}
-    if any(subject.character for subject in subjects) and not _ends_clamping(chosen, plan):
-        refuse_clamped(context.tab.scene)
+    objects = (each for track in chosen if track.key in plan for each in track.layer.obj_ids)
+    subjects = subjects_of(context.tab.rigs, objects)
     edit = Edit(context, f"{action.title()} keys", subjects, frames, keyed=plan)
+    declare_plan(edit, plan)
 
     def apply(model: Any, updater: Any) -> None:
-        apply_plan(edit, model, plan)
+        apply_plan(edit, model)
         interpolate(updater)
 
-    edit.commit(apply, lambda: verify_plan(edit, plan))
+    edit.commit(apply)
     result["tracks"] = take_fitting(
         (edit.tracks[key].name for key in plan), context.result_limit // 5
     )
@@ -132,18 +128,6 @@ def _removal(track: Track, frames: list[int]) -> Iterator[tuple[int, Section | N
                 last_deleted += 1
             mode = track.section(last_deleted).interpolation
             yield frame - 1, track.section(frame - 1)._replace(interpolation=mode)
-
-
-def _ends_clamping(tracks: list[Track], plan: Plan) -> bool:
-    """An edit that changes a CLAMPED_BEZIER key must pass, since the refusal asks for it."""
-    return any(
-        track.is_key(frame)
-        and track.section(frame).interpolation == CLAMPED_BEZIER
-        and section is not None
-        and section.interpolation != CLAMPED_BEZIER
-        for track in tracks
-        for frame, section in plan.get(track.key, {}).items()
-    )
 
 
 def _require_keys(tracks: list[Track], frames: list[int]) -> None:

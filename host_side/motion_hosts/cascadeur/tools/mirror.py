@@ -6,9 +6,9 @@ import csc
 import numpy as np
 
 from ..context import TabContext
-from ..editing.key_plans import apply_plan, verify_plan
+from ..editing.key_plans import apply_plan, declare_plan
 from ..editing.key_poses import is_key_pose
-from ..editing.policy import refuse_clamped, require_body_tracks
+from ..editing.policy import protect_tracks
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count, stored_frame
@@ -37,26 +37,33 @@ def mirror_pose(
     stored_frame(scene, frame)
     controllers, axis = _controllers(character)
     subject = character_subject(character)
-    refuse_clamped(scene)
     pairs = partners(character)
     unkeyed = _frames_to_key(tab, subject, pairs, frame)
     held = sorted(set().union(*unkeyed.values()) - {frame})
     about = {"character_id": character_id}
     edit = Edit(context, "Key for mirror", [subject], [frame, *held], about=about)
-    require_body_tracks(edit, character)
-    plan = {key: plan_keys(edit.tracks[key], frames) for key, frames in unkeyed.items()}
-    plane = middle_plane(character, frame, axis)
+    protect_tracks(edit)
+    edit.require_unprotected(edit.tracks)
+    declare_plan(edit, {key: plan_keys(edit.tracks[key], own) for key, own in unkeyed.items()})
+    points = list(main_points(character).values())
+    plane, places, kept = edit.read_before(
+        lambda: (
+            middle_plane(character, frame, axis),
+            _places(points, [frame]),
+            _places(points, held),
+        )
+    )
     if plane_point:
         plane = Plane(axis, np.array(plane_point))
-    points = list(main_points(character).values())
-    reflected, kept = plane.reflect(_places(points, [frame])), _places(points, held)
+    reflected = plane.reflect(places)
     core = csc.app.get_application().get_tools_manager().get_tool("MirrorTool")
     core = core.editor(tab.view).core()
 
+    def key() -> None:
+        """The tool makes its own Undo step, so the keys cannot share its transaction."""
+        modify(scene, edit.label, lambda model, updater: apply_plan(edit, model))
+
     def mirror() -> None:
-        # The tool makes its own Undo step, so the keys cannot share its transaction.
-        if plan:
-            modify(scene, edit.label, lambda model, updater: apply_plan(edit, model, plan))
         core.set_plane(csc.math.Plane(*(part.astype(np.float32) for part in plane)))
         core.mirror_frame(controllers)
 
@@ -69,7 +76,6 @@ def mirror_pose(
         return float(misses.max())
 
     def verify() -> None:
-        verify_plan(edit, plan)
         if error() > _TOLERANCE:
             raise Mismatch("RIG_TARGET_MISMATCH", f"The pose is {error():.1f} cm off its mirror.")
         if np.abs(_places(points, held) - kept).max(initial=0) > _TOLERANCE:
@@ -80,18 +86,19 @@ def mirror_pose(
         try:
             if not move_playhead(tab, frame):
                 raise Refusal("FRAME_READBACK_MISMATCH", "The playhead would not move. Call again.")
-            edit.commit_step(mirror, verify)
+            # Going back may be an Undo step, which must not lie on ours while that may be undone.
+            edit.once_ended.append(lambda: move_playhead(tab, earlier_frame))
+            edit.commit_steps([key, mirror] if unkeyed else [mirror], verify)
         finally:
             core.set_plane(earlier_plane)
-            move_playhead(tab, earlier_frame)
     return {
         **about,
         "frame": frame,
         "plane": rounded({"normal": plane.normal.tolist(), "point": plane.point.tolist()}),
-        "tracks_keyed": len(plan),
+        "tracks_keyed": len(unkeyed),
         "frames_held": held[:_HELD_LISTED],
         "frames_held_count": len(held),
-        "transaction_count": 2 if plan else 1,
+        "transaction_count": 2 if unkeyed else 1,
         "max_mirror_error": round(error(), 4),
         "snapshot_id": edit.snapshot_id,
     }

@@ -1,13 +1,14 @@
 """Reading, keying and moving one plain object."""
 
+from functools import partial
 from typing import Any
 
 from ..context import TabContext
-from ..editing.key_plans import apply_plan, verify_plan
+from ..editing.key_plans import apply_plan, declare_plan
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Refusal
 from ..frames import stored_frame
-from ..native import set_values
+from ..native import interpolate, peek, set_values
 from ..recording.subjects import Subject, object_subject, subjects_of_objects
 from ..registry import handler
 from ..replies import Result
@@ -30,22 +31,25 @@ def set_keyframe(
 ) -> Result:
     target = object_named(context.tab.scene, object)
     stored_frame(target.scene, frame)
-    track, before = target.keyable_track(), target.transform(frame)
-    after, snapshot_id = before | {"is_key": True}, None
-    plan = {track.key: plan_keys(track, [frame], interpolation)}
-    if plan[track.key]:
+    track, before, after, snapshot_id = target.keyable_track(), {}, {"is_key": True}, None
+    if sections := plan_keys(track, [frame], interpolation):
         edit = Edit(context, "Key object", [_subject(context, target)], [frame])
+        declare_plan(edit, {track.key: sections})
 
-        def verify() -> None:
-            verify_plan(edit, plan)
-            after.update(target.verified_pose(frame, before))
+        def key(model: Any, updater: Any) -> None:
+            before.update(target.transform(frame))
+            apply_plan(edit, model)
+            interpolate(updater)
 
-        edit.commit(lambda model, updater: apply_plan(edit, model, plan), verify)
+        edit.commit(key, lambda: after.update(target.verified_pose(frame, before)))
         snapshot_id = edit.snapshot_id
+    else:  # Even on a key, a child's world pose is stale where its parent's is.
+        read = partial(target.transform, frame)
+        before = peek(target.scene, read) if target.parent_key else read()
     return {
         "scene_name": context.tab.name,
         "before": before,
-        "after": after,
+        "after": before | after,
         "key_operation_return": not before["is_key"],
         "scope": "The object's own track.",
         "snapshot_id": snapshot_id,
@@ -56,26 +60,24 @@ def set_keyframe(
 def set_transform(context: TabContext, object: str, frame: int, **wanted: list[float]) -> Result:
     target = object_named(context.tab.scene, object)
     stored_frame(target.scene, frame)
-    track, before = target.keyable_track(), target.transform(frame)
-    if not before["is_key"]:
+    if not target.keyable_track().layer.is_key(frame):
         raise Refusal(
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
-    values, after = target.native_values(wanted), dict(before)
+    values, before, after = target.native_values(wanted), {}, {}
     edit = Edit(context, "Set transform", [_subject(context, target)], [frame], keyed=())
+    edit.intent.add_values([frame], target.ids_set_by(wanted))
 
     def move(model: Any, updater: Any) -> None:
+        before.update(target.transform(frame))
         set_values(model, updater, frame, values)
+        interpolate(updater)
 
-    def verify() -> None:
-        after.update(target.verified_pose(frame, wanted))
-        after["is_key"] = edit.tracks_after[track.key].is_key(frame)
-
-    edit.commit(move, verify)
+    edit.commit(move, lambda: after.update(target.verified_pose(frame, wanted)))
     return {
         "scene_name": context.tab.name,
         "before": before,
-        "after": after,
+        "after": before | after,
         "modified": True,
         "snapshot_id": edit.snapshot_id,
     }

@@ -4,17 +4,18 @@ from collections.abc import Callable
 
 from ..context import TabContext
 from ..editing.gate import refuse_if_gated
-from ..editing.policy import refuse_clamped, require_own_unlocked
 from ..editing.poses import offset_edit
-from ..failures import Failure
+from ..failures import Failure, Refusal
 from ..frames import stored_frame
 from ..playback import require_no_playback
+from ..recording.capture import capture
+from ..recording.subjects import character_subject
 from ..registry import handler
 from ..replies import Result
 from ..rig.roles import roles_of
 
 _UNCAPPED = 2**31 - 1
-_UNREADABLE = ("NONFINITE_HOST_DATA", "NONFINITE_RIG")
+_UNDECIDED = ("NONFINITE_HOST_DATA", "NONFINITE_RIG", "TRACK_MAY_MOVE")
 
 
 @handler
@@ -29,22 +30,30 @@ def get_character_edit_readiness(
         try:
             check()
         except Failure as refusal:
-            status = "UNKNOWN" if refusal.code in _UNREADABLE else "FAIL"
+            status = "UNKNOWN" if refusal.code in _UNDECIDED else "FAIL"
             outcome.update(status=status, code=refusal.code, next_step=refusal.message)
         except RuntimeError as error:
             outcome.update(status="UNKNOWN", code="NATIVE_STATE_UNAVAILABLE", next_step=str(error))
         checks.append(outcome)
         return outcome["status"] == "PASS"
 
-    def check_tracks() -> None:
-        character = context.tab.character(character_id)
-        for track in character.tracks():
-            require_own_unlocked(character, track)
-
-    def prepare_edit() -> None:
+    def plan_edit(keeps_curves: bool = False) -> None:
         character, no_move = context.tab.character(character_id), [0.0, 0.0, 0.0]
-        keeps_curves = operation == "offset_semantic_pose_sequence_preserving_curves"
-        offset_edit(context, character, frames, dict.fromkeys(roles, no_move), None, keeps_curves)
+        offsets = dict.fromkeys(roles, no_move)
+        edit = offset_edit(context, character, frames, offsets, None, keeps_curves)
+        edit.plan(edit.written)
+        if at_risk := edit.tracks_at_risk():
+            raise Refusal(
+                "TRACK_MAY_MOVE",
+                f"The edit is refused if the solver moves {', '.join(at_risk)}, which it may not "
+                "change. Only the edit can tell, and a refusal changes nothing.",
+            )
+
+    def check_policy() -> None:
+        if operation == "offset_semantic_pose_sequence_preserving_curves":
+            plan_edit(keeps_curves=True)
+        subject = character_subject(context.tab.character(character_id))
+        capture(scene, subject, [], frames)  # It refuses values that are not finite.
 
     passes("snapshot_capacity")  # We have neither cap, but cascadeur-mcp's callers expect both.
     passes("transaction_capacity")
@@ -54,14 +63,17 @@ def get_character_edit_readiness(
     prerequisites = [
         passes("semantic_rig", lambda: roles_of(context.tab.character(character_id)).select(roles)),
         passes("stored_frames", lambda: stored_frame(scene, max(frames))),
-        passes("recoverable_interpolation", lambda: refuse_clamped(scene)),
-        passes("character_tracks", check_tracks),
+        passes("recoverable_interpolation"),  # Every mode can be written back.
     ]
-    last = "recovery_state_and_edit_policy"
-    if all(prerequisites):
-        passes(last, prepare_edit)
-    else:
-        checks.append({"check": last, "status": "UNKNOWN", "next_step": "Settle the above first."})
+    last = {"character_tracks": plan_edit, "recovery_state_and_edit_policy": check_policy}
+    for name, check in last.items():
+        if all(prerequisites):
+            passes(name, check)
+            prerequisites.append(checks[-1]["status"] != "FAIL")
+        else:
+            checks.append(
+                {"check": name, "status": "UNKNOWN", "next_step": "Settle the above first."}
+            )
     statuses = {check["status"] for check in checks}
     overall = "UNKNOWN" if "UNKNOWN" in statuses else "PREFLIGHT_PASSED"
     return {

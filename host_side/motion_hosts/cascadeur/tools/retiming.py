@@ -1,24 +1,23 @@
 """Moving a character's keys in time, with their poses."""
 
 import itertools
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..context import TabContext
 from ..editing.body import BodyEdit
+from ..editing.key_plans import apply_captures, apply_plan, declare_plan
 from ..editing.key_poses import is_key_pose
-from ..editing.policy import refuse_custom_tangents
-from ..editing.targets import verify_sections
+from ..editing.time_maps import retimed_capture, retimed_sections
 from ..editing.transaction import edit_handler
-from ..editing.writing import rewrite, write_values
+from ..editing.writing import write_values
 from ..failures import Mismatch, Refusal
-from ..recording.capture import beyond_tolerance, first_marked
+from ..recording.capture import Capture, beyond_tolerance, first_marked, held_cells
 from ..recording.subjects import character_subject
 from ..replies import Result, note_omitted, rounded, take_fitting
 from ..rig.roles import roles_of
-from ..tracks import FIXED, MODES, Section, Track, plan_keys, write_sections
+from ..tracks import FIXED, Section, Track
 
 _PLANTED = {
     "left_foot": ("center", "heel", "toe", "toe_direction", "toe_orientation"),
@@ -38,30 +37,36 @@ def retime_character_motion(
     subject = character_subject(character)
     touched = range(sources[0], sources[-1]) if stabilize_contacts else sources
     edit = BodyEdit(context, "Retime", subject, targets, touched)
-    [before] = edit.before
-    sections = {key: _retimed(track, keys) for key, track in edit.tracks.items()}
-    goal = replace(before, frames=np.array(targets), values=before.at(sources), sections=sections)
-    contacts = _Contacts(edit, sources) if stabilize_contacts else None
-    planned = sections | (contacts.baked(sections) if contacts else {})
+    by_source = dict(zip(sources, keys, strict=True))
+    sections = {key: retimed_sections(track, by_source) for key, track in edit.tracks.items()}
+    for key, own in sections.items():
+        declare_plan(edit, {key: {**dict.fromkeys(edit.tracks[key].starts), **own}})
+    contacts = _Contacts(edit) if stabilize_contacts else None
+    goals: list[Capture] = []
     report: Result = {}
 
     def apply(model: Any, updater: Any) -> None:
-        rewrite(edit.scene, model, updater, [(subject, goal)], edit.frame_count)
+        goals.append(goal := retimed_capture(subject, edit.before[0], by_source, sections))
         if contacts:
-            contacts.pin(model, updater, planned)
+            contacts.require_planted(sources)
+        apply_captures(edit, model, updater, [(subject, goal)], edit.frame_count)
+        if contacts:
+            contacts.pin(model, updater, sections)
 
     def verify() -> None:
-        for key, own in planned.items():
-            verify_sections(edit, key, own)
-        moved = beyond_tolerance(subject, goal.values, edit.after[0].at(targets))
-        if where := first_marked(subject, targets, moved):
+        [goal], [after] = goals, edit.after
+        moved = beyond_tolerance(subject, goal.values, after.at(goal.frames))
+        moved &= held_cells(subject, goal, edit.tracks_after)
+        if contacts:
+            moved[np.isin(goal.frames, targets, invert=True)] = False
+        if where := first_marked(subject, goal.frames, moved):
             raise Mismatch("KEY_POSE_CHANGED", f"The solver changed the pose of {where}.")
-        gaps = edit.check_connections(edit.frames_in_reach())
-        edit.gaps = [gaps[index] for index in before.frames.searchsorted(targets)]
+        gaps = {gap["frame"]: gap for gap in edit.check_connections(edit.frames_in_reach())}
+        edit.gaps = [gaps[frame] for frame in targets]
         report.update(contacts.verify() if contacts else {})
 
     edit.commit(apply, verify)
-    wanted = edit.positions(before, sources)
+    wanted = edit.positions(edit.before[0], sources)
     result = edit.report(wanted, len(edit.points) * len(keys))
     result.update(source_frames=sources, target_frames=targets, contacts=rounded(report))
     for field in _KEY_LISTS:
@@ -91,34 +96,20 @@ def _require_layout(context: TabContext, tracks: list[Track], sources: list[int]
         )
 
 
-def _retimed(track: Track, keys: list[Result]) -> dict[int, Section]:
-    """A track that lacks one of the keys gains it, so that the whole pose moves."""
-    added = plan_keys(track, (key["source"] for key in keys))
-    sections = {}
-    for key in keys:
-        section = added.get(key["source"]) or track.section(key["source"])
-        assert section.key is not None
-        if key["source"] != key["target"]:
-            refuse_custom_tangents(track, key["source"], section)
-        eased = section.key._replace(
-            left_weight_velocity=key["left_weight"], right_weight_velocity=key["right_weight"]
-        )
-        mode = MODES.index(key["interpolation"])
-        sections[key["target"]] = section._replace(interpolation=mode, key=eased)
-    return sections
-
-
 class _Contacts:
     """The left foot and the right toes, held still by baking their tracks."""
 
-    def __init__(self, edit: BodyEdit, sources: list[int]) -> None:
+    def __init__(self, edit: BodyEdit) -> None:
         roles = roles_of(edit.character)
         self._edit = edit
         self._points = [roles.point(r, slot) for r, slots in _PLANTED.items() for slot in slots]
         self._indices = [edit.points.index(point) for point in self._points]
         self._tracks = {edit.subject.track_of[point] or "" for point in self._points} - {""}
         self._between = [f for a, b in itertools.pairwise(edit.posed) for f in range(a + 1, b)]
-        keyed = edit.positions(edit.before[0], sources)[:, self._indices]
+        self._anchors = np.empty((0, 3))
+
+    def require_planted(self, sources: list[int]) -> None:
+        keyed = self._edit.positions(self._edit.before[0], sources)[:, self._indices]
         self._anchors = keyed[0]
         drift = np.linalg.norm(keyed - self._anchors, axis=2)
         if drift.max() > _PLANTED_BEFORE:
@@ -129,16 +120,13 @@ class _Contacts:
                 "stabilize_contacts needs a still left foot and right toes. Leave it out.",
             )
 
-    def baked(self, sections: dict[str, dict[int, Section]]) -> dict[str, dict[int, Section]]:
-        return {
-            key: {frame: s._replace(interpolation=FIXED) for frame, s in sections[key].items()}
-            for key in self._tracks
-        }
-
-    def pin(self, model: Any, updater: Any, planned: dict[str, dict[int, Section]]) -> None:
+    def pin(self, model: Any, updater: Any, sections: dict[str, dict[int, Section]]) -> None:
         edit = self._edit
         for key in self._tracks:
-            write_sections(edit.scene, model.layers_editor(), edit.tracks[key].id, planned[key])
+            baked = {frame: s._replace(interpolation=FIXED) for frame, s in sections[key].items()}
+            declare_plan(edit, {key: baked})
+        apply_plan(edit, model)
+        edit.intent.add_values(self._between, [each.id for each in edit.subject.attributes])
         data_ids = [point.data_id("global_position") for point in self._points]
         values = dict(zip(data_ids, self._anchors.astype(np.float32), strict=True))
         write_values(edit.scene, model, updater, edit.subject, dict.fromkeys(self._between, values))

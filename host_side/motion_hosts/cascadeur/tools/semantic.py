@@ -96,18 +96,11 @@ def set_pose_sequence(
     character = context.tab.character(character_id)
     roles = roles_of(character)
     targets = {entry["frame"]: roles.by_point(entry["pose"]) for entry in poses}
-    edit = PoseEdit(
-        context,
-        character,
-        "Set poses",
-        targets,
-        anchors=roles.hands_and_feet(),
-        interpolation=interpolation,
-    )
+    edit = PoseEdit(context, character, "Set poses", targets, interpolation=interpolation)
     result = edit.write() | _identity(context, character)
     if sampled_motion:
         return _with_hashes(result, edit)
-    return _with_written_poses(result, edit, None, None)
+    return _with_joint_states(_with_written_poses(result, edit, None), edit)
 
 
 @edit_handler
@@ -164,15 +157,30 @@ def _offset_report(result: Result, edit: PoseEdit, offsets: Result, more: Result
     room = edit.context.room_in(result) - size(more) - 500
     room -= min(len(edit.posed) * (one_pose + 20), room * 2 // 3)
     result["edit_impact"] = edit_impact(edit, roles, selected, room) | more
-    return _with_written_poses(result, edit, selected, False)
+    return _with_written_poses(result, edit, selected)
 
 
-def _with_written_poses(
-    result: Result, edit: PoseEdit, roles: list[str] | None, joint_state: bool | None
-) -> Result:
-    listed = _add_poses(result, edit.context, edit.character, edit.posed, roles, joint_state)
+def _with_written_poses(result: Result, edit: PoseEdit, roles: list[str] | None) -> Result:
+    listed = _add_poses(result, edit.context, edit.character, edit.posed, roles, False)
     if listed < len(edit.posed):
         note_omitted(result, "poses", f"Only the first {listed}; {_READBACK_TOOL} gives the rest.")
+    edit.list_adjustments(result, edit.context.room_in(result))
+    return result
+
+
+def _with_joint_states(result: Result, edit: PoseEdit) -> Result:
+    """For as many of the result's poses as there is room."""
+    joints, poses = roles_of(edit.character).joints.items(), result["poses"]
+    states = (
+        {"joint_state": rounded({role: joint.state(pose["frame"]) for role, joint in joints})}
+        for pose in poses
+    )
+    listed = take_fitting(states, edit.context.room_in(result))
+    for pose, state in zip(poses, listed, strict=False):
+        pose.update(state)
+    if len(listed) < len(edit.posed):
+        how = f"Only the first {len(listed)} poses have it; call {_READBACK_TOOL} for the rest"
+        note_omitted(result, "joint_state", f"{how}, with include_joint_state true.")
     return result
 
 

@@ -21,8 +21,8 @@ def save_pose_snapshot(
 ) -> Result:
     if root is not None:
         tree = Subtree(context.tab.scene, root)
-        tree.require_writable()
         subjects = subjects_of_objects(context.tab.rigs, tree.joints.values())
+        tree.require_writable(subjects)
         saved = save_snapshot(context, subjects, {"root": root, "joint_count": len(tree.joints)})
     elif path is not None:
         saved = save_pose_file(context, context.tab.character(character_id), path, frame)

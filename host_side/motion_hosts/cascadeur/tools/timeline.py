@@ -1,20 +1,20 @@
 """Making a clip longer."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..bounds import Bounds, read_bounds, write_bounds
 from ..context import TabContext
-from ..editing.key_plans import apply_plan, verify_plan
-from ..editing.policy import refuse_clamped
+from ..editing.key_plans import apply_plan, declare_plan
 from ..editing.transaction import Edit, edit_handler
-from ..editing.writing import source_values, write_values
+from ..editing.writing import write_back
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..native import interpolate
-from ..recording.capture import Capture, beyond_tolerance, first_marked
-from ..recording.spans import Spans, joined
+from ..recording.capture import Capture, beyond_tolerance, first_marked, reread
+from ..recording.spans import Spans, frames_in, joined
 from ..recording.subjects import Subject, subjects_of
 from ..replies import Result
 from ..tracks import LINEAR, STEP, Track
@@ -36,8 +36,6 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
     subjects = subjects_of(
         context.tab.rigs, (each for track in tracks for each in track.layer.obj_ids)
     )
-    if any(subject.character for subject in subjects):
-        refuse_clamped(scene)
     frames = [old_last, last_frame]
     spans = _reach(scene, subjects, frames)
     edit = Edit(context, "Extend timeline", subjects, frames, spans=spans, resizes=True)
@@ -49,8 +47,11 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
             end: final._replace(interpolation=LINEAR),
             last_frame: final._replace(interpolation=STEP),
         }
+    declare_plan(edit, plan)
+    bendable: list[tuple[Subject, Capture]] = []
 
     def apply(model: Any, updater: Any) -> None:
+        bendable.extend((s, _points_in_reach(edit, s)) for s in subjects if s.character)
         # Keying a frame that is not yet stored aborts the app; placing a section there is safe.
         for track in tracks:
             final = track.native_sections[track.starts[-1]]
@@ -59,14 +60,13 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
         updater.generate_update()
         if (count := frame_count(scene)) <= last_frame:
             raise Mismatch("FRAME_OUT_OF_RANGE", f"Cascadeur kept the clip at {count} frames.")
-        apply_plan(edit, model, plan)
+        apply_plan(edit, model)
         for subject, before in zip(subjects, edit.before, strict=True):
-            held = {last_frame: source_values(subject, before.at([old_last])[0])}
-            write_values(scene, model, updater, subject, held)
+            held = replace(before, frames=np.array([last_frame]), values=before.at([old_last]))
+            write_back(scene, model, updater, subject, held.only(subject.is_source))
         interpolate(updater)
 
     def verify() -> None:
-        verify_plan(edit, plan)
         for subject, before, after in zip(subjects, edit.before, edit.after, strict=True):
             moved = beyond_tolerance(subject, before.at([old_last]), after.at(frames))
             if where := first_marked(subject, frames, moved):
@@ -78,14 +78,14 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
     for name in ("last_frame", "last_visible_frame"):
         if old_last <= bounds[name] < last_frame:
             bounds[name] = last_frame
-    write_bounds(context.tab.view, Bounds(**bounds))
-    shifts = map(_largest_shift, edit.before, edit.after)
+    edit.once_completed.append(lambda: write_bounds(context.tab.view, Bounds(**bounds)))
+    shifts = (np.nanmax(np.abs(reread(scene, s, old) - old.values)) for s, old in bendable)
     return result | {
         "extended": True,
         "frame_count": frame_count(scene),
         "tracks_keyed": len(tracks),
         "boundary": bounds,
-        "max_character_shift": round(max(shifts), 4),
+        "max_character_shift": round(float(max(shifts, default=0)), 4),
     }
 
 
@@ -95,11 +95,14 @@ def _reach(scene: Any, subjects: list[Subject], frames: list[int]) -> Spans:
     for subject in subjects:
         for track in subject.read_tracks(scene).values():
             end = track.starts[-1]
-            # A plain object's in-betweens are not watched.
+            # Only a character's shift is reported.
             reached.append(track.reach(end, count) if subject.character else (end, end))
     return joined(reached)
 
 
-def _largest_shift(before: Capture, after: Capture) -> float:
-    """A curve into the former last key now has a key after it, which can alter its slope."""
-    return float(np.nan_to_num(np.abs(before.values - after.at(before.frames))).max(initial=0))
+def _points_in_reach(edit: Edit, subject: Subject) -> Capture:
+    """A curve into the former last key gets a key after it, which can alter its slope."""
+    frames = np.array(sorted(f for f in frames_in(edit.spans) if f < edit.frame_count))
+    blank = np.zeros((len(frames), subject.width), np.float32)
+    wanted = Capture(subject.key, subject.layout, [], frames, blank, {}).only(subject.is_point)
+    return replace(wanted, values=reread(edit.scene, subject, wanted))
