@@ -36,7 +36,8 @@ TRUST_ADVICE = (
 _AWAITING_TRUST = ErrorInfo(
     "AWAITING_TRUST",
     "Cavalry is idle, yet has not run the script sent to Stallion. The likely cause is its trust "
-    f"prompt, though any open dialog has this effect. {TRUST_ADVICE}",
+    f"prompt, though any open dialog has this effect, and a window in the background may. "
+    f"{TRUST_ADVICE}",
 )
 
 

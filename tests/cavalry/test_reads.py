@@ -67,14 +67,14 @@ def test_only_the_artists_wiring_and_styling_is_shown(desk, keys_show_as_input):
     desk.artist(
         """var box = api.primitive("rectangle", "Box"), text = api.create("textShape", "Text");
         api.set(text, {text: "Hello"}); api.keyframe(box, 0, {opacity: 5}); api.setFrame(7);
-        api.create("oscillator", "Wave");
+        api.create("oscillator", "Wave"); api.create("imageShader", "Image");
         api.connect(api.create("gradientShader", "Ramp"), "id", box, "material.colorShaders");
         api.connect(api.primitive("star", "Mask"), "id", box, "masks");
         var blur = api.create("sceneGroup::gaussianBlurFilter", "Blur");
         api.connect(blur, "id", box, "filters")"""
     )
     layers = scene(desk)
-    for name in ("Composition 1", "Wave"):
+    for name in ("Composition 1", "Wave", "Image"):
         assert picked(layers[name], "connectionsIn", "connectionsOut") == {}
     assert "nonDefault" not in layers["Wave"] and "connectionsIn" not in layers["Ramp"]
     assert layers["Text"]["nonDefault"]["text"] == {"text": "Hello", "overrides": []}

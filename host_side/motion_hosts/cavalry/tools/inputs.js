@@ -13,7 +13,7 @@ import { sure } from "./sure.js";
 // Up to this many inputs, asking a layer for all of them is cheap.
 export const FEW_INPUTS = 16;
 // The attributes that a new layer or curve gets connected to its comp's.
-const FROM_COMP = new Set(["time", "fps", "resolution", "activeAnimationLayer"]);
+const FROM_COMP = new Set(["time", "fps", "inFps", "resolution", "activeAnimationLayer"]);
 
 /** @param {string} text */
 export function plugOf(text) {
@@ -45,7 +45,7 @@ export function sameSource(named, { layer, attr }) {
 export function isStockInput(source, path) {
   const name = path.slice(path.lastIndexOf(".") + 1);
   if (typeOf(source.layer) !== "compNode") return path.startsWith("cameraTransform.");
-  return FROM_COMP.has(name) && source.attr.toLowerCase().endsWith(name.toLowerCase());
+  return FROM_COMP.has(name) && source.attr.toLowerCase().endsWith(name.replace(/^in/, "").toLowerCase());
 }
 
 /**

@@ -94,6 +94,8 @@ function wiringOf(id) {
  */
 function trimmedEnds(id, [first, last]) {
   const [inFrame, outFrame] = [...LIFETIME.values()].map(({ read }) => read(id));
+  // Only shapes are known to have them.
+  if (outFrame < inFrame) return {};
   return { ...(inFrame > first && { inFrame }), ...(outFrame < last && { outFrame }) };
 }
 

@@ -10,7 +10,18 @@ const LOOPS = new Map([
   [4, "Oscillate"],
   [5, "Zero"],
 ]);
-const FILLED_WHEN_NEW = new Set(["basicShape", "editableShape", "textShape"]);
+// Whether a new layer has a fill. For other types it is not known, so theirs is always shown.
+/** @type {Record<string, boolean>} */
+const FILLED_WHEN_NEW = {
+  basicShape: true,
+  editableShape: true,
+  textShape: true,
+  basicLine: false,
+  compositionReference: false,
+  duplicator: false,
+  group: false,
+  null: false,
+};
 const STROKED_WHEN_NEW = new Set(["basicLine"]);
 
 /**
@@ -37,7 +48,7 @@ export function paintsOf(id, onlyUnusual) {
   if (!api.isShape(id)) return {};
   const [fill, stroke] = [api.hasFill(id), api.hasStroke(id)];
   return {
-    ...((!onlyUnusual || fill !== FILLED_WHEN_NEW.has(typeOf(id))) && { fill }),
+    ...((!onlyUnusual || fill !== FILLED_WHEN_NEW[typeOf(id)]) && { fill }),
     ...((!onlyUnusual || stroke !== STROKED_WHEN_NEW.has(typeOf(id))) && { stroke }),
   };
 }
