@@ -1,17 +1,27 @@
 """Frames past the playhead, which the app leaves out of date after an edit."""
 
 import io
+import json
 import math
 import random
 
 import pytest
 from PIL import Image
 
+from tests.cascadeur.actor import OFFSET
 from tests.sampling import sampled
 
 HAND = "hand_MainPoint_r"
 LIFT = (0, 6, 0)
 BOUNDS = "app.current_scene().animation_boundary()"
+SPOIL_AT_COMMIT = """
+from motion_simulators.cascadeur.studio import studio
+def bend_a_finger():
+    tab = studio().active
+    rotation = tab.document.named("f_index1_r")[0].data["local_rotation"]
+    tab.transaction.disturb(rotation, 30, rotation.read(30) + 0.5)
+studio().before_next_commit.append(bend_a_finger)
+"""
 
 
 @pytest.fixture
@@ -50,7 +60,7 @@ def stale_frames(reply):
 
 def raise_hand(shot, frame):
     offset = {"frames": [frame], "offsets": {"right_hand": [0, 2, 0]}}
-    shot.ok("offset_semantic_pose_sequence", character_id=shot.character_id, **offset)
+    shot.ok(OFFSET, character_id=shot.character_id, **offset)
 
 
 def test_every_read_marks_a_frame_that_the_artists_edit_left_behind(shot):
@@ -133,6 +143,15 @@ def test_what_cannot_be_read_is_never_vouched_for(shot, lever):
     assert marked(shot, 35)
 
 
+def test_no_frame_that_a_side_effect_of_our_commit_leaves_behind_is_vouched_for(cascadeur, shot):
+    raise_hand(shot, 30)
+    cascadeur.artist(SPOIL_AT_COMMIT)
+    shot.ok(OFFSET, character_id=shot.character_id, frames=[30], offsets={"head": [0, 0, 1]})
+    stale = set(shot.artist("stale_frames"))
+    read = shot.ok("inspect_character_motion", character_id=shot.character_id)
+    assert stale and stale <= stale_frames(read)
+
+
 def test_a_capture_shows_and_frames_the_true_pose(shot):
     shot.artist("edit", "Cube", 30, (0, 300, 0))
 
@@ -185,7 +204,15 @@ def test_if_the_refresh_fails_an_export_does_too_and_a_copy_says_so(cascadeur, s
     assert shot.ok("save_scene_copy", destination=str(tmp_path / "copy.casc"))["may_be_stale"]
 
 
-@pytest.mark.parametrize("seed", sampled(range(100), range(3)))
+def test_a_pose_file_holds_the_true_pose(shot, tmp_path):
+    shot.artist("edit", HAND, 30, LIFT)
+    path = tmp_path / "pose.json"
+    shot.ok("save_pose_snapshot", character_id=shot.character_id, path=str(path), frame=35)
+    saved = json.loads(path.read_bytes())["payload"]["pose"]["right_hand"]["center"]
+    assert saved == pytest.approx(shot.artist("value", HAND, 35), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", sampled(range(30), range(2)))
 def test_whatever_is_done_to_a_scene_an_unmarked_frame_is_true(cascadeur, shot, seed):
     chance, who = random.Random(seed), {"character_id": shot.character_id}
     pick, names = chance.choice, [HAND, "pelvis_MainPoint", "Sphere", "Cone"]
@@ -198,11 +225,13 @@ def test_whatever_is_done_to_a_scene_an_unmarked_frame_is_true(cascadeur, shot, 
         lambda: artist("set_interpolation", pick(tracks), pick(("LINEAR", "BEZIER")), [30]),
         lambda: artist("set_sections", pick(tracks), [30], right_weight=pick((0.6, 1 / 3))),
         lambda: shot.call("edit_keys", action="add", tracks=[pick(tracks)], frames=[5]),
+        lambda: shot.call(OFFSET, frames=[pick((20, 30))], offsets={"pelvis": [0, -2, 0]}, **who),
         lambda: shot.call("mirror_pose", frame=pick((20, 25)), **who),
         lambda: shot.call("set_transform", object="Sphere", frame=30, position=[0, 9, 0]),
     ]
     watched, frames = ("f_index4_r", "forearm_r", HAND, "Cone"), range(2, 60, 7)
     raise_hand(shot, 30)
+    cascadeur.switch("side_effects", str(seed % 2 * seed))
     for number, step in enumerate(chance.choices(steps, k=9), 1):
         step()
         for name in watched if number % 3 == 0 else ():

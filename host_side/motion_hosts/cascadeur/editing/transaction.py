@@ -113,6 +113,8 @@ class Edit:
         self.tracks_after: dict[str, Track] = {}
         self.snapshot_id: str | None = None
         self.notes: list[str] = []
+        self.ends_interpolated = True
+        """Whether `apply` leaves no frame stale, so that reads may trust what it leaves."""
         self.once_completed: list[Callable[[], object]] = []
         self.once_ended: list[Callable[[], object]] = []
         """Work for after the last look: if the edit has held, and in any case."""
@@ -134,10 +136,10 @@ class Edit:
             self.context.edit_phase = EditPhase.BEGUN
             apply(model, updater)
             self._require_protected_unmoved()
+            for subject in self.subjects if self.ends_interpolated else ():
+                note_refresh(subject, self.spans)
 
         self._run([lambda: modify(self.scene, self.label, whole)], verify)
-        for subject in self.subjects:
-            note_refresh(subject, self.tracks_after, self.spans)
 
     def read_before(self, read: Callable[[], T]) -> T:
         """Ahead of `commit_steps`, which has no `apply`: capture and `read` with no frame stale."""

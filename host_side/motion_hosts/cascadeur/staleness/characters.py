@@ -32,12 +32,13 @@ class _Note(NamedTuple):
     pose: Any
 
 
-def note_refresh(subject: Subject, tracks: Mapping[str, Track], reach: Spans) -> None:
-    """Call it in the turn of a write that ended by interpolating, with the tracks as they are."""
+def note_refresh(subject: Subject, reach: Spans) -> None:
+    """Call it inside a transaction that has just interpolated: its commit may change keys again."""
     if (character := subject.character) is None or not reach:
         return
-    with suppress(RuntimeError, Refusal):  # The edit stands, and its frames are merely marked.
-        frames = _frames_to_note(character, [tracks[key] for key in subject.track_ids], reach)
+    with suppress(RuntimeError, Refusal):  # The edit goes on, and its frames are merely marked.
+        tracks = subject.read_tracks(character.scene)
+        frames = _frames_to_note(character, list(tracks.values()), reach)
         _notes(character).update(zip(frames, _observe(subject, tracks, frames), strict=True))
 
 
@@ -61,10 +62,13 @@ def _notes(character: Character) -> dict[int, _Note]:
 
 @once_per_rig
 def _pose_data(character: Character) -> list[Any]:
-    """The Points show the body, and the skeleton's ends show fingers and other free joints."""
+    """A part's outer Points show its move, and the skeleton's ends show that of free joints."""
+    centres = {binding["main_point"] for binding in character.bindings}
     parents = {joint.parent_key for joint in character.joints.values()}
-    ends = (joint for key, joint in character.joints.items() if key not in parents)
-    found = (node.data_id("global_position") for node in (*character.points.values(), *ends))
+    nodes = character.points | character.joints
+    found = (
+        nodes[key].data_id("global_position") for key in sorted(nodes.keys() - centres - parents)
+    )
     return [data_id for data_id in found if data_id is not None]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import csc
 
-from ..tracks import AI, CONTINUOUS_TANGENTS, FIXED, Track
+from ..tracks import AI, FIXED, Track
 
 
 def holds(track: Track, frame: int) -> bool:
@@ -21,11 +21,7 @@ def shaping_keys(track: Track, frame: int) -> list[int]:
 
 def is_readable(track: Track, keys: list[int]) -> bool:
     """Hand-set tangents and AI intervals can change with nothing to show for it."""
-    return all(
-        section.interpolation != AI
-        and (section.key is None or section.key.tangents == CONTINUOUS_TANGENTS)
-        for section in map(track.section, keys)
-    )
+    return not any(s.interpolation == AI or s.has_custom_tangents for s in map(track.section, keys))
 
 
 def has_additive_layers(scene: Any) -> bool:

@@ -1,7 +1,7 @@
 """Bringing the whole clip up to date for a file. Only a write may, as it is an Undo step."""
 
 from ..frames import frame_count
-from ..native import interpolate, modify
+from ..native import modify
 from ..replies import Result
 from ..tab import Tab
 from .marks import frames_in_doubt
@@ -12,7 +12,7 @@ def refresh_for_file(tab: Tab) -> Result:
     if not frames_in_doubt(tab, [0, frame_count(tab.scene) - 1]):
         return {"history": "Undo and Redo were left alone."}
     try:
-        modify(tab.scene, "Refresh frames", lambda model, updater: interpolate(updater))
+        modify(tab.scene, "Refresh frames", lambda model, updater: None)  # Each begins with that.
     except RuntimeError as error:
         note = f"Cascadeur would not refresh the in-betweens ({error}). Call again."
         return {"may_be_stale": True, "stale_note": note}

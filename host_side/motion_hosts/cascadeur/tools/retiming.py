@@ -131,6 +131,7 @@ class _Contacts:
         values = dict(zip(data_ids, self._anchors.astype(np.float32), strict=True))
         write_values(edit.scene, model, updater, edit.subject, dict.fromkeys(self._between, values))
         updater.get_interpolator().reload()  # Interpolating here has never been tried in the app.
+        edit.ends_interpolated = False
 
     def verify(self) -> Result:
         edit = self._edit
