@@ -248,6 +248,11 @@ def test_28_a_cancelled_render_breaks_later_ones(start):
         ("playback", "api.play()"),
         ("save", "api.saveScene()"),
         ("open", "api.create('null'); api.openScene('other.cv')"),
+        (
+            "fonts",
+            "api.set(api.create('textShape'), {font: {font: 'No', style: 'Bold'}});"
+            "const cv = api.getHomeFolder() + '/a.cv'; api.saveSceneAs(cv); api.openScene(cv)",
+        ),
         ("process", "api.runProcess('true', [])"),
         ("connect", "api.connect(api.create('textShape'), 'id', api.create('null'), 'opacity')"),
     ],

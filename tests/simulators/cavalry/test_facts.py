@@ -147,6 +147,13 @@ def test_recorded_answers_of_the_real_app(sim, listing):
     assert sim.js("api.getBoundingBox(disc, true)") == bounds
 
 
+def test_every_listed_type_is_in_the_tables():
+    tabled = {kind for _, *kinds in facts.rows("supertypes") for kind in kinds}
+    for table in ("node_types", "partial_types", "guesses"):
+        tabled.update(*(kinds.split(",") for kinds, *_ in facts.rows(table)))
+    assert tabled >= facts.LAYER_TYPES.keys()
+
+
 def test_every_listed_type_can_be_made_read_and_drawn(sim):
     kinds = set(facts.LAYER_TYPES) - {"cameraGuide", *facts.NOT_CREATABLE}
     made = sim.js(f"""{sorted(kinds)}.map((kind) => {{
@@ -164,5 +171,8 @@ def test_every_listed_type_can_be_made_read_and_drawn(sim):
             return api.getCurrentGeneratorType('{owner}#1', 'generator');
         }})""")
     assert sim.picture().size == (480, 270)
+    before = sim.do("dump")["layers"]
+    sim.reopen()
+    assert sim.do("dump")["layers"] == before
     widths = ".map((kind) => api.getBoundingBox(api.primitive(kind, kind), true).width)"
     assert min(sim.js(f"{list(facts.PRIMITIVES)}{widths}")) >= 100

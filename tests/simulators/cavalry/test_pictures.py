@@ -132,7 +132,9 @@ def render(sim, folder, kind, call="render"):
         api.{call}(item)""")
 
 
-@pytest.mark.parametrize(("kind", "suffix"), [("PNG", "png"), ("JPEG", "jpg"), ("SVG", "svg")])
+@pytest.mark.parametrize(
+    ("kind", "suffix"), [("PNG", "png"), ("JPEG", "jpg"), ("SVG", "svg"), ("WebP", "webp")]
+)
 def test_sequences_cover_the_range(sim, tmp_path, kind, suffix):
     render(sim, tmp_path, kind, "backgroundRender")
     until((tmp_path / f"shot.00010.{suffix}").exists)

@@ -76,6 +76,70 @@ SIDES = {
         "api.setFrame(1); api.get(box, 'position.x')",
         {2: 9, 3: 8},
     ),
+    "primitive_selects": (
+        "api.primitive('star', 'a'); api.getSelection()",
+        {True: ["basicShape#2"], False: []},
+    ),
+    "unused_paint_stays": (
+        "api.set(box, {'material.alpha': 5}); api.setFill(box, false); api.setFill(box, true);"
+        "api.get(box, 'material.alpha')",
+        {True: 5, False: 100},
+    ),
+    "locks_stop_scripts": (
+        "api.set(box, {locked: true}); api.set(box, {notes: 'a'}); api.get(box, 'notes')",
+        {False: "a", True: ""},
+    ),
+    "one_sided_limits_clamp": (
+        "api.set(comp, {fps: 0}); api.get(comp, 'fps')",
+        {True: 1, False: 0},
+    ),
+    "string_keeps_runs": (
+        "var t = api.create('textShape'); api.set(t, {text: {text: 'a', overrides: [{end: 9}]}});"
+        "api.set(t, {text: 'bc'}); api.get(t, 'text').overrides[0].end",
+        {False: 2, True: 9},
+    ),
+    "out_frames_follow_comp": (
+        "api.set(comp, {endFrame: 300}); api.getOutFrame(box)",
+        {False: 250, True: 301},
+    ),
+    "offset_moves_children": (
+        "api.parent(dup, box); api.offsetLayerTime(box, 5); api.getInFrame(dup)",
+        {False: 0, True: 5},
+    ),
+    "loose_plugs": (
+        "api.disconnect(driver, 'out', box, 'opacity'); api.disconnect(box, 'id', dup, 'shapes');"
+        "[box, dup].flatMap((id) => api.getInConnectedAttributes(id))",
+        {False: ["opacity", "shapes.0"], True: []},
+    ),
+    "part_names": (
+        "api.connect(box, 'material.alpha', dup, 'opacity'); api.getInConnection(dup, 'opacity')",
+        {"layer": "basicShape#1.material.alpha", "part": "colorMaterial#1.alpha"},
+    ),
+    "connect_adds_slot": (
+        "api.connect(api.create('colorShader'), 'id', box, 'material.colorShaders.0.shader');"
+        "api.getArrayCount(box, 'material.colorShaders')",
+        {False: 0, True: 1},
+    ),
+    "every_list_closes_gap": (
+        "api.disconnectOutputs(box, 'id'); api.getArrayCount(dup, 'shapes')",
+        {True: 0, False: 1},
+    ),
+    "disconnect_unhides": (
+        "api.disconnectInput(dup, 'shapes.0'); api.get(box, 'hidden')",
+        {False: True, True: False},
+    ),
+    "curve_outlives_keys": (
+        "var curve = () => api.getInConnection(box, 'position.x').split('.')[0];"
+        "api.set(curve(), {postInfinity: 1}); api.deleteAnimation(box, 'position.x');"
+        "api.keyframe(box, 0, {'position.x': 7}); api.get(curve(), 'postInfinity')",
+        {False: 0, True: 1},
+    ),
+    "moved_key_replaces": (
+        "api.keyframe(box, 2, {'position.x': 1});"
+        "api.modifyKeyframe(box, {'position.x': {frame: 0, newFrame: 2}});"
+        "api.getKeyframeTimes(box, 'position.x')",
+        {True: [2], False: [0, 2]},
+    ),
     "make_existing_folder": ("api.makeFolder(home)", {True: True, False: False}),
     "empty_pop": ("new api.WebServer().getNextPost().result", {"empty": "", "throw": THROWS}),
 }

@@ -19,7 +19,6 @@ ARGUMENT_COUNTS = {
 }
 LAYER_TYPES = dict.fromkeys(rows("layer_types")[0][1:])
 NOT_CREATABLE = {"compNode", "compositionReference", "footageShape"}
-UNFILLED_SHAPES = {"basicLine", "compositionReference", "duplicator", "group", "svgShape"}
 HIDE_THEIR_SOURCE = {"masks", "shapes", "trackMattes"}
 PRIMITIVES = {
     "arc": "arcShape",

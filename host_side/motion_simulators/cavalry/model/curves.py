@@ -56,10 +56,10 @@ def cubic(a: float, b: float, c: float, d: float, t: float) -> float:
 
 
 def _bezier(start: Key, end: Key, frame: float) -> Any:
+    """A key's type covers both its sides, and one that is not Bezier has no handles."""
     third = (end.frame - start.frame) / 3
-    out_x, out_y = start.right or (third, 0)
-    # A key's type covers both its sides, so a move arrives straight at one that is not Bezier.
-    in_x, in_y = end.left or (-third if end.interpolation == BEZIER else 0, 0)
+    out_x, out_y = (start.right or (third, 0)) if start.interpolation == BEZIER else (0, 0)
+    in_x, in_y = (end.left or (-third, 0)) if end.interpolation == BEZIER else (0, 0)
     low, high = 0.0, 1.0
     for _ in range(40):
         t = (low + high) / 2
@@ -83,7 +83,7 @@ def _between_keys(keys: list[Key], frame: float, power: float) -> Any:
         progress = CURVES[start.easing](progress, power)
     elif start.interpolation == STEP:
         progress = 0
-    elif start.interpolation == BEZIER:
+    elif BEZIER in (start.interpolation, end.interpolation):
         return _bezier(start, end, frame)
     return blend(start.value, end.value, progress)
 

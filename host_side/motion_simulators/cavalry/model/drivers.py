@@ -3,10 +3,12 @@ exact numbers."""
 
 import math
 import operator
+import re
 from collections.abc import Callable
 from hashlib import blake2b
 from typing import Any, Protocol
 
+from . import sheets
 from .nodes import Node
 from .scene import Scene
 
@@ -141,12 +143,23 @@ def _string_generator(at: Reader, node: Node, channel: str) -> str | None:
     return text.upper() if at.get(node, "allCaps") else text
 
 
+def _spreadsheet(at: Reader, node: Node, channel: str) -> float | str | None:
+    rows, column = sheets.table(at.scene, node)[1:], int(at.get(node, "column"))
+    by_clone = at.index * at.get(node, "useEveryNth") + at.get(node, "rowOffset")
+    index = at.get(node, "rowIndex") if at.get(node, "useFixedRow") else by_clone
+    row = rows[index % len(rows)] if rows else []
+    if not 0 <= column < len(row):
+        return None
+    return float(row[column]) if re.fullmatch(r"-?\d+(\.\d+)?", row[column]) else row[column]
+
+
 DRIVERS: dict[str, Driver] = {
     "frame": _frame,
     "modulate": _modulate,
     "numberRange": _number_range,
     "oscillator": _oscillator,
     "random": _random,
+    "spreadsheet": _spreadsheet,
     "stagger": _stagger,
     "stringGenerator": _string_generator,
     **dict.fromkeys(["math", "math2"], _math),

@@ -74,7 +74,8 @@ def delete_keys(scene: Scene, node: Node, leaf: str) -> None:
 
 
 def lock_stops(scene: Scene, node: Node, path: str) -> bool:
-    return scene.switches.locks_stop_scripts and path != "locked" and "locked" in node.layer.values
+    stops = scene.switches.locks_stop_scripts and path != "locked"
+    return stops and bool(scene.stored(node.layer, "locked"))
 
 
 def bake(scene: Scene, node: Node, path: str) -> None:

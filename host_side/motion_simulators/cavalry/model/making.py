@@ -1,6 +1,5 @@
 """New nodes, with the parts, slots and connections that the app gives them."""
 
-from ..facts import UNFILLED_SHAPES
 from . import schema
 from .nodes import Node, inner_uuid, new_uuid
 from .scene import Scene, Surroundings
@@ -18,32 +17,45 @@ def new_scene(app: Surroundings) -> Scene:
 
 
 def add_node(scene: Scene, kind: str, name: str, comp: str = "") -> Node:
-    node = Node(scene.mint(kind), kind, name, new_uuid(), comp)
+    return set_up(scene, Node(scene.mint(kind), kind, name, new_uuid(), comp))
+
+
+def set_up(scene: Scene, node: Node) -> Node:
     scene.register(node)
-    if comp:
-        node.in_frame = scene.stored(scene.nodes[comp], "startFrame")
-        node.out_frame = scene.stored(scene.nodes[comp], "endFrame")
+    if node.comp:
+        span_comp(scene, node)
         if node.is_a("drawable"):
             hidden = ("visibilityCurve", "keyframe", "keyframe")
             node.visibility_ids = tuple(map(scene.mint, hidden))
             node.folder_id = scene.mint("hiddenFolder")
-    if node.is_a("shape"):
+    if node.is_a("shape") or node.type == "subMesh":
         for slot, paint in PAINTS.items():
             add_hidden(scene, node, slot, paint)
+            if slot in schema.outfit(node.type).parts:
+                use_paint(scene, node, slot)
+    if node.is_a("shape"):
         add_hidden(scene, node, "motionBlurFilter", "motionBlurFilter")
-        if kind not in UNFILLED_SHAPES:
-            use_paint(scene, node, "material")
-        if "stroke" in schema.outfit(kind).parts:
-            use_paint(scene, node, "stroke")
     _furnish(scene, node)
-    if kind == "planarCamera":
-        cameras = scene.nodes[comp].slots.setdefault("cameraTransform", [])
-        cameras.append("")
-        scene.wiring.attach(
-            (node.id, "id"), scene.nodes[comp], f"cameraTransform.{len(cameras) - 1}"
-        )
-    scene.app.emit("onAssetAdded" if kind == "asset" else "onLayerAdded", node.id)
+    if node.type == "planarCamera":
+        plug_into_list(scene, node.id, scene.nodes[node.comp], "cameraTransform")
+    scene.app.emit("onAssetAdded" if node.type == "asset" else "onLayerAdded", node.id)
     return node
+
+
+def span_comp(scene: Scene, node: Node) -> None:
+    comp = scene.nodes[node.comp]
+    node.in_frame, node.out_frame = scene.stored(comp, "startFrame"), scene.stored(comp, "endFrame")
+
+
+def add_slot(node: Node, path: str, kind: str = "") -> int:
+    slots = node.slots.setdefault(path, [])
+    slots.append(kind)
+    return len(slots) - 1
+
+
+def plug_into_list(scene: Scene, source: str, node: Node, path: str) -> None:
+    if found := scene.resolve(node, f"{path}.{add_slot(node, path)}"):
+        scene.wiring.attach((source, "id"), node, found[2].plug(found[1]))
 
 
 def add_layer(scene: Scene, kind: str, name: str = "") -> Node:
@@ -55,7 +67,7 @@ def add_layer(scene: Scene, kind: str, name: str = "") -> Node:
 def land(scene: Scene, node: Node) -> None:
     """A new layer stays at the top, or goes just above the selection, wherever that is."""
     beside = next(reversed(scene.selection.values()), None)
-    if beside and beside.comp == node.comp:
+    if beside and node.comp and beside.comp == node.comp:
         scene.move_above(node, beside)
 
 
@@ -69,7 +81,7 @@ def add_hidden(scene: Scene, owner: Node, place: str, kind: str) -> Node:
     """A node that serves no attribute yet."""
     node = Node(scene.mint(kind), kind, owner=owner, place=place)
     if node.is_a("molecule"):
-        name = _PART_NAMES.get(kind) or schema.label(kind).removesuffix(" Shape")
+        name = _PART_NAMES.get(kind) or schema.label(kind.removesuffix("Shape"))
         node.name = name if scene.counters[kind] == 1 else f"{name} {scene.counters[kind]}"
         node.uuid = inner_uuid(owner, node.id)
         _furnish(scene, node)

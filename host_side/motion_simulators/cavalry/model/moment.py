@@ -96,7 +96,7 @@ class Moment:
         elif (plug, channel) in (("rotation", "x"), ("rotation", "y")) or channel == "a":
             return None  # one number turns a layer in the plane, and leaves a colour opaque
         if attr.type in TEXTS and isinstance(value, int | float):
-            return f"{value:g}"
+            return f"{value:.15g}"
         if attr.type in NUMBERS and isinstance(value, int | float):
             expression = node.expressions.get(leaf) or node.expressions.get(plug)
             return attr.fit(apply_expression(expression, value) if expression else value)

@@ -1,7 +1,7 @@
 """The open scene: its nodes, their hierarchy and values, and the indexes that keep calls cheap."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn, Protocol
 
@@ -55,6 +55,10 @@ class Scene:
     def mint(self, kind: str) -> str:
         self.counters[kind] += 1
         return f"{kind}#{self.counters[kind]}"
+
+    def reserve(self, taken: Iterable[str]) -> None:
+        for kind, _, number in (node_id.rpartition("#") for node_id in taken):
+            self.counters[kind] = max(self.counters[kind], int(number))
 
     def register(self, node: Node) -> None:
         self.every[node.id] = node
@@ -140,7 +144,7 @@ class Scene:
     def resolve(self, node: Node, path: str) -> Found | None:
         """Follow a path, into a part if it leads there."""
         walked, *names = path.split(".")
-        if names and walked in _PART_SLOTS and (part := self.part(node, walked)):
+        if names and (part := self.part(node, walked)):
             return self.resolve(part, path[len(walked) + 1 :])
         attr = schema.attributes(node.type).get(walked)
         if attr and walked == "shapeRotation" and self.switches.shape_rotation_channels == 3:

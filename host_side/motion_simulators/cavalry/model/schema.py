@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from ..facts import LAYER_TYPES, rows
+from ..facts import rows
 
 CHANNELS = {"double2": "xy", "int2": "xy", "double3": "xyz", "color": "rgba"}
 NUMBERS = {"double", "int", "enum", "bool"}
@@ -16,13 +16,15 @@ _TOKEN = re.compile(
     r"(?:@(?P<low>[-\d.,]*?)\.\.(?P<high>[-\d.,]*))?(?:#(?P<enum>[-\d,]+))?"
     r"(?:<(?P<accepts>[\w,]+))?(?:\^(?P<from_comp>\w+))?(?P<flags>[!~*%+]*)"
 )
-_TYPES: dict[str, tuple[str, list[str]]] = {}
-for _kind, _parent, *_tokens in (*rows("node_types"), *rows("guesses")):
-    _TYPES.setdefault(_kind, (_parent, []))[1].extend(_tokens)
+_TYPES: dict[str, tuple[str, list[str]]] = {
+    kind: (parent, []) for parent, *kinds in rows("supertypes") for kind in kinds
+}
+for _kinds, _parent, *_tokens in (*rows("node_types"), *rows("partial_types"), *rows("guesses")):
+    for _kind in _kinds.split(","):
+        _TYPES.setdefault(_kind, (_parent, []))[1].extend(_tokens)
 _COMPOUNDS = {name: tokens for name, *tokens in rows("compounds")}
 _ENUMS = {(kind, name): " ".join(words) for kind, name, *words in rows("enums")}
 _FIRST_SLOTS = {kind: fields for kinds, *fields in rows("first_slots") for kind in kinds.split(",")}
-_SUPERTYPE_BY_ENDING = {"Filter": "filter", "Shader": "shader", "Shape": "shape"}
 
 
 @dataclass(frozen=True)
@@ -134,13 +136,7 @@ def plain(kind: str) -> Attr:
 @cache
 def supertypes(kind: str) -> tuple[str, ...]:
     """The type itself, then its ancestors."""
-    if kind in _TYPES:
-        parent = _TYPES[kind][0]
-    elif kind in LAYER_TYPES:
-        endings = _SUPERTYPE_BY_ENDING.items()
-        parent = next((base for end, base in endings if kind.endswith(end)), "behaviourBase")
-    else:
-        parent = "element"
+    parent = _TYPES[kind][0] if kind in _TYPES else "element"
     return (kind,) if parent == "-" else (kind, *supertypes(parent))
 
 
@@ -193,9 +189,10 @@ def outfit(kind: str) -> Outfit:
         assert item, path
         attr = item.children[member]
         leaves = {f"{path}.{c}": leaf for c, leaf in attr.children.items()} or {path: attr}
-        for (leaf, held), number in zip(leaves.items(), text.split(","), strict=True):
-            if float(number) != held.default:
-                values[leaf] = held.fit(float(number))
+        for (leaf, held), given in zip(leaves.items(), text.split(","), strict=True):
+            value = given if held.type in TEXTS else held.fit(float(given))
+            if value != held.default:
+                values[leaf] = value
     return Outfit(
         {name: attr.part for name, attr in table.items() if attr.part},
         {name: [""] * attr.first_slots for name, attr in table.items() if attr.first_slots},

@@ -69,10 +69,8 @@ def _add_footage(scene: Scene, asset: Node) -> Node:
     footage = making.add_layer(scene, "footageShape", asset.name)
     shader = making.add_layer(scene, "imageShader")
     scene.move_into(shader, footage.id)
-    fill = footage.parts["material"]
-    fill.slots["colorShaders"] = [""]
+    making.plug_into_list(scene, shader.id, footage.parts["material"], "colorShaders")
     scene.wiring.link((asset.id, "id"), shader, "image")
-    scene.wiring.link((shader.id, "id"), fill, "colorShaders.0.shader")
     scene.wiring.link((shader.id, "id"), footage, "footageShader")
     try:
         with Image.open(asset.file) as image:

@@ -1,7 +1,7 @@
 """Connections and attribute expressions."""
 
 from ..facts import HIDE_THEIR_SOURCE
-from ..model import edits, schema
+from ..model import edits, making, schema
 from ..model.nodes import Node
 from ..model.scene import Found, Scene
 from ..model.schema import CHANNELS, NUMBERS, TEXTS
@@ -67,9 +67,7 @@ def connect(
             scene.app.ask("connect", f"{from_id}.{from_path} does not fit {to_id}.{to_path}")
         return
     if attr.item:
-        slots = node.slots.setdefault(path, [])
-        slots.append("")
-        path = attr.item.plug(f"{path}.{len(slots) - 1}")
+        path = attr.item.plug(f"{path}.{making.add_slot(node, path)}")
     elif not _make_room(scene, target, force):
         return
     if source[0].owner is node and source[0].place == path and source[1] == "id":

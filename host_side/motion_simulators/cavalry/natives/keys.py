@@ -150,10 +150,10 @@ def modify_keyframe(scene: Scene, layer: str, changes: dict[str, KeyChange]) -> 
 
 def _opposite(moved: Handle, other: Handle | None, key: Key) -> Handle | None:
     """Where a key's locks leave its other handle."""
-    length = math.hypot(*moved)
-    if not (key.settings.get("locked") and length):
+    length, keeps_length = math.hypot(*moved), other and not key.settings.get("weightLocked")
+    if not key.settings.get("locked") or (keeps_length and not length):
         return other
-    share = 1 if key.settings.get("weightLocked") or not other else math.hypot(*other) / length
+    share = math.hypot(*other) / length if other and keeps_length else 1
     return -moved[0] * share, -moved[1] * share
 
 

@@ -44,7 +44,7 @@ def make_editable(scene: Scene, layer: str, keep_original: bool) -> str:
         return ""
     made = making.add_node(scene, "editableShape", f"{node.name} [Editable]", node.comp)
     scene.move_above(made, node)
-    made.values = node.values.copy()
+    made.values = {leaf: value for leaf, value in node.values.items() if scene.resolve(made, leaf)}
     knots = outlines.knots(Moment.now(scene, node), node)
     made.values["inputPath"] = path_objects.from_contours(knots)
     made.parts.clear()

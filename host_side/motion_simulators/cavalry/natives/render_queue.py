@@ -17,8 +17,7 @@ def add_render_queue_item(scene: Scene, comp_id: str) -> str:
         return ""
     item = making.add_node(scene, "renderQueueItem", f"{comp.name} Render Item")
     edits.replace_generator(scene, item, scene.switches.last_render_format)
-    item.slots["targets"] = [""]
-    scene.wiring.attach((comp_id, "id"), item, "targets.0.id")
+    making.plug_into_list(scene, comp_id, item, "targets")
     item.values["compId"] = comp_id
     if scene.switches.last_render_folder:
         item.values["filePath"] = scene.switches.last_render_folder

@@ -1,7 +1,6 @@
 """Generators, fills, strokes and list entries: the calls that add or swap attributes."""
 
 from ..model import edits, making, schema
-from ..model.nodes import Node
 from ..model.scene import Found, Scene, members
 from ..registry import edit, native
 from .values import write
@@ -79,16 +78,10 @@ def get_array_count(scene: Scene, layer: str, path: str) -> int:
     return len(found[0].slots.get(found[1], [])) if found else 0
 
 
-def _add_slot(node: Node, path: str, kind: str = "") -> int:
-    slots = node.slots.setdefault(path, [])
-    slots.append(kind)
-    return len(slots) - 1
-
-
 @edit
 def add_array_index(scene: Scene, layer: str, path: str) -> int:
     found = _list(scene, layer, path)
-    return _add_slot(*found[:2]) if found else -1
+    return making.add_slot(*found[:2]) if found else -1
 
 
 @edit
@@ -96,7 +89,7 @@ def add_dynamic(scene: Scene, layer: str, path: str, kind: str) -> None:
     known = kind in schema.NUMBERS or kind in schema.CHANNELS or kind == "string"
     found = scene.locate(layer, path)
     if known and found and found[2].type == "dynamic":
-        _add_slot(found[0], found[1], "" if kind == "double" else kind)
+        making.add_slot(found[0], found[1], "" if kind == "double" else kind)
 
 
 @edit
@@ -123,7 +116,7 @@ def set_gradient_from_colors(scene: Scene, layer: str, path: str, colours: list[
     for index in reversed(range(len(node.slots.get(path, [])))):
         edits.remove_slot(scene, node, path, index)
     for colour in colours:
-        index = _add_slot(node, path)
+        index = making.add_slot(node, path)
         for field, value in (("color", colour), ("position", index / max(len(colours) - 1, 1))):
             if stop := scene.resolve(node, f"{path}.{index}.{field}"):
                 write(scene, *stop, value)

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ..errors import NativeError
-from ..model import edits, path_objects, rich_text, schema
+from ..model import edits, path_objects, rich_text, schema, sheets
 from ..model.moment import Moment
 from ..model.nodes import Node
 from ..model.scene import Scene, below
@@ -41,6 +41,8 @@ def get(scene: Scene, layer: str, path: str) -> Any:
     switches = scene.switches
     if path in ("uuid", "niceName"):
         return node.uuid if path == "uuid" else node.name
+    if node.type == "spreadsheet" and path in ("rowCount", "columnCount"):
+        return sheets.size(scene, node)[path]
     if node.type == "compNode" and path == "time":
         return node.playhead
     if node.type == "compNode" and path == "frameRange":

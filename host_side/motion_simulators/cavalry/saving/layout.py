@@ -21,11 +21,11 @@ class Connection(msgspec.Struct, gc=False):
 
 
 class Meta(msgspec.Struct, rename="camel"):
-    children: list[str]  # top first
-    node_id: str
+    children: list[str] = []  # top first
+    node_id: str = ""
 
 
 class Asset(msgspec.Struct, rename="camel"):
-    data: dict[str, Any]
-    node_id: str
-    type: str
+    data: dict[str, Any] = {}
+    node_id: str = ""
+    type: str = ""

@@ -6,10 +6,11 @@ from typing import Any
 
 import msgspec
 
-from ..model import key_data, path_objects, rich_text, schema
+from ..model import key_data, making, path_objects, rich_text, schema
 from ..model.nodes import Key, Node
 from ..model.scene import Scene, Surroundings, members
 from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
+from . import first_format
 from .layout import Asset, Connection, Meta, Saved
 
 DAMAGED = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -73,8 +74,7 @@ class _Reader:
         elif node.type not in _ROOT_TYPES:
             node.comp = (above.comp or above.id) if above else scene.active
             node.parent = above.id if above and above.comp else ""
-            node.in_frame = scene.stored(scene.nodes[node.comp], "startFrame")
-            node.out_frame = scene.stored(scene.nodes[node.comp], "endFrame")
+            making.span_comp(scene, node)
         scene.register(node)
         for field, given in saved.attributes.items():
             if field == "userData":
@@ -180,6 +180,8 @@ def _checked(node: Node, path: str, attr: Attr, value: Any) -> Any:
         value = value["text"]
     if attr.type in NUMBERS:
         return schema.plain(attr.type).fit(value)
+    if attr.type == "font":
+        return {field: str(value[field]) for field in ("font", "style")}
     if attr.type in TEXTS:
         return str(value)
     return path_objects.checked(value) if attr.type == schema.PATH else value
@@ -187,13 +189,14 @@ def _checked(node: Node, path: str, attr: Attr, value: Any) -> Any:
 
 def scene_from(app: Surroundings, data: bytes) -> Scene:
     """Raises one of DAMAGED."""
-    file, scene = msgspec.json.decode(data, type=_File), Scene(app)
-    for saved in file.nodes:
-        scene.counters[saved.node_type] = max(
-            scene.counters[saved.node_type], _number(saved.node_id)
-        )
-    scene.active = file.active_comp
-    _Reader(scene, file, lambda saved: saved.node_id).build()
+    scene = Scene(app)
+    if data.startswith(first_format.OPENING):
+        first_format.rebuild(scene, json.loads(data))
+    else:
+        file = msgspec.json.decode(data, type=_File)
+        scene.reserve(saved.node_id for saved in file.nodes)
+        scene.active = file.active_comp
+        _Reader(scene, file, lambda saved: saved.node_id).build()
     if scene.active not in scene.roots["compNode"]:
         raise ValueError("it has no active comp")
     return scene

@@ -112,7 +112,7 @@ class _Document:
         foldered: list[str] = []
         for hidden in reversed(node.owned.values()):
             self.add_node(hidden)
-            (foldered if node.folder_id and hidden.uuid else direct).append(hidden.id)
+            (foldered if node.folder_id and hidden.is_a("molecule") else direct).append(hidden.id)
         if node.visibility_ids:
             curve, first, last = node.visibility_ids
             keys = [Key(first, node.in_frame, 1.0), Key(last, node.out_frame + 1, -1.0)]
