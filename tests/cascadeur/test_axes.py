@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.cascadeur.actor import OFFSET, RIGS, Actor, curled
+from tests.cascadeur.joint_names import MAPS
 from tests.cascadeur.skeletons import turned
-from tests.cascadeur.test_roles import MAPS
 from tests.sampling import sampled
 
 SIDES = ("left", "right")
@@ -95,3 +95,18 @@ def test_a_rig_with_no_hands_says_so(cascadeur):
         "set_hand_pose_sequence",
         poses=[{"frame": 0, "hands": {"left": {"index1": [1, 0, 0, 0]}}}],
     )
+
+
+@pytest.mark.rigs
+@pytest.mark.parametrize("frame", [10, 15])
+def test_a_finger_keeps_its_winding(actor, shot, frame):
+    read = actor.ok("get_hand_pose", frame=10)
+    joint = read["bindings"]["left"]["index2"]["joint_id"]
+    axis = np.array(read["curl_axes"]["left"]["index2"])
+    wound = shot.artist("value", joint, 10, "angles") + 2 * math.pi * axis
+    for key in (10, 20):
+        shot.artist("set_value", joint, key, "local_rotation", wound.tolist())
+    further = {"left": {"index2": curled(read["hands"]["left"]["index2"], axis, 0.3)}}
+    actor.ok("set_hand_pose_sequence", poses=[{"frame": frame, "hands": further}])
+    angles = shot.artist("value", joint, frame, "angles")
+    assert angles == pytest.approx(wound + 0.3 * axis, abs=0.01)

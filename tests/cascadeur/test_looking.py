@@ -2,10 +2,12 @@
 
 import io
 
+import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
 from bench.harness.studio import until
+from tests.cascadeur.joint_names import MAPS
 
 VIEW_STATE = """
 viewport = app.current_scene().active_viewport().domain_viewport()
@@ -115,6 +117,16 @@ def test_a_sheet_follows_the_scene_and_leaves_it_alone(shot):
 def test_other_rigs_get_their_trajectories(cascadeur, rig):
     drawn = cascadeur.shot(rig=rig).ok("draw_pose_sheet", frames=[*range(24)], camera="top")
     assert len(drawn["trajectories"]) == 5 and drawn["height"] <= 2000
+
+
+def test_a_sheet_colours_the_sides_whatever_the_joints_are_called(cascadeur):
+    def left_side(names):
+        shot = cascadeur.shot(joint_names=MAPS[names])
+        sheet = look(shot, "draw_pose_sheet", frames=[0], camera="front", trajectories=[])
+        red, _, blue = np.asarray(sheet, int).T
+        return np.argwhere(blue > red + 100).mean(axis=0)
+
+    assert left_side("misleading") == pytest.approx(left_side("mixamorig"), abs=2)
 
 
 def test_a_sheet_needs_to_know_whom_to_draw(cascadeur):

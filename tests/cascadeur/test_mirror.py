@@ -1,11 +1,15 @@
 """Mirroring a pose: where the character ends up, and what other frames keep."""
 
+import itertools
+
 import numpy as np
 import pytest
 
-from tests.cascadeur.actor import OFFSET, Actor
+from tests.cascadeur.actor import OFFSET, RIGS, Actor
 from tests.cascadeur.skeletons import turned
 from tests.sampling import sampled
+
+pytestmark = pytest.mark.rigs
 
 OTHER = {"left": "right", "right": "left"}
 
@@ -65,15 +69,10 @@ def test_mirroring_twice_changes_nothing(actor, shot, plane):
     assert shot.changes() == {}
 
 
-@pytest.mark.parametrize(
-    ("rig", "heading"),
-    sampled(
-        [(rig, heading) for rig in ("ue", "cascy", "mixamo") for heading in (0, 0.7, 1.57, 3.14)],
-        [("ue", 0), ("cascy", 1.57), ("ue", 0.7)],
-    ),
-)
-def test_a_character_stays_where_it_stands_and_faces(cascadeur, rig, heading):
-    actor = Actor(cascadeur.shot(rig=rig))
+@pytest.mark.rigs(*RIGS)
+@pytest.mark.parametrize("heading", sampled([0, 0.7, 1.57, 3.14], [0.7]))
+def test_a_character_stays_where_it_stands_and_faces(actor, heading):
+    """Its root joint, if it has one, is left at the origin."""
     stand(actor, 20, turned((0, 1, 0), heading), (123, 0, -40))
     before, wanted = actor.pose(20)["pelvis"], mirrored(actor, 20)
     actor.ok("mirror_pose", frame=20)
@@ -124,3 +123,31 @@ def test_a_hand_that_the_artist_baked_does_not_lift_the_other_on_later_frames(ca
     before = centres(actor, 20)
     assert actor.ok("mirror_pose", frame=10)["frames_held"] == [8, 9, 11, 12]
     assert centres(actor, 20)["left_hand"] == pytest.approx(before["left_hand"], abs=0.5)
+
+
+def test_poses_that_the_artist_keyed_are_held_though_their_frames_are_stale(cascadeur):
+    actor = Actor(shot := cascadeur.shot(frames=121))
+    keep_only_first_and_last_key(actor)
+    for frame, kind in itertools.product((10, 20), ("Main", "Direction", "Additional")):
+        shot.artist("edit", f"hand_{kind}Point_r", frame, (0, 8, 3))
+    for kind in ("Main", "Direction", "Additional"):
+        shot.artist("edit", f"hand_{kind}Point_l", 120, (0, 0, 5))
+    assert 20 in shot.artist("stale_frames")
+
+    def heights(frame):
+        return [shot.artist("value", f"hand_{side}", frame)[1] for side in "lr"]
+
+    before = {frame: heights(frame) for frame in (10, 20)}
+    for frame in before:
+        actor.ok("mirror_pose", frame=frame)
+    for frame, (left, right) in before.items():
+        assert heights(frame) == pytest.approx([right, left], abs=0.05) and right > left + 5
+
+
+def test_a_rig_with_no_roles_is_mirrored_where_it_stands(cascadeur):
+    actor = Actor(shot := cascadeur.shot(twin="head"))
+    shot.artist("stand", (123, 0, 0), 0)
+    pelvis, hand = (shot.artist("value", name, 20) for name in ("pelvis", "hand_l"))
+    actor.ok("mirror_pose", frame=20)
+    reflected = [2 * pelvis[0] - hand[0], *hand[1:]]
+    assert shot.artist("value", "hand_r", 20) == pytest.approx(reflected, abs=0.05)

@@ -8,11 +8,9 @@ import pytest
 
 from motion_cascadeur.character_arguments import SLOTS
 from tests.cascadeur.actor import OFFSET, UP, Actor
+from tests.cascadeur.joint_names import LIMBS, MAPS
 from tests.sampling import sampled
 
-TRUNK = ("pelvis", "stomach", "chest", "neck", "head")
-LIMBS = ("clavicle", "arm", "forearm", "hand", "thigh", "calf", "foot", "toe", "index1")
-PARTS = [*TRUNK, *(f"{part}_{side}" for side in "lr" for part in LIMBS)]
 MAIN, EXTRA, AIM = "_MainPoint", "_AdditionalPoint", "_DirectionPoint"
 
 
@@ -55,26 +53,6 @@ def assert_maps(actor, names, prefix=""):
             part, kind = slots[slot]
             assert kind in point and point.replace(kind, "") == prefix + names[part]
     return semantics
-
-
-def motion_builder(prefix):
-    trunk = ["Hips", "Spine", "Spine2", "Neck", "Head"]
-    limbs = ["Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase", "HandIndex1"]
-    names = trunk + [side + name for side in ("Left", "Right") for name in limbs]
-    return {part: prefix + name for part, name in zip(PARTS, names, strict=True)}
-
-
-MAPS = {
-    "mixamorig": motion_builder("mixamorig_"),
-    "character1": motion_builder("Character1_"),
-    "numbered": {part: f"joint{7 * index % 23}" for index, part in enumerate(PARTS)},
-    "misleading": dict(zip(PARTS, reversed(PARTS), strict=True)),
-    "bare": {
-        part: f"骨{index}"
-        for index, part in enumerate(PARTS)
-        if not part.startswith(("stomach", "neck", "clavicle", "toe"))
-    },
-}
 
 
 @pytest.mark.parametrize("template", ["yes", "no"])

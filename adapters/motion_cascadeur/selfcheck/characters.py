@@ -13,7 +13,6 @@ from motion_broker.selfcheck.trial import Skipped, Trial, expect
 _ADDED_FRAMES = 20
 _GAP_LIMIT = 0.1
 _PLAYBACK_POLL_S = 0.1
-_CURLED = [math.cos(0.2), 0.0, 0.0, math.sin(0.2)]
 
 
 class CharacterChecks:
@@ -138,10 +137,12 @@ class CharacterChecks:
 
     async def _finger(self) -> None:
         frame = self._last - 10
-        poses = [{"frame": frame, "hands": {"right": {"index1": _CURLED}}}]
+        axis = (await self._call("get_hand_pose", frame=frame))["curl_axes"]["right"]["index1"]
+        curled = [math.cos(0.2), *(math.sin(0.2) * part for part in axis)]
+        poses = [{"frame": frame, "hands": {"right": {"index1": curled}}}]
         await self._call("set_hand_pose_sequence", poses=poses)
         read = (await self._call("get_hand_pose", frame=frame))["hands"]["right"]["index1"]
-        expect(math.dist(read, _CURLED) < 1e-3, f"The finger reads {read}.")
+        expect(math.dist(read, curled) < 1e-3, f"The finger reads {read}.")
 
     async def _keys(self) -> None:
         frame = self._last - 17

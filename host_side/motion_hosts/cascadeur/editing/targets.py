@@ -10,6 +10,7 @@ from ..nodes import Node
 from ..recording.subjects import Subject
 from ..scene_objects import native_value
 from ..tracks import plan_keys
+from ..winding import wound_like
 from .key_plans import apply_plan, declare_plan, guests_on
 from .transaction import Edit
 from .writing import write_values
@@ -50,14 +51,21 @@ def write_targets(
 ) -> None:
     """Make the planned keys and set the values. `anchors` are written only to hold them."""
     apply_plan(edit, model)
-    writes = {frame: _native(own) for frame, own in targets.items()}
+    writes = {frame: _native(own, frame) for frame, own in targets.items()}
     for frame, values in writes.items():
         edit.intent.add_values([frame], values)
-        values.update(_native((anchors or {}).get(frame, {})))
+        values.update(_native((anchors or {}).get(frame, {}), frame))
     write_values(edit.scene, model, updater, edit.subjects[0], writes)
     interpolate(updater)
 
 
-def _native(values: dict[Node, list[float]]) -> dict[Any, Any]:
-    names = {3: "global_position", 4: "local_rotation"}
-    return {node.data_id(names[len(own)]): native_value(own) for node, own in values.items()}
+def _native(values: dict[Node, list[float]], frame: int) -> dict[Any, Any]:
+    native = {}
+    for node, own in values.items():
+        if len(own) == 3:
+            native[node.data_id("global_position")] = native_value(own)
+        else:
+            data_id = node.data_id("local_rotation")
+            present = node.scene.data_viewer().get_data_value(data_id, frame)
+            native[data_id] = wound_like(present, native_value(own))
+    return native

@@ -150,7 +150,7 @@ class Edit:
         """For a tool of the app that makes its own Undo step and may set any pose, as Mirror."""
         assert self.before, "Call read_before first."
         poses = [a.id for s in self.subjects for a in s.attributes if a.kind.width > 1]
-        self.intent.add_values(self.frames, poses)
+        self.intent.add_values(self.intent.frames, poses)
         self.context.edit_phase = EditPhase.BEGUN
         self._run(steps, verify)
 

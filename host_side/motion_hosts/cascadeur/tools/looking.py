@@ -14,6 +14,7 @@ from ..joint_trees import Subtree
 from ..nodes import Node
 from ..registry import handler
 from ..replies import Result, note_omitted, page_marks, take_fitting
+from ..rig.bones import Parts
 from ..rig.character import Character, rig_infos
 from ..rig.connections import connection_gaps
 from ..rig.mass import Masses
@@ -80,7 +81,7 @@ def draw_pose_sheet(
         **mark(stale),
         "drawing": {
             "parents": [numbers.get(joint.parent_key or "") for joint in joints.values()],
-            "sides": _sides(joints),
+            "sides": _sides(joints, roles_of(character).parts if by_role else {}),
             "poses": [
                 {"frame": frame, "positions": positions, "may_be_stale": frame in stale}
                 for frame, positions in zip(frames, poses, strict=True)
@@ -223,9 +224,10 @@ def _role_points(character: Character) -> dict[str, dict[str, Node]]:
     return roles_of(character).points if _role_joints(character) else {}
 
 
-def _sides(joints: dict[str, Node]) -> list[str | None]:
-    """A joint whose name gives no side is on its parent's side."""
-    parts = {key: part_named(joint.name) for key, joint in joints.items()}
+def _sides(joints: dict[str, Node], known: Parts) -> list[str | None]:
+    """By the parts of a humanoid, or else by names. Any other joint is on its parent's side."""
+    parts: dict[str, str | None] = {bone.key: part for part, bone in known.items()}
+    parts = parts or {key: part_named(joint.name) for key, joint in joints.items()}
     sides = {key: _SIDE_OF_SUFFIX.get(part[-2:]) for key, part in parts.items() if part}
     for key in joints:
         unsided = []

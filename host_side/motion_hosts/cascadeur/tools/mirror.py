@@ -42,16 +42,13 @@ def mirror_pose(
     held = sorted(set().union(*unkeyed.values()) - {frame})
     about = {"character_id": character_id}
     edit = Edit(context, "Key for mirror", [subject], [frame, *held], about=about)
+    edit.intent.frames = {frame}  # The others gain keys, but their poses must stay.
     protect_tracks(edit)
     edit.require_unprotected(edit.tracks)
     declare_plan(edit, {key: plan_keys(edit.tracks[key], own) for key, own in unkeyed.items()})
     points = list(main_points(character).values())
-    plane, places, kept = edit.read_before(
-        lambda: (
-            middle_plane(character, frame, axis),
-            _places(points, [frame]),
-            _places(points, held),
-        )
+    plane, places = edit.read_before(
+        lambda: (middle_plane(character, frame, axis), _places(points, frame))
     )
     if plane_point:
         plane = Plane(axis, np.array(plane_point))
@@ -69,7 +66,7 @@ def mirror_pose(
 
     def error() -> float:
         """Each main Point must land on its partner's reflection, or if it has no role, on any."""
-        apart = np.linalg.norm(_places(points, [frame])[:, None] - reflected, axis=-1)
+        apart = np.linalg.norm(_places(points, frame)[:, None] - reflected, axis=-1)
         misses = apart.min(axis=1)
         for point, partner in pairs.items():
             misses[points.index(point)] = apart[points.index(point), points.index(partner)]
@@ -78,8 +75,6 @@ def mirror_pose(
     def verify() -> None:
         if error() > _TOLERANCE:
             raise Mismatch("RIG_TARGET_MISMATCH", f"The pose is {error():.1f} cm off its mirror.")
-        if np.abs(_places(points, held) - kept).max(initial=0) > _TOLERANCE:
-            raise Mismatch("UNEDITED_KEY_CHANGED", "The pose on a neighbouring key moved as well.")
 
     earlier_frame, earlier_plane = playhead(tab), core.plane()
     with in_front(tab):
@@ -140,6 +135,5 @@ def _controllers(character: Character) -> tuple[set[Any], Vector]:
     return set(map(character.owner_of, mirrors)), np.eye(3)[axis]
 
 
-def _places(points: list[Node], frames: list[int]) -> Vector:
-    listed = [point.read("global_position", frame) for frame in frames for point in points]
-    return np.array(listed, float).reshape(-1, 3)
+def _places(points: list[Node], frame: int) -> Vector:
+    return np.array([point.read("global_position", frame) for point in points], float)
