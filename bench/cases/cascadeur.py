@@ -120,6 +120,7 @@ CASES |= {
     },
     "export_fbx": lambda stage: {"output_path": str(stage.new_path(".fbx"))},
     "export_glb": lambda stage: {"output_path": str(stage.new_path(".glb"))},
+    "cascadeur_save_scene": lambda stage: {},
     "save_scene_copy": lambda stage: {"destination": str(stage.new_path(".casc"))},
 }
 

@@ -11,6 +11,7 @@ import anyio.to_thread
 from anyio.abc import TaskGroup
 
 from motion_broker.apps import App, LocalTool
+from motion_broker.base import reserve
 from motion_broker.base.errors import Failure, Refusal
 from motion_broker.base.messages import Answer, State
 from motion_broker.builtin.tool import BuiltinTool
@@ -114,6 +115,8 @@ class Broker:
                 assert app is not None
                 if isinstance(tool, LocalTool):
                     return _with_marks(await anyio.to_thread.run_sync(tool.run, app), marks)
+                if isinstance(tool, Write) and tool.only_saves:
+                    reserve.release_if_needed(self.home)
                 context.prepare_home()
                 if isinstance(tool, Write):
                     state_after_a_bug = State.UNKNOWN
@@ -137,13 +140,16 @@ class Broker:
         """The slow steps of first use, so that no call takes them on the event loop."""
         with suppress(Refusal):  # Each call tries again, and reports it.
             self.prepare_home()
+            reserve.keep(self.home)
         self._context.ledger.open()
         self.router.make_links()
 
     def _open_channel(self, link: Link) -> Channel:
         with suppress(OSError, Refusal):  # The first post tries again, and reports it.
             link.mailbox.prepare()
-        channel = Channel(link, self._collector, self._timing.check_s, self._context.outcomes)
+        channel = Channel(
+            link, self._collector, self._timing.check_s, self._context.outcomes, self._tasks
+        )
         self._tasks.start_soon(channel.run)
         self._tasks.start_soon(link.run)
         return channel

@@ -100,7 +100,7 @@ def play(host_code, schedule):
         def open_channel():
             link = Mock(mailbox=Mailbox(home, "app:one"), presence=lambda: Presence(None))
             keeper = Mock(store_end=record, fetch_end=lambda attempt: ledger.get(attempt.id))
-            return Channel(link, Mock(), 0, keeper)
+            return Channel(link, Mock(), 0, keeper, Mock())
 
         mailbox = host_code.Mailbox(Path(home.root), "app-one")
         host = SimpleNamespace(mailbox=mailbox, launch="L", simulated=True, perform=perform)

@@ -155,8 +155,8 @@ def test_restricted_mode_names_the_pro_layers(desk, tmp_path):
     made = desk.edit({"op": "create", "type": "glowFilter", "name": "Halo"})
     assert '"Halo" (glowFilter#1)' in made["restricted"]
     for state, tool, arguments in [
-        ("not_started", "cavalry_save_scene", {}),
-        ("failed", "cavalry_save_scene", {"path": str(tmp_path / "new.cv")}),
+        ("rolled_back", "cavalry_save_scene", {}),
+        ("rolled_back", "cavalry_save_scene", {"path": str(tmp_path / "new.cv")}),
         ("not_started", "cavalry_take_checkpoint", {}),
         ("read_failed", "cavalry_render_frame", {}),
         ("read_failed", "cavalry_contact_sheet", {}),

@@ -35,12 +35,30 @@ class SaveSceneCopy(TabWrite):
 
     title = "Save a scene copy"
     only_saves = True
+    makes_files = True
     destructive = False
 
     destination: PathText
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         return arguments | {"destination": new_file("destination", self.destination, ".casc", home)}
+
+
+class CascadeurSaveScene(TabWrite):
+    """Save a Cascadeur scene to its file, or as path, to which its tab then belongs. Replacing a
+    file that was never the tab's, or that someone else has changed, needs overwrite."""
+
+    title = "Save the Cascadeur scene"
+    only_saves = True
+    makes_files = True
+
+    path: PathText | None = None
+    overwrite: bool = False
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        if self.path is None:
+            return arguments
+        return arguments | {"path": output_file("path", self.path, ".casc", home)}
 
 
 class GetFbxExportStatus(TabRead):
@@ -52,6 +70,7 @@ class GetFbxExportStatus(TabRead):
 
 class _Export(TabWrite, kw_only=True):
     suffix: ClassVar[str]
+    makes_files = True
 
     output_path: PathText
     source_copy_path: PathText | None = None

@@ -56,10 +56,12 @@ class CavalryOpenScene(Write):
 
 
 class CavalrySaveScene(Write):
-    """Save the scene to its file, or as path. Replacing another file needs overwrite."""
+    """Save the scene to its file, or as path. Replacing another file, or one that someone
+    else has changed, needs overwrite."""
 
     title = "Save the Cavalry scene"
     only_saves = True
+    makes_files = True
 
     path: PathText | None = None
     overwrite: bool = False

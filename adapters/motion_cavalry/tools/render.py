@@ -24,6 +24,7 @@ class CavalryRender(Write):
     the default is the whole comp. A long render goes on after the call."""
 
     title = "Render a Cavalry comp"
+    makes_files = True
     while_running = "Cavalry is still rendering, and the outcome will list the verified files."
 
     path: PathText

@@ -20,6 +20,7 @@ class Home:
         self.locks = self.root / "locks"
         self.backups = self.root / "backups"
         self.previews = self.root / "previews"
+        self.reserve = self.root / "reserve"
         self.mailbox = self.root / "mailbox"
         self.hosts = self.mailbox / "hosts"
         self.results = self.mailbox / "results"
@@ -36,9 +37,15 @@ class Home:
         except OSError as error:
             raise Refusal(
                 "FILESYSTEM_ERROR",
-                f"Cannot use the folder {self.root}: {error}. Free some space or fix its "
-                f"permissions, or set {HOME_VARIABLE} to another folder.",
+                f"Cannot use the folder {self.root}: {error}. Fix its permissions, or set "
+                f"{HOME_VARIABLE} to another folder. {self.if_full()}",
             ) from error
+
+    def if_full(self) -> str:
+        return (
+            f"If that disk is full, free 1 MB on it and call again: {self.previews} and "
+            f"{self.reserve} are safe to delete. Meanwhile the artist can use Save As in the app."
+        )
 
     def _refuse_other_formats(self) -> None:
         for marker in self.mailbox.glob("format-*"):

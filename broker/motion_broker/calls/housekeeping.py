@@ -9,7 +9,7 @@ from pathlib import Path
 
 import anyio
 
-from motion_broker.base import files, locks
+from motion_broker.base import files, locks, reserve
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
 from motion_broker.calls.context import Context
@@ -43,6 +43,7 @@ async def tidy(context: Context) -> None:
         await anyio.sleep(0.005)
     unsettled = {write.attempt for write in await context.ledger.read(records.unsettled)}
     await anyio.to_thread.run_sync(_remove_old_files, context.home, unsettled)
+    await anyio.to_thread.run_sync(reserve.keep, context.home)
 
 
 def _remove_old_files(home: Home, unsettled: set[str]) -> None:

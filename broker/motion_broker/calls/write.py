@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import time
 from functools import partial
+from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
 
@@ -64,6 +65,18 @@ class WriteDispatch(Dispatch):
             return await self._send_anew(attempt)
         finally:
             self._channel.stop_waiting(attempt, CANCELLED)
+
+    def _reserve(self) -> Attempt:
+        attempt = super()._reserve()
+        attempt.makes_files = self._tool.makes_files
+        return attempt
+
+    async def _arguments_for_host(self) -> dict[str, Any]:
+        arguments = await super()._arguments_for_host()
+        if not self._tool.makes_files:
+            return arguments
+        note = self._channel.mailbox.files_note(self._admission.record.attempt)
+        return arguments | {"note": Path(note).as_posix()}
 
     async def _admit(self, attempt: Attempt) -> Admission:
         arguments = self._checked.canonical

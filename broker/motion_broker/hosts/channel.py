@@ -12,10 +12,14 @@ from functools import partial
 from typing import Protocol
 
 import anyio
+import anyio.to_thread
+from anyio.abc import TaskGroup
 
 from motion_broker.base.errors import Refusal
+from motion_broker.base.home import Home
 from motion_broker.base.messages import Answer, ErrorInfo, State
 from motion_broker.base.wakeup import Wakeup
+from motion_broker.hosts import outputs
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.collector import Collector
 from motion_broker.hosts.lifecycle import Custody, Event, Phase, advance, state_when_dropped
@@ -28,6 +32,8 @@ _POSTED_LIMIT = 64
 
 _POST_PATIENCE_S = 1.0
 """How long a post is tried again that Windows denies, as it does while a scanner has the file."""
+
+_FINISHING_THREADS = 4
 
 _RESTARTED = "The app was restarted."
 
@@ -49,7 +55,9 @@ class Keeper(Protocol):
 
 
 class Channel:
-    def __init__(self, link: Link, collector: Collector, check_s: float, keeper: Keeper) -> None:
+    def __init__(
+        self, link: Link, collector: Collector, check_s: float, keeper: Keeper, tasks: TaskGroup
+    ) -> None:
         self.link = link
         self.name = link.name
         self.mailbox = link.mailbox
@@ -57,6 +65,8 @@ class Channel:
         self._collector = collector
         self._check_s = check_s
         self._keeper = keeper
+        self._tasks = tasks
+        self._threads = anyio.CapacityLimiter(_FINISHING_THREADS)
         self._lanes: dict[str, _Lane] = {}
         self._work = Wakeup()
 
@@ -160,7 +170,7 @@ class Channel:
         if attempt.phase is Phase.UNKNOWN:
             message = f"The app exited or crashed before it answered this write. {reason}"
             lost = Answer(State.UNKNOWN, error=ErrorInfo("WRITE_OUTCOME_UNKNOWN", message))
-            self._end(attempt, Event.HOST_LOST, lost)
+            self._conclude(attempt, Event.HOST_LOST, lost)
 
     def _find_answer(self, attempt: Attempt) -> bool:
         # Files first: a broker stores an answer before it removes them.
@@ -171,17 +181,37 @@ class Channel:
         return attempt.answer is not None
 
     def _collect(self, attempt: Attempt) -> bool:
-        if attempt.answer is None and (answer := self.mailbox.answer(attempt.id)) is not None:
+        """Whether the host is done with it."""
+        if attempt.answer is not None or attempt.is_finishing:
+            return True
+        if (answer := self.mailbox.answer(attempt.id)) is not None:
             if answer.state is State.UNKNOWN and not attempt.writes:
                 answer.state = State.READ_FAILED
-            self._end(attempt, Event.ANSWERED, answer)
-        return attempt.answer is not None
+            self._conclude(attempt, Event.ANSWERED, answer)
+        return answer is not None
+
+    def _conclude(self, attempt: Attempt, event: Event, answer: Answer) -> None:
+        if attempt.writes and outputs.is_unfinished(answer, self.mailbox.files_note(attempt.id)):
+            attempt.is_finishing = True
+            self._tasks.start_soon(self._finish_files, attempt, event, answer)
+        else:
+            self._end(attempt, event, answer)
+
+    async def _finish_files(self, attempt: Attempt, event: Event, answer: Answer) -> None:
+        marks = self.mailbox.files_note(attempt.id), self.mailbox.verified_mark(attempt.id)
+        answer = await anyio.to_thread.run_sync(
+            outputs.finish, answer, *marks, abandon_on_cancel=True, limiter=self._threads
+        )
+        # Another broker may have finished first, and cleared the marks that this one went by.
+        stored = self._keeper.fetch_end(attempt)
+        is_settled = stored is not None and stored.state is not State.UNKNOWN
+        self._end(attempt, event, stored if stored and is_settled else answer)
 
     def _post_ready(self, agent: str) -> None:
         lane = self._lanes.get(agent)
         while lane and lane.held and len(lane.posted) < _POSTED_LIMIT:
             attempt = lane.held[0]
-            if attempt.request is None:
+            if attempt.request is None or any(ahead.makes_files for ahead in lane.posted):
                 break
             attempt.posted_at = attempt.posted_at or time.monotonic()
             try:
@@ -191,7 +221,9 @@ class Channel:
                 if isinstance(error, PermissionError) and tried_s < _POST_PATIENCE_S:
                     self._work.set()  # The next check tries again.
                     break
-                self._finish(lane.held.popleft(), Event.DROPPED, _not_posted(error))
+                self._finish(
+                    lane.held.popleft(), Event.DROPPED, _not_posted(error, self.mailbox.home)
+                )
             else:
                 attempt.request = None
                 lane.posted.add(lane.held.popleft())
@@ -227,11 +259,16 @@ class Channel:
 
     def clear(self, attempt: Attempt) -> None:
         if attempt.custody is not Custody.OTHER_BROKER:
-            self.mailbox.clear(attempt.id, writes=attempt.writes, was_chased=attempt.was_chased)
+            self.mailbox.clear(
+                attempt.id,
+                writes=attempt.writes,
+                was_chased=attempt.was_chased,
+                made_files=attempt.is_finishing,
+            )
 
 
-def _not_posted(error: OSError | Refusal) -> Answer:
+def _not_posted(error: OSError | Refusal, home: Home) -> Answer:
     if isinstance(error, OSError):
-        message = f"Cannot write to the mailbox: {error}. Fix that, then call again."
+        message = f"Cannot write to the mailbox: {error}. Check its permissions. {home.if_full()}"
         error = Refusal("FILESYSTEM_ERROR", message)
     return Answer.of(error)

@@ -128,7 +128,15 @@ class Mailbox:
                 return _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
         return None
 
-    def clear(self, attempt: str, *, writes: bool, was_chased: bool) -> None:
+    def files_note(self, attempt: str) -> str:
+        return f"{self._marks}{attempt}.files"
+
+    def verified_mark(self, attempt: str) -> str:
+        return f"{self._marks}{attempt}.verified"
+
+    def clear(
+        self, attempt: str, *, writes: bool, was_chased: bool, made_files: bool = False
+    ) -> None:
         """Remove an attempt's files. The marks go last, and only once the request has gone.
 
         Only an attempt that was chased can have a withdrawal mark or a recall.
@@ -142,6 +150,9 @@ class Mailbox:
         if was_chased:
             files.remove(f"{self._inbox}{attempt}.recall")
             files.remove(f"{self._results}{attempt}.recalled")
+        if made_files:
+            files.remove(self.files_note(attempt))
+            files.remove(self.verified_mark(attempt))
         if writes and request_is_gone:
             files.remove(f"{self._marks}{attempt}.started")
             if was_chased:

@@ -40,7 +40,7 @@ class Identity:
         except OSError as error:
             raise Refusal(
                 "FILESYSTEM_ERROR",
-                f"Cannot lock a file in {self._home.locks}: {error}. Fix that, then call again.",
+                f"Cannot lock a file in {self._home.locks}: {error}. {self._home.if_full()}",
             ) from error
 
     def close(self) -> None:

@@ -201,7 +201,7 @@ class Ledger:
             raise Refusal(
                 "LEDGER_UNAVAILABLE",
                 f"Cannot use the ledger {self._home.ledger}: {error}. No edit is sent without "
-                "a record of it. Free some disk space or fix the file's permissions.",
+                f"a record of it. Check the file's permissions. {self._home.if_full()}",
             ) from error
         except sqlite3.DatabaseError as error:
             raise self._damaged(str(error)) from error

@@ -78,6 +78,8 @@ class Write(HostTool, kw_only=True):
     """Whether it puts another scene in place of the one that the agent is in."""
     only_saves: ClassVar[bool] = False
     """Whether it passes after a refused switch, which saving is often the way out of."""
+    makes_files: ClassVar[bool] = False
+    """Whether it saves, renders or exports. Its handler then gets `note`; see hosts/outputs.py."""
 
     request_id: Label | None = None
 

@@ -3,6 +3,7 @@
 A request goes through hook, pump, drain and host to its handler in tools/. Below those, in order:
 
     editing/            verified edits and their rollback
+    saving, files       saves, and places to write in
     staleness/          which frames of a read may be out of date
     registry, context   how a handler is declared, and what it gets
     tabs, tab           the open scenes, and all that is remembered about each

@@ -1,24 +1,19 @@
-"""Scene copies and exports. The app reports no failure, so the file is the only evidence."""
+"""Places to write in, and what a broker needs to finish a write. See docs/mailbox.md."""
 
-import hashlib
+import errno
+import json
 import os
 import shutil
+import sys
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .failures import Failure, Refusal
-from .staleness.refreshing import refresh_for_file
-from .tab import Tab
-
-_SMALLEST_SCENE_BYTES = 1024
-
-
-def sha256_of(path: str | Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+from .checksums import sha256_of
+from .failures import Refusal
 
 
 def describe_file(path: str) -> dict[str, Any]:
@@ -39,47 +34,7 @@ def make_folder_for(path: str) -> None:
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
     except OSError as error:
-        raise _cannot_write(path, error) from error
-
-
-def save_copy(tab: Tab, path: str) -> dict[str, Any]:
-    """Cascadeur can only "save as", so the tab belongs to the new file afterwards."""
-    previous = tab.view.get_path_name()
-    make_folder_for(path)
-    try:
-        # The app overwrites without asking, so the name is reserved first.
-        open(path, "xb").close()
-    except FileExistsError:
-        raise Refusal("INVALID_PARAMS", f"{path} already exists. Choose a new file name.") from None
-    except OSError as error:
-        raise _cannot_write(path, error) from error
-    cause = "Cascadeur wrote no usable file"
-    try:
-        refreshed = refresh_for_file(tab)  # If that fails, the keys are still worth saving.
-        tab.view.save(path)
-        is_saved = os.path.getsize(path) >= _SMALLEST_SCENE_BYTES
-    except (RuntimeError, OSError) as error:
-        is_saved, cause = False, f"Saving failed ({error})"
-    tab.path = tab.view.get_path_name()
-    is_rebound = tab.path != previous
-    if not is_saved:
-        with suppress(OSError):
-            os.unlink(path)
-        rebound = " The scene is intact, but its tab now names that file." if is_rebound else ""
-        raise Failure(
-            "failed" if is_rebound else "rolled_back",
-            "NATIVE_SAVE_FAILED",
-            f"{cause} at {path}.{rebound} Try a local folder with a plain ASCII path.",
-            previous_path=previous,
-        )
-    saved = {"saved": True, **describe_file(path), "scene_id": tab.scene_id}
-    saved |= {"scene_name": tab.name, "previous_path": previous, "tab_rebound": is_rebound}
-    if is_rebound:
-        saved["note"] = (
-            "The tab now belongs to this file, so the artist's next Save overwrites it, and not "
-            "previous_path. The scene_id is unchanged."
-        )
-    return saved | refreshed
+        raise cannot_write(path, error) from error
 
 
 def require_replaceable(path: str, expected_sha256: str | None) -> None:
@@ -87,7 +42,7 @@ def require_replaceable(path: str, expected_sha256: str | None) -> None:
     try:
         found = sha256_of(path) if os.path.lexists(path) else None
     except OSError as error:
-        raise _cannot_write(path, error) from error
+        raise cannot_write(path, error) from error
     if found == expected_sha256:
         return
     if found is None:
@@ -99,36 +54,52 @@ def require_replaceable(path: str, expected_sha256: str | None) -> None:
     raise Refusal("EXPORT_CONFLICT", f"{path} {problem}.")
 
 
+def write_note(note: str, **doing: str | None) -> None:
+    """Tells a broker what to clean up after a crash. With a full home folder, work goes on."""
+    with suppress(OSError):
+        Path(note).write_text(json.dumps(doing), encoding="utf-8")
+
+
+def drop_note(note: str) -> None:
+    with suppress(OSError):
+        os.unlink(note)
+
+
 @contextmanager
-def staging_file(path: str) -> Iterator[Path]:
-    """A place beside `path` under the same name, because an FBX take is named after its file."""
-    folder = Path(path).with_name(f".mb-{uuid.uuid4().hex[:8]}")
+def staging_file(path: str, note: str) -> Iterator[Path]:
+    """A place beside `path` under the same name, because an FBX take is named after its file.
+
+    Unless the block fails, the file stays there for a broker to check and move.
+    """
+    folder = Path(path).with_name(f"motion-broker-exporting-{uuid.uuid4().hex[:8]}")
     try:
         folder.mkdir(parents=True)
     except OSError as error:
-        raise _cannot_write(path, error) from error
+        raise cannot_write(path, error) from error
+    write_note(note, scratch=folder.as_posix())
     try:
         yield folder / Path(path).name
-    finally:
+    except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
+        drop_note(note)
+        raise
 
 
-def publish(staged: Path, path: str, expected_sha256: str | None) -> None:
-    """Looks at the target again, as an export can take minutes."""
-    require_replaceable(path, expected_sha256)
-    is_reserved = False
+def had_room(path: str) -> bool:
+    """False if this file has taken all the space left, or is as large as a file there can be."""
     try:
-        if expected_sha256 is None:
-            open(path, "xb").close()
-            is_reserved = True
-        os.replace(staged, path)
+        with tempfile.TemporaryFile(dir=os.path.dirname(path), buffering=0) as probe:
+            probe.write(b"\0")
+            if sys.platform != "win32":  # There it would fill all that space.
+                try:
+                    probe.truncate(os.path.getsize(path) + 1)
+                except OSError as error:
+                    return error.errno != errno.EFBIG
     except OSError as error:
-        if is_reserved:
-            with suppress(OSError):
-                os.unlink(path)
-        raise _cannot_write(path, error) from error
+        return isinstance(error, PermissionError)
+    return True
 
 
-def _cannot_write(path: str, error: OSError) -> Refusal:
+def cannot_write(path: str, error: OSError) -> Refusal:
     code = "PERMISSION_DENIED" if isinstance(error, PermissionError) else "FILESYSTEM_ERROR"
     return Refusal(code, f"Cannot write {path}: {error.strerror}. Choose another place.")

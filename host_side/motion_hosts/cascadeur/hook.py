@@ -21,12 +21,17 @@ def run(scene: object = None, home: str | None = None, event: str = "") -> None:
     QTimer.singleShot(_WAIT_FOR_IDLE_MS, lambda: _start(home))
     from events import scene_idle_manager
 
-    scene_idle_manager.execute_when_idle(lambda: _start(home))
+    scene_idle_manager.execute_when_idle(lambda: _start_when_idle(home))
 
 
 def _running_pump() -> Any:
     """It is kept on `sys`, because "Reload scripts" drops modules."""
     return getattr(sys, "motion_broker_pump", None)
+
+
+def _start_when_idle(home: str | None) -> None:
+    _start(home)
+    _running_pump().note_events_work()
 
 
 def _start(home: str | None) -> None:

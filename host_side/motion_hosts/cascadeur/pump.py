@@ -6,7 +6,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from events import scene_opened_manager
+from events import scene_opened_manager, scene_saved_manager
 from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, Qt, QTimer
 
 from .drain import Drain
@@ -58,6 +58,9 @@ class Pump:
         # A tool that opens a file keeps track of the tab itself. This is for the artist's files.
         self._file_was_opened = self._file_was_opened or not self._busy
 
+    def note_events_work(self) -> None:
+        self._host.tabs.hears_saves = True
+
     def _on_inbox_change(self, _path: str) -> None:
         self._watcher_works = True
         # The timer already serves what is left. Serving here too would give the app no time.
@@ -68,6 +71,8 @@ class Pump:
         # Subscribing from the idle callback that made this pump is reported to break the app.
         if self._subscription is None:
             self._subscription = scene_opened_manager.subscribe(self.note_scene_opened)
+            for manager in (scene_opened_manager, scene_saved_manager):
+                manager.subscribe(self._host.tabs.note_file_used)
         self._turn(with_upkeep=True)
 
     def _turn(self, *, with_upkeep: bool) -> None:

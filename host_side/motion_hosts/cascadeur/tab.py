@@ -9,16 +9,19 @@ when the artist closes the tab or opens another file into it. Its state goes wit
     gate       a rollback that was not verified  the scene is restored, or accepted as it is
     posed      each edit that poses a character  never; a frame counts only while it has its key
     swept_to   set_current_frame                 never; it counts only while the playhead is there
+    checksums  each open and save                never
     playback   play_animation                    the next run replaces it
     scratch    selfcheck_open                    never
 
 Only the gate outlives its tab: it is also stored under the scene's path, and read back from there.
 """
 
+import os
 import uuid
 from dataclasses import dataclass, field
 from typing import Any
 
+from .checksums import sha256_if_readable
 from .failures import Refusal
 from .playback_run import PlaybackRun
 from .recording.journal import Journal
@@ -49,15 +52,29 @@ class Tab:
     """By track id, the frames at which a caller has set a pose."""
     swept_to: int | None = None
     """Where we last put the playhead, which brought every frame up to there up to date."""
+    checksums: dict[str, str | None] = field(default_factory=dict)
+    """Of each file that the tab has belonged to, as the tab last read or wrote it."""
     playback: PlaybackRun | None = None
     scratch: Scratch | None = None
 
     def __post_init__(self) -> None:
         self.rigs = Rigs(self.scene)
+        self.remember_file(self.path)
 
     @property
     def name(self) -> str:
         return str(self.view.name())
+
+    def shows(self, path: str) -> bool:
+        return _is_same_file(self.view.get_path_name(), path)
+
+    def remember_file(self, path: str) -> None:
+        if path:
+            self.checksums[path] = sha256_if_readable(path)
+
+    def checksum_known_for(self, path: str) -> str | None:
+        names = [self.view.get_path_name(), *self.checksums]
+        return next((self.checksums.get(n) for n in names if _is_same_file(n, path)), None)
 
     def character(self, character_id: str) -> Character:
         if found := self.rigs.find(character_id):
@@ -74,3 +91,11 @@ class Tab:
         journal, self.journal = self.journal, None
         if journal is not None:
             journal.close()
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    try:
+        # As text, Linux builds take only ASCII.
+        return os.path.samefile(one.encode(), other.encode())
+    except OSError:
+        return False

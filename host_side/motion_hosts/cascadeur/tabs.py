@@ -13,6 +13,8 @@ class Tabs:
     def __init__(self) -> None:
         self.open: list[Tab] = []
         self.active: Tab | None = None
+        self.hears_saves = False
+        """Whether the app's events reach us, so that the artist's Save can be told apart."""
 
     def refresh(self) -> bool:
         """Catch up with the app. True if a tab came, went or moved to the front."""
@@ -27,6 +29,12 @@ class Tabs:
         """Opening a file can fill an existing tab, which then needs a new scene_id."""
         self.refresh()
         self._set_open([tab for tab in self.open if tab.view.get_path_name() == tab.path])
+
+    def note_file_used(self, scene: object = None, *_more: object) -> None:
+        """For the app's events: this scene has just been read from its file, or written to it."""
+        for tab in self.open:
+            if tab.scene == scene and _still_shows_its_scene(tab):
+                tab.remember_file(tab.view.get_path_name())
 
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""

@@ -240,6 +240,7 @@ export class Drain {
       writes,
       sceneId,
       home: this.mailbox.home,
+      hostFolder: this.mailbox.folder,
       state: this.toolState,
       resultLimit: request.result_limit,
       noteSaved: () => this.identity.noteSaved(),

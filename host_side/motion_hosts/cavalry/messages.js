@@ -96,6 +96,7 @@
  * @property {string} sceneId
  * @property {() => void} [noteSaved] A window opened by an earlier version has none.
  * @property {string} home
+ * @property {string} [hostFolder] Nor has it this.
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]
  */

@@ -4,6 +4,7 @@
 import { budgetOf } from "./tools/budget.js";
 import { checkpointIfDue, recoveryFailure } from "./tools/checkpoints.js";
 import { Failure, Refusal } from "./tools/failures.js";
+import { watchSceneFile } from "./tools/file_watch.js";
 import { handlers } from "./tools/registry.js";
 import { shorten } from "./tools/text.js";
 
@@ -27,6 +28,7 @@ function* perform(name, args, context) {
   try {
     const found = handlers.get(name);
     if (!found) throw new Refusal("UNKNOWN_METHOD", `Cavalry's side has no tool ${name}.`);
+    watchSceneFile(context);
     if (context.writes && !found.ownCheckpoints) checkpointIfDue(context);
     const result = found.handler(args, context);
     return { state: "completed", result: typeof result.next === "function" ? yield* result : result };

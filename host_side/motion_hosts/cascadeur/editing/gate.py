@@ -77,7 +77,7 @@ def refuse_if_gated(context: TabContext) -> None:
 
 
 @write_guard(
-    *("stop_animation", "save_scene_copy", "open_scene"),
+    *("stop_animation", "save_scene_copy", "cascadeur_save_scene", "open_scene"),
     *("restore_pose_snapshot", "accept_scene_state"),
 )
 def pass_gate(context: TabContext) -> None:

@@ -1,6 +1,5 @@
 """Scene copies, and exports through the app's own exporters."""
 
-import struct
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import csc
 from ..context import TabContext
 from ..editing.gate import persist_gate
 from ..failures import Failure, Refusal, State
-from ..files import describe_file, publish, require_replaceable, save_copy, staging_file
+from ..files import describe_file, had_room, make_folder_for, require_replaceable, staging_file
 from ..frames import frame_count
 from ..recording.capture import capture, difference
 from ..recording.spans import spans_of
@@ -18,20 +17,32 @@ from ..recording.subjects import subjects_of
 from ..registry import handler
 from ..replies import Result, take_fitting
 from ..rig.character import rig_infos
+from ..saving import save_as_new, save_over
 from ..staleness.refreshing import refresh_for_file
 
 _UNLICENSED = (
     "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
     "save_scene_copy, or sign in with an Indie or Pro licence."
 )
-_FBX_HEADERS = {"ascii": b"; FBX ", "binary": b"Kaydara FBX Binary"}
 _METRES_PER_UNIT = 0.01
 
 
 @handler
-def save_scene_copy(context: TabContext, destination: str) -> Result:
+def save_scene_copy(context: TabContext, destination: str, note: str) -> Result:
     try:
-        return save_copy(context.tab, destination)
+        return save_as_new(context.tab, destination, note)
+    finally:
+        persist_gate(context)
+
+
+@handler
+def cascadeur_save_scene(
+    context: TabContext, overwrite: bool, note: str, path: str | None = None
+) -> Result:
+    if not (path := path or context.tab.view.get_path_name()):
+        raise Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.")
+    try:
+        return save_over(context, path, note, overwrite=overwrite)
     finally:
         persist_gate(context)
 
@@ -67,7 +78,7 @@ def export_fbx(
         )
     scope = {} if character_id is None else _scope_of(context, character_id)
 
-    def write(path: Path) -> bool:
+    def write(path: Path) -> None:
         settings = csc.fbx.FbxSettings()
         modes = csc.fbx.FbxSettingsMode
         settings.mode = modes.Binary if mode == "binary" else modes.Ascii
@@ -76,7 +87,6 @@ def export_fbx(
         loader = _fbx_loader(context)
         loader.set_settings(settings)
         loader.export_all_objects(path.as_posix())
-        return _header(path).startswith(_FBX_HEADERS[mode])
 
     return {
         **_export(context, write, **target),
@@ -99,13 +109,12 @@ def export_glb(context: TabContext, character_id: str | None = None, **target: A
     fps = context.tab.view.get_setting_handler().get_float_value("Scene", "Fps")
     scope = {} if character_id is None else _scope_of(context, character_id)
 
-    def write(path: Path) -> bool:
+    def write(path: Path) -> None:
         options = csc.glb.ExportOptions()
         options.include_animation = options.throw_exception = True
         options.for_selected_objects = options.for_selected_interval = False
         options.fps, options.scale_factor = round(fps), _METRES_PER_UNIT
         csc.glb.process_export(context.tab.scene, path.as_posix(), options)
-        return _header(path).startswith(struct.pack("<4sII", b"glTF", 2, path.stat().st_size))
 
     settings = {"fps": round(fps), "scale_factor": _METRES_PER_UNIT}
     return _export(context, write, **target) | scope | {"settings": settings}
@@ -113,53 +122,66 @@ def export_glb(context: TabContext, character_id: str | None = None, **target: A
 
 def _export(
     context: TabContext,
-    write: Callable[[Path], bool],
+    write: Callable[[Path], None],
     output_path: str,
+    note: str,
     source_copy_path: str | None = None,
     expected_sha256: str | None = None,
 ) -> Result:
-    """`write` says whether it made a file of the right kind. Only then is the target touched."""
+    """The broker checks the file's format, and only then touches the target."""
     require_replaceable(output_path, expected_sha256)
-    with staging_file(output_path) as staged:
-        saved = save_copy(context.tab, source_copy_path) if source_copy_path else None
-        refreshed = saved or refresh_for_file(context.tab)
-        try:
+    make_folder_for(output_path)
+    saved = save_as_new(context.tab, source_copy_path, note) if source_copy_path else None
+    also = f"The scene was saved as {source_copy_path}, its tab's file now." if saved else ""
+    try:
+        with staging_file(output_path, note) as staged:
+            refreshed = saved or refresh_for_file(context.tab)
             if refreshed.get("may_be_stale"):
                 raise Failure("rolled_back", "EXPORT_FAILED", refreshed["stale_note"])
             _write_checked(write, staged, _watch_scene(context))
-            publish(staged, output_path, expected_sha256)
-        except Failure as failure:
-            state: State = "failed" if saved or failure.state == "failed" else "rolled_back"
-            copy = f" The scene was saved as {source_copy_path}, which its tab now belongs to."
-            message = failure.message + (copy if saved else "")
-            raise Failure(state, failure.code, message, saved_scene=saved) from failure
+            require_replaceable(output_path, expected_sha256)  # An export can take minutes.
+            described = describe_file(str(staged)) | {"path": output_path}
+    except Failure as failure:
+        state: State = "failed" if saved or failure.state == "failed" else "rolled_back"
+        message = f"{failure.message} No file was replaced. {also}".rstrip()
+        raise Failure(state, failure.code, message, saved_scene=saved) from failure
     return {
         "exported": True,
-        **describe_file(output_path),
+        **described,
         "saved_scene": saved,
         "history": refreshed["history"],
         "stored_frame_count": frame_count(context.tab.scene),
         "scope": "Every joint and mesh of the scene, over the whole clip.",
         "scene_state_preserved": True,
         "scene_state_checked": "Objects, clip length, and the first, middle and last frame.",
+        "staged": {
+            "folder": staged.parent.as_posix(),
+            "moves": [(staged.as_posix(), output_path)],
+            "replace": expected_sha256 is not None,
+            "code": "EXPORT_FAILED",
+            "also": also,
+        },
     }
 
 
 def _write_checked(
-    write: Callable[[Path], bool], staged: Path, find_change: Callable[[], str | None]
+    write: Callable[[Path], None], staged: Path, find_change: Callable[[], str | None]
 ) -> None:
-    cause = "Cascadeur wrote no usable file. Its log may say why"
+    problem = None
     try:
-        is_written = write(staged)
-    except FileNotFoundError:
-        is_written = False
+        write(staged)
     except (RuntimeError, OSError) as error:
-        is_written, cause = False, f"The exporter failed: {error}"
+        problem = f"The exporter failed: {error}."
     if change := find_change():
         message = f"The export changed {change}, so its file was discarded. Check the scene."
         raise Failure("failed", "EXPORT_STATE_CHANGED", message)
-    if not is_written:
-        raise Failure("rolled_back", "EXPORT_FAILED", f"{cause}.")
+    if problem is None and not staged.is_file():
+        problem = "Cascadeur wrote no usable file. Its log may say why."
+    # Not left to the broker: on a full disk, it might never get this answer.
+    if problem is None and not had_room(str(staged)):
+        problem = "The disk is full. Free some space, or export to another disk."
+    if problem is not None:
+        raise Failure("rolled_back", "EXPORT_FAILED", problem)
 
 
 def _watch_scene(context: TabContext) -> Callable[[], str | None]:
@@ -213,8 +235,3 @@ def _require_licence() -> None:
 def _fbx_loader(context: TabContext) -> Any:
     tool = csc.app.get_application().get_tools_manager().get_tool("FbxSceneLoader")
     return tool.get_fbx_loader(context.tab.view)
-
-
-def _header(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(32)

@@ -1,11 +1,11 @@
 """Opening a scene file, always in a tab of its own."""
 
-import os
 from collections.abc import Generator
 from typing import Any
 
 import csc
 
+from ..checksums import sha256_if_readable
 from ..context import AppContext
 from ..failures import Failure, Refusal
 from ..frames import frame_count
@@ -24,7 +24,10 @@ def open_scene(
     tabs = context.tabs
     require_no_playback(tabs)
     tabs.refresh()
-    tab = None if again else next((tab for tab in tabs.open if _shows(tab, path)), None)
+    showing = [] if again else [tab for tab in tabs.open if tab.shows(path)]
+    # A file that has changed since may be damaged, and only loading it can tell.
+    on_disk = sha256_if_readable(path) if showing else None
+    tab = next((tab for tab in showing if tab.checksum_known_for(path) == on_disk), None)
     was_open = tab is not None
     if tab is None:
         # Loading during playback is reported to crash the app.
@@ -37,6 +40,11 @@ def open_scene(
     if not tabs.is_open(tab):
         raise Failure("failed", "SCENE_MISMATCH", "The tab was closed during the call.")
     context.opened = tab
+    note = "Pass this scene_id in later calls."
+    if was_open:
+        note = "This is the tab as it is now, with any unsaved edits. Pass `again` for the file."
+    elif showing:
+        note = f"The file has changed since it was opened, so this is a new tab. {note}"
     return {
         "scene_id": tab.scene_id,
         "scene_name": tab.name,
@@ -44,9 +52,7 @@ def open_scene(
         "already_open": was_open,
         "active": tabs.active is tab,
         "frame_count": frame_count(tab.scene),
-        "note": "This is the tab as it is now, with any unsaved edits. Pass `again` for the file."
-        if was_open
-        else "Pass this scene_id in later calls.",
+        "note": note,
     }
 
 
@@ -74,10 +80,11 @@ def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
         except RuntimeError as error:
             cause = str(error)
     tabs.refresh()
-    loaded = next((tab for tab in tabs.open if tab not in before and _shows(tab, path)), None)
+    loaded = next((tab for tab in tabs.open if tab not in before and tab.shows(path)), None)
     if loaded is not None:
         # So that `scene_opened`, whenever it fires, does not take this for the artist's reload.
         loaded.path = loaded.view.get_path_name()
+        loaded.remember_file(loaded.path)
     if (front := earlier or loaded) is not None:
         tabs.activate(front)
     yield
@@ -93,11 +100,3 @@ def _close_if_blank(tabs: Tabs, tab: Tab, app: Any) -> bool:
     if tabs.is_open(tab) and tabs.active is not tab and not tab.view.get_path_name():
         app.get_scene_manager().remove_application_scene(tab.view)
     return not tabs.is_open(tab)
-
-
-def _shows(tab: Tab, path: str) -> bool:
-    try:
-        # As text, Linux builds take only ASCII.
-        return os.path.samefile(tab.view.get_path_name().encode(), path.encode())
-    except OSError:
-        return False

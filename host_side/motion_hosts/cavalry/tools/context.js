@@ -10,7 +10,8 @@
  * @property {string} sceneId
  * @property {() => void} [noteSaved] Keeps the scene's id through a change of its path.
  * @property {string} home
+ * @property {string} [hostFolder] This Cavalry's part of the mailbox.
  * @property {Budget} budget
- * @property {{checkpointed?: StoredCheckpoint}} state Kept from one request to the next.
+ * @property {{checkpointed?: StoredCheckpoint, watchedFile?: string}} state Kept from one request to the next.
  * @property {{checkpoint: string, path: string}} [checkpoint] The one that this request has taken.
  */

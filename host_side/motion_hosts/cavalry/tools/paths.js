@@ -74,3 +74,11 @@ export function copyWhole(source, target) {
   api.deleteFilePath(target);
   return false;
 }
+
+/**
+ * Tells a broker what to clean up after a crash; see docs/mailbox.md.
+ * @param {string} note @param {{scratch?: string, saving?: string, backup?: string | null}} doing
+ */
+export function writeNote(note, doing) {
+  return api.writeToFile(note, JSON.stringify(doing), true);
+}

@@ -1,13 +1,13 @@
 // Renders through the Render Queue, which reports nothing: only its files tell how it went.
 //
-// Cavalry writes into a new folder beside the target, and the files are moved once they are all
-// there. So an old file never passes for a new one, a broken render replaces nothing, and the
-// names do not depend on Cavalry's numbering or on tokens in the file name.
+// Cavalry writes into a new folder beside the target, and a broker moves the files once it has
+// found them all whole. So an old file never passes for a new one, a broken render replaces
+// nothing, and the names do not depend on Cavalry's numbering or on tokens in the file name.
 
 import { Failure, Refusal } from "./failures.js";
 import { compOrActive, frameRangeOf } from "./layers.js";
 import { blameLicence, shrinkWarning } from "./licence.js";
-import { bytesIn, copyWhole, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath } from "./paths.js";
+import { bytesIn, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath, writeNote } from "./paths.js";
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
 
@@ -21,6 +21,7 @@ import { shorten } from "./text.js";
  * @property {number} [end]
  * @property {number} scale
  * @property {boolean} overwrite
+ * @property {string} note
  */
 
 const CUSTOM_FRAME_RANGE = 2;
@@ -117,32 +118,23 @@ function renderedFiles(folder, suffix) {
     .map(({ path }) => path);
 }
 
-/**
- * Scripts cannot rename, so each file is copied and then removed.
- * @param {string[]} files @param {string[]} targets @param {string} scratch @param {boolean} overwrite
- */
-function moveRendered(files, targets, scratch, overwrite) {
-  files.forEach((file, index) => {
-    const target = targets[index];
-    if (overwrite) api.deleteFilePath(target);
-    if (api.filePathExists(target) || !copyWhole(file, target)) {
-      const message =
-        `The render is complete, but ${target} could not be written: it is taken or in use, or the disk is full. ` +
-        `${index} of ${files.length} files were moved; the rest are in ${scratch}.`;
-      throw new Failure("failed", "FILESYSTEM_ERROR", message);
-    }
-    api.deleteFilePath(file);
-  });
+/** @param {string} folder */
+function isDiskFull(folder) {
+  const probe = `${folder}/room`;
+  const hasRoom = api.writeToFile(probe, "room", true) && api.readFromFile(probe) === "room";
+  api.deleteFilePath(probe);
+  return !hasRoom;
 }
 
 /** @param {RenderArguments} args */
-function renderToFiles({ path, format, is_sequence, comp, start, end, scale, overwrite }) {
+function renderToFiles({ path, format, is_sequence, comp, start, end, scale, overwrite, note }) {
   const id = compOrActive(comp);
   const range = chosenRange(id, start, end);
   const targets = is_sequence ? sequencePaths(path, range) : [path];
   refuseToReplace(targets, overwrite);
   const scratch = scratchBeside(path, "rendering");
   requireFolder(scratch);
+  writeNote(note, { scratch });
   const { problem, leftover } = runRenderItem(id, format, {
     filePath: scratch,
     fileName: "frame",
@@ -152,29 +144,29 @@ function renderToFiles({ path, format, is_sequence, comp, start, end, scale, ove
     frameRangeMode: CUSTOM_FRAME_RANGE,
     frameRange: range,
   });
-  const note = leftover ? `${leftover} is still in the Render Queue; delete it.` : undefined;
+  const also = leftover ? `${leftover} is still in the Render Queue; delete it.` : "";
   const files = renderedFiles(scratch, splitPath(path).suffix);
-  if (problem || files.length !== targets.length) {
+  const shortfall = `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
+  // A full disk is not left to the broker, which might then never get this answer.
+  const cause = problem ?? (files.length !== targets.length ? shortfall : isDiskFull(scratch) && "the disk is full");
+  if (cause) {
     removeTree(scratch);
-    const cause = problem ?? `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
-    const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${note ?? ""}`;
+    const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${also}`;
     const state = leftover ? "failed" : "rolled_back";
-    blameLicence(state, `Render failed, and no file was replaced. ${note ?? ""}`.trim());
+    blameLicence(state, `Render failed, and no file was replaced. ${also}`.trim());
     throw new Failure(state, "RENDER_FAILED", message.trim());
   }
-  const bytes = files.reduce((sum, file) => sum + bytesIn(file), 0);
-  moveRendered(files, targets, scratch, overwrite);
-  removeTree(scratch);
-  const named = targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets;
+  const moves = files.map((file, index) => [file, targets[index]]);
   return {
     comp: id,
     start: range[0],
     end: range[1],
     file_count: targets.length,
-    bytes,
-    files: named,
-    note,
+    bytes: files.reduce((sum, file) => sum + bytesIn(file), 0),
+    files: targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets,
+    note: also || undefined,
     ...shrinkWarning(id, scale),
+    staged: { folder: scratch, moves, replace: overwrite, code: "RENDER_FAILED", also },
   };
 }
 

@@ -1,10 +1,11 @@
-// Open, save and new. Cavalry's own calls discard work or raise dialogs, and report little.
+// Open and new. Cavalry's own calls discard work or raise dialogs, and report little.
 
-import { checkpointFolder, exportScene, recoveryFailure, takeCheckpoint } from "./checkpoints.js";
+import { checkpointFolder, recoveryFailure, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
-import { blameLicence } from "./licence.js";
-import { bytesIn, isSamePath, refuseToReplace, requireFile, requireFolder, scratchBeside, splitPath } from "./paths.js";
+import { matchesOpenScene, rememberSceneFile } from "./file_watch.js";
+import { isSamePath, requireFile, splitPath } from "./paths.js";
 import { tool } from "./registry.js";
+import { parseScene } from "./scene_facts.js";
 import { shorten } from "./text.js";
 
 /** @import { Steps } from "../messages.js" */
@@ -67,7 +68,9 @@ function* beginOpening(path) {
 export function* loadScene(path, context) {
   const earlier = api.getSceneFilePath();
   const isBound = () => isSamePath(api.getSceneFilePath(), path);
-  if (!(yield* beginOpening(path)) && !(isBound() && !api.sceneHasUnsavedChanges())) {
+  // Reopening a saved scene may show no sign. Nor does failing to, so then the content decides.
+  const isAlreadyOpen = () => isBound() && !api.sceneHasUnsavedChanges() && matchesOpenScene(path, context);
+  if (!parseScene(api.readFromFile(path)) || !((yield* beginOpening(path)) || isAlreadyOpen())) {
     const message = `Cavalry did not open ${path}. It is damaged, or from a newer Cavalry; see the log window.`;
     throw new Failure("rolled_back", "OPEN_FAILED", message);
   }
@@ -80,6 +83,7 @@ export function* loadScene(path, context) {
   }
   yield* awaitSceneChanged();
   if (!isReady) throw recoveryFailure(context, "OPEN_FAILED", `Cavalry closed the scene, but has not loaded ${path}.`);
+  rememberSceneFile(context);
 }
 
 export function describeOpenScene() {
@@ -106,7 +110,7 @@ function keepBeforeLeaving(context, discardUnsaved, reason) {
  * A scene's file there would be pruned with the checkpoints.
  * @param {string} path @param {Context} context
  */
-function refuseCheckpointPath(path, context) {
+export function refuseCheckpointPath(path, context) {
   if (!isSamePath(splitPath(path).folder, checkpointFolder(context))) return;
   const advice = "Use cavalry_restore_checkpoint to open one, and another folder to save in.";
   throw new Refusal("UNSAFE_PATH", `${path} is among the checkpoints, which get pruned. ${advice}`);
@@ -132,51 +136,5 @@ function* startNewScene({ discard_unsaved }, context) {
   return { ...describeOpenScene(), previous_checkpoint };
 }
 
-/** Cavalry may add `.cv` to a name that ends in `.CV`. @param {string} path */
-function withLowerSuffix(path) {
-  return path.replace(/\.cv$/i, ".cv");
-}
-
-/**
- * Shot.cv is the open Shot.CV, unless the disk tells the two apart and holds both.
- * @param {string} path @param {string} own
- */
-function namesOwnFile(path, own) {
-  if (isSamePath(path, own)) return true;
-  if (!isSamePath(path, withLowerSuffix(own)) || !api.filePathExists(path) || !api.filePathExists(own)) return false;
-  const files = api.listDirectoryPaths(`${splitPath(path).folder}/`);
-  return ![path, own].every((name) => files.some((/** @type {string} */ file) => isSamePath(file, name)));
-}
-
-/** @param {{path?: string, overwrite: boolean}} args @param {Context} context */
-function saveSceneFile({ path: given, overwrite }, context) {
-  const own = api.getSceneFilePath();
-  // saveScene would block on a dialog.
-  if (!given && !own) throw new Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.");
-  const path = given ?? withLowerSuffix(own);
-  refuseCheckpointPath(path, context);
-  refuseToReplace([path], overwrite || namesOwnFile(path, own));
-  requireFolder(splitPath(path).folder);
-  // A save that runs out of room would ruin the file that it replaces, so a copy goes first.
-  const copy = api.filePathExists(path) ? `${scratchBeside(path, "saving")}.cv` : null;
-  const advice = "The disk is full, or the file is read-only. Fix that, or save to another path.";
-  if (copy && !exportScene(copy)) {
-    api.deleteFilePath(copy);
-    blameLicence("not_started", `Cavalry did not save, and ${path} is untouched.`);
-    throw new Refusal("SAVE_FAILED", `Cavalry cannot write beside ${path}, which is untouched. ${advice}`);
-  }
-  if (!api.saveSceneAs(path) || api.getFileSize(path) === 0) {
-    if (!copy) api.deleteFilePath(path);
-    const kept = copy ? ` That file may be damaged; the scene is still open, and a whole copy is at ${copy}.` : "";
-    blameLicence("failed", `Cavalry did not save ${path}.${copy ? ` A copy of the scene is at ${copy}.` : ""}`);
-    throw new Failure("failed", "SAVE_FAILED", `Cavalry could not save ${path}. ${advice}${kept}`);
-  }
-  if (copy) api.deleteFilePath(copy);
-  context.noteSaved?.();
-  return { path: api.getSceneFilePath(), bytes: bytesIn(path) };
-}
-
 tool("cavalry_open_scene", openSceneFile, { ownCheckpoints: true });
 tool("cavalry_new_scene", startNewScene, { ownCheckpoints: true });
-// Saving must work even when checkpoints cannot be written.
-tool("cavalry_save_scene", saveSceneFile, { ownCheckpoints: true });
