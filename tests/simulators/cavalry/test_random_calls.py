@@ -44,6 +44,7 @@ const calls = {
   duplicate: () => [layer(), !below(2)], makeEditable: () => [layer(), !below(2)],
   deleteLayer: () => [layer()], offsetLayerTime: () => [layer(), 2],
   select: () => [[layer(), layer()]], bringForward: () => [], preCompose: () => [],
+  exportSceneAs: () => [api.getHomeFolder() + '/midway'], setFrame: () => [below(9)],
   deserialise: () => [api.serialise([layer()], false)],
 };
 for (let n = 0; n < 150; n++) {

@@ -102,6 +102,30 @@ def test_a_scene_opens_as_it_was_saved(sim):
     assert (saved["activeComp"], saved["resourceType"]) == ("compNode#1", "cavalry.scenefile")
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "api.setFrame(5)",
+        "api.setStroke(box, true)",
+        "api.setOutFrame(box, 9)",
+        "api.rename(box, 'New')",
+        "api.setUserData(box, 'a', 1)",
+        "api.parent(api.create('null'), box)",
+        "api.magicEasing(box, 'opacity', 0, 'SlowIn')",
+        "api.set(box, {'generator.cornerRadius': 3})",
+        "api.select([box]); api.preCompose()",
+    ],
+)
+def test_a_second_save_has_what_changed_since_the_first(sim, edit):
+    save = "; api.exportSceneAs(api.getHomeFolder() + '/again')"
+    sim.js("for (const frame of [0, 10]) api.keyframe(box, frame, {opacity: frame})" + save)
+    sim.js(edit + save)
+    saved, fresh = json.loads((sim.home / "again.cv").read_bytes()), serialised(sim, "[box]")
+    assert by_id(fresh).items() <= by_id(saved).items()
+    assert links(fresh).items() <= links(saved).items()
+    assert all(meta in saved["nodeMeta"] for meta in fresh["nodeMeta"])
+
+
 def test_an_import_adds_the_file_s_comps(sim):
     sim.js(RICH + "var file = api.getHomeFolder() + '/whole.cv'; api.exportSceneAs(file)")
     count = sim.js("api.getAllSceneLayers().length")

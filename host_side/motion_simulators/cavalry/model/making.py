@@ -99,11 +99,16 @@ def use_paint(scene: Scene, node: Node, slot: str) -> None:
     part.place = slot
 
 
-def _furnish(scene: Scene, node: Node) -> None:
+def give_first_slots(node: Node) -> None:
     outfit = schema.outfit(node.type)
     node.values.update(outfit.values)
     for path, slots in outfit.slots.items():
         node.slots[path] = slots.copy()
+
+
+def _furnish(scene: Scene, node: Node) -> None:
+    give_first_slots(node)
+    outfit = schema.outfit(node.type)
     for slot, kind in outfit.parts.items():
         if slot not in node.parts:
             node.parts[slot] = add_hidden(scene, node, slot, kind)

@@ -1,7 +1,7 @@
 """What a scene is made of. A node holds its values by leaf path, and names its sources by id."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 from zlib import crc32
 
@@ -58,6 +58,7 @@ class Node(msgspec.Struct, eq=False):
     out_frame: int = 0  # the last visible frame
     playhead: int = 0
     file: str = ""
+    last_saved: tuple[bytes, Sequence[msgspec.Raw]] = (b"", ())  # its state then, and its text
 
     def is_a(self, kind: str) -> bool:
         return kind in supertypes(self.type)

@@ -90,7 +90,7 @@ def keyframe(scene: Scene, layer: str, frame: float, values: dict[str, Any]) -> 
         if found is None or edits.lock_stops(scene, *found[:2]):
             continue
         node, leaf, attr = found
-        held = path_objects.checked(value) if attr.type == PATH else None
+        held: Any = path_objects.checked(value) if attr.type == PATH else None
         if attr.type in NUMBERS and isinstance(value, int | float):
             held = float(attr.fit(value))
         taken = node.driving_input(leaf) or (leaf == "on" and node.visibility_ids)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..model import edits, making, path_objects
-from ..model.nodes import Key, Node
+from ..model.nodes import Node
 from ..model.scene import Scene
 
 OPENING = b'{"active":'
@@ -45,10 +45,11 @@ def _fill(scene: Scene, node: Node, old: dict[str, Any]) -> None:
         if found := scene.resolve(node, path):
             found[0].expressions[found[1]] = text
     for path, keys in old.get("keys", {}).items():
-        for given in keys if (found := scene.resolve(node, path)) else ():
-            key = edits.put_key(scene, found[0], found[1], given["frame"], float(given["value"]))
-            for field in given.keys() & Key.__struct_fields__[3:]:
-                setattr(key, field, given[field])
+        if found := scene.resolve(node, path):
+            for given in keys:
+                key = edits.put_key(scene, *found[:2], given["frame"], float(given["value"]))
+                for field in given.keys() - {"id", "frame", "value"}:
+                    setattr(key, field, given[field])
     if "contours" in old:
         node.values["inputPath"] = path_objects.from_contours(old["contours"])
     if node.type == "renderQueueItem" and node.values.get("compId") in scene.nodes:

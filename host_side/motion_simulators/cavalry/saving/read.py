@@ -10,11 +10,12 @@ from ..model import key_data, making, path_objects, rich_text, schema
 from ..model.nodes import Key, Node
 from ..model.scene import Scene, Surroundings, members
 from ..model.schema import CHANNELS, NUMBERS, TEXTS, Attr
-from . import first_format
+from . import first_format, write
 from .layout import Asset, Connection, Meta, Saved
 
 DAMAGED = (msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _ROOT_TYPES = ("compNode", "asset", "renderQueueItem")
+_READ_ELSEWHERE = ("niceName", "uuid", "keyframes", "animationLayers")
 _CURVES = ("animationCurve", "animationPath")
 # Every file has these. They and their children, such as the palette, are not part of the scene.
 _FIXTURES = ("paletteContainer", "dynamicIndexManager", "renderQueue")
@@ -76,16 +77,19 @@ class _Reader:
             node.parent = above.id if above and above.comp else ""
             making.span_comp(scene, node)
         scene.register(node)
-        for field, given in saved.attributes.items():
+        attributes = {n: a for n, a in saved.attributes.items() if n not in _READ_ELSEWHERE}
+        if attributes == write.as_new(scene, node.type)[0]:  # as most hidden nodes are
+            making.give_first_slots(node)
+            return node
+        for field, given in attributes.items():
             if field == "userData":
                 node.user_data = dict(json.loads(given.get("value") or "{}"))
             elif field == "time" and node.type == "compNode":
                 node.playhead = int(given["value"])
-            elif field not in ("niceName", "uuid", "keyframes", "animationLayers"):
-                if found := scene.resolve(node, field):
-                    self._store(*found, given)
-                else:
-                    node.foreign[field] = given
+            elif found := scene.resolve(node, field):
+                self._store(*found, given)
+            else:
+                node.foreign[field] = given
         return node
 
     def _take_children(self, old: str, node: Node) -> list[str]:

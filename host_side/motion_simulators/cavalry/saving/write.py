@@ -23,7 +23,7 @@ class _Value(msgspec.Struct, rename="camel"):
 Attributes = dict[str, Any]
 _PLUG = msgspec.Raw(b'{"varType":"nodeId"}')
 _encode = msgspec.json.Encoder(order="deterministic").encode
-_as_new: dict[str, Attributes] = {}  # by type, the attributes of a node that nobody has touched
+_as_new: dict[str, tuple[Attributes, Attributes]] = {}
 
 
 def _attribute(at: Moment, node: Node, path: str, attr: Attr) -> object:
@@ -48,21 +48,31 @@ def _attribute(at: Moment, node: Node, path: str, attr: Attr) -> object:
     return _Value(rich_text.with_runs(node, path, value) if is_rich else value, attr.type)
 
 
-def _attributes(scene: Scene, node: Node) -> Attributes:
-    outfit = schema.outfit(node.type)
-    as_new = (node.values, node.slots) == (outfit.values, outfit.slots)
-    as_new = as_new and not (node.inputs or node.curves)
-    if as_new and node.type in _as_new:
-        return _as_new[node.type]
+def _changed(scene: Scene, node: Node) -> Attributes:
     at, attributes = Moment.now(scene, node), {}
     paths = (*node.values, *node.slots, *node.inputs, *node.curves)
     for name in {path.partition(".")[0] for path in paths}:
         found = scene.resolve(node, name)
         if found and (saved := _attribute(at, *found)):
             attributes[name] = saved
-    if as_new:
-        _as_new[node.type] = {n: msgspec.Raw(_encode(saved)) for n, saved in attributes.items()}
     return attributes
+
+
+def as_new(scene: Scene, kind: str) -> tuple[Attributes, Attributes]:
+    """The attributes of a node that nobody has touched: as data, and ready encoded."""
+    if kind not in _as_new:
+        outfit = schema.outfit(kind)
+        node = Node("", kind, values=outfit.values, slots=outfit.slots)
+        data = msgspec.to_builtins(_changed(scene, node) if outfit.slots else {})
+        _as_new[kind] = data, {name: msgspec.Raw(_encode(saved)) for name, saved in data.items()}
+    return _as_new[kind]
+
+
+def _attributes(scene: Scene, node: Node) -> Attributes:
+    outfit = schema.outfit(node.type)
+    if node.inputs or node.curves or node.values != outfit.values or node.slots != outfit.slots:
+        return _changed(scene, node)
+    return as_new(scene, node.type)[1]
 
 
 class _Document:
@@ -71,6 +81,7 @@ class _Document:
         self.nodes: list[Saved] = []
         self.connections: list[Connection] = []
         self.meta: list[Meta] = []
+        self.lists: tuple[list[Any], ...] = (self.nodes, self.connections, self.meta)
 
     def add(self, node_id: str, attributes: Attributes, children: list[str]) -> Saved:
         kind = node_id.rpartition("#")[0]
@@ -105,6 +116,17 @@ class _Document:
             attributes.setdefault("animationLayers", {"list": [_PLUG]})
             children = self._add_keys(node, node.id, node.keys, attributes)
         self.add(node.id, attributes, children).expressions = node.expressions
+
+    def add_unless_kept(self, node: Node) -> None:
+        """Checkpoints save the whole scene often, and few layers change between two of them."""
+        state = _state(self.scene, node)
+        if state is None or state != node.last_saved[0]:
+            own = _Document(self.scene)
+            own.add_node(node)
+            node.last_saved = state or b"", [_joined(listed) for listed in own.lists]
+        for listed, written in zip(self.lists, node.last_saved[1], strict=True):
+            if len(written):
+                listed.append(written)
 
     def _add_hidden(self, node: Node) -> list[str]:
         """Gives the ids that go directly under the node."""
@@ -148,7 +170,7 @@ class _Document:
     def encode(self, resource_type: str, **fields: object) -> bytes:
         scene = self.scene
         if scene.switches.saved_order == "varies":
-            for listed in (self.nodes, self.connections, self.meta):
+            for listed in self.lists:
                 _shuffle(listed)
         assets = [
             Asset({"filePath": asset.file}, asset.id, "file")
@@ -168,6 +190,25 @@ class _Document:
                 **fields,
             }
         )
+
+
+def _state(scene: Scene, layer: Node) -> bytes | None:
+    """All that a layer's saved form depends on, or None if other nodes have a say in it."""
+    state: list[object] = [layer.comp, layer.in_frame, layer.out_frame, list(layer.children)]
+    state += scene.comp_of(layer).playhead, scene.switches.easing_power, layer.user_data
+    for node in layer.with_owned():
+        if node.inputs:
+            return None
+        state += node.id, node.name, node.values, node.slots, node.expressions, node.keys
+        if node.owned:
+            in_use = node.parts | node.curves
+            state.append({path: hidden.id for path, hidden in in_use.items()})
+    return msgspec.json.encode(state)
+
+
+def _joined(listed: list[Any]) -> msgspec.Raw:
+    """The items of a list without its brackets, which encode as several items of another."""
+    return msgspec.Raw(_encode(listed)[1:-1])
 
 
 def _shuffle(listed: list[Any]) -> None:
@@ -200,7 +241,7 @@ def layers(scene: Scene, tops: Iterable[Node], with_sources: bool = False) -> by
 def whole(scene: Scene) -> bytes:
     document = _Document(scene)
     for node in scene.nodes.values():
-        document.add_node(node)
+        document.add_unless_kept(node)
     document.add("asset#1", {}, _top_first(scene.roots["asset"], scene.roots["compNode"]))
     document.add("renderQueue#1", {}, _top_first(scene.roots["renderQueueItem"]))
     document.add("dynamicIndexManager#1", {"niceName": _Value("Render Manager")}, [])
