@@ -351,6 +351,12 @@ def test_a_layer_moved_into_a_deleted_group_is_not_lost(desk):
     assert desk.dump() == before
 
 
+def test_deleting_a_new_group_with_an_old_layer_in_it_takes_a_checkpoint(desk):
+    move = {"op": "parent", "layer": "Title", "parent": "Bin"}
+    result = desk.edit(create("group", "Bin"), move, {"op": "delete", "layer": "Bin"})
+    assert "Title" in next(desk.studio.home.rglob(f"{result['checkpoint']}.cv")).read_text()
+
+
 def test_a_long_list_takes_each_layer_once_and_gives_it_up(desk):
     names = [f"Dot {n}" for n in range(20)]
     desk.edit(

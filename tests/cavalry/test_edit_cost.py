@@ -137,6 +137,12 @@ def test_copies_of_nested_groups_are_found_without_listing_their_siblings(desk):
     assert calls_of(desk, ops)["getChildren"] <= 6 * COUNT + 5
 
 
+def test_a_build_in_an_empty_comp_serialises_nothing(desk):
+    before = desk.cavalry.control("stats")["serialised_bytes"]
+    desk.edit({"op": "comp", "values": {"fps": 30}}, *[{"op": "create", "type": "star"}] * COUNT)
+    assert desk.cavalry.control("stats")["serialised_bytes"] == before
+
+
 @pytest.mark.parametrize(
     "op",
     [

@@ -130,6 +130,13 @@ def test_a_list_comes_back_whole_and_in_order(desk, layer, attr, kind, plug):
     assert slots() == {}
 
 
+def test_so_it_does_if_cavalry_makes_no_empty_slots(desk):
+    desk.switch("every_list_closes_gap", True)
+    desk.edit(*(connect(name, "Box", "masks") for name in ("Disc", "Logo", "Clones")))
+    desk.cavalry.control("fail_native", nth=1, count=99, mode="ignore", name="addArrayIndex")
+    assert_rolls_back(desk, disconnect("Box", "masks.0"))
+
+
 def test_a_source_is_connected_and_disconnected_under_the_name_that_it_was_given(desk):
     desk.switch("connection_names", "id")
     desk.edit(
@@ -290,6 +297,26 @@ def test_cubic_bezier_shapes_one_move_as_css_does_and_no_other(desk, leaf):
         f"api.get(api.getKeyframeIdsForAttribute('basicShape#3', {leaf!r})[1], 'data')"
     )
     assert data.get("rightSpeed") == (1 if leaf == "position.x" else None)
+
+
+def test_keys_made_from_a_read_move_as_the_keys_that_were_read(desk):
+    easings = ["cubic-bezier(0.7, 0, 0.3, 1.4)", None, "BounceOut", "Step", "Bezier", None]
+    desk.edit(
+        *(key("Logo", 10 * n, {"position.x": n * n}, easing=e) for n, e in enumerate(easings)),
+        key("Logo", 50, {"position.x": 25}, expression="x^3"),
+        key("Logo", 60, {"position.x": 0}),
+    )
+    read = desk.ok("cavalry_get_keyframes", layer="Logo", attr="position.x").data["keyframes"]
+    desk.edit(
+        *(
+            key("Box", found["time"], {"position.x": found["value"]})
+            | {field: found[field] for field in ("easing", "expression") if field in found}
+            for found in read
+        )
+    )
+    for frame in range(3, 60, 10):
+        original, copy = (value_at(desk, name, "position.x", frame) for name in ("Logo", "Box"))
+        assert copy == pytest.approx(original, abs=0.001)
 
 
 def test_cubic_bezier_may_end_on_a_hold_or_be_given_to_every_key(desk):

@@ -1,6 +1,6 @@
 // Reads the keys of one number. A `leaf` is the path of such a number, as in position.x.
 
-import { Refusal } from "./failures.js";
+import { notApplied, Refusal } from "./failures.js";
 import { atFrame, compOf, typeOf } from "./layers.js";
 
 /** @typedef {{numValue: number, interpolation?: number, easing?: number, exprEasing?: string}} KeyData */
@@ -30,6 +30,16 @@ export function keyIdsByFrame(id, leaf) {
   const frames = api.getKeyframeTimes(id, leaf);
   const ids = frames.length > 0 ? api.getKeyframeIdsForAttribute(id, leaf) : [];
   return new Map(frames.map((frame, index) => [frame, ids[index]]));
+}
+
+/**
+ * The id of a key that was there before the last change. Reading one that has gone may crash Cavalry.
+ * @param {string} id @param {string} leaf @param {string} keyId @param {number} frame
+ */
+export function liveKey(id, leaf, keyId, frame) {
+  const live = api.layerExists(keyId) ? keyId : keyIdsByFrame(id, leaf).get(frame);
+  if (!live) throw notApplied(`${id}.${leaf} has lost its key at frame ${frame}.`);
+  return live;
 }
 
 /**

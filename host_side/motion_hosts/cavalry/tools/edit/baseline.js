@@ -2,7 +2,7 @@
 // involves, and the order of the layers in and around those.
 
 import { pathsInside } from "../attributes.js";
-import { withDescendants } from "../layers.js";
+import { typeOf, withDescendants } from "../layers.js";
 import { remembered } from "../maps.js";
 import { partType } from "../parts.js";
 import { queriedSnapshot } from "../snapshots/queried.js";
@@ -50,6 +50,9 @@ export class Baseline {
     // What the edit may change, and no snapshot holds.
     /** @type {string[]} */
     this.doubts = [];
+    // An empty comp may then gain any number of children.
+    this.makesLayers = false;
+    this.readAtOnce = 0;
     this.trustsSerialise = true;
   }
 
@@ -59,8 +62,11 @@ export class Baseline {
    */
   add(ids) {
     this.addStacks(ids);
-    const childless = ids.filter((id) => !this.queried.has(id) && sure(this.stacks.get(id)).length === 0);
-    const atOnce = Math.max(LAYERS_READ_AT_ONCE - this.snapshots.size, this.unread.length > 0 ? 0 : 1);
+    /** @param {string} id */
+    const isBarred = (id) => this.queried.has(id) || (this.makesLayers && typeOf(id) === "compNode");
+    const childless = ids.filter((id) => !isBarred(id) && sure(this.stacks.get(id)).length === 0);
+    const atOnce = childless.slice(0, LAYERS_READ_AT_ONCE - this.readAtOnce).length;
+    this.readAtOnce += atOnce;
     this.addSerialised(childless.slice(0, atOnce), false);
     this.addSerialised(childless.slice(atOnce), true);
     for (const id of ids.filter((other) => !this.layers.has(other))) {
@@ -76,7 +82,7 @@ export class Baseline {
 
   /** @param {string} id @param {string} slot */
   queryPaint(id, slot) {
-    return queriedSnapshot(this.inputs, id, { only: pathsInside(id, slot) });
+    return queriedSnapshot(this.inputs, id, { only: [...pathsInside(id, slot), "locked"] });
   }
 
   /**
@@ -156,8 +162,10 @@ export class Baseline {
     const present = new Map(serialised.length > 0 ? this.checked(api.serialise(serialised, false), serialised) : []);
     for (const id of ids) if (!present.has(id)) present.set(id, this.query(id));
     const earlier = new Map(ids.map((id) => [id, sure(this.snapshots.get(id))]));
-    for (const [id, { values }] of earlier)
+    // A snapshot may have been taken after its layer had followed the comp's end.
+    for (const [id, { values }] of earlier) {
       if ("outFrame" in values) values.outFrame = this.outFrames.get(id) ?? values.outFrame;
+    }
     nameSourcesByLayer(earlier);
     nameSourcesByLayer(present);
     return [...earlier].map(([id, before]) => {

@@ -1,7 +1,7 @@
 // `cubic-bezier(a, b, c, d)` as an easing: the handles of the two keys around a move. They are set
 // once all operations have run, since they depend on the next key.
 
-import { INTERPOLATIONS } from "../curves.js";
+import { INTERPOLATIONS, liveKey } from "../curves.js";
 import { notApplied, Refusal } from "../failures.js";
 import { sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
@@ -76,7 +76,7 @@ function shapeCurve(tx, id, leaf, pending) {
   const frames = [...curve.keys()].sort((a, b) => a - b);
   /** @param {number} frame @returns {CurveKey} */
   const keyOn = (frame) => {
-    const keyId = sure(curve.get(frame));
+    const keyId = liveKey(id, leaf, sure(curve.get(frame)), frame);
     const data = api.get(keyId, "data");
     if (!data) throw notApplied("This Cavalry does not report a key's handles. Use a named easing, such as SlowOut.");
     return { frame, keyId, data };

@@ -6,7 +6,8 @@ import { remembered } from "../maps.js";
 
 /**
  * @typedef {object} Claim
- * @property {() => string | false} problem Says what is wrong, if anything is.
+ * @property {(reads: Map<string, any>) => string | false} problem Says what is wrong, if anything is. A layer's
+ *   claims share what they have read.
  * @property {() => void} [again] Makes it hold again.
  */
 
@@ -31,8 +32,9 @@ export class Claims {
   /** @param {string} id @param {string} path */
   isExpected(id, path) {
     const expected = this.expected.get(id);
+    if (!expected) return false;
     const ends = [...path.matchAll(/[.@]|$/g)];
-    return ends.some(({ index }) => expected?.has(path.slice(0, index)));
+    return ends.some(({ index }) => expected.has(path.slice(0, index)));
   }
 
   /**
@@ -56,7 +58,8 @@ export class Claims {
   /** @param {string} id @param {string} root */
   dropInside(id, root) {
     const paths = this.claims.get(id);
-    for (const path of paths?.keys() ?? []) if (path.startsWith(`${root}.`)) paths?.delete(path);
+    for (const path of paths?.keys() ?? [])
+      if (path.startsWith(`${root}.`) || path.startsWith(`${root}@`)) paths?.delete(path);
   }
 
   /** @param {string} id */
@@ -67,9 +70,10 @@ export class Claims {
   broken() {
     const found = [];
     for (const paths of this.claims.values()) {
+      const reads = new Map();
       for (const details of paths.values()) {
         for (const [claim, index] of details.values()) {
-          const problem = claim.problem();
+          const problem = claim.problem(reads);
           if (problem) found.push({ claim, index, problem });
         }
       }

@@ -22,7 +22,7 @@ export function planDelete(op, plan) {
   const layer = plan.layer(op.layer);
   if (layer.id) refuseUndeletable(layer.id, plan.lastComp ? plan.lastComp.id : api.getActiveComp());
   plan.doomed.set(layer, sure(plan.tx.claims.index));
-  plan.needsCheckpoint ||= Boolean(layer.id);
+  plan.needsCheckpoint ||= Boolean(layer.id) || plan.adopts;
   return () => void withDescendants(layer.id, plan.condemned);
 }
 

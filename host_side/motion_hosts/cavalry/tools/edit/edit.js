@@ -85,6 +85,7 @@ function runEdit(ops, context, label, comp) {
   const activeComp = tx.compBefore;
   const selection = api.getSelection();
   const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp));
+  if (comp !== undefined) plan.existing(plan.firstComp);
   /** @param {string} id */
   const endIn = (id) => {
     enterComp(id);

@@ -78,7 +78,7 @@ export function reparent(tx, id, target, keepLocal) {
   };
   tx.claims.add(id, "parent", "value", { problem });
   if (!problem()) return {};
-  tx.claims.expect(id, "parent");
+  tx.moved.add(id);
   tx.forgetCurves(id);
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));
   return (keepLocal ? keepingLocal : keepingPlace)(tx, id, paths, () => {
@@ -92,6 +92,7 @@ export function reparent(tx, id, target, keepLocal) {
 export function planParent(op, plan) {
   const child = plan.layer(op.layer, "child");
   const target = op.parent ? plan.query(plan.layer(op.parent, "target")) : null;
+  plan.adopts ||= Boolean(child.id) && target?.id === "";
   return (tx) => {
     const { id } = child;
     const rewritten = reparent(tx, id, target?.id ?? "", op.keepLocal);

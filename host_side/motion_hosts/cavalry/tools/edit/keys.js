@@ -1,7 +1,7 @@
 // Keys and their easing. Cavalry keys only single numbers, and drops the rest without a word.
 
 import { isUnder, NUMBER_TYPES } from "../attributes.js";
-import { INTERPOLATIONS, interpolationOf, keyAt } from "../curves.js";
+import { INTERPOLATIONS, interpolationOf, keyAt, liveKey } from "../curves.js";
 import { learnEasing } from "../easing.js";
 import { notApplied, Refusal } from "../failures.js";
 import { remembered } from "../maps.js";
@@ -101,7 +101,7 @@ export function dropStockKeys(tx, id, leaves) {
  */
 function ease(tx, id, leaf, key, keyId, easing, formula) {
   const { frame } = key;
-  const read = () => api.get(keyId, "data");
+  const read = () => api.get(liveKey(id, leaf, keyId, frame), "data");
   const interpolation = INTERPOLATIONS.indexOf(easing);
   let before = key.data;
   // A key's data names its easing by an unpublished number, so the sign of success is a change.
@@ -125,10 +125,10 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
   if (!holds) throw notApplied(failure);
   if (after.easing) learnEasing(after.easing, easing);
   const field = interpolation >= 0 ? "interpolation" : "easing";
-  const problem = () => {
-    const latest = tx.curve(id, leaf).get(frame);
-    const data = latest && api.get(latest, "data");
-    return ![field, "easing", "exprEasing"].every((name) => data?.[name] === after[name]) && failure;
+  /** @param {Map<string, any>} reads */
+  const problem = (reads) => {
+    const data = latestKey(tx, id, leaf, frame, reads)?.data;
+    return ![field, "easing", "exprEasing"].every((name) => Reflect.get(data ?? {}, name) === after[name]) && failure;
   };
   tx.claims.add(id, leaf, `${frame} ${field}`, { problem });
 }
@@ -137,6 +137,15 @@ function ease(tx, id, leaf, key, keyId, easing, formula) {
 function dropEasing(tx, id, leaf, frame) {
   for (const field of ["interpolation", "easing"]) tx.claims.drop(id, leaf, `${frame} ${field}`);
   tx.beziers.get(id)?.get(leaf)?.delete(frame);
+}
+
+/**
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} frame
+ * @param {Map<string, any>} reads @returns {Key | null}
+ */
+function latestKey(tx, id, leaf, frame, reads) {
+  const keyId = tx.curve(id, leaf).get(frame);
+  return keyId ? remembered(reads, keyId, () => keyAt(id, leaf, keyId, frame)) : null;
 }
 
 /** @param {string} id @param {string} leaf @param {Key} key @param {number} value */
@@ -155,14 +164,14 @@ function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   if (!keyId) {
     throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
   }
-  const key = keyAt(id, leaf, keyId, frame);
+  const key = keyAt(id, leaf, liveKey(id, leaf, keyId, frame), frame);
   const failure = wrongKey(id, leaf, key, value);
   if (failure) throw notApplied(failure);
   tx.curvesOf(id).get(leaf)?.set(frame, keyId);
-  const problem = () => {
-    const latest = tx.curve(id, leaf).get(frame);
-    if (!latest) return `${id}.${leaf} has no key at frame ${frame}.`;
-    return wrongKey(id, leaf, keyAt(id, leaf, latest, frame), value);
+  /** @param {Map<string, any>} reads */
+  const problem = (reads) => {
+    const latest = latestKey(tx, id, leaf, frame, reads);
+    return latest ? wrongKey(id, leaf, latest, value) : `${id}.${leaf} has no key at frame ${frame}.`;
   };
   tx.claims.drop(id, leaf, "value");
   tx.claims.drop(id, leaf, "none");

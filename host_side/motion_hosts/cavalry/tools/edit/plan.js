@@ -56,6 +56,8 @@ export class Plan {
     // The comps that get a later end.
     /** @type {Set<string>} */
     this.lengthened = new Set();
+    // Whether a layer of the scene goes into one that the edit makes.
+    this.adopts = false;
     this.needsCheckpoint = false;
   }
 
@@ -105,6 +107,7 @@ export class Plan {
   /** @param {string} type @param {string | undefined} name */
   future(type, name) {
     const layer = plannedLayer("", type);
+    this.tx.baseline.makesLayers = true;
     if (name !== undefined) this.giveName(layer, name);
     return layer;
   }

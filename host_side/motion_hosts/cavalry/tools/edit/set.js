@@ -1,7 +1,9 @@
 // Setting values.
 
+import { vectorAbove } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { LIFETIME } from "../lifetime.js";
+import { remembered } from "../maps.js";
 import { sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
 import { shown } from "../text.js";
@@ -74,9 +76,15 @@ export function setValues(tx, id, values = {}) {
   if (leaves.size) setLeaves(tx, id, leaves);
 }
 
-/** @param {string} id @param {string} path @param {unknown} value */
-function wrongValue(id, path, value) {
-  const read = api.get(id, path);
+/**
+ * The channels of a vector take one read between them.
+ * @param {string} id @param {string} path @param {unknown} value @param {Map<string, any>} reads
+ */
+function wrongValue(id, path, value, reads) {
+  /** @param {string} attr */
+  const get = (attr) => remembered(reads, attr, () => (isThere(id, attr) ? api.get(id, attr) : undefined));
+  const vector = vectorAbove(path);
+  const read = (vector ? get(vector)?.[path.slice(-1)] : undefined) ?? get(path);
   const found = typeof value === "boolean" ? Boolean(read) : (read?.text ?? read);
   return !sameValue(found, value) && `${id}.${path} reads ${shown(found)} after it was set to ${shown(value)}.`;
 }
@@ -86,18 +94,22 @@ function setLeaves(tx, id, asked) {
   dropStockKeys(tx, id, [...asked.keys()]);
   const leaves = undriven(tx, id, [...asked]);
   // `set` would put a key wherever the playhead happens to be.
-  const keyed = leaves.find(([path]) => api.isAnimatedAttribute(id, path));
+  const animated = new Map();
+  /** @param {string} path */
+  const isKeyed = (path) => remembered(animated, path, () => api.isAnimatedAttribute(id, path));
+  const keyed = leaves.find(([path]) => isKeyed(vectorAbove(path) ?? path) && isKeyed(path));
   if (keyed) {
     throw new Refusal("ATTRIBUTE_KEYED", `${id}.${keyed[0]} has keys. Use the key operation, or unkey it first.`);
   }
   tx.touch(id);
   api.set(id, Object.fromEntries(leaves));
+  const reads = new Map();
   for (const [path, value] of leaves) {
-    const failure = wrongValue(id, path, value);
+    const failure = wrongValue(id, path, value, reads);
     if (failure) throw notApplied(failure);
     tx.claims.expect(id, path);
     tx.claims.add(id, path, "value", {
-      problem: () => (isThere(id, path) ? wrongValue(id, path, value) : `${id}.${path} is gone.`),
+      problem: (latest) => wrongValue(id, path, value, latest),
       again: () => isThere(id, path) && !api.isAnimatedAttribute(id, path) && api.set(id, { [path]: value }),
     });
   }

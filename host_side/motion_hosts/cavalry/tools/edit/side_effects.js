@@ -6,6 +6,9 @@ import { LAYERS_READ_AT_ONCE } from "./baseline.js";
 
 /** @import { Transaction } from "./transaction.js" */
 
+// An edit that moves no layer does not list more siblings than this a second time.
+const LONG_STACK = 200;
+
 /** @param {Transaction} tx @param {Set<string>} gone */
 function noteHiddenSources(tx, gone) {
   const shown = [...tx.sourcesShown].filter(([id, showed]) => showed && !gone.has(id)).map(([id]) => id);
@@ -16,12 +19,12 @@ function noteHiddenSources(tx, gone) {
 
 /** @param {Transaction} tx @param {Set<string>} gone */
 function noteReordering(tx, gone) {
+  const others = new Set([...tx.moved, ...tx.fresh, ...gone]);
   /** @param {string[]} ids */
-  const unmoved = (ids) => ids.filter((id) => tx.wasThere(id) && !gone.has(id) && !tx.claims.isExpected(id, "parent"));
+  const unmoved = (ids) => (others.size > 0 ? ids.filter((id) => !others.has(id)) : ids).join();
   for (const [holder, children] of tx.baseline.stacks) {
-    if (children.length === 0 || gone.has(holder)) continue;
-    const present = api.getChildren(holder);
-    if (present.join() === children.join() || unmoved(present).join() === unmoved(children).join()) continue;
+    if (children.length === 0 || gone.has(holder) || (others.size === 0 && children.length > LONG_STACK)) continue;
+    if (unmoved(api.getChildren(holder)) === unmoved(children)) continue;
     tx.note(`Side effect: the order of the layers in ${holder} has changed.`);
   }
 }

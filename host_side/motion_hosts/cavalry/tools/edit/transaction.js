@@ -39,6 +39,9 @@ export class Transaction {
     this.fresh = new Set();
     /** @type {Set<string> | null} */
     this.sceneBefore = null;
+    // Those that were given another parent.
+    /** @type {Set<string>} */
+    this.moved = new Set();
     // Whether each source of a list showed before it was connected.
     /** @type {Map<string, boolean>} */
     this.sourcesShown = new Map();

@@ -3,9 +3,10 @@
 import { attributeOf, isUnder, partsOf } from "../attributes.js";
 import { curveOf, keysOf } from "../curves.js";
 import { expressionOn, plugText } from "../inputs.js";
+import { typeOf } from "../layers.js";
 import { LIFETIME } from "../lifetime.js";
 import { PART_SLOTS, partAt, partType } from "../parts.js";
-import { blankSnapshot, dropEvaluated } from "./snapshot.js";
+import { blankSnapshot, COMP_MIRRORS, dropEvaluated } from "./snapshot.js";
 
 /** @import { Inputs } from "../inputs.js" */
 /** @import { Snapshot } from "./snapshot.js" */
@@ -18,6 +19,9 @@ const CURVE_SETTINGS = ["preInfinity", "postInfinity", "controlType", "usePercen
 function addQueriedAttribute(snapshot, id, path) {
   const value = api.get(id, path) ?? null;
   if (value !== null) {
+    // By one account, a position reads without its depth.
+    if (path === "position" && !("z" in value) && api.hasAttribute(id, "position.z"))
+      value.z = api.get(id, "position.z");
     snapshot.values[path] = value;
     return;
   }
@@ -78,7 +82,8 @@ export function queriedSnapshot(inputs, id, { only, expressed = [] }) {
 function addQueriedLayer(snapshot, id) {
   const listed = api.getAttributes(id);
   for (const path of [...listed, ...UNLISTED.filter((name) => api.hasAttribute(id, name))]) {
-    if (path !== "id") addQueriedAttribute(snapshot, id, path);
+    if (path !== "id" && !(typeOf(id) === "compNode" && COMP_MIRRORS.has(path)))
+      addQueriedAttribute(snapshot, id, path);
   }
   snapshot.values.niceName = api.getNiceName(id);
   if (api.getParentComp(id)) for (const [name, { read }] of LIFETIME) snapshot.values[name] = read(id);

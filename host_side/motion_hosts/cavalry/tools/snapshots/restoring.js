@@ -54,6 +54,19 @@ function takesLayer(id, path) {
 }
 
 /**
+ * For a list that keeps no empty slot: connecting to the list itself adds one.
+ * @param {Restorer} restorer @param {string} id @param {string} list @param {Snapshot} wanted
+ */
+function appendSources({ touch }, id, list, wanted) {
+  const sources = new Map(Object.entries(wanted.inputs).map(([path, source]) => [slotOf(path)?.slot, source]));
+  for (let index = api.getArrayCount(id, list); sources.has(`${list}.${index}`); index++) {
+    const { layer, attr } = plugOf(sources.get(`${list}.${index}`) ?? "");
+    touch(layer);
+    api.connect(layer, attr, id, list, true);
+  }
+}
+
+/**
  * Cavalry closes the gap in a list of layers. So such a list is cut from its end down to the first
  * slot with a wrong layer, and then gets empty slots, which the next call fills.
  * @param {Restorer} restorer @param {string} id @param {string} list @param {Snapshot} wanted @param {Snapshot} now
@@ -69,7 +82,7 @@ function restoreList(restorer, id, list, wanted, now) {
   for (const plug of plugs.slice(kept).reverse()) {
     if (now.inputs[plug]) unplug(restorer, id, plug, now);
   }
-  if (resizeList(id, attr, kept)) resizeList(id, attr, length);
+  if (resizeList(id, attr, kept) && !resizeList(id, attr, length)) appendSources(restorer, id, list, wanted);
   restorer.inputs.forgetTaken();
 }
 

@@ -3,7 +3,7 @@
 
 import { CURVE_TYPES } from "../curves.js";
 import { expressionOn } from "../inputs.js";
-import { blankSnapshot, dropEvaluated } from "./snapshot.js";
+import { blankSnapshot, COMP_MIRRORS, dropEvaluated } from "./snapshot.js";
 
 /** @import { Snapshot } from "./snapshot.js" */
 
@@ -19,8 +19,6 @@ import { blankSnapshot, dropEvaluated } from "./snapshot.js";
 
 // What a part or a key gets anew each time that it is made.
 const INCIDENTAL = new Set(["uuid", "niceName", "colorId", "showInProjectWindow", "keyframesOrderCache"]);
-// The comp's playhead.
-const PLAYHEAD = new Set(["time", "uiTime"]);
 
 /**
  * By id, each with its children and inputs.
@@ -93,7 +91,7 @@ function addSavedCurve(snapshot, leaf, { nodeId, nodeType, attributes = {}, inpu
 function addSavedNode(snapshot, prefix, { nodeType, attributes = {}, inputs = [], expressions }, parts) {
   for (const path in expressions) snapshot.expressions[prefix + path] = expressions[path];
   for (const name in attributes) {
-    const isLeftOut = prefix ? INCIDENTAL.has(name) : nodeType === "compNode" && PLAYHEAD.has(name);
+    const isLeftOut = prefix ? INCIDENTAL.has(name) : nodeType === "compNode" && COMP_MIRRORS.has(name);
     if (!isLeftOut) addSavedAttribute(snapshot, prefix + name, attributes[name]);
   }
   for (const [attr, source, feeder] of inputs) {

@@ -30,6 +30,9 @@ import { shorten, shown } from "../text.js";
 /** @type {Section[]} */
 const SECTIONS = ["parts", "lists", "curves", "keys", "inputs", "expressions", "values", "extras"];
 
+// What a comp holds that only mirrors its playhead or its ends.
+export const COMP_MIRRORS = new Set(["time", "uiTime", "frameRange"]);
+
 /** @returns {Snapshot} */
 export function blankSnapshot() {
   return { parts: {}, lists: {}, curves: {}, keys: {}, inputs: {}, expressions: {}, values: {}, extras: {}, nodes: {} };
@@ -82,17 +85,15 @@ function isVector(value) {
   return typeof value === "object" && value !== null && Object.keys(value).every((name) => name.length === 1);
 }
 
-/** @param {string} id @param {string} path */
-export function defaultOf(id, path) {
-  return !path.includes("@") && api.hasAttribute(id, path) ? api.getAttributeDefinition(id, path)?.default : undefined;
-}
-
 /**
- * The changes of one value, by channel, with what was left out filled in.
+ * The changes of one value, by channel, with what was left out filled in. Cavalry works out a
+ * read-only one by itself.
  * @param {string} id @param {Change} change @returns {Change[]}
  */
 function valueChanges(id, { section, path, before, after }) {
-  const initial = before === undefined || after === undefined ? defaultOf(id, path) : undefined;
+  const definition = !path.includes("@") && api.hasAttribute(id, path) ? api.getAttributeDefinition(id, path) : null;
+  if (definition?.isAttrReadOnly) return [];
+  const initial = definition?.default;
   const [was, is] = [before ?? initial, after ?? initial];
   if (!isVector(was) || !isVector(is)) return identical(was, is) ? [] : [{ section, path, before: was, after: is }];
   return Object.keys({ ...was, ...is })
