@@ -108,6 +108,15 @@ def test_an_open_file_gives_its_tab_unless_asked_for_again(cascadeur, scene_file
     assert cascadeur.broker.ok("get_scene_info").data["scene_id"] == first["scene_id"]
 
 
+def test_an_open_tab_never_stands_in_for_the_file(cascadeur, scene_file):
+    cascadeur.broker.ok("open_scene", path=str(scene_file))
+    cascadeur.switch("load_scene", "open_tab")
+    tabs = cascadeur.artist("sim.tabs()")
+    error = cascadeur.broker.call("open_scene", path=str(scene_file), again=True).error
+    assert error["execution_state"] == "rolled_back" and "Open a copy" in error["message"]
+    assert cascadeur.artist("sim.tabs()") == tabs
+
+
 def test_a_file_opens_when_no_tab_does(own_cascadeur, scene_file):
     empty = own_cascadeur("--scenes", 0)
     opened = empty.broker.ok("open_scene", path=str(scene_file)).data
