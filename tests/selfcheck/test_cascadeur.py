@@ -1,24 +1,46 @@
 import shutil
 import sys
 
+import pytest
+
 from motion_cascadeur.selfcheck.facts import APP_FACTS, CHARACTER_FACTS
 from motion_simulators.cascadeur.switches import CHOICES
 
 FACTS = APP_FACTS | CHARACTER_FACTS
 CRASHES = {
-    **dict.fromkeys(("last_section_change", "fresh_tab_edit", "cycles_viewer"), "crash"),
+    **dict.fromkeys(
+        ("last_section_change", "fresh_tab_edit", "cycles_viewer", "set_sections"), "crash"
+    ),
     "unlicensed_retry": "hangs",
 }
 # Each of these keeps other probes from running, so they are flipped apart from the rest.
 OBSTRUCTIVE = {"tab_switch": "reverts", "connections": "gap", "playhead": "session_only"}
+MASKING = {"history": "vanishes", "stale_frames": "never", "behaviour_string": "refused"}
+USUAL = {name: CHOICES[name][0] for name in FACTS if name in CHOICES} | {
+    "template_disagrees_on": [],
+    "finger_axes": {"left": "-X", "right": "+X"},
+    "interpolator_refreshes": "at_once",
+    "playhead_refreshes": "at_once",
+    "curve_reach": 2,
+    "step_messages": "at_once",
+    "ik_fk_rewrite": "works",
+    "new_section": "step ik",
+    "clamped_rewrite": "restores",
+    "winding": "kept",
+    "autoposing": "off",
+    "residual_cm": 0,
+    "planted_drift_cm": pytest.approx(0.25, abs=0.15),
+    "drag": {"feet": 1, "hands": 1},
+    "playhead_redo": "cleared",
+}
 
 
 class Work:
     """A Cascadeur with two tabs, of which the one in front has an unsaved edit."""
 
-    def __init__(self, studio, **switches):
+    def __init__(self, studio, *content, **switches):
         options = (f"--switch={name}={value}" for name, value in (CRASHES | switches).items())
-        self.artist = studio.cascadeur("--frames", 11, "--scenes", 2, *options).artist
+        self.artist = studio.cascadeur("--frames", 11, "--scenes", 2, *content, *options).artist
         self.sample = studio.root / "Secret hero.casc"
         shutil.copy(self.artist("sim.tabs()")[0]["path"], self.sample)
         self.artist("sim.switch_tab(1), sim.edit('Cube', 0), sim.set_frame(4)")
@@ -30,7 +52,7 @@ class Work:
 
 
 def test_all_passes_on_a_copy_of_cascy_and_the_tabs_are_as_they_were(studio, selfcheck):
-    work = Work(studio)
+    work = Work(studio, "--frames", 1)  # As the stock scene stores.
     program = studio.root / "Programs" / "Cascadeur"
     for folder in ("samples", "resources/scripts/python/events/application_started"):
         (program / folder).mkdir(parents=True)
@@ -42,17 +64,46 @@ def test_all_passes_on_a_copy_of_cascy_and_the_tabs_are_as_they_were(studio, sel
     run = selfcheck("cascadeur", *named).finish(0)
 
     assert run.having("skipped") == {}
-    assert run.observed == {name: CHOICES[name][0] for name in FACTS}
+    assert run.observed == USUAL
     assert work.state() == work.before and run.scratch_files() == []
 
 
 def test_each_fact_follows_its_switch(studio, selfcheck):
-    flipped = {name: CHOICES[name][1] for name in FACTS if name not in OBSTRUCTIVE}
-    work = Work(studio, **flipped, playhead="deferred")
+    names = (FACTS.keys() & CHOICES.keys()) - {*OBSTRUCTIVE, *MASKING, "drag"}
+    flipped = {name: CHOICES[name][1] for name in names}
+    work = Work(studio, "--rig", "quinn", **flipped, drag="half", residual="every_write")
     run = selfcheck("cascadeur", "--sample", work.sample).finish(0)
-    assert run.observed.items() >= (flipped | {"playhead": "deferred"}).items()
-    assert set(run.having("skipped").values()) == {"The licence allows no export."}
-    assert work.state() == work.before
+    assert run.observed.items() >= flipped.items()
+    assert run.observed["drag"] == {"feet": 0.5, "hands": 0.5} and run.observed["residual_cm"] > 0
+    assert run.observed["finger_axes"] == {"left": "+Z", "right": "+Z"}
+    assert run.observed["playhead_redo"] == "kept"
+    skipped = {name for name in run.having("skipped") if not name.startswith("export")}
+    assert skipped == {"template_disagrees_on"} and work.state() == work.before
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("switches", "observed"),
+    [
+        (MASKING, MASKING),
+        ({"playhead": "deferred"}, {"playhead": "deferred"}),
+        ({"abort_history": "adds_step"}, {"abort_history": "adds_step"}),
+        ({"drag": "feet_only"}, {"drag": {"feet": 1, "hands": 0}}),
+    ],
+)
+def test_further_facts_follow_their_switches(studio, selfcheck, switches, observed):
+    work = Work(studio, **switches)
+    run = selfcheck("cascadeur", "--sample", work.sample).finish(0)
+    assert {name: run.observed[name] for name in observed} == observed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("delay", CHOICES["autoposing_delay"])
+def test_active_autoposing_is_seen_with_its_delay(studio, selfcheck, delay):
+    work = Work(studio, autoposing_delay=delay)
+    work.artist("import events")
+    work.artist("events.scene_opened_manager.subscribe(lambda _: sim.set_autoposing(tab=-1))")
+    assert selfcheck("cascadeur", "--sample", work.sample).finish(1).observed["autoposing"] == delay
 
 
 def test_a_hostile_app_fails_checks_and_the_tabs_are_still_as_they_were(studio, selfcheck):

@@ -11,8 +11,12 @@ from motion_broker.base.errors import Failure
 from motion_broker.selfcheck.trial import Skipped, Trial, expect
 
 _ADDED_FRAMES = 20
+_PROBE_SPACING = 10
+_CROUCH_CM = 10
+_PLANTED_CM = 0.5
+"""Planted feet are reported to drift by up to 0.4 cm."""
 _GAP_LIMIT = 0.1
-_PLAYBACK_POLL_S = 0.1
+_PAUSE_S = 0.1
 
 
 class CharacterChecks:
@@ -35,11 +39,15 @@ class CharacterChecks:
             ("set_current_frame moves the playhead", self._playhead),
             ("inspect_character_motion and draw_pose_sheet read the clip", self._looking),
             ("An offset moves a hand, and restore_pose_snapshot takes it back", self._offset),
+            ("An offset on the last frame holds, and keeps the clip's length", self._last_frame),
             ("A target out of reach is rolled back", self._out_of_reach),
             ("A pose file brings a pose back", self._pose_file),
             ("set_hand_pose_sequence turns a finger", self._finger),
             ("edit_keys adds and deletes a key", self._keys),
             ("mirror_pose swaps the hands", self._mirror),
+            ("Lowering the pelvis crouches on planted feet", self._crouch),
+            ("retime_character_motion moves every channel with its key", self._retime),
+            ("capture_viewport shows the pose of another frame", self._capture),
             ("play_animation plays and stops", self._playback),
             ("The probes of a character run", self._probes),
         ):
@@ -117,6 +125,13 @@ class CharacterChecks:
         await self._trial.call("restore_pose_snapshot", snapshot_id=edit["snapshot_id"])
         await self._expect_hand(frame, before)
 
+    async def _last_frame(self) -> None:
+        x, y, z = await self._hand(self._last)
+        await self._raise_hand(self._last, 3)
+        await self._expect_hand(self._last, [x, y + 3, z], tolerance=1.5)
+        count = (await self._trial.call("get_current_frame"))["frame_count"]
+        expect(count == self._last + 1, f"The clip has {count} frames, not {self._last + 1}.")
+
     async def _out_of_reach(self) -> None:
         frame = self._last - 15
         x, y, z = before = await self._hand(frame)
@@ -160,18 +175,81 @@ class CharacterChecks:
         off = abs((await self._hand(frame, "left"))[1] - height)
         expect(off < 0.5, f"The left hand is {off:.2f} cm off the right one's height.")
 
+    async def _crouch(self) -> None:
+        frame = self._last - 4
+        await self._call("edit_keys", action="add", frames=[frame])  # Keyed feet can be dragged.
+        before = await self._pose(frame)
+        offsets = {"pelvis": [0, -_CROUCH_CM, 0]}
+        await self._call("offset_semantic_pose_sequence", frames=[frame], offsets=offsets)
+        after = await self._pose(frame)
+        drop = before["pelvis"]["center"][1] - after["pelvis"]["center"][1]
+        expect(abs(drop - _CROUCH_CM) < 1, f"The pelvis went down by {drop:.2f} cm.")
+        for role in ("left_foot", "right_foot"):
+            slip = max(math.dist(at, after[role][slot]) for slot, at in before[role].items())
+            expect(slip <= _PLANTED_CM, f"The {role} moved by {slip:.2f} cm.")
+
+    async def _retime(self) -> None:
+        source, target = self._last - 2, self._last - 3
+        await self._call("edit_keys", action="add", frames=[source])
+        await self._raise_hand(source, 3)
+        before = (await self._call("selfcheck_key", frame=source, mark=True))["channels"]
+        easing = {"interpolation": "BEZIER", "left_weight": 1 / 3, "right_weight": 1 / 3}
+        keys = [
+            {"source": frame, "target": target if frame == source else frame, **easing}
+            for frame in await self._keyed_frames()
+        ]
+        await self._call("retime_character_motion", keys=keys)
+        after = (await self._call("selfcheck_key", frame=target))["channels"]
+        left = [
+            kind
+            for kind, numbers in before.items()
+            if any(abs(a - b) > 0.02 for a, b in zip(numbers, after[kind], strict=True))
+        ]
+        expect(not left, f"These did not move with their key: {', '.join(left)}.")
+
+    async def _keyed_frames(self) -> list[int]:
+        frames, offset = set[int](), 0
+        while offset is not None:
+            page = await self._call("get_keys", offset=offset)
+            frames.update(key["frame"] for track in page["tracks"] for key in track["keys"])
+            offset = page["next_offset"]
+        return sorted(frames)
+
+    async def _capture(self) -> None:
+        """The crouch, seen from a standing frame, must be nearer to itself than to that frame."""
+        from PIL import Image, ImageChops, ImageStat  # Pillow would slow the command's start.
+
+        call, standing, crouched = self._trial.call, self._last - _ADDED_FRAMES, self._last - 4
+        if self._trial.answers.get("tab_switch") != "stays":
+            raise Skipped("The scratch tab does not stay in front, so it cannot be pictured.")
+        pictures = []
+        for playhead, frame in ((standing, crouched), (standing, standing), (crouched, crouched)):
+            await call("set_current_frame", frame=playhead)
+            await anyio.sleep(_PAUSE_S)
+            shot = await call("capture_viewport", frame=frame, width=320, height=180)
+            with Image.open(shot["picture"]) as picture:
+                pictures.append(picture.convert("L"))
+        stale, true = (
+            ImageStat.Stat(ImageChops.difference(pictures[0], other)).sum[0]
+            for other in pictures[1:]
+        )
+        expect(true < stale, "It shows the pose of the frame that the playhead came from.")
+
     async def _playback(self) -> None:
         call = self._trial.call
         if self._trial.answers.get("tab_switch") != "stays":
             raise Skipped("The scratch tab does not stay in front, so Play was not tried.")
         await call("play_animation", start_frame=self._last - _ADDED_FRAMES, end_frame=self._last)
         while (await call("get_current_frame"))["playback"] in ("checking", "playing", "stopping"):
-            await anyio.sleep(_PLAYBACK_POLL_S)
+            await anyio.sleep(_PAUSE_S)
         run = await call("stop_animation")
         expect(run["stop_verified"], f"It ended as {run['status']}: {run.get('error')}")
 
     async def _probes(self) -> None:
-        roles = (await self._call("get_rig_semantics"))["roles"]
-        point_id = roles["right_hand"]["controls"]["center"]["control_id"]
-        probed = await self._call("selfcheck_probe_point", point_id=point_id)
-        self._trial.note_probes(probed["probes"])
+        """Last, and on frames of their own, as they leave the scratch clip in disorder."""
+        keys = [self._last + _PROBE_SPACING * number for number in range(1, 8)]
+        await self._trial.call("extend_timeline", last_frame=keys[-1] + _PROBE_SPACING)
+        await self._call("edit_keys", action="add", frames=keys, interpolation="BEZIER")
+        self._trial.note_probes(
+            (await self._call("selfcheck_probe_character", keys=keys))["probes"]
+        )

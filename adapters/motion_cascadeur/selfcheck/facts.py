@@ -11,17 +11,43 @@ APP_FACTS = {
     "quaternion_sign": Fact("With which sign does a rotation read?"),
     "file_watcher": Fact("Does Qt report a change in a folder?"),
     "callback_error": Fact("What becomes of an error in an edit?", ("swallowed", "propagates")),
+    "step_messages": Fact("When does a script hear of a new Undo step?"),
     "playhead": Fact("How does the playhead move?", ("immediate", "deferred", "session_only")),
     "tab_switch": Fact("Does a script's tab switch last?", ("stays", "reverts")),
 }
+_SOON = ("at_once", "later")
 CHARACTER_FACTS = {
     "connections": Fact("Do the rig's connections close after an edit?", ("closed",)),
+    "behaviour_string": Fact("Can a rig's text properties be read?"),
+    "template": Fact("Does the rig hold its Quick Rigging template?", ("yes", "no")),
+    "template_disagrees_on": Fact("Where do template and structure give other joints?", ([],)),
+    "ankle_track": Fact("Which track holds the ankle?"),
+    "priority_frame": Fact("Is `priority_frame` a setting or data?"),
+    "finger_axes": Fact("About which local axis does each index finger curl?"),
+    "stale_frames": Fact("Which frames does an edit leave stale?", ("past_playhead", "never")),
+    "interpolator_refreshes": Fact("When does the interpolator refresh them?", ("at_once",)),
+    "playhead_refreshes": Fact("When does a playhead that passes them refresh them?", _SOON),
+    "aborted_refresh": Fact("What becomes of a refresh in an aborted edit?"),
+    "curve_reach": Fact("How many intervals each way does a key shape?", (1, 2)),
+    "new_section": Fact("Which modes does a blank section have?"),
+    "prop_mode": Fact("Is a track outside the character IK or FK?"),
     "new_key": Fact("Which mode does a new key get?"),
     "change_section": Fact("Which of an edit's section changes apply?", ("all", "first_only")),
+    "ik_fk_rewrite": Fact("Can a section be changed between IK and FK?"),
+    "clamped_rewrite": Fact("Does rewriting bring back a CLAMPED_BEZIER curve?", ("restores",)),
+    "winding": Fact("Does a key keep a rotation's full turns?"),
+    "winding_path": Fact("Do in-betweens follow those turns?"),
     "abort": Fact("What does an aborted edit leave behind?"),
+    "autoposing": Fact("When does AutoPosing rewrite an edit, if it is on?", ("off", "next_turn")),
     "solve_last_frame": Fact("Is the last stored frame solved?"),
+    "residual_cm": Fact("How far off does a pose that the rig has held land?"),
+    "planted_drift_cm": Fact("How far do written feet drift in a 10 cm crouch?"),
+    "drag": Fact("What share of a pelvis move do unwritten feet and hands make?"),
     "history": Fact("Can a script's edit be undone?"),
+    "abort_history": Fact("What does an aborted edit do to Undo and Redo?"),
     "playhead_history": Fact("Is a playhead move an Undo step?"),
+    "playhead_redo": Fact("What does a playhead move do to Redo?"),
+    "clamped_undo": Fact("Does Undo bring back a CLAMPED_BEZIER curve?"),
 }
 
 _CRASHES = "It is reported to crash or hang Cascadeur."
@@ -29,6 +55,8 @@ NEVER_PROBED = {
     "Looking for cycles, as the curve-preserving offset and its readiness check do": _CRASHES,
     "Keying outside the stored frames, and changing the last section's mode": _CRASHES,
     "Calls off the main thread, and edits in the turn that opens a tab": _CRASHES,
+    "Replacing a character's sections in bulk": _CRASHES,
+    "Switching AutoPosing on": "Only its interface can, and its state cannot be read.",
     "Exporting without a licence": _CRASHES,
     "Which start-up events fire, and how the app exits": "It takes a restart.",
 }
@@ -42,9 +70,15 @@ class SelfcheckProbeApp(TabWrite):
     folder: str
 
 
-class SelfcheckProbePoint(TabWrite):
+class SelfcheckProbeCharacter(TabWrite):
     character_id: str
-    point_id: str
+    keys: list[int]
+
+
+class SelfcheckKey(TabWrite):
+    character_id: str
+    frame: int
+    mark: bool = False
 
 
 class SelfcheckClose(Write):
@@ -55,5 +89,6 @@ class SelfcheckClose(Write):
 class ProbedCascadeur(Cascadeur):
     tools = (
         *Cascadeur.tools,
-        *(SelfcheckOpen, SelfcheckProbeApp, SelfcheckProbePoint, SelfcheckClose),
+        *(SelfcheckOpen, SelfcheckProbeApp, SelfcheckProbeCharacter, SelfcheckKey),
+        SelfcheckClose,
     )

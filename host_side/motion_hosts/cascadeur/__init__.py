@@ -2,6 +2,7 @@
 
 A request goes through hook, pump, drain and host to its handler in tools/. Below those, in order:
 
+    probes/             what the self-check asks of the app
     editing/            verified edits and their rollback
     saving, files       saves, and places to write in
     staleness/          which frames of a read may be out of date

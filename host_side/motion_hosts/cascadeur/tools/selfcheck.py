@@ -6,15 +6,17 @@ Each works only on a tab that `selfcheck_open` made.
 import os
 from collections.abc import Callable, Generator
 from functools import partial
+from inspect import isgenerator
+from typing import Any
 
 import csc
 
-from .. import probes
 from ..context import AppContext, TabContext
 from ..failures import Failure, Refusal
-from ..frames import frame_count
 from ..playback import require_no_playback
 from ..playhead import is_playing
+from ..probes import app, channels, frames, history, rig, sections, solver
+from ..probes.stage import NotApplicable, Stage
 from ..registry import app_handler, handler
 from ..replies import Result
 from ..tab import Scratch, Tab
@@ -52,7 +54,7 @@ def _open_empty(tabs: Tabs) -> Generator[None, None, Tab]:
         raise Refusal("PLAYBACK_ACTIVE", "A scene is playing. Stop it, then run this again.")
     earlier = tabs.active
     tab = new_tab(tabs)
-    yield from probes.settle(tabs, tab)
+    yield from app.settle(tabs, tab)
     tabs.restore_front(tab, earlier)
     return tab
 
@@ -60,13 +62,14 @@ def _open_empty(tabs: Tabs) -> Generator[None, None, Tab]:
 @handler
 def selfcheck_probe_app(context: TabContext, folder: str) -> Steps:
     tabs, tab, scratch = context.tabs, context.tab, _require_scratch(context.tab)
-    asked: dict[str, Callable[[], str | probes.Steps]] = {
-        "licence": probes.licence,
-        "quaternion_sign": probes.quaternion_sign,
-        "file_watcher": partial(probes.file_watcher, tabs, tab, folder),
-        "callback_error": partial(probes.callback_error, tab),
-        "playhead": partial(probes.playhead_move, tabs, tab),
-        "tab_switch": partial(probes.tab_switch, tabs, tab),
+    asked: dict[str, Callable[[], Any]] = {
+        "licence": app.licence,
+        "quaternion_sign": app.quaternion_sign,
+        "file_watcher": partial(app.file_watcher, tabs, tab, folder),
+        "callback_error": partial(app.callback_error, tab),
+        "step_messages": partial(app.step_messages, tabs, tab),
+        "playhead": partial(app.playhead_move, tabs, tab),
+        "tab_switch": partial(app.tab_switch, tabs, tab),
     }
     answers = yield from _run_probes(asked)
     tabs.restore_front(tab, scratch.earlier_front)
@@ -74,29 +77,43 @@ def selfcheck_probe_app(context: TabContext, folder: str) -> Steps:
 
 
 @handler
-def selfcheck_probe_point(context: TabContext, character_id: str, point_id: str) -> Steps:
+def selfcheck_probe_character(context: TabContext, character_id: str, keys: list[int]) -> Steps:
     tabs, tab, scratch = context.tabs, context.tab, _require_scratch(context.tab)
-    last = frame_count(tab.scene) - 1
-    point = probes.PointProbes(tab, tab.character(character_id), point_id, last)
-    edits = (point.new_key, point.change_section, point.abort, point.solve_last_frame)
-    undos = (point.history, point.playhead_history)
-    answers = yield from _run_probes({probe.__name__: probe for probe in edits})
-    # Undo acts on the tab in front, which must be ours beyond doubt.
-    if (yield from probes.tab_switch(tabs, tab)) == "stays":
-        answers |= yield from _run_probes({probe.__name__: probe for probe in undos})
+    stage = Stage(tabs, tab, tab.character(character_id), keys)
+
+    def on_stage(*probes: Callable[[Stage], Any]) -> dict[str, Callable[[], Any]]:
+        return {probe.__name__: partial(probe, stage) for probe in probes}
+
+    edits = on_stage(*rig.PROBES, *frames.PROBES, *sections.PROBES, *solver.PROBES)
+    answers, undos = (yield from _run_probes(edits)), on_stage(*history.PROBES)
+    if (yield from app.tab_switch(tabs, tab)) == "stays":
+        answers |= yield from _run_probes(undos)
     else:
         reason = {"skipped": "The scratch tab does not stay in front, so Undo was not tried."}
-        answers |= {probe.__name__: reason for probe in undos}
+        answers |= dict.fromkeys(undos, reason)
     tabs.restore_front(tab, scratch.earlier_front)
     return {"probes": answers}
 
 
-def _run_probes(asked: dict[str, Callable[[], str | probes.Steps]]) -> Steps:
+@handler
+def selfcheck_key(context: TabContext, character_id: str, frame: int, mark: bool) -> Result:
+    _require_scratch(context.tab)
+    character = context.tab.character(character_id)
+    if mark:
+        channels.mark_key(character, frame)
+    return {"channels": channels.read_key(character, frame)}
+
+
+def _run_probes(asked: dict[str, Callable[[], Any]]) -> Steps:
     answers = {}
     for name, probe in asked.items():
         try:
-            answer = probe()
-            answers[name] = {"observed": answer if isinstance(answer, str) else (yield from answer)}
+            found = probe()
+            answers[name] = {"observed": (yield from found) if isgenerator(found) else found}
+        except NotApplicable as reason:
+            answers[name] = {"skipped": str(reason)}
+        except Refusal as refusal:  # Its message could name the user's joints.
+            answers[name] = {"skipped": f"The sample does not allow it: {refusal.code}."}
         except Failure:
             raise  # The tab may be closed, and any use of it then crashes the app.
         except Exception as error:  # noqa: BLE001 - whatever the app raises is the finding
@@ -118,7 +135,7 @@ def selfcheck_close(context: AppContext, scratch_id: str, path: str) -> Steps:
     tab.path = tab.view.get_path_name()
     if not (os.path.isfile(path) and os.path.getsize(path)):
         raise Failure("failed", "NATIVE_SAVE_FAILED", "Cascadeur did not save the scratch tab.")
-    yield from probes.settle(tabs, tab)
+    yield from app.settle(tabs, tab)
     if tabs.active is tab:
         raise Failure("failed", "TAB_IN_FRONT", "The scratch tab is in front, or the only one.")
     csc.app.get_application().get_scene_manager().remove_application_scene(tab.view)
