@@ -300,7 +300,7 @@ def test_cubic_bezier_shapes_one_move_as_css_does_and_no_other(desk, leaf):
 
 
 def test_keys_made_from_a_read_move_as_the_keys_that_were_read(desk):
-    easings = ["cubic-bezier(0.7, 0, 0.3, 1.4)", None, "BounceOut", "Step", "Bezier", None]
+    easings = ["cubic-bezier(0.7, 0, 0.3, 1.4)", None, "BounceOut", "Bezier", "Step", None]
     desk.edit(
         *(key("Logo", 10 * n, {"position.x": n * n}, easing=e) for n, e in enumerate(easings)),
         key("Logo", 50, {"position.x": 25}, expression="x^3"),

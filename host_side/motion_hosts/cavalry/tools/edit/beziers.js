@@ -13,6 +13,7 @@ import { quoted } from "../text.js";
 
 const BEZIER = INTERPOLATIONS.indexOf("Bezier");
 const STEP = INTERPOLATIONS.indexOf("Step");
+const HOLD = "floor(x)";
 
 /**
  * The four numbers, or null for another kind of easing.
@@ -64,10 +65,23 @@ function makeBezier(tx, id, leaf, key, other) {
   const hasSpeed = "leftSpeed" in data || "rightSpeed" in data;
   if (hasSpeed && !leaf.startsWith("position.")) api.clearKeyframeVelocity(id, { [leaf]: { frame } });
   if (data.interpolation === BEZIER) return;
-  if (data.interpolation !== STEP) tx.claims.drop(id, leaf, `${frame} interpolation`);
+  tx.claims.drop(id, leaf, `${frame} interpolation`);
   api.modifyKeyframe(id, { [leaf]: { frame, type: BEZIER } });
   data.interpolation = BEZIER;
   putHandle(tx, id, leaf, key, other, 0, 0);
+}
+
+/**
+ * A Step key has no handle, so one that needs a handle keeps its hold as a formula.
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {CurveKey} key
+ */
+function holdByFormula(tx, id, leaf, { frame, keyId }) {
+  api.magicEasing(id, leaf, frame, "Custom", HOLD);
+  const problem = () => {
+    const holds = tx.curve(id, leaf).get(frame) === keyId && api.get(keyId, "data")?.exprEasing === HOLD;
+    return !holds && `the key of ${id}.${leaf} at frame ${frame} lost its hold.`;
+  };
+  tx.claims.add(id, leaf, `${frame} easing`, { problem });
 }
 
 /** @param {Transaction} tx @param {string} id @param {string} leaf @param {Map<number, PendingBezier>} pending */
@@ -95,12 +109,14 @@ function shapeCurve(tx, id, leaf, pending) {
     const [start, end] = [keyOn(frame), keyOn(frames[place + 1])];
     const [x1, y1, x2, y2] = points;
     const [span, rise] = [end.frame - frame, end.data.numValue - start.data.numValue];
-    const thenHolds = end.data.interpolation === STEP;
     makeBezier(tx, id, leaf, start, "left");
-    makeBezier(tx, id, leaf, end, "right");
     putHandle(tx, id, leaf, start, "right", x1 * span, y1 * rise);
+    // A move arrives straight at any other type of key.
+    if (x2 === 1 && y2 === 1 && end.data.interpolation !== BEZIER) continue;
+    if (end.data.interpolation === STEP && !end.data.easing && !pending.has(end.frame))
+      holdByFormula(tx, id, leaf, end);
+    makeBezier(tx, id, leaf, end, "right");
     putHandle(tx, id, leaf, end, "left", (x2 - 1) * span, (y2 - 1) * rise);
-    if (thenHolds) api.modifyKeyframe(id, { [leaf]: { frame: end.frame, type: STEP } });
   }
   tx.claims.index = null;
 }
