@@ -71,8 +71,8 @@ def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
     blank = new_tab(tabs)
     yield
     cause = "It may be damaged, or come from a newer Cascadeur"
-    if any(_shows(tab, path) for tab in before if tabs.is_open(tab)):
-        cause = "It may show the tab that has the file open instead. Open a copy of the file"
+    if any(tab.shows(path) for tab in before if tabs.is_open(tab)):
+        cause += ". Or the app may only have shown the tab that has it open. Open a copy"
     # The load may fill whichever tab is in front, so that must be the blank one in this turn.
     if not tabs.activate(blank):
         cause = "A new tab could not be put in front"
