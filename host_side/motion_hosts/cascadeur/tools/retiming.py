@@ -24,6 +24,8 @@ _PLANTED = {
     "right_foot": ("toe", "toe_direction", "toe_orientation"),
 }
 _PLANTED_BEFORE, _PLANTED_AFTER = 0.02, 0.03
+_SOLVED_SHARE = 40
+"""For solver output, so 0.4 cm: that far can a straight knee move when its ankle moves 0.002."""
 _KEY_LISTS = ("frames_written", "source_frames", "target_frames")
 
 
@@ -55,7 +57,9 @@ def retime_character_motion(
 
     def verify() -> None:
         [goal], [after] = goals, edit.after
-        moved = beyond_tolerance(subject, goal.values, after.at(goal.frames))
+        found = after.at(goal.frames)
+        moved = beyond_tolerance(subject, goal.values, found) & subject.is_source
+        moved |= beyond_tolerance(subject, goal.values, found, _SOLVED_SHARE)
         moved &= held_cells(subject, goal, edit.tracks_after)
         if contacts:
             moved[np.isin(goal.frames, targets, invert=True)] = False
