@@ -15,7 +15,8 @@ BEZIER, LINEAR, STEP, FIXED = 0, 2, 3, 4
 class Actor:
     def __init__(self, shot, index=0):
         self.shot = shot
-        self.id = shot.ok("list_characters")["characters"][index]["character_id"]
+        listed = shot.ok("list_characters")["characters"][index]
+        self.id, self.joint_count = listed["character_id"], listed["joint_count"]
 
     def call(self, tool, /, **arguments):
         result = self.shot.call(tool, character_id=self.id, **arguments)

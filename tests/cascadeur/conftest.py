@@ -104,8 +104,9 @@ class Cascadeur:
 def pytest_generate_tests(metafunc):
     """A test marked `rigs` runs on each rig: by default on those that it names, or on Cascy."""
     mark = metafunc.definition.get_closest_marker("rigs")
-    if mark and "default_rig" in metafunc.fixturenames:
-        metafunc.parametrize("default_rig", sampled(RIGS, mark.args or ["cascy"]))
+    if mark and "default_rig" in metafunc.fixturenames and "rig" not in metafunc.fixturenames:
+        rigs = mark.args if mark.kwargs.get("only") else RIGS
+        metafunc.parametrize("default_rig", sampled(rigs, mark.args or ["cascy"]))
 
 
 @pytest.fixture

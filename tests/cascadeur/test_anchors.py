@@ -8,6 +8,8 @@ import pytest
 from tests.cascadeur.actor import OFFSET, PRESERVING, Actor, shifted
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.rigs
+
 DOWN = [0, -10, 0]
 ENDS = ("foot_l", "foot_r", "hand_l", "hand_r")
 RIGS = ["cascy", "quinn", "manny"]
@@ -74,7 +76,7 @@ def test_a_hand_on_an_fk_interval_gets_the_key_that_holds_it(actor, shot):
 
 def test_feet_that_would_leave_the_floor_by_a_centimetre_or_two_roll_back(actor, shot):
     foot, lifts = shot.artist("value", "foot_l", 0), []
-    for rise in range(7, 13):
+    for rise in range(1, 13):
         result = actor.call(OFFSET, frames=[0], offsets={"pelvis": [0, rise, 0]})
         lifts.append(result.state)
         assert math.dist(shot.artist("value", "foot_l", 0), foot) <= 0.5

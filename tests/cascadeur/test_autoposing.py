@@ -5,6 +5,8 @@ import pytest
 from tests.cascadeur.actor import CURLED, OFFSET, UP, retimed
 from tests.cascadeur.sabotage import after_next_commit, fail_after_commit
 
+pytestmark = pytest.mark.rigs
+
 RAISE = {"frames": [10], "offsets": UP}
 
 

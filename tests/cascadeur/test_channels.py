@@ -11,26 +11,34 @@ import pytest
 from tests.cascadeur.actor import CURLED, FIXED, OFFSET, UP, Actor, retimed
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.rigs
+
 RETIME = "retime_character_motion"
 WOUND = [2 * math.pi + 0.25, 0.1, 0]
 AUTHORED = [
-    ("Center of Mass", "priority_frame", True),
-    ("foot_MainPoint_l", "fulcrum_state", 1),
-    ("hand_MainPoint_r", "flag", True),
-    ("calf_LimbDir_l", "choice", 2),
+    ("Center of Mass", "priority_frame", [1]),
+    ("foot_MainPoint_l", "fulcrum_state", [1]),
+    ("hand_MainPoint_r", "flag", [1]),
+    ("calf_LimbDir_l", "choice", [2]),
     ("weapon_r", "local_position", [1, 2, 3]),
     ("weapon_l", "local_rotation", WOUND),
     ("f_index1_r", "local_rotation", WOUND),
 ]
+ON_UE5 = {"weapon_r": "ik_hand_r", "weapon_l": "ik_hand_l", "f_index1_r": "index_01_r"}
+
+
+def channels(shot):
+    names = {} if shot.cascadeur.rig == "cascy" else ON_UE5
+    return [(names.get(name, name), data, value) for name, data, value in AUTHORED]
 
 
 def author(shot, frame):
-    for name, data, value in AUTHORED:
+    for name, data, value in channels(shot):
         shot.artist("set_value", name, frame, data, value)
 
 
 def authored(shot, frame):
-    names = [(name, data.replace("local_rotation", "angles")) for name, data, _ in AUTHORED]
+    names = [(name, data.replace("local_rotation", "angles")) for name, data, _ in channels(shot)]
     return [pytest.approx(shot.artist("value", n, frame, d), abs=1e-4) for n, d in names]
 
 
@@ -140,6 +148,7 @@ def test_a_version_1_pose_file_restores_and_keeps_what_it_lacks(actor, shot, tmp
     assert shot.changes() == {}
 
 
+@pytest.mark.rigs("cascy", only=True)
 def test_a_version_1_recovery_record_gates_its_scene_and_restores_it(cascadeur, tmp_path):
     """The record is of a new three-frame tab's character and Cube, as version 0.2.0 stored it."""
     shot, record = cascadeur.shot(frames=3), Path(__file__).with_name("recovery-version-1.json")

@@ -13,6 +13,7 @@ from tests.cascadeur.actor import (
     LINEAR,
     OFFSET,
     PRESERVING,
+    RIGS,
     STEP,
     UP,
     Actor,
@@ -21,9 +22,12 @@ from tests.cascadeur.actor import (
 )
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.rigs
+
 STAY = [(0, 0), (10, 10), (20, 20), (30, 30)]
 
 
+@pytest.mark.rigs(*RIGS)
 def test_an_offset_on_eight_keys_keeps_every_curve(cascadeur):
     actor = Actor(shot := cascadeur.shot(frames=161))
     shot.artist("set_interpolation", "Foot_L", "FIXED")
@@ -122,7 +126,8 @@ def test_a_pose_by_point_id_can_be_copied_between_frames(actor):
     source = actor.ok("get_character_pose", frame=30)
     result = actor.ok("set_character_pose", frame=4, pose=source["pose"])
     assert (result["controls_written"], result["solver_adjustments"]) == (43, {})
-    assert result["rig_metrics"]["connection_count"] == 24 and len(result["joints"]) == 66
+    assert result["rig_metrics"]["connection_count"] == 24
+    assert len(result["joints"]) == result.get("next_offset", actor.joint_count)
     assert actor.pose(4)["head"]["center"] == pytest.approx(
         actor.pose(30)["head"]["center"], abs=1e-3
     )
@@ -135,7 +140,7 @@ def test_many_sampled_poses_go_in_one_step(cascadeur, count):
     actor = Actor(shot := cascadeur.shot(frames=count + 1))
     pose = actor.pose(0)
     poses = [
-        {"frame": f, "pose": pose | {"left_hand": shifted(pose["left_hand"], [0, f / 200, 0])}}
+        {"frame": f, "pose": pose | {"left_hand": shifted(pose["left_hand"], [0, f / count, 0])}}
         for f in range(count)
     ]
     shot.mark()
@@ -199,16 +204,18 @@ def test_a_miss_names_its_slot_and_tells_a_partial_hand_from_a_far_one(actor):
     assert "mean" not in actor.refused("INVALID_PARAMS", "set_semantic_pose", frame=0, pose=wrong)
 
 
+@pytest.mark.rigs(*RIGS)
 def test_fingers_move_and_the_body_does_not(actor, shot):
     shot.mark()
     poses = [{"frame": f, "hands": {"right": {"index1": CURLED}}} for f in range(3, 27, 3)]
     result = actor.ok("set_hand_pose_sequence", poses=poses)
     assert result["poses"][7]["hands"]["right"]["index1"] == pytest.approx(CURLED, abs=1e-5)
-    assert all(name.startswith("f_") for name in shot.changes()["objects"])
+    assert all("index" in name for name in shot.changes()["objects"])
     assert set(actor.modes("Fingers_R").values()) == {BEZIER, STEP}
     assert actor.modes("Fingers_R")[15] == BEZIER
 
 
+@pytest.mark.rigs(*RIGS)
 def test_retiming_carries_body_and_fingers_also_from_a_lone_key(actor):
     actor.ok(OFFSET, frames=[15], offsets=UP)
     earlier = [(actor.pose(f), actor.ok("get_hand_pose", frame=f)["hands"]) for f in (10, 15, 20)]

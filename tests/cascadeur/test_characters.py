@@ -4,12 +4,24 @@ import pytest
 
 from tests.cascadeur.actor import OFFSET, UP, Actor
 
+pytestmark = pytest.mark.rigs
 
+
+@pytest.mark.rigs("cascy", only=True)
 def test_a_whole_cascy_pose_fits_one_reply_and_matches_the_scene(shot):
     pose = Actor(shot).ok("get_character_pose", frame=15)
     assert (len(pose["joints"]), len(pose["pose"]), "omitted" in pose) == (66, 43, False)
     [hand] = (joint for joint in pose["joints"].values() if joint["name"] == "hand_l")
     assert hand["global"]["position"] == pytest.approx(shot.artist("value", "hand_l", 15), abs=1e-4)
+
+
+def test_a_pose_s_pages_hold_every_joint(actor):
+    joints, offset = {}, 0
+    while offset is not None:
+        page = actor.ok("get_character_pose", frame=15, offset=offset)
+        joints |= page["joints"]
+        offset = page.get("next_offset")
+    assert len(joints) == actor.joint_count
 
 
 def test_the_skeleton_s_pages_add_up(cascadeur):
@@ -18,7 +30,8 @@ def test_the_skeleton_s_pages_add_up(cascadeur):
     for page in actor.pages("get_character_skeleton", include_track_sections=False):
         for part, items in gathered.items():
             items += page[part]
-    assert len({joint["id"] for joint in gathered["joints"]}) == len(gathered["joints"]) == 66
+    assert len({joint["id"] for joint in gathered["joints"]}) == len(gathered["joints"])
+    assert len(gathered["joints"]) == actor.joint_count
     assert sum(own["type"] == "Point" for own in gathered["rig_objects"]) == 43
     assert (len(gathered["bindings"]), len(gathered["constraints"])) == (51, 33)
     assert [list(own) for own in actor.sections().values()] == [list(range(0, 401, 10))] * 13

@@ -7,6 +7,8 @@ from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
 from tests.cascadeur.sabotage import fail_after_commit
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.rigs
+
 FAR = {"right_hand": [0, 300, 0]}
 AT_LAUNCH = ("file_watcher", "first_idle", "user_events")
 SWITCHED = [

@@ -8,6 +8,8 @@ from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, Actor, retimed, sh
 from tests.cascadeur.sabotage import fail_after_commit
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.rigs
+
 RAISE = {"right_hand": [0, 2, 0]}
 FK = {"key_ik_fk": 1, "interval_ik_fk": 1}
 TRACKS = ["Pelvis", "Torso", "Head"]

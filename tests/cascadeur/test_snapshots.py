@@ -14,6 +14,8 @@ from bench.harness.studio import until
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.rigs
+
 
 @pytest.mark.slow
 def test_after_a_thousand_edits_memory_is_flat_and_the_first_snapshot_restores(own_cascadeur):
@@ -222,6 +224,7 @@ def pose_file(actor, tmp_path):
     return path
 
 
+@pytest.mark.rigs("cascy", only=True)
 def test_a_pose_file_has_the_hashes_that_cascadeur_mcp_gives(actor, pose_file):
     payload = json.loads(pose_file.read_text())["payload"]
     # Worked out for the simulator's sample scene by cascadeur-mcp 0.5.0a13's method.
@@ -261,7 +264,7 @@ def test_a_resaved_pose_file_restores_body_and_fingers_in_another_tab(
     actor.ok(PRESERVING, frames=[10], offsets=UP)
     actor.ok("set_hand_pose_sequence", poses=[{"frame": 10, "hands": {"left": {"ring1": CURLED}}}])
     result = actor.ok("restore_pose_snapshot", path=str(pose_file))
-    assert (result["joints_verified"], shot.changes()) == (66, {})
+    assert (result["joints_verified"], shot.changes()) == (actor.joint_count, {})
 
 
 def test_a_pose_file_restores_with_whole_numbers_saved_as_javascript_does(actor, pose_file):

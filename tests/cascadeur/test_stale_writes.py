@@ -6,6 +6,8 @@ import pytest
 
 from tests.cascadeur.actor import CURLED, OFFSET, UP, Actor
 
+pytestmark = pytest.mark.rigs
+
 
 @pytest.fixture
 def lifted(cascadeur):
