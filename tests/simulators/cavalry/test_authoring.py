@@ -184,6 +184,13 @@ def test_a_spreadsheet_gives_a_cell_of_its_file(sim):
     assert sim.js("[api.get(text, 'text').text, api.get(sheet, 'rowCount')]") == ["Lee, Bo", 2]
 
 
+def test_a_falloff_is_named_as_left_out(sim):
+    sim.js("""var driver = api.create('value'); api.connect(driver, 'id', box, 'opacity');
+        api.connect(api.create('falloff'), 'id', driver, 'falloffs')""")
+    sim.js("api.get(box, 'opacity')")
+    assert sim.log()[-1] == "The effect of a falloff is not simulated"
+
+
 def test_a_render_item_is_named_after_its_comp_and_fed_by_it(sim):
     sim.js("var item = api.addRenderQueueItem(api.getActiveComp())")
     assert sim.js("[api.getNiceName(item), api.getInConnection(item, 'targets.0.id')]") == [

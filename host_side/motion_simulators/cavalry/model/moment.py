@@ -111,6 +111,8 @@ class Moment:
             )
         if source.keys:
             return self._keyed(source)
+        if source.slots.get("falloffs"):
+            self.scene.app.leave_out("The effect of a falloff")
         if source.type in DRIVERS:
             return DRIVERS[source.type](self, source, channel)
         self.scene.app.leave_out(f"The output of {source.type}")
