@@ -45,13 +45,13 @@ RESTRICTIONS = {
     "scene_and_identity": "Any open tab will do, saved or not. Its scene_id ends when it closes.",
     "frames": "Only stored frames are read or keyed; extend_timeline adds more. An in-between "
     "past the playhead that may be out of date is marked may_be_stale.",
-    "joint_writes": "Names must be unique, and tracks unlocked and not shared with other objects. "
-    "set_transform needs a key. set_pose takes a whole tree of unscaled joints with no rig.",
+    "joint_writes": "Names must be unique, and written tracks unlocked. set_transform needs a key "
+    "and a track of its own. set_pose takes a whole tree of unscaled joints with no rig.",
     "character_writes": "A body is posed by its Points, as the rig overwrites its joints. The "
     "tracks that are written or moved must be unlocked.",
     "sampled_motion": "Poses must be complete and in frame order, and limbs must not stretch.",
     "relative_edits": "An offset moves all slots of a role, and adds up when it is repeated.",
-    "hand_writes": "Fingers take local unit quaternions, on unlocked tracks that hold no Point.",
+    "hand_writes": "Fingers take local unit quaternions. A track to be keyed may hold no Point.",
     "retiming": "List every keyed frame in order. The first and the last stay put.",
     "snapshots": "They last until the tab closes. A pose file holds one frame, and lasts.",
     "playback": "Writes are refused until play_animation ends. The artist's own is never stopped.",
@@ -136,7 +136,7 @@ def special_features(schemas: Mapping[str, Schema]) -> dict[str, dict[str, Any]]
                 "reporting_threshold": 0.001,
                 "scope": "Points on the edited frames.",
             },
-            "rejects": "Writes to baked tracks; custom tangents, additive layers and cycles.",
+            "rejects": "Additive layers; moving a track that is baked, cyclic or has set tangents.",
             "trajectory_shape": "In-betweens follow the moved keys.",
             "runtime_preconditions": NOT_EVALUATED,
         },

@@ -152,6 +152,12 @@ def test_no_frame_that_a_side_effect_of_our_commit_leaves_behind_is_vouched_for(
     assert stale and stale <= stale_frames(read)
 
 
+def test_a_sheet_labels_a_pose_that_may_be_stale(shot):
+    labelled = shot.call("draw_pose_sheet", frames=[35]).picture
+    shot.artist("set_frame", 60)
+    assert shot.call("draw_pose_sheet", frames=[35]).picture != labelled
+
+
 def test_a_capture_shows_and_frames_the_true_pose(shot):
     shot.artist("edit", "Cube", 30, (0, 300, 0))
 

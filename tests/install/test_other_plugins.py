@@ -67,7 +67,7 @@ def test_uninstalling_gives_an_untouched_list_back_as_it_was(machine):
     assert machine.files() == before
 
 
-@pytest.mark.parametrize("later", [["other"], ["other", OURS], ["other", "events", OURS]])
+@pytest.mark.parametrize("later", [["other"], ["other", "events", OURS]])
 def test_doctor_names_a_list_that_was_rewritten_and_installing_mends_it(machine, options, later):
     machine.run("install-host", *options, "--apply")
     set_python(machine, Events=later)

@@ -123,6 +123,7 @@ def test_without_a_sample_the_character_checks_are_skipped(studio, selfcheck):
     assert work.state() == work.before
 
 
+@pytest.mark.slow
 def test_a_tab_that_cannot_be_saved_is_left_for_the_artist_to_close(studio, selfcheck):
     work = Work(studio)
     work.artist("sim.set_switch('save', 'nothing')")

@@ -75,7 +75,7 @@ def _pose_data(character: Character) -> list[Any]:
 def _frames_to_note(character: Character, tracks: list[Track], reach: Spans) -> list[int]:
     count = frame_count(character.scene)
     wanted = {frame for frame in frames_in(reach) if frame < count}
-    wanted |= set(_nearby(tracks, reach[0][0], count)) - _notes(character).keys()
+    wanted |= set(_nearby(tracks, sum(reach[0]) // 2, count)) - _notes(character).keys()
     return sorted(frame for frame in wanted if any(_is_between(t, frame) for t in tracks))
 
 

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from ..bounds import read_bounds
+from ..failures import Refusal
 from ..nodes import Node, parent_of
 from ..recording.spans import spans_of
 from ..replies import Result
-from ..rig.character import Character, memberships, rig_infos
+from ..rig.character import Character, Members, memberships, rig_infos
 from ..tab import Tab
 from ..tracks import Track, track_holding
 from .characters import unproven_character_frames
@@ -67,9 +68,7 @@ def stale_in_objects(tab: Tab, nodes: Iterable[Node], frames: Iterable[int]) -> 
     lineage = _with_ancestors(scene, nodes, {o for own in rigged.values() for o in own.owned})
     for key, members in rigged.items():
         if owned := [lineage.pop(each) for each in lineage.keys() & members.owned]:
-            character = tab.rigs.with_members(key, members)
-            are_points = all(node.key in character.points for node in owned)
-            stale |= stale_in_character(tab, character, doubtful, owned if are_points else None)
+            stale |= _stale_in_rig(tab, key, members, owned, doubtful)
     is_layered, tracks = has_additive_layers(scene), dict[Any, Track]()
     for node in lineage.values():
         if found := track_holding(scene, node.id):
@@ -79,6 +78,17 @@ def stale_in_objects(tab: Tab, nodes: Iterable[Node], frames: Iterable[int]) -> 
                     between if is_layered else unproven_object_frames(node, track, between)
                 )
     return stale
+
+
+def _stale_in_rig(
+    tab: Tab, key: str, members: Members, nodes: list[Node], frames: list[int]
+) -> set[int]:
+    try:
+        character = tab.rigs.with_members(key, members)
+    except Refusal:  # The objects of an unfinished rig can still be read.
+        return set(frames)
+    are_points = all(node.key in character.points for node in nodes)
+    return stale_in_character(tab, character, frames, nodes if are_points else None)
 
 
 def _tracks_holding(scene: Any, object_ids: Iterable[Any]) -> Iterator[Track]:
