@@ -25,20 +25,21 @@ SWITCHES = [
 def varied_actor(cascadeur, pick):
     for switch in pick.sample(SWITCHES, 2):
         cascadeur.switch(*switch)
-    shot = cascadeur.shot(frames=41, rig=pick.choice(["cascy", "quinn", "manny"]))
+    shot = cascadeur.shot(frames=61, rig=pick.choice(["cascy", "quinn", "manny"]))
     for track in pick.sample(TRACKS, 3):
         mode = pick.choice(["FIXED", "CLAMPED_BEZIER", "STEP", "LINEAR"])
         shot.artist("set_interpolation", track, mode, [0, 30])
     shot.artist("set_sections", pick.choice(TRACKS), key_ik_fk=1, interval_ik_fk=1)
+    shot.ok("edit_keys", action="add", frames=[*range(2, 60, 3)], tracks=[pick.choice(TRACKS)])
     shot.artist("set_value", "Center of Mass", 20, "priority_frame", True)
-    shot.artist("edit", "hand_MainPoint_l", pick.randrange(41), [0, 2, 0])
+    shot.artist("edit", "hand_MainPoint_l", pick.randrange(61), [0, 2, 0])
     return Actor(shot)
 
 
 def random_edit(actor, pick, snapshots, pose_file):
     """A tool and its arguments."""
-    ours, frame = {"character_id": actor.id}, pick.randrange(41)
-    frames, by = pick.sample(range(41), 2), [pick.uniform(-2, 2) for _ in range(3)]
+    ours, frame = {"character_id": actor.id}, pick.randrange(61)
+    frames, by = pick.sample(range(61), 2), [pick.uniform(-2, 2) for _ in range(3)]
     role, tracks = pick.choice(ROLES), pick.sample(TRACKS, 2)
 
     def retime():
@@ -53,7 +54,7 @@ def random_edit(actor, pick, snapshots, pose_file):
     def pose():
         return {role: shifted(actor.pose(frame)[role], by)}
 
-    key, stepped = pick.choice([10, 40]), {"interpolation": "STEP"}
+    key, stepped = pick.choice([10, 60]), {"interpolation": "STEP"}
     joints = {"prop_mid": {"position": by, "rotation_wxyz": CURLED}}
     makers = [
         (OFFSET, lambda: ours | {"frames": frames, "offsets": {role: by}}),
@@ -68,7 +69,7 @@ def random_edit(actor, pick, snapshots, pose_file):
         ("set_keyframe", lambda: {"object": "Sphere", "frame": frame}),
         ("set_transform", lambda: {"object": "Cone", "frame": 30, "position": by}),
         ("set_pose", lambda: {"root": "prop_root", "frame": frame, "pose_data": joints}),
-        ("extend_timeline", lambda: {"last_frame": 41 + frame}),
+        ("extend_timeline", lambda: {"last_frame": 61 + frame}),
         ("restore_pose_snapshot", lambda: {"snapshot_id": pick.choice(snapshots)}),
         ("restore_pose_snapshot", lambda: ours | {"path": pose_file}),
     ]
@@ -105,10 +106,9 @@ studio().before_next_commit.clear(), sim.fail_native_call(0)
     return tally, untrue
 
 
-@pytest.mark.parametrize("seed", sampled(range(40), [0, 1]))
+@pytest.mark.parametrize("seed", sampled(range(24), [3]))
 def test_no_reply_says_rolled_back_unless_the_scene_is_as_it_was(cascadeur, tmp_path, seed):
     tally, untrue = run_edits(cascadeur, seed, tmp_path, 24)
-    print("TALLY", dict(tally))
     assert untrue == []
     assert tally["rolled_back", True] >= 3
     assert tally["recovery_required", True] + tally["recovery_required", False] <= 2

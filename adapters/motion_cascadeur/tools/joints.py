@@ -1,4 +1,4 @@
-"""Poses of named objects, and of trees of plain FK joints."""
+"""Poses of named objects, and of trees of plain joints."""
 
 from typing import Annotated, Literal
 
@@ -54,7 +54,7 @@ class SetPose(TabWrite):
     """Key and pose Cascadeur joints, by name, under the topmost joint `root`. Not for rigged
     characters."""
 
-    title = "Pose FK joints"
+    title = "Pose bare joints"
     idempotent = True
 
     root: Name

@@ -64,10 +64,10 @@ class GetSemanticPoseSequence(CharacterRead):
 
 class SetSemanticPose(CharacterWrite):
     """Move some of a Cascadeur character's Points at a frame: `pose` maps role → slot → world
-    [x,y,z], as in get_semantic_pose. To move a hand or foot, give all its slots. The solver moves
-    the rest; a target out of reach is rolled back. Only written tracks get a key, in the mode of
-    the interval that it splits, or else `interpolation`. Gives the solved pose, and a snapshot_id
-    for restore_pose_snapshot."""
+    [x,y,z], as in get_semantic_pose. To move a hand or foot, give all its slots. Other hands and
+    feet stay, and the solver moves the rest; a target out of reach is rolled back. Written tracks
+    get a key, in the mode of the interval that it splits, or else `interpolation`. Gives the solved
+    pose, and a snapshot_id for restore_pose_snapshot."""
 
     title = "Set a pose by role"
     idempotent = True
@@ -113,7 +113,7 @@ class _Offset(CharacterWrite, kw_only=True):
 class OffsetSemanticPoseSequence(_Offset, kw_only=True):
     """Move a Cascadeur character's whole roles, such as right_hand, by world [dx,dy,dz] at some
     frames, adding keys as set_semantic_pose does. A repeated call adds the offset again.
-    edit_impact says what moved."""
+    Lowering the pelvis is a crouch. edit_impact says what moved."""
 
     title = "Offset roles"
 

@@ -54,6 +54,7 @@ class BodyEdit(Edit):
             [subject],
             [*posed, *frames],
             keyed=keyed,
+            solves=True,
             code="CHARACTER_POSE_FAILED",
             about={"character_id": self.character.key},
         )

@@ -1,11 +1,10 @@
 """Working out from the journal what a subject was like at a snapshot, and how we last left it."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
-from ..recording.capture import Capture, Values, difference
+from ..recording.capture import Capture, Cells, Values, difference
 from ..recording.journal import Record, is_joint_tree
 from ..recording.spans import Spans, frames_in, spans_of
 from ..recording.subjects import Subject, structure_changed
@@ -19,6 +18,8 @@ class MergedCaptures:
         self._subject = subject
         self._covered: set[int] = set()
         self._rows: dict[int, Values] = {}
+        self._unread: dict[int, Cells] = {}
+        """By frame, the columns that no capture has given yet."""
         self._sections: dict[str, dict[int, Section]] = {key: {} for key in subject.track_ids}
 
     @property
@@ -26,18 +27,24 @@ class MergedCaptures:
         return spans_of(self._covered)
 
     def overwrite_with(self, new: Capture) -> None:
-        replaced = frames_in(new.spans)
-        tables: list[dict[int, Any]] = [self._rows, *self._sections.values()]
-        for table in tables:
-            for frame in table.keys() & replaced:
-                del table[frame]
+        replaced, skipped = frames_in(new.spans), self._subject.skipped_columns(new.idle)
+        earlier = {frame: self._rows.pop(frame) for frame in self._rows.keys() & replaced}
+        for own in self._sections.values():
+            for frame in own.keys() & replaced:
+                del own[frame]
         self._covered -= replaced
         self.fill_gaps_from(new)
+        for frame in earlier.keys() & self._rows.keys():
+            self._rows[frame][skipped] = earlier[frame][skipped]
 
     def fill_gaps_from(self, new: Capture) -> None:
+        skipped = self._subject.skipped_columns(new.idle)
         for frame, row in zip(new.frames.tolist(), new.values, strict=True):
             if frame not in self._covered:
-                self._rows[frame] = row.copy()
+                self._rows[frame], self._unread[frame] = row.copy(), skipped
+            elif frame in self._rows:
+                unread = self._unread[frame]
+                self._rows[frame][unread], self._unread[frame] = row[unread], unread & skipped
         for key, own in new.sections.items():
             self._sections[key].update((f, s) for f, s in own.items() if f not in self._covered)
         self._covered |= frames_in(new.spans)

@@ -5,19 +5,32 @@ and AutoPosing does not pose its result anew. It is kept only if it gives the wh
 """
 
 import traceback
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from ..frames import frame_count
 from ..native import in_front, modify, peek, run_action, whole_clip_visible
-from ..recording.capture import NOTICEABLE, Capture, difference, recapture
+from ..recording.capture import (
+    NOTICEABLE,
+    Capture,
+    capture,
+    difference,
+    held_cells,
+    recapture,
+    reread,
+)
+from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject
 from ..tab import Tab
 from ..tracks import CLAMPED_BEZIER
 from .writing import rewrite
 
-_REWRITES = 4
+_REWRITES = 6
 """Writing back is an edit too, and can have side effects of its own."""
 
 
@@ -38,12 +51,31 @@ class Rollback:
         ways += [self._undo] if self.steps and not self._has_clamped_intervals() else []
         for way in [*ways, *[self._rewrite] * _REWRITES]:
             try:
+                if self.was_needed:
+                    self._watch_margins()
                 self.is_verified = way()
             except Exception:  # noqa: BLE001 - the next way may still work
                 traceback.print_exc()
             if self.is_verified:
                 return
             self.was_needed = True
+
+    def _watch_margins(self) -> None:
+        """Taking a change back is an edit as well, which reaches two keys farther than it did.
+
+        It may also write Points on idle tracks. All that is still as it was, so it is read now.
+        """
+        scene, count = self.tab.scene, frame_count(self.tab.scene)
+        covered: dict[Subject, Spans] = defaultdict(list)
+        for index, (subject, before) in enumerate(self.targets):
+            covered[subject] += before.spans
+            if before.idle:
+                self.targets[index] = subject, _with_idle_tracks(scene, subject, before)
+        for subject, spans in covered.items():
+            tracks, edges = subject.read_tracks(scene), set(chain(*joined(spans)))
+            reached = frames_in(t.reach(edge, count) for t in tracks.values() for edge in edges)
+            if margins := spans_of(f for f in reached - frames_in(spans) if f < self.count):
+                self.targets.append((subject, capture(scene, subject, margins, tracks=tracks)))
 
     def _is_as_before(self, share: float = 1) -> bool:
         return is_as_captured(self.tab.scene, self.targets, self.count, share)
@@ -79,6 +111,13 @@ class Rollback:
 
         modify(self.tab.scene, f"Roll back {self.label}", apply)
         return self._is_as_before()
+
+
+def _with_idle_tracks(scene: Any, subject: Subject, before: Capture) -> Capture:
+    held = held_cells(subject, before, subject.read_tracks(scene))
+    skipped = held & subject.skipped_columns(before.idle)
+    now = reread(scene, subject, replace(before, values=np.where(skipped, 0, np.nan)))
+    return replace(before, values=np.where(skipped, now, before.values), idle=[])
 
 
 def is_as_captured(

@@ -35,11 +35,14 @@ def scene_digests(scene: Any) -> dict[str, str]:
         ("s", data.get_all_settings_id, data.get_setting, data.get_setting_value),
     )
     objects, static = {}, {}
+    kinds: dict[tuple[str, str], str] = {}
     for object_id in model.get_objects():
         objects[object_id.to_string()] = {
             "name": model.get_object_name(object_id),
             "type": model.get_object_type_name(object_id),
-            "behaviours": [_behaviour(viewer, own) for own in viewer.get_behaviours(object_id)],
+            "behaviours": [
+                _behaviour(viewer, own, kinds) for own in viewer.get_behaviours(object_id)
+            ],
         }
         for prefix, ids_of, describe, read in stores:
             for key in ids_of(object_id):
@@ -48,10 +51,12 @@ def scene_digests(scene: Any) -> dict[str, str]:
     return {"static_sha256": digest(static), "objects_sha256": digest(objects)}
 
 
-def _behaviour(viewer: Any, behaviour: Any) -> list[Any]:
-    properties = {}
+def _behaviour(viewer: Any, behaviour: Any, kinds: dict[tuple[str, str], str]) -> list[Any]:
+    """`kinds` keeps the type of each property of each kind of behaviour."""
+    title, properties = viewer.get_behaviour_name(behaviour), {}
     for name in viewer.get_behaviour_property_names(behaviour):
-        kind = viewer.get_property_type(behaviour, name).name
+        if not (kind := kinds.get((title, name))):
+            kind = kinds[title, name] = viewer.get_property_type(behaviour, name).name
         if kind not in _GETTERS:
             raise Refusal("UNSUPPORTED_PROPERTY", f"Cannot read {name}, a property of type {kind}.")
         read = getattr(viewer, _GETTERS[kind])
@@ -62,4 +67,4 @@ def _behaviour(viewer: Any, behaviour: Any) -> list[Any]:
         else:
             value = plain(read(behaviour, name))
         properties[name] = [kind, value]
-    return [behaviour.to_string(), viewer.get_behaviour_name(behaviour), properties]
+    return [behaviour.to_string(), title, properties]

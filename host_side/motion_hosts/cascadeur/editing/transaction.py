@@ -21,7 +21,7 @@ import traceback
 import uuid
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, TypeVar
 
 from ..context import EditPhase, TabContext
@@ -88,12 +88,13 @@ class Edit:
         code: str | None = None,
         about: Result | None = None,
         resizes: bool = False,
+        solves: bool = False,
     ) -> None:
         """An edit of `frames`, which may lie past the clip's end.
 
-        `keyed` names the only tracks that may gain keys, which narrows the reach; `spans` gives the
-        reach outright. A failure gets `code`, or else that of its cause. `about` is given back
-        when the snapshot is restored.
+        `keyed` names the only tracks that it writes, which narrows the reach; if it `solves`, any
+        track with a Point can move too. `spans` gives the frames in reach outright. A failure gets
+        `code`, or else that of its cause. `about` is given back when the snapshot is restored.
         """
         self.context, self.scene, self.label = context, context.tab.scene, label
         self.subjects, self.frames = subjects, set(frames)
@@ -102,7 +103,9 @@ class Edit:
         self.frame_count = frame_count(self.scene)
         self.tracks = {k: t for s in subjects for k, t in s.read_tracks(self.scene).items()}
         """By id, as they were before the edit."""
-        self.spans = spans or self._reach(keyed)
+        written = self.tracks.keys() if keyed is None else set(keyed)
+        solved = {key for s in subjects if solves for key in s.point_tracks if key} - written
+        self.spans = spans or self._reach(written, solved)
         self.intent = Intent(self.frames)
         self.protected = {k: t.lock_refusal() for k, t in self.tracks.items() if t.layer.is_locked}
         """By track id, the refusal that a change to that track meets."""
@@ -119,7 +122,8 @@ class Edit:
         self.once_ended: list[Callable[[], object]] = []
         """Work for after the last look: if the edit has held, and in any case."""
         self._code, self._about, self._resizes = code, about or {}, resizes
-        self._between = {k: self._middles(k) for k in (self.tracks if keyed is None else keyed)}
+        self._between = {key: self._middles(key) for key in written}
+        self._idle = self.tracks.keys() - written - solved
         self._steps_made = 0
         self._rollback: Rollback | None = None
         self._cause: Exception | None = None
@@ -175,23 +179,20 @@ class Edit:
         self._record = Record(self._about, *held)
         self.snapshot_id = add_record(self.context, self._record)
 
-    def _reach(self, keyed: Collection[str] | None) -> Spans:
+    def _reach(self, written: Iterable[str], solved: Iterable[str]) -> Spans:
         """The frames whose values this edit can alter."""
         reached = [(frame, frame) for frame in self.frames]
-        solved = {
-            group.track
-            for subject in self.subjects
-            for group in (subject.groups if subject.character else ())
-            if group.attributes[0].is_point
-        }
-        for key, track in self.tracks.items():
-            if keyed is None or key in keyed:
-                reached += (track.reach(frame, self.frame_count) for frame in self.frames)
-            elif key in solved:  # With no solver, a value written on one key cannot alter another.
-                keys = self.frames & track.native_sections.keys()
-                reached += (track.reach(frame, self.frame_count) for frame in keys)
-                # A hand or foot may need a key to stay, which can change the mode before it.
-                reached += ((start, start) for start in map(track.start_of, self.frames))
+        for track, frame in product(map(self.tracks.__getitem__, written), self.frames):
+            reached.append(track.reach(frame, self.frame_count))
+            # A key that comes or goes here can give the one before it an interval, or take it.
+            if frame - 1 in track.native_sections or frame >= track.starts[-1]:
+                reached.append(track.reach(track.start_of(frame - 1), self.frame_count))
+        for track, frame in product(map(self.tracks.__getitem__, solved), self.frames):
+            span = track.reach(frame, self.frame_count)
+            if frame in track.native_sections:
+                reached.append(span)
+            else:  # Its curve stays, but a hand or foot is written there, and may need a key.
+                reached += ((start, start) for start in track.starts_within(*span))
         return joined(reached)
 
     def _middles(self, key: str) -> set[int]:
@@ -200,10 +201,13 @@ class Edit:
         return {(start + end) // 2 for own in starts for start, end in pairwise(own)}
 
     def _capture(self, tracks: dict[str, Track]) -> list[Capture]:
-        return [
-            capture(self.scene, subject, self.spans, self.frames, tracks, self._between)
-            for subject in self.subjects
-        ]
+        def of(subject: Subject) -> Capture:
+            idle = self._idle & subject.track_ids.keys() if subject.character else ()
+            return capture(
+                self.scene, subject, self.spans, self.frames, tracks, self._between, idle
+            )
+
+        return list(map(of, self.subjects))
 
     def _without_in_betweens(
         self, captures: list[Capture], tracks: dict[str, Track]

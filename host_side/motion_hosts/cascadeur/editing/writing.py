@@ -22,28 +22,32 @@ _SOLVES = 2
 def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
     """Set values and let the app work out the rest of those frames. Then `interpolate`."""
     count = frame_count(scene)
+    last = writes.get(count - 1, ()) if subject.character else ()
     # The solver needs a stored frame after the one that it works on, so add one for a moment.
-    if needs_spare := subject.character is not None and count - 1 in writes:
-        _resize(scene, model, updater, subject, count + 1)
+    written = (subject.track_of[a.node] for a in subject.attributes if a.id in last)
+    track_id = next((subject.track_ids[key] for key in written if key), None)
+    if track_id is not None:
+        _resize(scene, model, updater, track_id, count + 1)
     for frame, values in writes.items():
         set_values(model, updater, frame, values)
-    if needs_spare:
-        _resize(scene, model, updater, subject, count)
+    if track_id is not None:
+        _resize(scene, model, updater, track_id, count)
 
 
 def rewrite(
     scene: Any, model: Any, updater: Any, targets: list[tuple[Subject, Capture]], count: int
 ) -> None:
     """Bring sections and authored values to those captured, on a clip of `count` frames."""
-    editor, [(first, _), *_] = model.layers_editor(), targets
+    editor = model.layers_editor()
+    any_track = next((own for subject, _ in targets for own in subject.track_ids.values()), None)
     if frame_count(scene) < count:
-        _resize(scene, model, updater, first, count)
+        _resize(scene, model, updater, any_track, count)
     for subject, target in targets:
         for track in subject.read_tracks(scene).values():
             write_sections(scene, editor, track.id, sections_to_regain(track, target))
     editor.normalize_sections(scene)
     if frame_count(scene) > count:
-        _resize(scene, model, updater, first, count)
+        _resize(scene, model, updater, any_track, count)
     updater.generate_update()
     updater.get_interpolator().reload()
     for subject, target in targets:
@@ -99,9 +103,9 @@ def _set_settings(model: Any, subject: Subject, target: Capture, cells: Cells) -
     return writes
 
 
-def _resize(scene: Any, model: Any, updater: Any, subject: Subject, count: int) -> None:
+def _resize(scene: Any, model: Any, updater: Any, track_id: Any, count: int) -> None:
     """The app fits a clip to its last section, so a track has one there for a moment."""
-    editor, track = model.layers_editor(), Track(scene, next(iter(subject.track_ids.values())))
+    editor, track = model.layers_editor(), Track(scene, track_id)
     if is_missing := count - 1 not in track.native_sections:
         editor.set_section(csc.layers.layer.Section(), count - 1, track.id)
     model.fit_animation_size_by_layers()

@@ -1,7 +1,7 @@
 """A copy of one subject's values and sections over some frames, and how two copies differ."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -32,6 +32,8 @@ class Capture:
     values: Values
     """A row for each of `frames`. NaN marks what was not read, as it follows from the rest."""
     sections: dict[str, dict[int, Section]]
+    idle: list[str] = field(default_factory=list)
+    """Tracks out of an edit's reach, of whose authored values only the Points were read."""
 
     def at(self, frames: Iterable[int]) -> Values:
         return self.values[self.frames.searchsorted(list(frames))]
@@ -44,7 +46,9 @@ class Capture:
             for key, own in self.sections.items()
         }
         frames, values = self.frames[rows], self.values[rows]
-        return Capture(self.key, self.layout, spans_of(shared), frames, values, sections)
+        return replace(
+            self, spans=spans_of(shared), frames=frames, values=values, sections=sections
+        )
 
     def only(self, cells: Cells) -> "Capture":
         return replace(self, values=np.where(cells, self.values, np.nan))
@@ -58,6 +62,7 @@ class Capture:
             "frames": self.frames.tolist(),
             "shape": self.values.shape,
             "sections": {key: list(own.items()) for key, own in self.sections.items()},
+            "idle": self.idle,
         }
 
     @classmethod
@@ -71,7 +76,8 @@ class Capture:
         }
         spans = [(first, last) for first, last in outline["spans"]]
         frames = np.array(outline["frames"], np.intp)
-        return cls(outline["key"], outline["layout"], spans, frames, values, sections)
+        idle = outline.get("idle", [])
+        return cls(outline["key"], outline["layout"], spans, frames, values, sections, idle)
 
 
 def capture(
@@ -81,6 +87,7 @@ def capture(
     also: Collection[int] = (),
     tracks: Mapping[str, Track] | None = None,
     between: Mapping[str, Collection[int]] | None = None,
+    idle: Collection[str] = (),
 ) -> Capture:
     """The sections in `spans`, and the authored values on their keys and baked frames.
 
@@ -102,11 +109,14 @@ def capture(
     values = np.full((len(frames), subject.width), np.nan, np.float32)
     data = scene.data_viewer()
     for group in subject.groups:
+        if group.is_skipped(idle):
+            continue
         if own := to_read[group.track] if group.attributes[0].is_source else whole:
             values[frames.searchsorted(own)[:, None], group.columns] = _read(data, group, own)
     if where := first_marked(subject, frames, np.isinf(values)):
         raise Refusal("NONFINITE_HOST_DATA", f"The pose of {where} is not finite. Repair it first.")
-    return Capture(subject.key, subject.layout, spans, frames, values, _sections(tracks, spans))
+    sections = _sections(tracks, spans)
+    return Capture(subject.key, subject.layout, spans, frames, values, sections, sorted(idle))
 
 
 def reread(scene: Any, subject: Subject, earlier: Capture) -> Values:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -28,6 +28,10 @@ class Group(NamedTuple):
     track: str | None
     attributes: list[Attribute]
     columns: NDArray[np.intp]
+
+    def is_skipped(self, idle_tracks: Collection[str]) -> bool:
+        first = self.attributes[0]
+        return self.track in idle_tracks and first.is_source and not first.is_point
 
 
 @dataclass(eq=False)
@@ -97,8 +101,19 @@ class Subject:
         return self.character.owned if self.character else {node.id for node in self.track_of}
 
     @property
+    def point_tracks(self) -> set[str | None]:
+        """Those that a rig's solver can change."""
+        return {g.track for g in self.groups if g.attributes[0].is_point and self.character}
+
+    @property
     def has_guests(self) -> bool:
         return not {node.id for node in self.track_of} <= self.object_ids
+
+    def skipped_columns(self, idle_tracks: Collection[str]) -> NDArray[np.bool_]:
+        skipped = np.zeros(self.width, bool)
+        for group in self.groups:
+            skipped[group.columns] = group.is_skipped(idle_tracks)
+        return skipped
 
     def by_column(self, by_attribute: list[Any], kind: type = bool) -> NDArray[Any]:
         return np.array(by_attribute, kind)[self.attribute_at]

@@ -1,4 +1,4 @@
-"""Poses of named objects, and of trees of plain FK joints."""
+"""Poses of named objects, and of trees of plain joints."""
 
 import time
 from bisect import bisect_left

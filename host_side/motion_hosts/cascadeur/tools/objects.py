@@ -65,7 +65,7 @@ def set_transform(context: TabContext, object: str, frame: int, **wanted: list[f
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
     values, before, after = target.native_values(wanted), {}, {}
-    edit = Edit(context, "Set transform", [_subject(context, target)], [frame], keyed=())
+    edit = Edit(context, "Set transform", [_subject(context, target)], [frame])
     edit.intent.add_values([frame], target.ids_set_by(wanted))
 
     def move(model: Any, updater: Any) -> None:

@@ -93,10 +93,7 @@ def _reach(scene: Any, subjects: list[Subject], frames: list[int]) -> Spans:
     """The new in-betweens had no earlier state, so reading them all would show nothing."""
     reached, count = [(frame, frame) for frame in frames], frame_count(scene)
     for subject in subjects:
-        for track in subject.read_tracks(scene).values():
-            end = track.starts[-1]
-            # Only a character's shift is reported.
-            reached.append(track.reach(end, count) if subject.character else (end, end))
+        reached += (t.reach(t.starts[-1], count) for t in subject.read_tracks(scene).values())
     return joined(reached)
 
 
