@@ -153,3 +153,18 @@ def test_an_open_file_that_has_changed_is_loaded_or_found_damaged(cascadeur, sho
     opened = cascadeur.broker.ok("open_scene", path=str(file)).data
     assert opened["scene_id"] != shot.scene_id and "has changed" in opened["note"]
     assert cascadeur.broker.ok("open_scene", path=str(file)).data["scene_id"] == opened["scene_id"]
+
+
+@pytest.mark.parametrize("tool", ["export_glb", "save_scene_copy"])
+def test_a_blind_retry_writes_the_scene_as_it_is_now(cascadeur, shot, tmp_path, tool):
+    copy = str(tmp_path / "a.casc")
+    export = {"output_path": str(tmp_path / "a.glb"), "source_copy_path": copy}
+    call = export if tool == "export_glb" else {"destination": copy}
+    pending = cascadeur.broker.start(tool, scene_id=shot.scene_id, **call)
+    first = pending.result().data
+    cascadeur.broker.cancel(pending)
+    cascadeur.artist("sim.edit('Cube', 0)")
+    again = shot.ok(tool, **call)
+    assert "replayed" not in again and again["sha256"] != first["sha256"]
+    assert contents(tmp_path).keys() <= {"a.casc", "a.glb"}
+    assert shot.call(tool, **call).state == "not_started"

@@ -206,3 +206,64 @@ def test_opening_the_open_scenes_damaged_file_fails(desk, shot, damage):
     failed = desk.call(OPEN, path=str(shot))
     assert (failed.state, failed.error["code"]) == ("rolled_back", "OPEN_FAILED")
     assert desk.names() == ["Logo"]
+
+
+def unheard(desk, tool, **arguments):
+    """The call completes, but its caller drops the reply."""
+    pending = desk.broker.start(tool, **arguments)
+    result = pending.result()
+    desk.broker.cancel(pending)
+    assert result.state == "completed"
+    return result.data
+
+
+@once_on_each_route
+@pytest.mark.parametrize("changer", ["nobody", "agent", "rival", "artist"])
+def test_a_timed_out_render_is_replayed_only_for_the_same_scene(desk, tmp_path, changer):
+    desk.prepare(SLIDE)
+    desk.switch("render_frame_ms", 100)
+    call = {"path": str(tmp_path / "a.gif")}
+    while (first := desk.call(RENDER, **call, timeout_s=0.4)).state == "not_started":
+        assert first.error["code"] == "BRIDGE_TIMEOUT"
+    desk.ok("get_outcome", request_id=first.error["request_id"], wait_s=60, agent="onlooker")
+    desk.switch("render_frame_ms", 0)
+    recolour = "api.set('basicShape#1', {'material.materialColor': '#0000ff'})"
+    desk.artist(recolour if changer == "artist" else "api.setFrame(2)")
+    if changer in ("agent", "rival"):
+        name = {"agent": "rival"} if changer == "rival" else {}
+        desk.ok("cavalry_execute_script", code=recolour, **name)
+    assert desk.ok(RENDER, **call).data.get("replayed", False) == (changer == "nobody")
+    with Image.open(tmp_path / "a.gif") as gif:
+        colour = gif.convert("RGB").getpixel((100, 20))
+    assert colour == ((255, 0, 0) if changer == "nobody" else (0, 0, 255))
+
+
+@once_on_each_route
+def test_a_render_that_runs_again_replaces_only_its_own_output(desk, tmp_path):
+    desk.prepare(SLIDE)
+    call = {"path": str(tmp_path / "a.png"), "end": 1}
+    unheard(desk, RENDER, **call)
+    desk.artist(create("More"))
+    files = unheard(desk, RENDER, **call)["files"]
+    desk.artist(create("More"))
+    Path(files[0]).write_text("retouched")
+    assert desk.refused(RENDER, **call)["code"] == "FILE_EXISTS"
+
+
+@once_on_each_route
+def test_a_retried_save_is_replayed_only_for_the_same_scene(desk, shot):
+    unheard(desk, SAVE)
+    assert unheard(desk, SAVE)["replayed"]
+    desk.artist(create("Since"))
+    assert "replayed" not in desk.ok(SAVE).data and '"Since"' in shot.read_text()
+
+
+@once_on_each_route
+def test_a_moved_playhead_is_not_someone_elses_save(desk, shot):
+    desk.artist(
+        "for (const attr of ['position.x', 'pivot.x'])"
+        "  for (const frame of [0, 9]) api.keyframe('group#1', frame, {[attr]: frame});"
+        "api.saveScene(); api.setFrame(5)"
+    )
+    desk.script(create("More"))
+    desk.ok(SAVE)

@@ -14,6 +14,12 @@ from motion_cascadeur.file_arguments import existing_file, new_file, output_file
 Sha256 = Annotated[str, Meta(pattern="^[0-9a-fA-F]{64}$")]
 
 
+def _copy_path(name: str, text: str, arguments: dict[str, Any], home: Home) -> str:
+    """A call that runs again finds its own earlier copy there."""
+    check = output_file if "earlier" in arguments else new_file
+    return check(name, text, ".casc", home)
+
+
 class OpenScene(Write):
     """Open a .casc file in a new background tab of Cascadeur and get its scene_id. An open file
     gives its tab, unless `again`."""
@@ -41,7 +47,9 @@ class SaveSceneCopy(TabWrite):
     destination: PathText
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        return arguments | {"destination": new_file("destination", self.destination, ".casc", home)}
+        return arguments | {
+            "destination": _copy_path("destination", self.destination, arguments, home)
+        }
 
 
 class CascadeurSaveScene(TabWrite):
@@ -80,7 +88,7 @@ class _Export(TabWrite, kw_only=True):
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         checked = {"output_path": output_file("output_path", self.output_path, self.suffix, home)}
         if (copy := self.source_copy_path) is not None:
-            checked["source_copy_path"] = new_file("source_copy_path", copy, ".casc", home)
+            checked["source_copy_path"] = _copy_path("source_copy_path", copy, arguments, home)
         if self.expected_sha256 is not None:
             checked["expected_sha256"] = self.expected_sha256.lower()
         return arguments | checked

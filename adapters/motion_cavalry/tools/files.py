@@ -62,6 +62,7 @@ class CavalrySaveScene(Write):
     title = "Save the Cavalry scene"
     only_saves = True
     makes_files = True
+    unchanged_check = "is_as_saved"
 
     path: PathText | None = None
     overwrite: bool = False

@@ -25,6 +25,7 @@ class CavalryRender(Write):
 
     title = "Render a Cavalry comp"
     makes_files = True
+    unchanged_check = "is_as_rendered"
     while_running = "Cavalry is still rendering, and the outcome will list the verified files."
 
     path: PathText

@@ -67,17 +67,8 @@ class Dispatch:
             if self._route.presence.down_because is not None:
                 raise Refusal("BRIDGE_UNAVAILABLE", self._route.presence.down_because)
             expect = await self._clear_to_send()
-            request = Request(
-                tool=self._name,
-                args=await self._arguments_for_host(),
-                deadline_ms=int(self._deadline * 1000),
-                build=self._channel.link.build,
-                result_limit=RESULT_LIMIT,
-                launch=attempt.launch,
-                scene_id=self._tool.scene_id,
-                expect=expect,
-            )
-            self._channel.send(attempt, msgspec.json.encode(request))
+            arguments = await self._arguments_for_host(self._checked.own_arguments)
+            self._send(attempt, self._name, arguments, expect)
             await self._call.wait(attempt.ended, self._ends, self._channel.name)
             why = self._timed_out()
         except Refusal as refusal:
@@ -85,12 +76,26 @@ class Dispatch:
         finally:
             self._channel.stop_waiting(attempt, why)
 
+    def _send(
+        self, attempt: Attempt, tool: str, arguments: dict[str, Any], expect: Focus | None = None
+    ) -> None:
+        request = Request(
+            tool=tool,
+            args=arguments,
+            deadline_ms=int(self._deadline * 1000),
+            build=self._channel.link.build,
+            result_limit=RESULT_LIMIT,
+            launch=attempt.launch,
+            scene_id=self._tool.scene_id,
+            expect=expect,
+        )
+        self._channel.send(attempt, msgspec.json.encode(request))
+
     async def _clear_to_send(self) -> Focus | None:
         """Gives the scene that the host must find itself in, or raises Refusal."""
         return None
 
-    async def _arguments_for_host(self) -> dict[str, Any]:
-        arguments = self._checked.own_arguments
+    async def _arguments_for_host(self, arguments: dict[str, Any]) -> dict[str, Any]:
         if self._tool.intrusive and self._context.read_only:
             arguments = arguments | {"read_only": True}
         if type(self._tool).for_host is HostTool.for_host:

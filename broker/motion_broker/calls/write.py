@@ -23,7 +23,7 @@ from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.lifecycle import Custody
 from motion_broker.ledger import records, switches
 from motion_broker.ledger.admission import Admission, Intent, Verdict, admit
-from motion_broker.ledger.records import WriteRecord
+from motion_broker.ledger.records import Sender, WriteRecord
 from motion_broker.tools.arguments import Checked
 from motion_broker.tools.declaration import Write
 from motion_broker.tools.replies import Receipt, Reply
@@ -46,6 +46,8 @@ class WriteDispatch(Dispatch):
         """`switching` is this call's own, if it is a new, open or restore."""
         super().__init__(context, app, checked, call)
         self._switching = switching
+        self._outdated: dict[str, dict[str, Any]] = {}
+        """The results of the attempts that this call would repeat, had the scene not changed."""
         self._switch_ahead = (
             switching.behind if switching else context.scenes.running(self._sender, app.name)
         )
@@ -71,12 +73,15 @@ class WriteDispatch(Dispatch):
         attempt.makes_files = self._tool.makes_files
         return attempt
 
-    async def _arguments_for_host(self) -> dict[str, Any]:
-        arguments = await super()._arguments_for_host()
-        if not self._tool.makes_files:
-            return arguments
-        note = self._channel.mailbox.files_note(self._admission.record.attempt)
-        return arguments | {"note": Path(note).as_posix()}
+    async def _arguments_for_host(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        if self._tool.makes_files:
+            arguments = arguments | {"note": self._files_note(self._admission.record)}
+            if earlier := next(filter(None, self._outdated.values()), None):
+                arguments["earlier"] = earlier
+        return await super()._arguments_for_host(arguments)
+
+    def _files_note(self, write: WriteRecord) -> str:
+        return Path(self._channel.mailbox.files_note(write.attempt)).as_posix()
 
     async def _admit(self, attempt: Attempt) -> Admission:
         arguments = self._checked.canonical
@@ -102,6 +107,7 @@ class WriteDispatch(Dispatch):
             named_scene=self._tool.names_scene(),
             host_is_up=self._route.presence.down_because is None,
             arrived_at=self._deadline - self._timeout_s,
+            outdated=self._outdated,
         )
         ledger, joined = self._context.ledger, self._context.outcomes.joined
 
@@ -150,13 +156,15 @@ class WriteDispatch(Dispatch):
             await self._send_and_wait(attempt)
             if attempt.answer is not None and attempt.answer.focus != admission.expect:
                 self._context.ledger.catch_up()  # The agent's next call may use another broker.
+            for replaced in self._outdated if _state_of(attempt) is State.COMPLETED else ():
+                self._context.outcomes.note_received(replaced)
             return await self._tell_outcome(attempt, admission.record)
         except Exception:
             note_missed()  # The caller gets an error of ours in place of the outcome.
             raise
 
     async def _repeat(self, admission: Admission) -> Reply | None:
-        """Answer from an earlier write. None if that never started, so this one may."""
+        """Answer from an earlier write. None if that never started, or is outdated."""
         earlier, verdict = admission.record, admission.verdict
         attempt = self._context.outcomes.follow(earlier)
         if verdict is Verdict.REUSED_ID:
@@ -170,6 +178,9 @@ class WriteDispatch(Dispatch):
         self._withdraw_earlier(earlier, attempt, self._timed_out())
         if _state_of(attempt) is State.NOT_STARTED and anyio.current_time() < self._ends:
             return None
+        if is_blind and (answer := attempt.answer) and await self._is_outdated(admission, answer):
+            self._outdated[earlier.attempt] = answer.result
+            return None
         moved_on = (
             is_blind
             and _state_of(attempt) is State.COMPLETED
@@ -182,9 +193,37 @@ class WriteDispatch(Dispatch):
         if attempt.custody is Custody.BROKER and attempt.answer is None:
             self._context.router.channel(earlier.host).withdraw(attempt, why)
 
+    async def _is_outdated(self, admission: Admission, answer: Answer) -> bool:
+        """Whether the scene may have changed since an earlier save, render or export."""
+        can_run_again = self._tool.makes_files and self._route.presence.down_because is None
+        if not can_run_again or answer.state in (State.UNKNOWN, State.NOT_STARTED):
+            return False
+        ledger = self._context.ledger
+        if (answer.started_ms + answer.host_ms) / 1000 > self._deadline - self._timeout_s:
+            # It was still running when this call came. Were others' writes to count, a long
+            # render could never be collected beside a busy agent.
+            return await ledger.read(partial(self._has_written_since, admission))
+        if await ledger.read(partial(_later_senders, admission)):
+            return True
+        return answer.state is State.COMPLETED and not await self._is_unchanged(admission, answer)
+
+    async def _is_unchanged(self, admission: Admission, answer: Answer) -> bool:
+        """Asks the host about the artist's changes."""
+        if self._tool.unchanged_check is None:
+            return False
+        lane = f"{self._sender.agent} (retry)"  # This call's place holds up the agent's own lane.
+        check = Attempt(self._context.attempt_ids.mint(lane), lane, writes=False)
+        self._channel.reserve(check)
+        try:
+            arguments = {"note": self._files_note(admission.record), "earlier": answer.result}
+            self._send(check, self._tool.unchanged_check, arguments)
+            await self._call.wait(check.ended, self._ends, self._channel.name)
+        finally:
+            self._channel.stop_waiting(check, CANCELLED)
+        return check.answer is not None and check.answer.result.get("unchanged") is True
+
     def _has_written_since(self, admission: Admission, db: Connection) -> bool:
-        earlier = records.by_attempt(db, admission.record.attempt) or admission.record
-        senders = records.later_senders(db, earlier, admission.newest_seq)
+        senders = _later_senders(admission, db)
         return any(self._context.identity.answers_for(self._sender, other) for other in senders)
 
     async def _tell_outcome(
@@ -207,6 +246,11 @@ class WriteDispatch(Dispatch):
         elif replay_marks is None:
             self._context.outcomes.note_missed(write.attempt)
         return reply
+
+
+def _later_senders(admission: Admission, db: Connection) -> list[Sender]:
+    earlier = records.by_attempt(db, admission.record.attempt) or admission.record
+    return records.later_senders(db, earlier, admission.newest_seq)
 
 
 def _state_of(attempt: Attempt) -> State:

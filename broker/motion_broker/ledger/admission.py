@@ -45,6 +45,8 @@ class Intent(Struct, kw_only=True):
     named_scene: bool
     host_is_up: bool
     arrived_at: float
+    outdated: Container[str]
+    """Earlier attempts that it was found to repeat, but whose files no longer show the scene."""
 
 
 def admit(
@@ -64,7 +66,7 @@ def admit(
                 and (earlier.launch in (None, write.last_launch) or not intent.host_is_up)
             )
             return Admission(Verdict.SAME_ID if repeats else Verdict.REUSED_ID, earlier)
-    elif earlier := _retried_by(db, identity, write, scene_id, intent.arrived_at, joined):
+    elif earlier := _retried_by(db, identity, write, scene_id, intent, joined):
         return Admission(Verdict.BLIND_RETRY, earlier, newest_seq=records.newest_seq(db))
 
     write.scene_id = scene_id
@@ -77,7 +79,7 @@ def _retried_by(
     identity: Identity,
     write: WriteRecord,
     scene_id: str | None,
-    arrived_at: float,
+    intent: Intent,
     joined: Container[str],
 ) -> WriteRecord | None:
     """The earlier write that one with no id repeats. Identical writes get one retry each."""
@@ -85,9 +87,10 @@ def _retried_by(
         earlier
         for earlier in records.unreceived(db, write.fingerprint, JOIN_WINDOW_S)
         if (
-            arrived_at - earlier.sent_at > TWINS_WITHIN_S
+            intent.arrived_at - earlier.sent_at > TWINS_WITHIN_S
             or not is_awaited(identity, earlier, write.sent_at)
         )
+        and earlier.attempt not in intent.outdated
         and identity.answers_for(write.sender, earlier.sender)
         and _same_scene(earlier, write, scene_id)
     ]

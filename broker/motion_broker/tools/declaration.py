@@ -79,7 +79,13 @@ class Write(HostTool, kw_only=True):
     only_saves: ClassVar[bool] = False
     """Whether it passes after a refused switch, which saving is often the way out of."""
     makes_files: ClassVar[bool] = False
-    """Whether it saves, renders or exports. Its handler then gets `note`; see hosts/outputs.py."""
+    """Whether it saves, renders or exports. Its handler then gets `note`; see hosts/outputs.py.
+
+    A blind retry of it runs again if the scene may have changed, and then also gets the first
+    result as `earlier`, so that it can replace its own output.
+    """
+    unchanged_check: ClassVar[str | None] = None
+    """A host-side read that takes `note` and `earlier`, and says if the scene is `unchanged`."""
 
     request_id: Label | None = None
 

@@ -23,11 +23,12 @@ from .tab import Tab
 _SMALLEST_SCENE_BYTES = 1024
 
 
-def save_as_new(tab: Tab, path: str, note: str) -> Result:
+def save_copy(context: TabContext, path: str, note: str, *, is_rerun: bool) -> Result:
+    """Only a call that runs again may replace a file, and only its own earlier copy."""
     make_folder_for(path)
-    if os.path.lexists(path):
+    if os.path.lexists(path) and not is_rerun:
         raise Refusal("INVALID_PARAMS", f"{path} already exists. Choose a new file name.")
-    return _save(tab, path, note, None)
+    return save_over(context, path, note, overwrite=False)
 
 
 def save_over(context: TabContext, path: str, note: str, *, overwrite: bool) -> Result:

@@ -6,6 +6,7 @@ from typing import Any
 
 import csc
 
+from ..checksums import sha256_if_readable
 from ..context import TabContext
 from ..editing.gate import persist_gate
 from ..failures import Failure, Refusal, State
@@ -17,7 +18,7 @@ from ..recording.subjects import subjects_of
 from ..registry import handler
 from ..replies import Result, take_fitting
 from ..rig.character import rig_infos
-from ..saving import save_as_new, save_over
+from ..saving import save_copy, save_over
 from ..staleness.refreshing import refresh_for_file
 
 _UNLICENSED = (
@@ -28,16 +29,18 @@ _METRES_PER_UNIT = 0.01
 
 
 @handler
-def save_scene_copy(context: TabContext, destination: str, note: str) -> Result:
+def save_scene_copy(
+    context: TabContext, destination: str, note: str, earlier: Result | None = None
+) -> Result:
     try:
-        return save_as_new(context.tab, destination, note)
+        return save_copy(context, destination, note, is_rerun=earlier is not None)
     finally:
         persist_gate(context)
 
 
 @handler
 def cascadeur_save_scene(
-    context: TabContext, overwrite: bool, note: str, path: str | None = None
+    context: TabContext, overwrite: bool, note: str, path: str | None = None, earlier: object = None
 ) -> Result:
     if not (path := path or context.tab.view.get_path_name()):
         raise Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.")
@@ -127,11 +130,16 @@ def _export(
     note: str,
     source_copy_path: str | None = None,
     expected_sha256: str | None = None,
+    earlier: Result | None = None,
 ) -> Result:
     """The broker checks the file's format, and only then touches the target."""
+    if earlier is not None and sha256_if_readable(output_path) == earlier["sha256"]:
+        expected_sha256 = earlier["sha256"]
     require_replaceable(output_path, expected_sha256)
     make_folder_for(output_path)
-    saved = save_as_new(context.tab, source_copy_path, note) if source_copy_path else None
+    saved = None
+    if source_copy_path:
+        saved = save_copy(context, source_copy_path, note, is_rerun=earlier is not None)
     also = f"The scene was saved as {source_copy_path}, its tab's file now." if saved else ""
     try:
         with staging_file(output_path, note) as staged:

@@ -7,14 +7,14 @@
 
 import { exportScene } from "./checkpoints.js";
 import { copyWhole } from "./paths.js";
-import { differingFacts, factsOf } from "./scene_facts.js";
+import { differingFacts, factsOf, mayFollowPlayhead } from "./scene_facts.js";
 
 /** @import { Context } from "./context.js" */
 
 /** @typedef {{path: string, stamp: string, isProven: boolean}} Baseline */
 
 /** @param {Context} context @param {string} name */
-function watchFile(context, name) {
+export function watchFile(context, name) {
   return `${context.hostFolder ?? context.home}/${name}`;
 }
 
@@ -97,6 +97,7 @@ export function hasOthersWork(context) {
   if (!open) return "maybe";
   const lost = saved.filter((name) => open.get(name) !== onDisk.get(name));
   if (lost.length === 0) return "no";
+  if (lost.every(mayFollowPlayhead)) return "maybe";
   // This very file was there when the scene was last known to be saved, and was not that scene.
   if (baseline.isProven && baseline.stamp === stampOf(path)) return "yes";
   // The two have gone separate ways, each with changes that the other has never had.

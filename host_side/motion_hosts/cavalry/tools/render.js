@@ -9,7 +9,10 @@ import { compOrActive, frameRangeOf } from "./layers.js";
 import { blameLicence, shrinkWarning } from "./licence.js";
 import { bytesIn, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath, writeNote } from "./paths.js";
 import { tool } from "./registry.js";
+import { keepRenderedScene } from "./retries.js";
 import { shorten } from "./text.js";
+
+/** @import { Context } from "./context.js" */
 
 /**
  * @typedef {object} RenderArguments
@@ -22,6 +25,7 @@ import { shorten } from "./text.js";
  * @property {number} scale
  * @property {boolean} overwrite
  * @property {string} note
+ * @property {{start: number, end: number, bytes: number, written_ms: number}} [earlier] The render that this repeats.
  */
 
 const CUSTOM_FRAME_RANGE = 2;
@@ -126,12 +130,32 @@ function isDiskFull(folder) {
   return !hasRoom;
 }
 
-/** @param {RenderArguments} args */
-function renderToFiles({ path, format, is_sequence, comp, start, end, scale, overwrite, note }) {
+/** @param {string[]} files */
+function measureFiles(files) {
+  return {
+    bytes: files.reduce((sum, file) => sum + bytesIn(file), 0),
+    written_ms: files.reduce((last, file) => Math.max(last, api.getFileModifiedDate(file)), 0),
+  };
+}
+
+/** The files of the render that this one repeats, unless anyone has touched them. @param {RenderArguments} args */
+function earlierOutput({ path, is_sequence, earlier }) {
+  if (!earlier) return new Set();
+  const files = is_sequence ? sequencePaths(path, [earlier.start, earlier.end]) : [path];
+  const { bytes, written_ms } = measureFiles(files);
+  return new Set(bytes === earlier.bytes && written_ms === earlier.written_ms ? files : []);
+}
+
+/** @param {RenderArguments} args @param {Context} context */
+function renderToFiles(args, context) {
+  const { path, format, is_sequence, comp, start, end, scale, overwrite, note } = args;
+  const startedMs = Date.now();
   const id = compOrActive(comp);
   const range = chosenRange(id, start, end);
   const targets = is_sequence ? sequencePaths(path, range) : [path];
-  refuseToReplace(targets, overwrite);
+  const own = earlierOutput(args);
+  const notOwn = targets.filter((target) => !own.has(target));
+  refuseToReplace(notOwn, overwrite);
   const scratch = scratchBeside(path, "rendering");
   requireFolder(scratch);
   writeNote(note, { scratch });
@@ -156,17 +180,18 @@ function renderToFiles({ path, format, is_sequence, comp, start, end, scale, ove
     blameLicence(state, `Render failed, and no file was replaced. ${also}`.trim());
     throw new Failure(state, "RENDER_FAILED", message.trim());
   }
+  keepRenderedScene(note, startedMs, context);
   const moves = files.map((file, index) => [file, targets[index]]);
   return {
     comp: id,
     start: range[0],
     end: range[1],
     file_count: targets.length,
-    bytes: files.reduce((sum, file) => sum + bytesIn(file), 0),
+    ...measureFiles(files),
     files: targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets,
     note: also || undefined,
     ...shrinkWarning(id, scale),
-    staged: { folder: scratch, moves, replace: overwrite, code: "RENDER_FAILED", also },
+    staged: { folder: scratch, moves, replace: overwrite || own.size > 0, code: "RENDER_FAILED", also },
   };
 }
 

@@ -5,6 +5,18 @@
 // The artist's view of the scene, and what Cavalry writes as it pleases.
 const NOT_CONTENT = ["other", "dependencyGraph", "activeComp", "version"];
 
+const CHANNEL = /\.[xyzrgba]$/;
+const RESTING_VALUES = new Map(Object.entries({ position: 0, rotation: 0, scale: 1 }));
+
+/**
+ * A vector at its default is left out whole. So where one channel is keyed, the others come and go
+ * with the playhead.
+ * @param {string} name
+ */
+export function mayFollowPlayhead(name) {
+  return name.endsWith("?");
+}
+
 /** Null unless the text is whole. @param {string} text @returns {Record<string, any> | null} */
 export function parseScene(text) {
   try {
@@ -31,12 +43,19 @@ function collectFacts({ nodes, connections = [], nodeMeta = [], assets = [], ...
   const facts = new Map();
   // A keyed or driven attribute also stores its value at the playhead.
   const driven = new Set(connections.map((/** @type {{to: string}} */ { to }) => to));
+  const partlyDriven = new Set([...driven].filter((to) => CHANNEL.test(to)).map((to) => to.slice(0, -2)));
   /** @param {string} name @param {any} value */
   const add = (name, value) => {
     if (driven.has(name)) return;
     const inner = value?.compound ?? value?.list ?? value?.value;
-    if (typeof inner !== "object" || inner === null) facts.set(name, JSON.stringify(value));
-    else for (const [key, part] of Object.entries(inner)) add(`${name}.${key}`, part);
+    const vector = name.slice(0, -2);
+    if (typeof inner === "object" && inner !== null) {
+      for (const [key, part] of Object.entries(inner)) add(`${name}.${key}`, part);
+    } else if (!partlyDriven.has(vector)) {
+      facts.set(name, JSON.stringify(value));
+    } else if (value !== RESTING_VALUES.get(vector.slice(vector.indexOf(".") + 1))) {
+      facts.set(`${name}?`, JSON.stringify(value));
+    }
   };
   for (const { nodeId, attributes = {}, ...more } of nodes) {
     facts.set(nodeId, JSON.stringify(more));
