@@ -22,6 +22,7 @@ USUAL = {name: CHOICES[name][0] for name in FACTS if name in CHOICES} | {
     "interpolator_refreshes": "at_once",
     "playhead_refreshes": "at_once",
     "curve_reach": 2,
+    "oblique_mirror": "works",
     "step_messages": "at_once",
     "ik_fk_rewrite": "works",
     "new_section": "step ik",

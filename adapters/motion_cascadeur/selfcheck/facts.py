@@ -48,6 +48,7 @@ CHARACTER_FACTS = {
     "playhead_history": Fact("Is a playhead move an Undo step?"),
     "playhead_redo": Fact("What does a playhead move do to Redo?"),
     "clamped_undo": Fact("Does Undo bring back a CLAMPED_BEZIER curve?"),
+    "oblique_mirror": Fact("Does Mirror take a plane at any angle?", ("works",)),
 }
 
 _CRASHES = "It is reported to crash or hang Cascadeur."

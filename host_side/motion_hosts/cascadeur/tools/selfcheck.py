@@ -15,7 +15,7 @@ from ..context import AppContext, TabContext
 from ..failures import Failure, Refusal
 from ..playback import require_no_playback
 from ..playhead import is_playing
-from ..probes import app, channels, frames, history, rig, sections, solver
+from ..probes import app, channels, frames, history, mirror, rig, sections, solver
 from ..probes.stage import NotApplicable, Stage
 from ..registry import app_handler, handler
 from ..replies import Result
@@ -85,12 +85,17 @@ def selfcheck_probe_character(context: TabContext, character_id: str, keys: list
         return {probe.__name__: partial(probe, stage) for probe in probes}
 
     edits = on_stage(*rig.PROBES, *frames.PROBES, *sections.PROBES, *solver.PROBES)
-    answers, undos = (yield from _run_probes(edits)), on_stage(*history.PROBES)
+    answers, in_front = (
+        (yield from _run_probes(edits)),
+        on_stage(*history.PROBES, mirror.oblique_mirror),
+    )
     if (yield from app.tab_switch(tabs, tab)) == "stays":
-        answers |= yield from _run_probes(undos)
+        answers |= yield from _run_probes(in_front)
     else:
-        reason = {"skipped": "The scratch tab does not stay in front, so Undo was not tried."}
-        answers |= dict.fromkeys(undos, reason)
+        reason = {
+            "skipped": "The scratch tab does not stay in front, so Mirror or Undo was not tried."
+        }
+        answers |= dict.fromkeys(in_front, reason)
     tabs.restore_front(tab, scratch.earlier_front)
     return {"probes": answers}
 
