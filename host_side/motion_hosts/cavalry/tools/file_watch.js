@@ -7,7 +7,7 @@
 
 import { exportScene } from "./checkpoints.js";
 import { copyWhole } from "./paths.js";
-import { differingFacts, factsOf, mayFollowPlayhead } from "./scene_facts.js";
+import { differingFacts, mayFollowPlayhead, parseScene } from "./scene_facts.js";
 
 /** @import { Context } from "./context.js" */
 
@@ -65,17 +65,17 @@ export function watchSceneFile(context) {
 }
 
 /** @param {Context} context */
-function factsOfOpenScene(context) {
+function readOpenScene(context) {
   const copy = watchFile(context, "open.cv");
-  const facts = exportScene(copy) ? factsOf(api.readFromFile(copy)) : null;
+  const scene = exportScene(copy) ? parseScene(api.readFromFile(copy)) : null;
   api.deleteFilePath(copy);
-  return facts;
+  return scene;
 }
 
 /** @param {string} path @param {Context} context */
 export function matchesOpenScene(path, context) {
-  const [onDisk, open] = [factsOf(api.readFromFile(path)), factsOfOpenScene(context)];
-  return Boolean(onDisk && open && differingFacts(onDisk, open).length === 0);
+  const [onDisk, open] = [parseScene(api.readFromFile(path)), readOpenScene(context)];
+  return Boolean(onDisk && open && differingFacts(onDisk, open).size === 0);
 }
 
 /**
@@ -88,22 +88,24 @@ export function hasOthersWork(context) {
   const text = api.readFromFile(path);
   const baseText = baseline ? api.readFromFile(watchFile(context, "baseline.cv")) : "";
   if (baseline && text === baseText) return baseline.isProven ? "no" : "maybe";
-  const [onDisk, base] = [factsOf(text), factsOf(baseText)];
+  const [onDisk, base] = [parseScene(text), parseScene(baseText)];
   if (!baseline || !base) return "maybe";
   if (!onDisk) return "yes";
   const saved = differingFacts(base, onDisk);
-  if (saved.length === 0) return baseline.isProven ? "no" : "maybe";
-  const open = api.sceneHasUnsavedChanges() ? factsOfOpenScene(context) : base;
+  if (saved.size === 0) return baseline.isProven ? "no" : "maybe";
+  const open = api.sceneHasUnsavedChanges() ? readOpenScene(context) : base;
   if (!open) return "maybe";
-  const lost = saved.filter((name) => open.get(name) !== onDisk.get(name));
+  const apart = differingFacts(onDisk, open);
+  const lost = [...saved].filter((name) => apart.has(name));
   if (lost.length === 0) return "no";
   if (lost.every(mayFollowPlayhead)) return "maybe";
   // This very file was there when the scene was last known to be saved, and was not that scene.
   if (baseline.isProven && baseline.stamp === stampOf(path)) return "yes";
   // The two have gone separate ways, each with changes that the other has never had.
+  const edited = differingFacts(base, open);
   const isFork =
-    lost.length === saved.length &&
-    lost.some((name) => open.get(name) === base.get(name)) &&
-    differingFacts(base, open).some((name) => onDisk.get(name) === base.get(name));
+    lost.length === saved.size &&
+    lost.some((name) => !edited.has(name)) &&
+    [...edited].some((name) => !saved.has(name));
   return isFork ? "yes" : "maybe";
 }

@@ -1,10 +1,11 @@
 // What a saved scene says, in a form that can be compared. Two saves of one scene differ as text.
 
-/** @typedef {Map<string, string>} Facts */
+/** @typedef {Record<string, any>} SavedScene */
 
 // The artist's view of the scene, and what Cavalry writes as it pleases.
 const NOT_CONTENT = ["other", "dependencyGraph", "activeComp", "version"];
 
+const LISTS = ["nodes", "connections", "nodeMeta", "assets"];
 const CHANNEL = /\.[xyzrgba]$/;
 const RESTING_VALUES = new Map(Object.entries({ position: 0, rotation: 0, scale: 1 }));
 
@@ -17,32 +18,23 @@ export function mayFollowPlayhead(name) {
   return name.endsWith("?");
 }
 
-/** Null unless the text is whole. @param {string} text @returns {Record<string, any> | null} */
+/** Null unless the text is whole. @param {string} text @returns {SavedScene | null} */
 export function parseScene(text) {
   try {
     const scene = JSON.parse(text);
-    return Array.isArray(scene.nodes) ? scene : null;
+    return LISTS.every((list) => (scene[list] ?? []).every(Boolean)) && scene.nodes ? scene : null;
   } catch {
     return null;
   }
 }
 
-/** Null for what is no scene. @param {string} text @returns {Facts | null} */
-export function factsOf(text) {
-  const scene = parseScene(text);
-  try {
-    return scene && collectFacts(scene);
-  } catch {
-    return null;
-  }
-}
-
-/** @param {Record<string, any>} scene */
-function collectFacts({ nodes, connections = [], nodeMeta = [], assets = [], ...rest }) {
-  /** @type {Facts} */
+/** @param {SavedScene} scene @param {{to: string}[]} links All of the scene's connections. */
+function collectFacts({ nodes, connections, nodeMeta, assets, ...rest }, links) {
+  /** @type {Map<string, string>} */
   const facts = new Map();
   // A keyed or driven attribute also stores its value at the playhead.
-  const driven = new Set(connections.map((/** @type {{to: string}} */ { to }) => to));
+  const ids = new Set(nodes.map((/** @type {{nodeId: string}} */ node) => node.nodeId));
+  const driven = new Set(links.map(({ to }) => `${to}`).filter((to) => ids.has(to.slice(0, to.indexOf(".")))));
   const partlyDriven = new Set([...driven].filter((to) => CHANNEL.test(to)).map((to) => to.slice(0, -2)));
   /** @param {string} name @param {any} value */
   const add = (name, value) => {
@@ -70,8 +62,17 @@ function collectFacts({ nodes, connections = [], nodeMeta = [], assets = [], ...
   return facts;
 }
 
-/** The names of the facts on which the two disagree. @param {Facts} one @param {Facts} other */
-export function differingFacts(one, other) {
-  const changed = [...one.keys()].filter((name) => one.get(name) !== other.get(name));
-  return [...changed, ...[...other.keys()].filter((name) => !one.has(name))];
+/** The names of the facts on which the two disagree. @param {SavedScene} first @param {SavedScene} second */
+export function differingFacts(first, second) {
+  // Nearly all entries are equal as text, and need not be taken apart.
+  const [left, right] = [{ ...first }, { ...second }];
+  for (const list of LISTS) {
+    const unmatched = new Map((first[list] ?? []).map((/** @type {object} */ entry) => [JSON.stringify(entry), entry]));
+    right[list] = (second[list] ?? []).filter(
+      (/** @type {object} */ entry) => !unmatched.delete(JSON.stringify(entry)),
+    );
+    left[list] = [...unmatched.values()];
+  }
+  const [one, other] = [collectFacts(left, first.connections ?? []), collectFacts(right, second.connections ?? [])];
+  return new Set([...one.keys(), ...other.keys()].filter((name) => one.get(name) !== other.get(name)));
 }
