@@ -89,6 +89,22 @@ def test_a_hinge_s_axis_and_bend_direction_hold_in_any_pose(actor, shot):
             assert turn @ hinge["bend_direction"] @ unit(middle - (root + end) / 2) > 0.5
 
 
+@pytest.mark.rigs
+def test_a_rig_with_no_rest_pose_gives_the_same_roles_and_axes(cascadeur):
+    def read(actor):
+        hinges = actor.ok("get_rig_semantics")["hinges"].values()
+        curls = actor.ok("get_hand_pose", frame=0)["curl_axes"].values()
+        return [own["axis"] for own in hinges] + [axis for own in curls for axis in own.values()]
+
+    cascadeur.switch("template", "no")
+    wanted, actor = read(Actor(cascadeur.shot())), Actor(cascadeur.shot())
+    cascadeur.artist("""
+from motion_simulators.cascadeur.studio import studio
+[node.behaviours.pop("TPose", None) for node in studio().active.document.nodes.values()] and None
+""")
+    assert np.array(read(actor)) == pytest.approx(np.array(wanted), abs=0.01)
+
+
 def test_a_rig_with_no_hands_says_so(cascadeur):
     Actor(cascadeur.shot(rig="snake")).refused(
         "UNSUPPORTED_HAND_RIG",

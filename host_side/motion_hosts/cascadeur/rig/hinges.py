@@ -23,10 +23,12 @@ def hinges_of(character: Character) -> dict[str, Hinge]:
     for side, letter in SIDES.items():
         for role, (names, facing) in _LIMBS.items():
             limb = [bone for name in names if (bone := parts.get(f"{name}_{letter}"))]
-            if len(limb) == len(names) and (
-                found := _hinge(figure, limb, facing * _ahead(figure, parts), at_rest=True)
-                or _hinge(figure, limb, np.zeros(3), at_rest=False)
-            ):
+            if len(limb) < len(names):
+                continue
+            found = _hinge(figure, limb, facing * _ahead(figure, parts), at_rest=True)
+            if not (found and found.bend_point_side):  # The bend Point does not bear it out.
+                found = _hinge(figure, limb, np.zeros(3), at_rest=False) or found
+            if found:
                 hinges[f"{side}_{role}"] = found
     return hinges
 
