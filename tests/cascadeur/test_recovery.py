@@ -15,7 +15,7 @@ SWITCHED = [
     (name, value)
     for name, values in CHOICES.items()
     for value in values[1:]
-    if name not in AT_LAUNCH
+    if name not in (*AT_LAUNCH, "side_effects")  # That one has tests of its own.
 ]
 # These change how an edit of a character is made, checked or taken back.
 QUICK = [

@@ -121,7 +121,7 @@ def test_other_tools_pass_a_locked_track_that_they_leave_alone(actor, shot, tmp_
     saved = actor.ok("save_pose_snapshot")
     actor.ok("save_pose_snapshot", path=(path := str(tmp_path / "pose.json")), frame=15)
     pose = actor.pose(15)
-    pose["right_hand"] = shifted(pose["right_hand"], [0, 2, 0])
+    pose["right_hand"] = shifted(pose["right_hand"], [0, 1, 0])
     actor.ok("set_semantic_pose", frame=15, pose=pose)
     actor.ok("restore_pose_snapshot", path=path)
     actor.ok("set_hand_pose_sequence", poses=[{"frame": 5, "hands": {"left": {"ring1": CURLED}}}])
