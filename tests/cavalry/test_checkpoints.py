@@ -170,7 +170,10 @@ def test_a_full_disk_stops_the_write_and_harms_no_file(open_desk, tmp_path):
 def test_work_is_listed_while_cavalry_is_down_and_restored_after_a_crash(open_desk):
     desk = open_desk()
     desk.prepare("api.create('group', 'Never saved')")
-    crash = desk.call(SCRIPT, code="api.deleteLayer(api.getActiveComp())")
+    # A script of its own is not watched, so nothing refuses this.
+    helper = desk.studio.root / "crash.js"
+    helper.write_text("api.deleteLayer(api.getActiveComp())")
+    crash = desk.call(SCRIPT, code=f"ui.runFileScript({json.dumps(helper.as_posix())})")
     assert crash.state == "outcome_unknown"
     [one] = kept(desk, scene="untitled")
     desk.cavalry.kill()

@@ -258,10 +258,12 @@ def test_where_serialise_is_not_as_reported_the_getters_are_asked(trials, odd, l
     ids = [f"basicShape#{n + 1}" for n in range(layers)]
     ops = [put(layer, {"opacity": 5}) for layer in ids]
     ops += [{"op": "disconnect", "to": layer, "toAttr": "filters"} for layer in ids]
-    swap = f"var real = globalThis.real = api.serialise; api.serialise = {ODD_SERIALISERS[odd]}; 0"
-    trials.broker.ok("cavalry_execute_script", code=swap)
+    # `api` is put back when a script ends, so the swap comes after that.
+    later = "Promise.resolve().then(() => {{ {} }}); 0".format
+    swap = f"var real = globalThis.real = api.serialise; api.serialise = {ODD_SERIALISERS[odd]}"
+    trials.broker.ok("cavalry_execute_script", code=later(swap))
     try:
         result, after, _ = trials.edit([*ops, LAST_STRAW])
     finally:
-        trials.broker.ok("cavalry_execute_script", code="api.serialise = globalThis.real; 0")
+        trials.broker.ok("cavalry_execute_script", code=later("api.serialise = globalThis.real"))
     assert (result.state, after) == ("rolled_back", before), result.text

@@ -54,7 +54,9 @@ def test_the_tool_list_is_small_and_has_every_tool_that_the_notes_name(offline):
 
 @pytest.mark.parametrize("code", examples("js"))
 def test_a_script_gives_the_value_in_its_last_comment(desk, code):
-    result = desk.script(code).text
+    ran = desk.script(code)
+    assert "warnings" not in ran.data
+    result = ran.text
     expected = json.loads(code.rpartition("// ")[2])
     assert (result if isinstance(expected, str) else json.loads(result)) == expected
 

@@ -49,6 +49,8 @@ FLIPS = {
 # The simulator has no other side to these, or one that would hide another fact's.
 STEADY = {
     "process_events_fires_timers": True,
+    "api_is_watched": True,
+    "stack_names_script": "<input>",
     "x_drives_y": True,
     "plain_text_runs": ["end", "features", "start"],
     "serialise_has_values_and_keys": True,

@@ -19,6 +19,10 @@ FACTS = {
     "unknown_type_throws": Fact("Does creating an unknown layer type throw?"),
     "missing_font": Fact("What becomes of a missing font's name?"),
     "comps_by_script": Fact("Can a script make a comp?", (True,)),
+    "api_is_watched": Fact("Can api's functions and classes be replaced by wrappers?", (True,)),
+    "stack_names_script": Fact(
+        "What comes before the line and column in a script's stack?", ("agent-script", "<input>")
+    ),
     "version": Fact("Which version is it?"),
     "restricted_licence": Fact("Is it a Starter licence?"),
     "process_events_fires_timers": Fact("Can a script let the app's timers fire?"),

@@ -11,7 +11,8 @@ _NO_VALUE = "The script ran and returned no value. End it with an expression to 
 class CavalryExecuteScript(Write):
     """Run JavaScript in Cavalry, with its `api` and `cavalry` modules. The last expression, or a
     top-level return, is the result; console output comes with it. If the script throws, its
-    earlier edits stay. Many calls fail silently here: prefer cavalry_edit, and see cavalry_help."""
+    earlier edits stay. Deletes get a checkpoint, calls that crash Cavalry are refused, and known
+    silent failures come back as `warnings`. Prefer cavalry_edit, and see cavalry_help."""
 
     title = "Run a script in Cavalry"
     open_world = True
@@ -22,7 +23,8 @@ class CavalryExecuteScript(Write):
         text = _NO_VALUE if result["value"] is None else result["value"]
         if result["console"]:
             text = "\n".join(["[console]", *result["console"], "", text])
-        if "checkpoint" in result:
-            receipt = receipt | {"checkpoint": result["checkpoint"]}
+        receipt = receipt | {
+            key: result[key] for key in ("warnings", "checkpoint") if key in result
+        }
         # Structured content would make some clients drop the text.
         return Reply([text, to_json(receipt)])

@@ -96,6 +96,9 @@ export const stages = {
         if (api.getActiveComp() !== comp) api.setActiveComp(comp);
         return api.getComps().includes(made);
       },
+      // These probes are a script, so they see what the watch has put in place.
+      api_is_watched: () => api.deleteLayer.name === "watchedCall" && api.Timer.name === "watchedClass",
+      stack_names_script: () => /([^ (]+):\d+:\d+\)?$/m.exec(`${new Error().stack}`)?.[1],
       version: () => api.getCavalryVersion(),
       restricted_licence: () => api.isRestrictedLicence(),
       process_events_fires_timers() {

@@ -13,9 +13,10 @@ export function budgetOf(resultLimit) {
     text: elevenths(8),
     // One layer among others in a page of the scene.
     layer: Math.floor(resultLimit / 2),
-    // What a script logs, and what it throws.
+    // What a script logs, what it throws, and the warnings about it.
     console: elevenths(3),
     thrown: elevenths(2),
+    warnings: elevenths(2),
     // The layers that an edit lists.
     created: elevenths(6),
     deleted: elevenths(1),

@@ -1,16 +1,20 @@
-// Runs an agent's script once.
+// Runs an agent's script once, under a watch.
 
 import { checkpointIfDue, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
 import { tool } from "./registry.js";
 import { awaitSceneChanged, isSceneLoaded, OPEN_BEGINS_MS, waitUntil } from "./scene_files.js";
-import { describeResult, describeThrown, describeValue } from "./script_output.js";
+import { describeResult, describeThrown, describeValue, stackOf, Transcript } from "./script_output.js";
 import { escapedLength } from "./text.js";
+import { lineInStack, lineOfSyntaxError, linesThatThrow, SOURCE_NAME_COMMENT, withLongStacks } from "./watch/lines.js";
+import { Watch } from "./watch/watch.js";
+import { whileWatching } from "./watch/wrappers.js";
 
 /** @import { Context } from "./context.js" */
 
-const DELETES = /\b(deleteLayer|deleteAnimation|deleteKeyframe|removeArrayIndex|disconnectInput)\b/;
-const REPLACES_SCENE = /\b(newScene|openScene)\b/;
+// What follows an `await` runs after the watch has ended, and no call shows that it is coming.
+const DEFERS_WORK = /\b(async|Promise)\b/;
+const UNWATCHED = "This Cavalry does not let `api` be watched, so the script's calls were not checked.";
 
 // Made by `Function`, so that a script sees the globals and none of the names in this bundle.
 const evaluate = new Function("console", "return eval(arguments[1]);");
@@ -32,85 +36,92 @@ function syntaxErrorIn(source) {
  * @param {string} code
  */
 function compileScript(code) {
-  const needsFunction = Boolean(syntaxErrorIn(code));
+  const plainError = syntaxErrorIn(code);
   // That check comes before the script's first statement, where it hides a "use strict".
-  if (!needsFunction && !code.includes("use strict")) return code;
+  if (!plainError && !code.includes("use strict")) return code;
   const asFunction = `(function () {${code}\n})`;
   // A script that closes its function early could pass as one, but not as a method too.
   const error = syntaxErrorIn(asFunction) ?? syntaxErrorIn(`({ body() {${code}\n} })`);
   if (error) {
-    const message = `Error in script: ${describeValue(error, 500)}. Correct it and call again.`;
-    throw new Refusal("SCRIPT_SYNTAX_ERROR", message);
+    const opening = plainError && !String(plainError).includes("return") ? "" : "(function () {";
+    const line = lineOfSyntaxError(code, (start) => syntaxErrorIn(opening + start));
+    const message = `Error in script: ${describeValue(error, 500)} (line ${line}). Correct it and call again.`;
+    throw new Refusal("SCRIPT_SYNTAX_ERROR", message, { line });
   }
-  return needsFunction ? `${asFunction}()` : code;
+  return plainError ? `${asFunction}()` : code;
 }
 
-class Transcript {
-  /** @param {number} room */
-  constructor(room) {
-    /** @type {string[]} */
-    this.lines = [];
-    this.room = room;
-    this.dropped = 0;
-    /** @type {(prefix: string) => (...values: unknown[]) => void} */
-    const writer =
-      (prefix) =>
-      (...values) =>
-        this.add(prefix, values);
-    const log = writer("");
-    this.console = { log, debug: log, info: writer("info: "), warn: writer("warn: "), error: writer("error: ") };
-  }
-
-  /** @param {string} prefix @param {unknown[]} values */
-  add(prefix, values) {
-    if (this.room <= 0) return void this.dropped++;
-    const parts = [];
-    for (const value of values) {
-      const isFull = this.room <= 0;
-      parts.push(isFull ? "[cut]" : describeValue(typeof value === "number" ? `${value}` : value, this.room));
-      this.room -= escapedLength(parts[parts.length - 1]) + 1;
-      if (isFull) break;
-    }
-    this.room -= prefix.length + 3;
-    this.lines.push(prefix + parts.join(" "));
-  }
-
-  entries() {
-    return this.dropped ? [...this.lines, `[cut ${this.dropped} more entries]`] : this.lines;
-  }
+/** @param {string} title @param {string[]} lines */
+function messageSection(title, lines) {
+  return lines.length > 0 ? `\n\n[${title}]\n${lines.join("\n")}` : "";
 }
 
-/** @param {string} source @param {Context} context */
-function runScript(source, context) {
+/** @param {unknown} thrown @param {string} code @param {Watch} watch @param {Transcript} transcript */
+function scriptFailure(thrown, code, watch, transcript) {
+  const { budget, checkpoint } = watch.context;
+  const failed = watch.failedCall && watch.failedCall.thrown === thrown ? watch.failedCall : null;
+  const stack = failed?.stack ?? stackOf(thrown);
+  const lines = stack
+    ? [lineInStack(stack, code) ?? []].flat()
+    : linesThatThrow(thrown, code, (text) => !syntaxErrorIn(`(function () {${text}\n})`));
+  const where = [failed && !failed.refusal && failed.call, lines.length > 0 && `line ${lines.join(" or ")}`];
+  const place = where.some(Boolean) ? ` (${where.filter(Boolean).join(", ")})` : "";
+  const refused = failed?.refusal && `${failed.call} was refused. ${failed.refusal.message}`;
+  if (refused) watch.findings.withdraw(refused);
+  const cause = describeThrown(refused ?? thrown, place, budget.thrown, runScript.name);
+  const warnings = watch.findings.warnings(budget.warnings);
+  const rest = messageSection("warnings", warnings) + messageSection("console", transcript.entries());
+  const state = refused && !watch.hasChanged ? "not_started" : "failed";
+  return new Failure(state, failed?.refusal?.code ?? "SCRIPT_ERROR", `Error in script: ${cause}${rest}`, {
+    ...failed?.refusal?.details,
+    recovery_snapshot_id: checkpoint?.checkpoint ?? null,
+    line: lines.length === 1 ? lines[0] : undefined,
+    call: failed?.call,
+    warnings: warnings.length > 0 ? warnings : undefined,
+  });
+}
+
+/** @param {string} code @param {string} source @param {Watch} watch */
+function runScript(code, source, watch) {
+  const { context, findings } = watch;
   const transcript = new Transcript(context.budget.console);
   let value;
   try {
-    value = evaluate(transcript.console, source);
+    value = evaluate(transcript.console, source + SOURCE_NAME_COMMENT);
   } catch (thrown) {
-    const log = transcript.lines.length ? `\n\n[console]\n${transcript.entries().join("\n")}` : "";
-    const message = `Error in script: ${describeThrown(thrown, context.budget.thrown, runScript.name)}${log}`;
-    throw new Failure("failed", "SCRIPT_ERROR", message, {
-      recovery_snapshot_id: context.checkpoint?.checkpoint ?? null,
-    });
+    throw scriptFailure(thrown, code, watch, transcript);
   }
-  // A copy, because describing the value can run getters that log.
+  // Taken first, because describing the value can run getters that log or make calls.
   const console = [...transcript.entries()];
-  const room = context.budget.result - JSON.stringify(console).length;
+  const warnings = findings.warnings(context.budget.warnings);
+  const room = context.budget.result - JSON.stringify(console).length - escapedLength(warnings.join('", "'));
   const text = value === undefined ? null : describeResult(value, room);
-  return { value: text, console, checkpoint: context.checkpoint?.checkpoint };
+  return { value: text, console, ...(warnings.length > 0 && { warnings }), checkpoint: context.checkpoint?.checkpoint };
+}
+
+/** @param {string} code @param {string} source @param {Watch} watch */
+function runWatched(code, source, watch) {
+  const { context } = watch;
+  if (DEFERS_WORK.test(code)) takeCheckpoint(context, "before a script with deferred work");
+  else checkpointIfDue(context);
+  return whileWatching(watch, code.includes("cavalry"), (seesAll) => {
+    if (seesAll) return runScript(code, source, watch);
+    watch.isPaused = watch.hasChanged = watch.mayHaveNewScene = true;
+    takeCheckpoint(context, "before a script that cannot be watched");
+    const result = runScript(code, source, watch);
+    return { ...result, warnings: [UNWATCHED] };
+  });
 }
 
 /** @param {{code: string}} args @param {Context} context */
 function* executeScript({ code }, context) {
   const source = compileScript(code);
-  const replacesScene = REPLACES_SCENE.test(code);
-  if (replacesScene || DELETES.test(code)) takeCheckpoint(context, "before a script that deletes");
-  else checkpointIfDue(context);
+  const watch = new Watch(context, code);
   try {
-    return runScript(source, context);
+    return withLongStacks(() => runWatched(code, source, watch));
   } finally {
-    if (replacesScene && /\bopenScene\b/.test(code)) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
-    if (replacesScene) yield* awaitSceneChanged();
+    if (watch.isOpening) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
+    if (watch.mayHaveNewScene) yield* awaitSceneChanged();
   }
 }
 

@@ -91,21 +91,56 @@ export function describeResult(value, limit) {
 }
 
 /**
- * An Error comes with its stack, down to the function `caller`. Cavalry's own are bare strings.
- * @param {unknown} thrown @param {number} limit @param {string} caller
+ * An Error comes with its `place` and its stack, down to the function `caller`. Cavalry's own are bare strings.
+ * @param {unknown} thrown @param {string} place @param {number} limit @param {string} caller
  */
-export function describeThrown(thrown, limit, caller) {
+export function describeThrown(thrown, place, limit, caller) {
   const frames = stackOf(thrown).match(/^ +at .*/gm) ?? [];
   const end = frames.findIndex((frame) => frame.includes(caller));
   const shown = shorten(frames.slice(0, end < 0 ? undefined : end).join("\n"), Math.floor(limit / 4));
-  return describeValue(thrown, limit - escapedLength(shown)) + (shown && `\n${shown}`);
+  return describeValue(thrown, limit - escapedLength(shown)) + place + (shown && `\n${shown}`);
 }
 
 /** @param {unknown} thrown */
-function stackOf(thrown) {
+export function stackOf(thrown) {
   try {
     return thrown instanceof Error ? `${thrown.stack}` : "";
   } catch {
     return "";
+  }
+}
+
+export class Transcript {
+  /** @param {number} room */
+  constructor(room) {
+    /** @type {string[]} */
+    this.lines = [];
+    this.room = room;
+    this.dropped = 0;
+    /** @type {(prefix: string) => (...values: unknown[]) => void} */
+    const writer =
+      (prefix) =>
+      (...values) =>
+        this.add(prefix, values);
+    const log = writer("");
+    this.console = { log, debug: log, info: writer("info: "), warn: writer("warn: "), error: writer("error: ") };
+  }
+
+  /** @param {string} prefix @param {unknown[]} values */
+  add(prefix, values) {
+    if (this.room <= 0) return void this.dropped++;
+    const parts = [];
+    for (const value of values) {
+      const isFull = this.room <= 0;
+      parts.push(isFull ? "[cut]" : describeValue(typeof value === "number" ? `${value}` : value, this.room));
+      this.room -= escapedLength(parts[parts.length - 1]) + 1;
+      if (isFull) break;
+    }
+    this.room -= prefix.length + 3;
+    this.lines.push(prefix + parts.join(" "));
+  }
+
+  entries() {
+    return this.dropped ? [...this.lines, `[cut ${this.dropped} more entries]`] : this.lines;
   }
 }

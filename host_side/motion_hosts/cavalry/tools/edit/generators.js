@@ -52,7 +52,7 @@ export const PRIMITIVE_KINDS = [
   "circle",
 ];
 export const OTHER_PRIMITIVES = ["capsuleShape", "cogwheelGearShape", "squircleShape", "superShape"];
-const PRIMITIVES = [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
+export const PRIMITIVES = [...PRIMITIVE_KINDS.map(primitiveGenerator), ...OTHER_PRIMITIVES];
 const GENERATOR_SYNONYMS = new Map([
   ["cog", "cogwheel"],
   ["submesh", "mesh"],

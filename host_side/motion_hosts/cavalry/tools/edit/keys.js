@@ -22,7 +22,7 @@ import { spelledOut, undriven, writable } from "./writing.js";
 /** @import { Apply, Plan } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
 
-const MAGIC_EASINGS = [
+export const MAGIC_EASINGS = [
   "SlowIn",
   "SlowOut",
   "SlowInSlowOut",

@@ -1,5 +1,6 @@
 // Making, copying and naming layers.
 
+import { crashOnMaking } from "../crashes.js";
 import { Refusal } from "../failures.js";
 import { typeOf, withDescendants } from "../layers.js";
 import { nearest, unknownName } from "../suggestions.js";
@@ -24,8 +25,8 @@ const NO_LAYER =
 
 /** @param {string} type */
 function refuseCameraGuide(type) {
-  if (type !== "cameraGuide") return;
-  throw new Refusal("UNSAFE_CALL", "Making a cameraGuide by script crashes Cavalry. Ask the artist to.");
+  const crash = crashOnMaking(type);
+  if (crash) throw new Refusal("UNSAFE_CALL", crash);
 }
 
 // `create` makes a useless bare node of a generator's type, so those go through `primitive`.

@@ -1,14 +1,14 @@
 // What Cavalry must not be asked to delete.
 
-import { compOf } from "../layers.js";
+import { crashOnDeleting } from "../crashes.js";
+import { compOf, typeOf } from "../layers.js";
 
 /**
  * Why deleting this would crash Cavalry or break a layer, or null.
  * @param {string} id @param {string} activeComp
  */
 export function undeletable(id, activeComp) {
-  const type = api.getLayerType(id);
-  if (id === activeComp) return "Deleting the active comp crashes Cavalry. Make another one active first.";
-  if (type === "asset") return "Deleting an asset by script crashes Cavalry. Ask the artist to.";
-  return type === "renderQueueItem" || compOf(id) ? null : "It is neither a layer in a comp, a comp nor a render item.";
+  const crash = crashOnDeleting(id, activeComp);
+  if (crash || typeOf(id) === "renderQueueItem" || compOf(id)) return crash;
+  return "It is neither a layer in a comp, a comp nor a render item.";
 }

@@ -85,7 +85,7 @@ function splitFontName(name) {
 }
 
 /** @param {string} id @param {string} path @param {any} value */
-function toFont(id, path, value) {
+export function toFont(id, path, value) {
   const { font, style = "Regular" } = typeof value === "string" ? splitFontName(value) : (value ?? {});
   if (typeof font !== "string" || typeof style !== "string") {
     throw badValue(id, path, value, '"Family Style" or {font, style}');

@@ -1,6 +1,7 @@
 // What any write to an attribute needs first, be it a value, a key or a connection.
 
 import { isUnder, LIST_ENTRY, vectorAbove } from "../attributes.js";
+import { crashOnWriting } from "../crashes.js";
 import { Refusal } from "../failures.js";
 import { expressionOn, plugText, sameSource } from "../inputs.js";
 import { slotAbove } from "../parts.js";
@@ -20,7 +21,8 @@ export function writable(id, attr) {
     throw new Refusal(code, `${id}.${attr.path} ${why}`);
   };
   if (attr.readOnly) refuse("INVALID_VALUE", "is read-only.");
-  if (attr.path === "cameraType") refuse("UNSAFE_CALL", "crashes Cavalry when a script changes it. Ask the artist to.");
+  const crash = crashOnWriting(id, attr.path);
+  if (crash) throw new Refusal("UNSAFE_CALL", crash);
   if (isUnder(attr.path, "frameRange") && /^(compNode|renderQueueItem)#/.test(id)) {
     const advice = "Set a comp's startFrame and endFrame, or give the frames when you render.";
     refuse("INVALID_VALUE", `would be ignored. ${advice}`);

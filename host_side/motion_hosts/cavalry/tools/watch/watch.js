@@ -1,0 +1,122 @@
+// Takes one script's calls through their rules, and keeps what the reply has to say about them.
+
+import { takeCheckpoint } from "../checkpoints.js";
+import { Failure } from "../failures.js";
+import { Findings } from "./findings.js";
+import { Knowledge } from "./knowledge.js";
+import { stackHere } from "./lines.js";
+
+/** @import { Context } from "../context.js" */
+/** @import { Detour, Rule, Step } from "./rules.js" */
+/** @import { Member } from "./wrappers.js" */
+
+/** @typedef {{code: string, message: string, details?: object}} Objection */
+
+export class Watch {
+  /** @param {Context} context @param {string} code */
+  constructor(context, code) {
+    this.context = context;
+    this.known = new Knowledge();
+    this.findings = new Findings(code);
+    // True inside a call. What runs then is not the script: our checks, and the timers and posts
+    // that Cavalry fires during `render`, `processEvents` or a dialog.
+    this.isPaused = false;
+    this.calling = "";
+    this.hasChanged = false;
+    this.isProtected = false;
+    /** @type {Objection | null} */
+    this.checkpointFailure = null;
+    /** @type {{thrown: unknown, call: string, stack: string, refusal?: Objection} | null} The latest. */
+    this.failedCall = null;
+    this.mayHaveNewScene = false;
+    this.isOpening = false;
+  }
+
+  /** @param {Member} member @param {Function} native @param {unknown} receiver @param {unknown[]} args */
+  call({ name, rule, changes }, native, receiver, args) {
+    this.isPaused = true;
+    this.calling = name;
+    try {
+      const detour = rule && this.admit(rule, args);
+      if (detour && !detour.args) return detour.result;
+      this.hasChanged ||= changes;
+      this.isPaused = !rule?.runsCodeHere;
+      const result = native.apply(receiver, detour?.args ?? args);
+      this.isPaused = true;
+      const after = detour?.after ?? rule?.after;
+      if (after) this.consult(after, args, result);
+      return result;
+    } catch (thrown) {
+      if (!this.failedCall?.refusal || this.failedCall.thrown !== thrown) {
+        this.failedCall = { thrown, call: name, stack: stackHere() };
+      }
+      throw thrown;
+    } finally {
+      this.isPaused = false;
+    }
+  }
+
+  /**
+   * Throws if the call must not run.
+   * @param {Rule} rule @param {unknown[]} args @returns {Detour | undefined}
+   */
+  admit(rule, args) {
+    const cause = rule.refuse && this.consult(rule.refuse, args);
+    if (cause) this.refuse({ code: "UNSAFE_CALL", message: cause });
+    if (rule.destroys && !this.isProtected && this.consult(rule.destroys, args) !== false) {
+      const failure = this.protect(this.calling);
+      if (failure) this.refuse(failure);
+    }
+    return (rule.before && this.consult(rule.before, args)) || undefined;
+  }
+
+  /**
+   * Arguments that a rule cannot read are left for Cavalry to reject, in its own words.
+   * @template T
+   * @param {Step<T>} step @param {unknown[]} args
+   * @param {unknown} [result]
+   */
+  consult(step, args, result) {
+    try {
+      return step(this, args, result);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** @param {Objection} refusal */
+  refuse(refusal) {
+    const thrown = new Error(`${this.calling} was refused. ${refusal.message}`);
+    this.failedCall = { thrown, call: this.calling, stack: stackHere(), refusal };
+    this.findings.addRefusal(thrown.message);
+    throw thrown;
+  }
+
+  /**
+   * Makes sure of a checkpoint of the scene as it is now, or gives the reason why there is none.
+   * @param {string} danger
+   */
+  protect(danger) {
+    const { context } = this;
+    if (this.checkpointFailure) return this.checkpointFailure;
+    const earlier = context.checkpoint;
+    if (this.hasChanged) context.checkpoint = undefined;
+    try {
+      takeCheckpoint(context, `before a script's ${danger}`);
+      this.isProtected = true;
+    } catch (error) {
+      context.checkpoint = earlier;
+      const unexpected = { code: "CHECKPOINT_FAILED", message: `Cavalry could not write a checkpoint: ${error}` };
+      this.checkpointFailure = error instanceof Failure ? error.answer.error : unexpected;
+    }
+    return this.checkpointFailure;
+  }
+
+  /**
+   * Calls that share a `kind` share one warning, so `describe` is asked once.
+   * @param {string} kind @param {() => string} describe
+   */
+  warn(kind, describe) {
+    this.findings.add(kind, () => `${this.calling}: ${describe()}`);
+  }
+}
