@@ -37,6 +37,26 @@ def test_a_read_that_shows_nothing_of_the_scene_leaves_the_record(studio, kind):
     assert app.applied() == [2]
 
 
+@pytest.mark.parametrize("kind", ROUTES)
+def test_the_comp_on_record_is_the_one_that_the_call_used(studio, kind):
+    app, broker = ready(studio, kind)
+    first = {"comp": "Composition 1"}
+    app.simulator.artist("api.create('group', 'Old'); api.setActiveComp(api.createComp('Other'))")
+    for tool, arguments in [
+        ("cavalry_edit", {"ops": [{"op": "create", "type": "group"}], **first}),
+        ("cavalry_get_scene", first),
+        ("cavalry_get_values", {"layer": "Old"}),
+        ("cavalry_save_scene", {"path": str(studio.root / "shot.cv")}),
+    ]:
+        broker.ok(tool, **arguments)
+        assert_mismatch(app.start_edit(broker, 1))
+
+    app.read(broker)
+    broker.ok("cavalry_get_values", layer="Old")
+    app.start_edit(broker, 2).result()
+    assert app.applied() == [2]
+
+
 @pytest.mark.parametrize("tool", ["get_fbx_export_status", "get_recovery_status", "ping_cascadeur"])
 def test_a_status_read_after_a_tab_switch_leaves_the_record(studio, tool):
     app, broker = ready(studio, Cascadeur, "--scenes", 2)

@@ -133,6 +133,7 @@ def test_an_import_can_go_to_another_comp_as_shapes_or_stay_an_asset(desk, tmp_p
     layers = desk.ok(IMPORT, path=str(path), mode="shapes", comp="Other").data["layers"]
     assert layers[-1].startswith("editableShape#")
     assert desk.artist(f"api.getParentComp('{layers[-1]}')") == other
+    desk.ok("cavalry_get_scene")
     assert desk.ok(IMPORT, path=str(path), mode="asset").data["asset"].startswith("asset#")
     assert desk.names() == []
 

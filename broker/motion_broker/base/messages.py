@@ -63,6 +63,7 @@ class Request(Struct, omit_defaults=True, kw_only=True):
     launch: str | None = None
     scene_id: str | None = None
     expect: Focus | None = None
+    whole_scene: bool = False
 
 
 class ErrorInfo(Struct, omit_defaults=True):

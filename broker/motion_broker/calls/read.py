@@ -14,7 +14,7 @@ from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, Focus, 
 from motion_broker.calls.context import Call, Context
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.tools.arguments import Checked
-from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, HostTool, Read, name_of
+from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, HostTool, Read, Write, name_of
 from motion_broker.tools.replies import Receipt, Reply, failure_reply
 
 CANCELLED = ErrorInfo("CANCELLED", "The call was cancelled before the app took it.")
@@ -49,6 +49,11 @@ class Dispatch:
 
     def _names_scene(self) -> bool:
         return self._tool.scene_id is not None or self._tool.names_scene()
+
+    def _is_about_whole_scene(self) -> bool:
+        return isinstance(self._tool, Write) and (
+            self._tool.switches_scene or self._tool.only_saves
+        )
 
     def _reserve(self) -> Attempt:
         agent, presence = self._sender.agent, self._route.presence
@@ -88,6 +93,7 @@ class Dispatch:
             launch=attempt.launch,
             scene_id=self._tool.scene_id,
             expect=expect,
+            whole_scene=self._is_about_whole_scene(),
         )
         self._channel.send(attempt, msgspec.json.encode(request))
 

@@ -133,7 +133,7 @@ class WriteDispatch(Dispatch):
         return renew_or_refuse(db, self._channel.mailbox, write)
 
     def _must_know_its_scene(self) -> bool:
-        return not (self._names_scene() or self._tool.switches_scene or self._tool.only_saves)
+        return not (self._names_scene() or self._is_about_whole_scene())
 
     async def _clear_to_send(self) -> Focus | None:
         if self._admission.refusal is not None:

@@ -245,11 +245,13 @@ export class Drain {
       resultLimit: request.result_limit,
       noteSaved: () => this.identity.noteSaved(),
     };
-    const answer = yield* tools.perform(request.tool, request.args, setting);
+    const { usedComp, ...answer } = yield* tools.perform(request.tool, request.args, setting);
     // Saved or loaded? The callback that tells may come only after the turn.
     if (writes && this.identity.seesLoads && this.identity.hasMoved()) yield;
-    if (answer.state !== "not_started" && answer.state !== "read_failed") {
-      answer.focus = { scene_id: writes ? this.identity.current().scene_id : sceneId, part: api.getActiveComp() };
+    if (answer.state !== "not_started" && answer.state !== "read_failed" && usedComp !== null) {
+      const after = writes ? this.identity.current().scene_id : sceneId;
+      const keptPart = request.whole_scene && request.expect?.scene_id === after ? request.expect.part : undefined;
+      answer.focus = { scene_id: after, part: keptPart ?? usedComp ?? api.getActiveComp() };
     }
     return { ...answer, scene_id: sceneId };
   }
@@ -266,10 +268,10 @@ export class Drain {
     if (expect && expect.scene_id !== sceneId && !request.scene_id) {
       return mismatch("Cavalry has another scene open than the one you last used.");
     }
-    if (expect && request.args.comp === undefined) {
+    if (expect && request.args.comp === undefined && !request.whole_scene) {
       // A scene_id names no comp, so in a scene that the agent has not read, only one will do.
       const isMeant = expect.scene_id === sceneId ? expect.part === api.getActiveComp() : api.getComps().length === 1;
-      if (!isMeant) return mismatch("The active comp is not the one you last used.");
+      if (!isMeant) return mismatch("The active comp is not the one you last used, and the call has no `comp`.");
     }
     const lease = this.mailbox.rivalLease(sceneId, entry.lane);
     if (!lease) return null;

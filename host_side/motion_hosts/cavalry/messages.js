@@ -65,6 +65,7 @@
  * @property {string} [launch]
  * @property {string} [scene_id]
  * @property {Focus} [expect]
+ * @property {boolean} [whole_scene]
  */
 
 /**
@@ -80,6 +81,8 @@
  * @property {ErrorInfo} [error]
  * @property {string} [scene_id]
  * @property {Focus} [focus]
+ * @property {string | null} [usedComp] From the tools to the drain, if it was not the active one. Null leaves the
+ *   agent's record as it is.
  * @property {number} [started_ms]
  * @property {number} [host_ms]
  */

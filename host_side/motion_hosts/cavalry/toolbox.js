@@ -5,6 +5,7 @@ import { budgetOf } from "./tools/budget.js";
 import { checkpointIfDue, recoveryFailure } from "./tools/checkpoints.js";
 import { Failure, Refusal } from "./tools/failures.js";
 import { watchSceneFile } from "./tools/file_watch.js";
+import { resolveComp } from "./tools/layers.js";
 import { handlers } from "./tools/registry.js";
 import { shorten } from "./tools/text.js";
 
@@ -23,12 +24,23 @@ export function openToolbox(usualLimit) {
   };
 }
 
-/** @param {string} name @param {object} args @param {Context} context @returns {Steps<Answer>} */
+/** @param {string} name @param {{comp?: string}} args @param {Context} context @returns {Steps<Answer>} */
 function* perform(name, args, context) {
+  const wasActive = api.getActiveComp();
+  const answer = yield* runHandler(name, args, context);
+  const { namedComp, layerComp } = context;
+  // A call that changes the active comp goes on in the new one.
+  if (namedComp && api.getActiveComp() === wasActive) return { ...answer, usedComp: namedComp };
+  return layerComp && layerComp !== wasActive ? { ...answer, usedComp: null } : answer;
+}
+
+/** @param {string} name @param {{comp?: string}} args @param {Context} context @returns {Steps<Answer>} */
+function* runHandler(name, args, context) {
   try {
     const found = handlers.get(name);
     if (!found) throw new Refusal("UNKNOWN_METHOD", `Cavalry's side has no tool ${name}.`);
     watchSceneFile(context);
+    if (args.comp !== undefined) context.namedComp = resolveComp(args.comp);
     if (context.writes && !found.ownCheckpoints) checkpointIfDue(context);
     const result = found.handler(args, context);
     return { state: "completed", result: typeof result.next === "function" ? yield* result : result };

@@ -13,5 +13,7 @@
  * @property {string} [hostFolder] This Cavalry's part of the mailbox.
  * @property {Budget} budget
  * @property {{checkpointed?: StoredCheckpoint, watchedFile?: string}} state Kept from one request to the next.
+ * @property {string} [namedComp] The id of the call's `comp`.
+ * @property {string} [layerComp] For a read of one layer, the comp that it is in.
  * @property {{checkpoint: string, path: string}} [checkpoint] The one that this request has taken.
  */

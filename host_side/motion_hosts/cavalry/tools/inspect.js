@@ -2,7 +2,7 @@
 
 import { attributeOf, isUnder, labelsOf, MASK_MODE, missingAttribute, partsOf, plugsOf } from "./attributes.js";
 import { Inputs, isStockInput, plugText } from "./inputs.js";
-import { atFrame, compOf, resolveLayer, typeOf } from "./layers.js";
+import { atFrame, compOf, layerToRead, resolveLayer, typeOf } from "./layers.js";
 import { LIFETIME } from "./lifetime.js";
 import { sameValue } from "./numbers.js";
 import { OWNER_ROLE, pageFrom } from "./pages.js";
@@ -70,8 +70,9 @@ function influencesOn(id, attr, inputs) {
 }
 
 /** @param {{layer: string, frame?: number, attrs?: string[], offset: number}} args @param {Context} context */
-function readValues({ layer, frame, attrs, offset }, { budget }) {
-  const id = resolveLayer(layer);
+function readValues({ layer, frame, attrs, offset }, context) {
+  const { budget } = context;
+  const id = layerToRead(layer, context);
   const inputs = new Inputs();
   const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path, inputs));
   /** @param {Attribute} attr */
@@ -118,8 +119,9 @@ function describeAttribute(id, attr, inputs, budget) {
 }
 
 /** @param {{layer: string, match?: string, offset: number}} args @param {Context} context */
-function describeAttributes({ layer, match, offset }, { budget }) {
-  const id = resolveLayer(layer);
+function describeAttributes({ layer, match, offset }, context) {
+  const { budget } = context;
+  const id = layerToRead(layer, context);
   const inputs = new Inputs();
   const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path, inputs));
   const chosen = found.filter(({ path }) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));

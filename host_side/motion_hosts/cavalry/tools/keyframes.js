@@ -3,7 +3,7 @@
 import { attributeOf, NUMBER_TYPES, numbersUnder } from "./attributes.js";
 import { interpolationOf, keyAt, keyIdsByFrame } from "./curves.js";
 import { EasingReader } from "./easing.js";
-import { resolveLayer } from "./layers.js";
+import { layerToRead } from "./layers.js";
 import { OWNER_ROLE, pageFrom } from "./pages.js";
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
@@ -60,8 +60,9 @@ function describeKey(id, attr, key, budget) {
 }
 
 /** @param {{layer: string, attr: string, offset: number}} args @param {Context} context */
-function readKeyframes({ layer, attr, offset }, { budget }) {
-  const id = resolveLayer(layer, OWNER_ROLE);
+function readKeyframes({ layer, attr, offset }, context) {
+  const { budget } = context;
+  const id = layerToRead(layer, context, OWNER_ROLE);
   const keys = keysUnder(id, attr);
   const [keyframes, rest] = pageFrom(keys, offset, budget, (key) => describeKey(id, attr, key, budget));
   const leaves = new Set(keys.slice(offset, offset + keyframes.length).map((key) => key.leaf));

@@ -6,6 +6,8 @@ import { unknownName } from "./suggestions.js";
 import { sure } from "./sure.js";
 import { CANDIDATES_SHOWN, listed, quoted } from "./text.js";
 
+/** @import { Context } from "./context.js" */
+
 /** @param {string} text */
 export function looksLikeId(text) {
   return /^[\w:]+#\d+$/.test(text);
@@ -99,6 +101,16 @@ export function withDescendants(root, seen = new Set()) {
  */
 export function compOf(id) {
   return typeOf(id) === "compNode" ? id : api.getParentComp(id) || undefined;
+}
+
+/**
+ * The layer that a read is about. One outside the active comp shows the agent nothing of that comp.
+ * @param {string} idOrName @param {Context} context @param {string} [role]
+ */
+export function layerToRead(idOrName, context, role) {
+  const id = resolveLayer(idOrName, role);
+  context.layerComp = compOf(id);
+  return id;
 }
 
 /**
