@@ -56,20 +56,19 @@ function expectNewScene(watch) {
   watch.isOpening = watch.calling === "api.openScene" || (watch.isOpening && watch.calling !== "api.newScene");
 }
 
-/** @type {Step<string | null>} */
-function crashOnSetting(_watch, args) {
-  for (const path in args[1]) {
-    const cause = crashOnWriting(args[0], path);
+/** @param {string} id @param {object} values */
+function crashOnValues(id, values) {
+  for (const path in values) {
+    const cause = crashOnWriting(id, path);
     if (cause) return cause;
   }
   return null;
 }
 
 /** @type {Step<string | null>} */
-function crashOnKeying(watch, args) {
-  const [id, , values] = args;
-  if ("path" in values && typeOf(id) === "editableShape") return `Keying \`path\` on an editable shape ${PATH_KEYS}`;
-  return crashOnSetting(watch, [id, values], undefined);
+function crashOnKeying(_watch, args) {
+  const isPathKey = "path" in args[2] && typeOf(args[0]) === "editableShape";
+  return isPathKey ? `Keying \`path\` on an editable shape ${PATH_KEYS}` : crashOnValues(args[0], args[2]);
 }
 
 /** @type {Step<void>} */
@@ -110,7 +109,7 @@ function noteListed({ known }, _args, ids) {
 const RULE_ROWS = [
   // Values and keys
   ["get", { before: withholdMissingRead }],
-  ["set", { refuse: crashOnSetting, after: checkSet }],
+  ["set", { refuse: (_, args) => crashOnValues(args[0], args[1]), after: checkSet }],
   [
     "resetAttribute",
     { refuse: (_, [id, path]) => crashOnWriting(id, path), destroys: unlessOwnLayer, after: checkReset },

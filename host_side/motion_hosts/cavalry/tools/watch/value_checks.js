@@ -114,13 +114,14 @@ export function warnOfValue(watch, id, path, value, problem) {
   watch.warn(kind, () => `${id}.${path} = ${typeof value === "number" ? value : shown(value)} ${problem}`);
 }
 
-/** @param {Watch} watch @param {string} id */
-function checkFrameRange(watch, id) {
+/** @param {Watch} watch @param {string} id @param {string} path */
+function checkFrameRange(watch, id, path) {
   const kind = `frameRange ${id}`;
   if (typeOf(id) === "compNode") watch.warn(kind, () => "A comp's frameRange is ignored. Set startFrame and endFrame.");
   if (typeOf(id) !== "renderQueueItem") return;
   if (api.get(id, "frameRangeMode") === 2) watch.findings.withdraw(kind);
-  else watch.warn(kind, () => `The frameRange of ${id} is ignored. Set its frameRangeMode to 2.`);
+  else if (path !== "frameRangeMode")
+    watch.warn(kind, () => `The frameRange of ${id} is ignored. Set its frameRangeMode to 2.`);
 }
 
 /** @param {Watch} watch @param {any[]} args */
@@ -133,8 +134,7 @@ export function checkSet(watch, args) {
     if (!attr) continue;
     const problem = valueProblem(watch, id, attr, values[path]);
     if (problem) warnOfValue(watch, id, path, values[path], problem);
-    else if (path === "frameRangeMode" && values[path] === 2) watch.findings.withdraw(`frameRange ${id}`);
-    else if (isUnder(path, "frameRange")) checkFrameRange(watch, id);
+    else if (path.startsWith("frameRange")) checkFrameRange(watch, id, path);
     // A script that moves the playhead and then sets a value means to make a key.
     const keyed = !problem && !known.hasMovedPlayhead && known.keyedLeaves(id);
     if (keyed && [...keyed.keys()].some((leaf) => isUnder(leaf, path) && isGiven(values[path], path, leaf))) {
