@@ -20,23 +20,12 @@ WAYS += [("set_pose_sequence", 30), ("set_character_pose", 10)]
 def crouch(actor, tool, frame):
     if tool in (OFFSET, PRESERVING):
         return actor.ok(tool, frames=[frame], offsets={"pelvis": DOWN})
-    pose = actor.pose(frame)
-    if tool == "set_character_pose":
-        roles, points = actor.ok("get_rig_semantics")["roles"], {}
-        for role, slots in pose.items():
-            for slot, at in (shifted(slots, DOWN) if "_" not in role else slots).items():
-                points[roles[role]["controls"][slot]["control_id"]] = {"position": at}
-        for role in (
-            "left_knee",
-            "right_knee",
-            "left_elbow",
-            "right_elbow",
-        ):  # As the rig has them.
-            solved = actor.ok(OFFSET, frames=[frame], offsets={"pelvis": DOWN})
-            for slot, at in actor.pose(frame)[role].items():
-                points[roles[role]["controls"][slot]["control_id"]] = {"position": at}
-            actor.restore(solved)
+    if tool == "set_character_pose":  # It takes every Point, so let an offset work them out.
+        trial = actor.ok(OFFSET, frames=[frame], offsets={"pelvis": DOWN})
+        points = actor.ok("get_character_pose", frame=frame)["pose"]
+        actor.restore(trial)
         return actor.ok(tool, frame=frame, pose=points)
+    pose = actor.pose(frame)
     entry = {"frame": frame, "pose": {"pelvis": shifted(pose["pelvis"], DOWN)}}
     return actor.ok(tool, **(entry if tool == "set_semantic_pose" else {"poses": [entry]}))
 
