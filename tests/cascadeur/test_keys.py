@@ -102,6 +102,15 @@ def test_a_longer_clip_holds_its_last_pose_and_can_be_animated(shot):
     assert shot.artist("value", "Cube", 60)[0] == pytest.approx(-45)
 
 
+def test_extending_a_long_clip_reads_no_more_than_a_short_one(cascadeur):
+    def calls(frames):
+        shot, before = cascadeur.shot(frames=frames), cascadeur.simulator.native_calls()
+        shot.ok("extend_timeline", last_frame=frames + 9)
+        return cascadeur.simulator.native_calls() - before
+
+    assert calls(1201) < 1.2 * calls(241)
+
+
 def test_a_clip_is_never_shortened(shot):
     assert not shot.ok("extend_timeline", last_frame=10)["extended"]
     assert shot.artist("dump")["count"] == 31 and shot.artist("history") == []

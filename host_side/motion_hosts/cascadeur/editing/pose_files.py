@@ -48,8 +48,9 @@ def save_pose_file(
             f"A pose file holds only Points that have a role, and {roles.unmapped_points[0].name} "
             "has none. Leave `path` out, or keep the result of get_character_pose.",
         )
-    read = partial(_read_pose, character, frame)
-    is_keyed = all(track.is_key(frame) for track in character.tracks())
+    subject = character_subject(character)
+    read = partial(_read_pose, character, subject, frame)
+    is_keyed = all(track.layer.is_key(frame) for track in subject.read_tracks(scene).values())
     shared = {
         "scope": _SCOPE,
         "character_id": character.key,
@@ -124,8 +125,8 @@ def restore_pose_file(context: TabContext, character: Character, payload: Result
     }
 
 
-def _read_pose(character: Character, frame: int) -> Result:
-    roles, subject = roles_of(character), character_subject(character)
+def _read_pose(character: Character, subject: Subject, frame: int) -> Result:
+    roles = roles_of(character)
     [row] = capture(character.scene, subject, [], [frame]).values
     return {
         "pose": roles.pose(frame, roles.points),

@@ -53,7 +53,8 @@ def scene_digests(scene: Any) -> dict[str, str]:
 
 def _behaviour(viewer: Any, behaviour: Any, kinds: dict[tuple[str, str], str]) -> list[Any]:
     """`kinds` keeps the type of each property of each kind of behaviour."""
-    title, properties = viewer.get_behaviour_name(behaviour), {}
+    title = viewer.get_behaviour_name(behaviour)
+    properties: dict[str, Any] = {}
     for name in viewer.get_behaviour_property_names(behaviour):
         if not (kind := kinds.get((title, name))):
             kind = kinds[title, name] = viewer.get_property_type(behaviour, name).name
@@ -61,10 +62,12 @@ def _behaviour(viewer: Any, behaviour: Any, kinds: dict[tuple[str, str], str]) -
             raise Refusal("UNSUPPORTED_PROPERTY", f"Cannot read {name}, a property of type {kind}.")
         read = getattr(viewer, _GETTERS[kind])
         if kind == "StringType":
-            value = None
+            value: Any = None
             with suppress(TypeError):  # That call has been seen to refuse its arguments.
                 value = hashlib.sha256(read(behaviour, name).encode()).hexdigest()
+        elif kind.endswith("RangeType"):
+            value = [each.to_string() for each in read(behaviour, name)]
         else:
-            value = plain(read(behaviour, name))
+            value = read(behaviour, name).to_string()
         properties[name] = [kind, value]
     return [behaviour.to_string(), title, properties]

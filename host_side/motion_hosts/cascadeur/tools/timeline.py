@@ -14,7 +14,7 @@ from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..native import interpolate
 from ..recording.capture import Capture, beyond_tolerance, first_marked, reread
-from ..recording.spans import Spans, frames_in, joined
+from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject, subjects_of
 from ..replies import Result
 from ..tracks import LINEAR, STEP, Track
@@ -93,7 +93,10 @@ def _reach(scene: Any, subjects: list[Subject], frames: list[int]) -> Spans:
     """The new in-betweens had no earlier state, so reading them all would show nothing."""
     reached, count = [(frame, frame) for frame in frames], frame_count(scene)
     for subject in subjects:
-        reached += (t.reach(t.starts[-1], count) for t in subject.read_tracks(scene).values())
+        for track in subject.read_tracks(scene).values():
+            span = track.reach(track.starts[-1], count)
+            # Only a prop's keys count: all frames between them would be read on characters too.
+            reached += [span] if subject.character else spans_of(track.starts_within(*span))
     return joined(reached)
 
 
