@@ -85,7 +85,7 @@ def test_whichever_native_call_fails_the_outcome_is_true(cascadeur, tool, switch
     shot.artist("edit", "Cone", 3)
     shot.mark()
     # The first calls find the tab, and a fault in one of those reads as a closed tab.
-    for nth in range(calls // 3, calls, max(calls // 24, 1)):
+    for nth in range(min(calls // 3, 600), calls, max(calls // 24, 1)):
         cascadeur.artist(f"sim.fail_native_call({nth})")
         result = shot.call(tool, **arguments)
         state = result.state

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import csc
@@ -71,14 +72,25 @@ def write_back(scene: Any, model: Any, updater: Any, subject: Subject, target: C
             return
         target = replace(target, frames=target.frames[rows], values=target.values[rows])
         writes = _set_settings(model, subject, target, cells[rows])
-        if attempt < _SOLVES:
-            write_values(scene, model, updater, subject, writes)
-            continue
-        # Where only some tracks have a key, each solve moves the keyed Points anew.
-        editor = model.data_editor()
-        for frame, values in writes.items():
-            for data_id, value in values.items():
-                editor.set_data_value(data_id, frame, value)
+        write = write_values if attempt < _SOLVES else _write_unsolved
+        write(scene, model, updater, subject, writes)
+
+
+def _write_unsolved(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
+    """For Points that each solve moves anew, by its roundoff or where only some tracks have a key.
+
+    The joints must still follow, so each frame is then updated from a written object's flag.
+    """
+    editor, read = model.data_editor(), scene.data_viewer().get_data_value
+    flags = {a.node: a.id for a in subject.attributes if a.kind.width == 1 and not a.is_setting}
+    flag_of = {a.id: flags[a.node] for a in subject.attributes if a.node in flags}
+    updates = {}
+    for frame, values in writes.items():
+        for data_id, value in values.items():
+            editor.set_data_value(data_id, frame, value)
+        for flag in islice((flag_of[each] for each in values if each in flag_of), 1):
+            updates[frame] = {flag: read(flag, frame)}
+    write_values(scene, model, updater, subject, updates)
 
 
 def _to_solve_from(subject: Subject, off: Cells) -> Cells:
