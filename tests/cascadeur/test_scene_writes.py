@@ -8,7 +8,11 @@ from motion_simulators.cascadeur.switches import CHOICES
 from tests.sampling import sampled
 
 AT_LAUNCH = {"file_watcher", "first_idle", "user_events"}
-SWITCHES = [(name, value) for name, values in CHOICES.items() for value in values[1:]]
+# These change the scene itself; test_scene_states.py and test_side_effects.py cover them.
+OTHER_SCENES = {"prop_mode", "winding_path", "side_effects"}
+SWITCHES = [
+    (name, value) for name in CHOICES if name not in OTHER_SCENES for value in CHOICES[name][1:]
+]
 QUICK = [
     ("new_key", "inherit"),
     ("playhead", "session_only"),
