@@ -267,3 +267,25 @@ def test_a_moved_playhead_is_not_someone_elses_save(desk, shot):
     )
     desk.script(create("More"))
     desk.ok(SAVE)
+
+
+@pytest.mark.parametrize(
+    ("written", "is_whole"),
+    [
+        ("text.slice(0, -1)", False),
+        ("text.slice(0, text.lastIndexOf('}', text.length - 2) + 1)", False),
+        ("JSON.stringify({...JSON.parse(text), zoom: 1}, null, 4)", True),
+    ],
+)
+def test_a_save_that_cavalry_calls_good_must_have_its_end(studio, tmp_path, written, is_whole):
+    studio.cavalry()
+    broker, path = studio.local_broker("--app", "cavalry"), tmp_path / "shot.cv"
+    broker.ok(SAVE, path=str(path))
+    old = path.read_text()
+    rewrite = f"const text = api.readFromFile(path); return api.writeToFile(path, {written}, true)"
+    swap = f"const save = api.saveSceneAs; api.saveSceneAs = (path) => {{ save(path); {rewrite} }}"
+    # `api` is put back when a script ends, so the swap comes after that.
+    later = f"Promise.resolve().then(() => {{ {swap} }}); 0"
+    broker.ok("cavalry_execute_script", code=create("Logo") + later)
+    result = broker.call(SAVE)
+    assert (result.is_error, path.read_text() == old) == (not is_whole, not is_whole), result.text

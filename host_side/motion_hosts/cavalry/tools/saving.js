@@ -6,7 +6,7 @@ import { hasOthersWork, rememberSceneFile } from "./file_watch.js";
 import { blameLicence } from "./licence.js";
 import { bytesIn, copyWhole, isSamePath, refuseToReplace, requireFolder, splitPath, writeNote } from "./paths.js";
 import { tool } from "./registry.js";
-import { parseScene } from "./scene_facts.js";
+import { isWrittenToEnd } from "./scene_facts.js";
 import { refuseCheckpointPath } from "./scene_files.js";
 
 /** @import { Context } from "./context.js" */
@@ -59,7 +59,7 @@ function copyAside(path, note) {
 /** @param {string} path */
 function savesWhole(path) {
   try {
-    return api.saveSceneAs(path) && !api.sceneHasUnsavedChanges() && parseScene(api.readFromFile(path)) !== null;
+    return api.saveSceneAs(path) && !api.sceneHasUnsavedChanges() && isWrittenToEnd(api.readFromFile(path));
   } catch {
     return false;
   }

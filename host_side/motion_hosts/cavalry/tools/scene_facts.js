@@ -6,6 +6,7 @@
 const NOT_CONTENT = ["other", "dependencyGraph", "activeComp", "version"];
 
 const LISTS = ["nodes", "connections", "nodeMeta", "assets"];
+const USUAL_ENDING = /[,\s]"resourceType":\s*"cavalry\.scenefile",\s*"version":\s*"[\d.]+"\s*\}\s*$/;
 const CHANNEL = /\.[xyzrgba]$/;
 const RESTING_VALUES = new Map(Object.entries({ position: 0, rotation: 0, scale: 1 }));
 
@@ -26,6 +27,15 @@ export function parseScene(text) {
   } catch {
     return null;
   }
+}
+
+/**
+ * For a file that Cavalry has just written, which can only have been cut short. One that ends in
+ * another way than is usual is parsed.
+ * @param {string} text
+ */
+export function isWrittenToEnd(text) {
+  return USUAL_ENDING.test(text.slice(-200)) || parseScene(text) !== null;
 }
 
 /** @param {SavedScene} scene @param {{to: string}[]} links All of the scene's connections. */
