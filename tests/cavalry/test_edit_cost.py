@@ -167,3 +167,16 @@ def test_a_small_edit_costs_the_same_however_many_children_there_are(desk, op):
     (calls, serialised), (more_calls, more_serialised) = costs
     assert more_calls <= calls + 5
     assert more_serialised <= serialised * 1.1
+
+
+def test_a_group_s_first_child_does_not_have_it_read_attribute_by_attribute(desk):
+    desk.prepare('api.create("group", "Group"); api.primitive("star", "Star")')
+    calls = calls_of(desk, [{"op": "parent", "layer": "Star", "parent": "Group"}])
+    assert (calls["serialise"], calls["getAttributes"]) == (2, 0)
+
+
+def test_keying_many_layers_does_not_ask_about_each_channel(desk):
+    desk.prepare(repeat('api.create("group", `G${i}`)'))
+    key = {"op": "key", "frame": 0, "values": {"position": [1, 2], "scale.x": 3}}
+    calls = calls_of(desk, [key | {"layer": f"G{i}"} for i in range(COUNT)])
+    assert calls["getInConnection"] + calls["hasAttribute"] < COUNT

@@ -84,7 +84,7 @@ function runEdit(ops, context, label, comp) {
   const tx = new Transaction();
   const activeComp = tx.compBefore;
   const selection = api.getSelection();
-  const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp));
+  const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp), ops.length === 1);
   if (comp !== undefined) plan.existing(plan.firstComp);
   /** @param {string} id */
   const endIn = (id) => {
@@ -94,7 +94,7 @@ function runEdit(ops, context, label, comp) {
   try {
     const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
     const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
-    plan.takeBaseline(ops.length === 1);
+    plan.takeBaseline();
     if (plan.firstComp !== activeComp) enterComp(plan.firstComp);
     const results = plan.eachOperation(steps, (step) => step(tx));
     applyBeziers(tx);

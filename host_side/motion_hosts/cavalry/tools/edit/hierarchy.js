@@ -91,7 +91,7 @@ export function reparent(tx, id, target, keepLocal) {
 /** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planParent(op, plan) {
   const child = plan.layer(op.layer, "child");
-  const target = op.parent ? plan.query(plan.layer(op.parent, "target")) : null;
+  const target = plan.parent(op.parent, "target", child);
   plan.adopts ||= Boolean(child.id) && target?.id === "";
   return (tx) => {
     const { id } = child;

@@ -190,14 +190,14 @@ function putKey(tx, id, leaf, value, { frame, expression }, easing) {
 export function planKey(op, plan) {
   const layer = plan.layer(op.layer);
   const easing = easingOf(op);
-  const checkable = layer.id ? spelledOut(layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
+  const checkable = layer.id ? spelledOut(plan.tx, layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
   for (const [path, value] of checkable) {
     const attr = plan.attribute(layer, path);
     if (attr) toKeyLeaves(layer.id, attr, value);
   }
   return (tx) => {
     const { id } = layer;
-    const leaves = spelledOut(id, op.values, (list) => tx.attribute(id, list)).flatMap(([path, value]) => {
+    const leaves = spelledOut(tx, id, op.values, (list) => tx.attribute(id, list)).flatMap(([path, value]) => {
       makeRoomFor(tx, id, path);
       return toKeyLeaves(id, tx.attribute(id, path), value);
     });

@@ -115,7 +115,7 @@ export function finishNewLayer(tx, id, op, parent) {
 /** @param {Operation<"type">} op @param {Plan} plan @returns {Apply} */
 export function planCreate(op, plan) {
   const { type, kind, refusal } = typeToCreate(op, plan);
-  const parent = op.parent ? plan.query(plan.layer(op.parent, "parent")) : null;
+  const parent = plan.parent(op.parent, "parent");
   const comp = op.comp === undefined ? null : plan.layer(op.comp, "comp");
   const layer = plan.future(type, op.name);
   const create = () => {
@@ -155,7 +155,7 @@ function copyOf(tx, id, family) {
 /** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planDuplicate(op, plan) {
   const original = plan.layer(op.layer);
-  const parent = op.parent ? plan.query(plan.layer(op.parent, "parent")) : null;
+  const parent = plan.parent(op.parent, "parent", original);
   // The copy will have the original's attributes, and what its values change is its own.
   checkValues(plan, plannedLayer(original.id, original.type, original), op.values);
   const layer = plan.future(original.type, op.name);

@@ -30,11 +30,12 @@ export function plannedLayer(id, type, like = {}) {
 export class Plan {
   /**
    * `firstComp` is the id of the comp in which the edit begins.
-   * @param {Transaction} tx @param {string} firstComp
+   * @param {Transaction} tx @param {string} firstComp @param {boolean} isOneOperation
    */
-  constructor(tx, firstComp) {
+  constructor(tx, firstComp, isOneOperation) {
     this.tx = tx;
     this.firstComp = firstComp;
+    this.isOneOperation = isOneOperation;
     /** @type {PlannedLayer | null} */
     this.lastComp = null;
     /** @type {Map<string, PlannedLayer>} */
@@ -75,16 +76,13 @@ export class Plan {
     return results;
   }
 
-  /**
-   * Of all that the operations name, at once. A layer that is to go is left until it is changed.
-   * @param {boolean} isOneOperation
-   */
-  takeBaseline(isOneOperation) {
+  // Of all that the operations name, at once. A layer that is to go is left until it is changed.
+  takeBaseline() {
     const { baseline } = this.tx;
     baseline.add([...this.layers.values()].filter((layer) => !this.doomed.has(layer)).map(({ id }) => id));
     for (const comp of this.lengthened) {
       // With no later operation to fail, reading every layer of the comp is not worth it.
-      if (isOneOperation) baseline.doubts.push(`layers that ran to the end of ${comp} may have been lengthened`);
+      if (this.isOneOperation) baseline.doubts.push(`layers that ran to the end of ${comp} may have been lengthened`);
       else baseline.addOutFrames(comp);
     }
   }
@@ -99,9 +97,21 @@ export class Plan {
     return layer;
   }
 
+  /**
+   * The parent-to-be of `child`, of its copy, or else of a new layer. It may be serialised only if
+   * it gains no more than one layer.
+   * @param {string | undefined} text @param {string} role @param {PlannedLayer} [child]
+   */
+  parent(text, role, child) {
+    if (!text) return null;
+    const parent = this.layer(text, role);
+    const gainsLittle = this.isOneOperation && !(child && api.getChildren(child.id).length > 0);
+    return gainsLittle ? parent : this.query(parent);
+  }
+
   /** @param {string} id */
   existing(id) {
-    return remembered(this.layers, id, () => plannedLayer(id, api.getLayerType(id)));
+    return remembered(this.layers, id, () => plannedLayer(id, typeOf(id)));
   }
 
   /** @param {string} type @param {string | undefined} name */

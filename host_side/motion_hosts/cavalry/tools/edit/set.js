@@ -26,7 +26,7 @@ function isLifetime(id, path) {
 export function checkValues(plan, layer, values = {}) {
   const { id } = layer;
   if (!id) return;
-  for (const [path, value] of spelledOut(id, values, (list) => plan.attribute(layer, list))) {
+  for (const [path, value] of spelledOut(plan.tx, id, values, (list) => plan.attribute(layer, list))) {
     if (isLifetime(id, path)) {
       toNumber(id, path, value, { whole: true });
     } else if (isPaint(id, path)) {
@@ -57,7 +57,7 @@ function setLifetime(tx, id, path, value) {
 /** @param {Transaction} tx @param {string} id @param {Values} values */
 export function setValues(tx, id, values = {}) {
   const leaves = new Map();
-  for (const [path, value] of spelledOut(id, values, (list) => tx.attribute(id, list))) {
+  for (const [path, value] of spelledOut(tx, id, values, (list) => tx.attribute(id, list))) {
     if (isLifetime(id, path)) {
       setLifetime(tx, id, path, value);
     } else if (isPaint(id, path)) {

@@ -1,7 +1,7 @@
 // One edit's state: what it found, what it has been asked for, and what it has made. Before any
 // call that changes the scene, `touch` must have been told of the layers involved.
 
-import { attributeOf, isUnder, LIST_ENTRY } from "../attributes.js";
+import { attributeOf, isUnder, LIST_ENTRY, vectorAbove } from "../attributes.js";
 import { keyIdsByFrame } from "../curves.js";
 import { notApplied } from "../failures.js";
 import { feedsOf, Inputs } from "../inputs.js";
@@ -99,8 +99,17 @@ export class Transaction {
    */
   attribute(id, path) {
     const isLayersOwn = path.startsWith("generator.") || LIST_ENTRY.test(path);
-    if (isLayersOwn || (path.includes(".") && !api.hasAttribute(id, path))) return attributeOf(id, path);
+    if (isLayersOwn || !this.has(id, path)) return attributeOf(id, path);
     return remembered(this.definitions, `${typeOf(id)} ${path}`, () => attributeOf(id, path));
+  }
+
+  /**
+   * What one layer has at its top level, with its channels, all of its type have.
+   * @param {string} id @param {string} path
+   */
+  has(id, path) {
+    const isAtTop = !(vectorAbove(path) ?? path).includes(".");
+    return (isAtTop && this.definitions.has(`${typeOf(id)} ${path}`)) || api.hasAttribute(id, path);
   }
 
   /**

@@ -45,6 +45,7 @@ export function isThere(id, path) {
  * @param {Transaction} tx @param {string} id @param {[string, T][]} leaves
  */
 export function undriven(tx, id, leaves) {
+  if (tx.inputs.takenOn(id).size === 0) return leaves;
   /** @param {string} path @param {Plug} input @param {string} advice */
   const driven = (path, input, advice = "Edit that, or disconnect it first.") =>
     new Refusal("ATTRIBUTE_DRIVEN", `${id}.${path} is driven by ${plugText(input)}. ${advice}`);
@@ -62,14 +63,14 @@ export function undriven(tx, id, leaves) {
 
 /**
  * Spells out the short forms: a colour given to `fill` or `stroke`, and a list given whole.
- * @param {string} id @param {Values} values @param {(path: string) => Attribute | null} attributeAt
+ * @param {Transaction} tx @param {string} id @param {Values} values @param {(path: string) => Attribute | null} attributeAt
  * @returns {[string, unknown][]}
  */
-export function spelledOut(id, values, attributeAt) {
+export function spelledOut(tx, id, values, attributeAt) {
   return Object.entries(values).flatMap(
     /** @returns {[string, unknown][]} */ ([path, value]) => {
       if (typeof value !== "boolean" && isPaint(id, path)) return [[sure(PAINTS.get(path)).colour, value]];
-      if (!Array.isArray(value) || !api.hasAttribute(id, path) || !attributeAt(path)?.isList) return [[path, value]];
+      if (!Array.isArray(value) || !tx.has(id, path) || !attributeAt(path)?.isList) return [[path, value]];
       const count = api.getArrayCount(id, path);
       if (count > value.length) {
         throw badValue(id, path, value, `at least the ${count} entries that it has; or name one, as ${path}.0`);

@@ -102,7 +102,8 @@ function addSavedNode(snapshot, prefix, { nodeType, attributes = {}, inputs = []
       snapshot.parts[path] = feeder.nodeType;
       snapshot.nodes[path] = feeder.nodeId;
       addSavedNode(snapshot, `${path}.`, feeder, parts);
-    } else {
+    } else if (!(path in snapshot.parts)) {
+      // A part may be listed twice, if both its layer and that layer's parent were asked for.
       snapshot.inputs[path] = source;
     }
   }
