@@ -1,12 +1,13 @@
 """Cavalry, as the broker sees it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
-from motion_broker.tools.declaration import declared_in
+from motion_broker.tools.declaration import Tool, declared_in
 from motion_cavalry import tools as tool_package
 from motion_cavalry.link import CavalryLink
 from motion_cavalry.notes import RESOURCES
@@ -29,7 +30,7 @@ def _ports(setting: str) -> list[int]:
 
 class Cavalry(App):
     name = "cavalry"
-    tools = declared_in(tool_package)
+    tools: ClassVar[Sequence[type[Tool]]] = declared_in(tool_package)
     resources = RESOURCES
     simulator_options = ("--port", "0")
 

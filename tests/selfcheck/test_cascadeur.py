@@ -141,6 +141,21 @@ def test_ctrl_c_closes_the_scratch_tab(studio, selfcheck):
     assert work.state() == work.before and run.scratch_files() == []
 
 
+@pytest.mark.parametrize("is_beside", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_scratch_tab_that_the_artist_saves_as_their_own_is_left_alone(
+    studio, selfcheck, is_beside
+):
+    work = Work(studio, repaint="slow")
+    run = selfcheck("cascadeur", "--sample", work.sample).wait_for("copy.casc")
+    own = (run.scratch_files()[0] if is_beside else studio.root) / "Secret idea.casc"
+    work.artist("[view] = (v for v in app.get_scene_manager().scenes() if 'copy' in v.name())")
+    work.artist(f"view.save({own.as_posix()!r})")
+    look = "sim.dump(tab=2), sim.history(tab=2), sim.tabs()[2]['path']"
+    left = work.artist(look), own.read_bytes()
+    assert "The remaining checks" in run.finish(1).having("skipped")
+    assert (work.artist(look), own.read_bytes()) == left
+
+
 def test_no_client_can_call_the_probes(studio):
     assert "selfcheck" not in studio.run("tools").stdout
     assert "UNKNOWN_METHOD" in studio.run("call", "selfcheck_open").stderr

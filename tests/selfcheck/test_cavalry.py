@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -159,14 +160,67 @@ def test_ctrl_c_reopens_the_file(studio, selfcheck, route):
     assert work.state() == work.saved and run.scratch_files() == []
 
 
-def test_work_begun_during_the_checks_is_kept(studio, selfcheck):
-    work = Work(studio, "--switch", "render_frame_ms=1000")
-    run = selfcheck("cavalry").wait_for("scratch.cv")
-    work.cavalry.artist("api.newScene(); api.create('group', 'New idea')")
-    before = work.state()
-    run.finish(1)
-    assert work.state() == before
+MOMENTS = {
+    "first save": "api.getSceneFilePath().endsWith('scratch.cv')",
+    "render": "api.getRenderQueueItems().length > 0",
+    "restore": "api.getSceneFilePath().includes('.restored-')",
+    "probes": "api.getAllSceneLayers().filter((id) => api.getNiceName(id) === 'Probe').length > 9",
+    "last open": "api.getSceneFilePath().endsWith('copy.cv')",
+}
+ACTS = {
+    "new work": "api.newScene(); api.create('group', 'New idea'); "
+    "api.addRenderQueueItem(api.getActiveComp())",
+    "new blank": "api.newScene()",
+    "save as": "api.saveSceneAs(elsewhere)",
+    "save as, beside": "api.saveSceneAs(api.getSceneFilePath().replace(/[^/]*$/, 'mine.cv'))",
+}
+# In the very next turn after the moment, or inside a call of ours that lets timers fire.
+INTERFERENCE = """
+globalThis.callbacks = { onTimeout() {
+  if (!(MOMENT)) return;
+  timer.stop();
+  ACT;
+  globalThis.left = look();
+} };
+globalThis.look = () => {
+  const path = api.getSceneFilePath();
+  const ids = [...api.getAllSceneLayers(), ...api.getRenderQueueItems()];
+  const marks = [api.sceneHasUnsavedChanges(), api.get(api.getActiveComp(), "uuid")];
+  return [path, path && api.readFromFile(path), ids, marks];
+};
+globalThis.timer = new api.Timer(callbacks);
+timer.setInterval(0);
+timer.start();
+"""
+
+
+def _interferences():
+    quick = {("first save", "new work", "mailbox"), ("first save", "save as", "mailbox")}
+    for case in itertools.product(MOMENTS, ACTS, ROUTES):
+        # A render rightly takes its own item out of a scene that has only changed its name.
+        if case[0] != "render" or case[1].startswith("new"):
+            yield pytest.param(*case, marks=() if case in quick else pytest.mark.slow)
+
+
+@pytest.mark.parametrize(("moment", "act", "route"), list(_interferences()))
+def test_work_begun_during_the_checks_is_kept(studio, selfcheck, moment, act, route):
+    work = Work(studio, *ROUTES[route])
+    act = ACTS[act].replace("elsewhere", json.dumps((studio.root / "Secret 2.cv").as_posix()))
+    work.cavalry.artist(INTERFERENCE.replace("MOMENT", MOMENTS[moment]).replace("ACT", act))
+    run = selfcheck("cavalry").finish(1)
+    left, now = work.cavalry.artist("[left, look()]")
+    assert now == left
     assert work.path.as_posix() in run.told
+
+
+def test_a_save_s_reply_names_the_saved_scene_though_the_artist_leaves_it_at_once(studio):
+    work = Work(studio)
+    earlier = json.loads(studio.run("call", "cavalry_get_scene").stdout)["scene_id"]
+    interference = INTERFERENCE.replace("MOMENT", MOMENTS["first save"])
+    work.cavalry.artist(interference.replace("ACT", ACTS["new work"]))
+    arguments = json.dumps({"path": str(studio.root / "scratch.cv")})
+    saved = json.loads(studio.run("call", "cavalry_save_scene", arguments).stdout)
+    assert saved["scene_id"] == earlier and work.cavalry.artist("left")
 
 
 def test_an_untitled_scene_gives_way_to_a_new_one(studio, selfcheck):

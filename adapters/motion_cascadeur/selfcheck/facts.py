@@ -64,6 +64,7 @@ NEVER_PROBED = {
 
 
 class SelfcheckOpen(Write):
+    folder_name: str
     path: str | None = None
 
 

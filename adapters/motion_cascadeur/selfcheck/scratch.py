@@ -45,7 +45,7 @@ class CascadeurSelfcheck(Selfcheck):
         kind = "named by the user" if self.sample else "Cascy" if sample else "none"
         trial.about |= {"app_python": ping["python"], "sample": kind}
         try:
-            opened = await trial.call("selfcheck_open", path=copy)
+            opened = await trial.call("selfcheck_open", folder_name=trial.folder.name, path=copy)
         except Failure as failure:
             self._may_be_open = failure.state not in ("not_started", "rolled_back")
             raise
@@ -73,8 +73,11 @@ class CascadeurSelfcheck(Selfcheck):
         try:
             await trial.call("selfcheck_close", scratch_id=trial.scene_id, path=path)
         except Failure as failure:
-            if failure.code != "SCENE_MISMATCH":  # That one means that it is closed already.
+            if failure.code != "SCENE_MISMATCH":  # It is closed already, or the artist's.
                 raise Failure(failure.state, failure.code, f"{failure.message} {by_hand}") from None
+            paths = (Path(scene["path"]) for scene in (await trial.survey())["scenes"])
+            is_in_use = any(trial.folder.name in path.parts for path in paths)
+            expect(not is_in_use, "A tab was saved in the scratch folder. Save it elsewhere.")
 
     def _copy(self, sample: Path) -> str:
         try:

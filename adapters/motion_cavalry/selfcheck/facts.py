@@ -5,6 +5,7 @@ from typing import Any
 
 from motion_broker.selfcheck.trial import Fact, Skipped, Trial
 from motion_cavalry.scripts import probes_script
+from motion_cavalry.selfcheck.following import follow_scratch
 
 FACTS = {
     "resident": Fact("Does a resident script serve the calls?"),
@@ -90,12 +91,11 @@ async def probe(trial: Trial, route: str) -> None:
         trial.note_probes(await _run(trial, "files", folder=folder))
     with trial.checking("The probes of opening a scene run"):
         trial.note_probes(await _run(trial, "opening", folder=folder))
+        await follow_scratch(trial)
         trial.note_probes(await _run(trial, "opened"))
 
 
 async def _run(trial: Trial, stage: str, **given: object) -> Any:
     code = f"{probes_script()}\nstages.{stage}({json.dumps(given)})"
     ran = await trial.call("cavalry_execute_script", code=code)
-    if stage == "opening":
-        await trial.adopt(ran)
     return json.loads(ran["text"])

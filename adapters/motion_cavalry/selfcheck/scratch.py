@@ -3,10 +3,24 @@
 from pathlib import Path
 from typing import Any
 
+from motion_broker.apps import App
 from motion_broker.base.errors import Failure, Refusal
 from motion_broker.selfcheck.trial import Selfcheck
+from motion_broker.tools.declaration import Write
+from motion_cavalry.app import Cavalry
 from motion_cavalry.selfcheck.facts import FACTS, NEVER_PROBED, probe
+from motion_cavalry.selfcheck.following import follow_scratch, is_scratch, open_scene
 from motion_cavalry.selfcheck.tools import check_tools
+
+
+class CavalryOpenScratch(Write):
+    switches_scene = True
+
+    path: str
+
+
+class _ProbedCavalry(Cavalry):
+    tools = (*Cavalry.tools, CavalryOpenScratch)
 
 
 class CavalrySelfcheck(Selfcheck):
@@ -16,16 +30,21 @@ class CavalrySelfcheck(Selfcheck):
     _user_scene: dict[str, Any] | None = None
     """The user's scene, from the moment that it may have been closed."""
 
+    @staticmethod
+    def with_probe_tools(app: App) -> App:
+        return _ProbedCavalry(app.home, app.environ)
+
     async def enter(self) -> None:
-        trial, user_scene = self.trial, await self._open_scene()
+        trial, user_scene = self.trial, await open_scene(self.trial)
         await trial.survey()  # It notes who holds leases, whom a refusal may name.
         if user_scene["path"] and not Path(user_scene["path"]).is_file():
             message = "The open scene's file is gone. Save the scene, then run this again."
             raise Refusal("UNSAVED_CHANGES", message)
         self._user_scene = user_scene
+        scratch = (trial.folder / "scratch.cv").as_posix()
         try:
             # The host looks for unsaved changes in the same turn in which it closes the scene.
-            blank = await trial.call("cavalry_new_scene", scene_id=user_scene["scene_id"])
+            await trial.call("cavalry_open_scratch", path=scratch, scene_id=user_scene["scene_id"])
         except Failure as failure:
             if failure.state == "not_started":
                 self._user_scene = None
@@ -33,9 +52,7 @@ class CavalrySelfcheck(Selfcheck):
                 message = "The open scene has unsaved changes. Save it, then run this again."
                 raise Refusal(failure.code, message) from None
             raise
-        await trial.adopt(blank)
-        scratch = str(trial.folder / "scratch.cv")
-        await trial.adopt(await trial.call("cavalry_save_scene", path=scratch))
+        await follow_scratch(trial)
 
     async def examine(self) -> None:
         await check_tools(self.trial)
@@ -53,24 +70,17 @@ class CavalrySelfcheck(Selfcheck):
         await self._drop_checkpoints()
 
     async def _go_back(self, path: str) -> None:
-        now = await self._open_scene()
+        now = await open_scene(self.trial)
         if now["path"] == path:
             return
-        # Only a scene in our own folder is ever discarded.
-        is_scratch = self.trial.folder.name in Path(now["path"]).parts
-        if now["path"] and not is_scratch:
+        if not is_scratch(self.trial, now):
             message = "Another scene was opened meanwhile, and stays open."
             raise Failure("failed", "SCENE_MISMATCH", message)
-        leaving = {"scene_id": now["scene_id"], "discard_unsaved": is_scratch}
+        leaving = {"scene_id": now["scene_id"], "discard_unsaved": True}
         if path:
             await self.trial.call("cavalry_open_scene", path=path, **leaving)
         else:
             await self.trial.call("cavalry_new_scene", **leaving)
-
-    async def _open_scene(self) -> dict[str, Any]:
-        read = await self.trial.call("cavalry_get_scene", scene_id=None, brief=True, limit=1)
-        self.trial.private |= {read["path"], Path(read["path"]).name}
-        return read
 
     async def _drop_checkpoints(self) -> None:
         """Those of the scratch scene would take the place of the user's."""

@@ -6,6 +6,7 @@ from typing import Any
 import PIL.Image
 
 from motion_broker.selfcheck.trial import Trial, expect
+from motion_cavalry.selfcheck.following import follow_scratch
 
 _ORANGE = (255, 136, 0)
 _BEZIER = "cubic-bezier(0.8, 0, 0.9, 0.5)"
@@ -170,11 +171,11 @@ async def _going_back(trial: Trial) -> None:
     with trial.checking("cavalry_restore_checkpoint brings back a deleted layer"):
         deleted = await call("cavalry_edit", ops=[{"op": "delete", "layer": "Box"}])
         expect("Box" not in await _layers(trial), "The layer was not deleted.")
-        await trial.adopt(
-            await call("cavalry_restore_checkpoint", checkpoint=deleted["checkpoint"])
-        )
+        await call("cavalry_restore_checkpoint", checkpoint=deleted["checkpoint"])
+        await follow_scratch(trial)
         expect("Box" in await _layers(trial), "The layer did not come back.")
     with trial.checking("cavalry_open_scene gives what cavalry_save_scene wrote"):
-        await trial.adopt(await call("cavalry_open_scene", path=scratch, discard_unsaved=True))
+        await call("cavalry_open_scene", path=scratch, discard_unsaved=True)
+        await follow_scratch(trial)
         names = set(await _layers(trial))
         expect("Box" in names and "Unsaved" not in names, f"The file holds {sorted(names)}.")

@@ -150,7 +150,7 @@ async def _put_back(checks: Selfcheck) -> None:
     except Failure as failure:
         trial.record(name, "failed", str(failure))
         # The scratch scene may still be open, so its files stay.
-        _tell(f"{trial.host}: {failure} You can then delete {trial.folder}.")
+        _tell(f"{trial.host}: {failure} The scratch files stay in {trial.folder}.")
     else:
         trial.record(name, "passed")
         shutil.rmtree(trial.folder, ignore_errors=True)

@@ -19,6 +19,9 @@ SCRATCH_PREFIX = "motion-broker-selfcheck-"
 
 _TIMEOUT_S = 120
 _HOST_IS_LOST = ("BRIDGE_TIMEOUT", "BRIDGE_UNAVAILABLE", "WRITE_OUTCOME_UNKNOWN")
+_REASONS_TO_STOP = dict.fromkeys(_HOST_IS_LOST, "The app stopped answering.") | {
+    "SCENE_MISMATCH": "The scratch scene is no longer open."
+}
 
 
 class Fact(NamedTuple):
@@ -65,7 +68,7 @@ class Trial:
         self._broker, self._say, self._is_interrupted = broker, say, is_interrupted
         self._agent = f"selfcheck-{uuid.uuid4().hex[:6]}"
         self._visited: set[str] = set()
-        self._host_is_lost = False
+        self._stopped_because: str | None = None
 
     async def call_as_given(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
         """A tool's result, with its first text as `text` and any picture's file as `picture`."""
@@ -74,7 +77,7 @@ class Trial:
             call.confirm_delivery()
         if reply.is_error:
             error = (reply.structured or {})["error"]
-            self._host_is_lost |= error["code"] in _HOST_IS_LOST
+            self._stopped_because = _REASONS_TO_STOP.get(error["code"], self._stopped_because)
             raise Failure(error["execution_state"], error["code"], error["message"])
         texts = [block for block in reply.blocks if isinstance(block, str)]
         picture = next((block.path for block in reply.blocks if isinstance(block, Image)), None)
@@ -101,7 +104,7 @@ class Trial:
         raise Failure("completed", "WRONG_RESULT", message)
 
     async def adopt(self, opened: dict[str, Any]) -> None:
-        """Go on in the scene of this result of `call`, and keep other agents out of it."""
+        """Go on in this result's scene, which must be the scratch one, and keep others out."""
         self.scene_id = opened["scene_id"]
         await self.call_as_given(
             "lease_scene", scene_id=self.scene_id, agent=self._agent, ttl_s=_TIMEOUT_S
@@ -125,8 +128,8 @@ class Trial:
         """Records how the block ends. A failure ends only this check."""
         if self._is_interrupted():
             raise Stopped("It was interrupted.")
-        if self._host_is_lost:
-            raise Stopped("The app stopped answering.")
+        if self._stopped_because:
+            raise Stopped(self._stopped_because)
         self._say(f"{self.host}: {name}")
         began, outcome = time.perf_counter(), {"status": "passed"}
         try:

@@ -11,7 +11,7 @@ when the artist closes the tab or opens another file into it. Its state goes wit
     swept_to   set_current_frame                 never; it counts only while the playhead is there
     checksums  each open and save                never
     playback   play_animation                    the next run replaces it
-    scratch    selfcheck_open                    never
+    scratch    selfcheck_open                    never; the artist's Save As ends the whole Tab
 
 Only the gate outlives its tab: it is also stored under the scene's path, and read back from there.
 """
@@ -19,6 +19,7 @@ Only the gate outlives its tab: it is also stored under the scene's path, and re
 import os
 import uuid
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from .checksums import sha256_if_readable
@@ -28,12 +29,20 @@ from .recording.journal import Journal
 from .recording.recovery import Gate
 from .rig.character import Character, Rigs, list_characters
 
+_SCRATCH_FILES = ("scratch.casc", "copy.casc", "closed.casc")
+
 
 @dataclass(frozen=True)
 class Scratch:
     """Marks a tab that the self-check made, and so may edit and close."""
 
     earlier_front: "Tab | None"
+    folder_name: str
+
+    def covers(self, path: str) -> bool:
+        """Saved under any other name, the tab is the artist's."""
+        file = PurePath(path)
+        return not path or (file.parent.name == self.folder_name and file.name in _SCRATCH_FILES)
 
 
 @dataclass(eq=False)

@@ -105,7 +105,8 @@ class Tabs:
 
     def _tab_of(self, view: Any) -> Tab:
         for tab in self.open:
-            if tab.view == view and _still_shows_its_scene(tab):
+            is_same = tab.view == view and _still_shows_its_scene(tab)
+            if is_same and (tab.scratch is None or tab.scratch.covers(view.get_path_name())):
                 return tab
         return Tab(view, view.domain_scene(), view.get_path_name())
 

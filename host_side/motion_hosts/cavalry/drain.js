@@ -243,7 +243,11 @@ export class Drain {
       hostFolder: this.mailbox.folder,
       state: this.toolState,
       resultLimit: request.result_limit,
-      noteSaved: () => this.identity.noteSaved(),
+      // Settled at once: after another turn, the reply could name a scene that the artist has opened.
+      noteSaved: () => {
+        this.identity.noteSaved();
+        this.identity.current();
+      },
     };
     const { usedComp, ...answer } = yield* tools.perform(request.tool, request.args, setting);
     // Saved or loaded? The callback that tells may come only after the turn.

@@ -3,6 +3,9 @@
 
 /** @import { SavedAs, Scene } from "./messages.js" */
 
+// A scene there has another id under each path, so selfcheck cannot follow it through a Save As.
+const SCRATCH_FOLDER = "motion-broker-selfcheck-";
+
 /** @param {string} text */
 function hashToId(text) {
   let id = "";
@@ -58,7 +61,8 @@ export class SceneIdentity {
     const number = (id) => Number(id.split("#")[1]);
     const comps = api.getComps();
     const root = comps.length > 0 ? comps.reduce((a, b) => (number(b) < number(a) ? b : a)) : null;
-    const key = `${this.epoch}|${this.savedAs?.first ?? path}|${root && api.get(root, "uuid")}`;
+    const home = path.includes(SCRATCH_FOLDER) ? `scratch ${path}` : (this.savedAs?.first ?? path);
+    const key = `${this.epoch}|${home}|${root && api.get(root, "uuid")}`;
     if (key !== this.key || path !== this.scene.path) {
       this.key = key;
       const name = path.split(/[\\/]/).pop() || "Untitled";

@@ -27,7 +27,7 @@ Steps = Generator[None, None, Result]
 
 
 @app_handler
-def selfcheck_open(context: AppContext, path: str | None = None) -> Steps:
+def selfcheck_open(context: AppContext, folder_name: str, path: str | None = None) -> Steps:
     """A new tab: of the file at `path`, or else empty."""
     tabs = context.tabs
     tabs.refresh()
@@ -44,7 +44,7 @@ def selfcheck_open(context: AppContext, path: str | None = None) -> Steps:
         except StopIteration as opened:
             tab = tabs.find(opened.value["scene_id"], None)
         probed = {"observed": "current_tab" if len(seen) == before + 1 else "new_tab"}
-    tab.scratch, context.opened = Scratch(earlier), tab
+    tab.scratch, context.opened = Scratch(earlier, folder_name), tab
     return {"scene_id": tab.scene_id, "probes": {"load_scene": probed}}
 
 

@@ -30,16 +30,6 @@ function throws(action) {
   return false;
 }
 
-/** @param {(item: string) => unknown} use */
-function withRenderItem(use) {
-  const item = api.addRenderQueueItem(api.getActiveComp());
-  try {
-    return use(item);
-  } finally {
-    api.deleteLayer(item);
-  }
-}
-
 export const stages = {
   // Connections are evaluated only after the script that made them, so the next stage reads them.
   prepare() {
@@ -101,16 +91,6 @@ export const stages = {
       stack_names_script: () => /([^ (]+):\d+:\d+\)?$/m.exec(`${new Error().stack}`)?.[1],
       version: () => api.getCavalryVersion(),
       restricted_licence: () => api.isRestrictedLicence(),
-      process_events_fires_timers() {
-        let hasFired = false;
-        const callbacks = { onTimeout: () => (hasFired = true) };
-        const timer = new api.Timer(callbacks);
-        timer.setInterval(1);
-        timer.start();
-        for (const until = Date.now() + 200; !hasFired && Date.now() < until; ) api.processEvents();
-        timer.stop();
-        return hasFired;
-      },
       one_sided_limits_clamp() {
         const box = fresh("rectangle");
         api.set(box, { featherAmount: -5 });
@@ -138,6 +118,17 @@ export const stages = {
       ...serialiseProbes,
       ...wiringProbes,
       ...keyProbes,
+      // Last, since the artist can open another scene while the app runs.
+      process_events_fires_timers() {
+        let hasFired = false;
+        const callbacks = { onTimeout: () => (hasFired = true) };
+        const timer = new api.Timer(callbacks);
+        timer.setInterval(1);
+        timer.start();
+        for (const until = Date.now() + 200; !hasFired && Date.now() < until; ) api.processEvents();
+        timer.stop();
+        return hasFired;
+      },
     });
   },
 
@@ -150,18 +141,19 @@ export const stages = {
         if (api.filePathExists(`${folder}/suffix.png.png`)) return "always";
         return api.filePathExists(`${folder}/suffix.png`) ? "if_missing" : "no file";
       },
-      sequence_name: () =>
-        withRenderItem((item) => {
-          const filePath = `${folder}/sequence`;
-          api.makeFolder(filePath);
-          api.setGenerator(item, "generator", "renderPNG");
-          api.set(item, { filePath, fileName: "frame", resolutionScale: 5, frameRangeMode: 2, frameRange: [0, 1] });
-          // A new item can have another project's folder, and nothing may be written there.
-          if (api.get(item, "filePath").replaceAll("\\", "/") !== filePath) throw "The item did not take its folder.";
-          api.render(item);
-          const name = api.listDirectoryPaths(filePath, true)[0]?.split(/[\\/]/).pop() ?? "no file";
-          return name.replace(/[0-9]+/, "N");
-        }),
+      // Last, and its item stays: the artist can open another scene during a render.
+      sequence_name() {
+        const item = api.addRenderQueueItem(api.getActiveComp());
+        const filePath = `${folder}/sequence`;
+        api.makeFolder(filePath);
+        api.setGenerator(item, "generator", "renderPNG");
+        api.set(item, { filePath, fileName: "frame", resolutionScale: 5, frameRangeMode: 2, frameRange: [0, 1] });
+        // A new item can have another project's folder, and nothing may be written there.
+        if (api.get(item, "filePath").replaceAll("\\", "/") !== filePath) throw "The item did not take its folder.";
+        api.render(item);
+        const name = api.listDirectoryPaths(filePath, true)[0]?.split(/[\\/]/).pop() ?? "no file";
+        return name.replace(/[0-9]+/, "N");
+      },
     });
   },
 
@@ -171,8 +163,8 @@ export const stages = {
    */
   opening({ folder }) {
     const count = api.getAllSceneLayers().length;
-    if (!api.exportSceneAs(`${folder}/copy`)) throw "exportSceneAs failed";
-    api.openScene(`${folder}/copy.cv`, true);
+    if (!api.exportSceneAs(`${folder}/scratch-copy`)) throw "exportSceneAs failed";
+    api.openScene(`${folder}/scratch-copy.cv`, true);
     return observeEach({ open_returns_early: () => api.getAllSceneLayers().length < count });
   },
 

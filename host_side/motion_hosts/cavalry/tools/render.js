@@ -73,6 +73,7 @@ function setUpRenderItem(item, format, settings) {
 function runRenderItem(comp, format, settings) {
   let item = "";
   let problem = null;
+  const uuid = api.get(comp, "uuid");
   try {
     item = api.addRenderQueueItem(comp);
     if (!item) throw "it made no Render Queue item";
@@ -82,7 +83,9 @@ function runRenderItem(comp, format, settings) {
   } catch (nativeError) {
     problem = shorten(String(nativeError), 500);
   }
-  return { problem, leftover: item && !removeRenderItem(item) ? item : null };
+  // The app runs on during a render. In another scene, the item's id could be one of the artist's.
+  const isSameScene = api.layerExists(comp) && api.get(comp, "uuid") === uuid;
+  return { problem, leftover: item && isSameScene && !removeRenderItem(item) ? item : null };
 }
 
 /** @param {string} item */

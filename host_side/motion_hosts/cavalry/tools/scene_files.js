@@ -38,6 +38,10 @@ export function isSceneLoaded() {
   return api.getSceneFilePath() !== "";
 }
 
+export function isBlankScene() {
+  return !isSceneLoaded() && api.getCompLayers(true).length === 0;
+}
+
 function sceneSignature() {
   const comp = api.getActiveComp();
   const marks = [api.getSceneFilePath(), api.sceneHasUnsavedChanges(), api.getSelection()];
@@ -95,7 +99,7 @@ export function describeOpenScene() {
  * Even a scene that seems saved is kept: its file may have changed or gone since.
  * @param {Context} context @param {boolean} discardUnsaved @param {string} reason
  */
-function keepBeforeLeaving(context, discardUnsaved, reason) {
+export function keepBeforeLeaving(context, discardUnsaved, reason) {
   if (api.sceneHasUnsavedChanges() && !discardUnsaved) {
     throw new Refusal(
       "UNSAVED_CHANGES",
@@ -130,7 +134,7 @@ function* startNewScene({ discard_unsaved }, context) {
   const previous_checkpoint = keepBeforeLeaving(context, discard_unsaved, "before new scene");
   api.newScene();
   yield* awaitSceneChanged();
-  if (api.getSceneFilePath() !== "" || api.getCompLayers(true).length > 0) {
+  if (!isBlankScene()) {
     throw recoveryFailure(context, "HOST_ERROR", "Cavalry did not start a new scene.");
   }
   return { ...describeOpenScene(), previous_checkpoint };
