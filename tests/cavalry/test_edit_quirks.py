@@ -345,3 +345,82 @@ def test_cubic_bezier_may_end_on_a_hold_or_be_given_to_every_key(desk):
 def test_a_cubic_bezier_that_cannot_be_made_is_refused(desk, easing, state, words):
     result = desk.call("cavalry_edit", ops=[key("Logo", 0, {"opacity": 1}, easing=easing)])
     assert (result.state, result.error["op_index"], words in result.text) == (state, 0, True)
+
+
+def run(start, end, size):
+    return {"start": start, "end": end, "fontSize": size}
+
+
+@pytest.mark.parametrize("string_keeps_runs", [False, True])
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        ("Big summer sale", [run(0, 3, 90), run(11, 15, 30)]),
+        ("Huge red sale", [run(0, 4, 90), run(9, 13, 30)]),
+        ("Big red offer", [run(0, 3, 90), run(8, 13, 30)]),
+        ("Big red sale now", [run(0, 3, 90), run(8, 16, 30)]),
+        ("Big", [run(0, 3, 90)]),
+        ("Bye", [run(0, 3, 90)]),
+        ({"text": "Own", "overrides": [run(1, 2, 5)]}, [run(1, 2, 5)]),
+        ({"text": "Plain", "overrides": []}, []),
+    ],
+)
+def test_new_words_keep_the_artists_styling(desk, text, runs, string_keeps_runs):
+    desk.switch("string_keeps_runs", string_keeps_runs)
+    styled = {"text": "Big red sale", "overrides": [run(0, 3, 90), run(8, 12, 30)]}
+    desk.artist(f"api.set(api.create('textShape', 'Title'), {{text: {styled}}})")
+    assert_rolls_back(desk, put("Title", {"text": text}))
+    assert "notes" not in desk.edit(put("Title", {"text": text}))
+    words = text if isinstance(text, str) else text["text"]
+    assert value_at(desk, "Title", "text", 0) == {"text": words, "overrides": runs}
+
+
+@pytest.mark.parametrize(
+    ("values", "moves"), [({}, False), ({"position": [50, 0]}, False), ({"rotation": 30}, True)]
+)
+def test_parenting_says_when_keys_keep_a_layer_from_staying_in_place(desk, values, moves):
+    def bounds():
+        found = desk.ok("cavalry_get_values", layer="Box", attrs=["opacity"]).data["bounds"]
+        return [found[side] for side in ("left", "right", "top", "bottom")]
+
+    before = bounds()
+    ops = [create("group", "Arm", values=values), {"op": "parent", "layer": "Box", "parent": "Arm"}]
+    notes = " ".join(desk.edit(*ops).get("notes", []))
+    assert (bounds() != pytest.approx(before)) == moves
+    assert ("may have moved on screen: its keys or inputs on rotation.z" in notes) == moves
+    assert not (moves and "stay in place" in notes)
+
+
+def test_a_comp_cannot_end_before_it_starts(desk):
+    error = desk.refused("cavalry_edit", ops=[{"op": "comp", "values": {"startFrame": 300}}])
+    assert "from frame 300 to 249" in error["message"]
+    desk.edit({"op": "comp", "values": {"startFrame": 300, "endFrame": 400}})
+
+
+def test_only_a_playback_range_of_the_artists_is_noted_when_a_comp_moves_it(desk):
+    assert "notes" not in desk.edit({"op": "comp", "values": {"startFrame": 5, "endFrame": 99}})
+    desk.artist("api.set(api.getActiveComp(), {playbackEnd: 80})")
+    [note] = desk.edit({"op": "comp", "values": {"endFrame": 50}})["notes"]
+    assert "playbackEnd is 50 (was 80)" in note
+
+
+def test_the_scene_shows_a_slot_that_is_off_or_subtracts(desk):
+    desk.edit(connect("Logo", "Box", "masks"), connect("Disc", "Box", "masks"))
+    desk.artist("api.set(box, {'masks.0.enabled': false, 'masks.1.mode': 1})")
+    [box] = desk.ok("cavalry_get_scene", name="Box").data["layers"]
+    assert box["nonDefault"] == {"masks.0.enabled": False, "masks.1.mode": 1}
+
+
+def test_a_refused_connection_names_the_path_that_works(desk):
+    error = desk.refused("cavalry_edit", ops=[connect("Five", "Disc", "scale")])
+    assert "connect to scale.x alone" in error["message"]
+    desk.edit(connect("Five", "Disc", "scale.x"))
+    error = desk.refused("cavalry_edit", ops=[connect("Five", "Box", "fill")])
+    assert error["candidates"] == ["material.materialColor"]
+
+
+def test_a_deleted_source_is_said_to_leave_a_value_only_where_it_drove_one(desk):
+    desk.edit(connect("Logo", "Box", "masks"), connect("Five", "Box", "opacity"))
+    for name, leaves_value in (("Logo", False), ("Five", True)):
+        [note] = desk.edit({"op": "delete", "layer": name})["notes"]
+        assert ("stays as it last was" in note) == leaves_value

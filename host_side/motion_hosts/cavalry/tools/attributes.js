@@ -39,6 +39,7 @@ const COMMON_GUESSES = [
     /^(generator\.)?(size|width|height)$/i,
     ["generator.dimensions", "generator.size", "generator.radius", "fontSize", "resolution"],
   ],
+  [/^fill$/i, ["material.materialColor"]],
   [/^[xy]$/i, ["position"]],
   [/^(visible|visibility)$/i, ["hidden"]],
   [/^(duration|length)$/i, ["endFrame"]],

@@ -1,11 +1,11 @@
 // Reads the scene a page at a time. Only the layers on the page are described.
 
-import { vectorAbove } from "./attributes.js";
+import { attributeOf, partsOf, vectorAbove } from "./attributes.js";
 import { CURVE_TYPES } from "./curves.js";
 import { primitiveGenerator } from "./edit/generators.js";
 import { creatableTypes } from "./edit/making.js";
 import { plainWord } from "./edit/values.js";
-import { expressionOn, isStockInput, plugOf } from "./inputs.js";
+import { expressionOn, isStockInput, plugOf, slotOf } from "./inputs.js";
 import { atFrame, compOf, frameRangeOf, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
 import { licenceWarning } from "./licence.js";
 import { LIFETIME } from "./lifetime.js";
@@ -43,11 +43,20 @@ function outlineLayer(id, comps) {
   };
 }
 
-/** @param {string} id @param {Set<string>} skipped */
-function changedValues(id, skipped) {
+/**
+ * The settings beside a list slot's plug, such as a mask's mode. Cavalry does not list them.
+ * @param {string} id @param {string} plug
+ */
+function settingsBeside(id, plug) {
+  const slot = slotOf(plug)?.slot;
+  return slot && slot !== plug ? partsOf(id, attributeOf(id, slot)).filter((path) => path !== plug) : [];
+}
+
+/** @param {string} id @param {Set<string>} skipped @param {string[]} plugs */
+function changedValues(id, skipped, plugs) {
   /** @type {Record<string, unknown>} */
   const changed = {};
-  for (const attr of api.getAttributes(id)) {
+  for (const attr of [...api.getAttributes(id), ...plugs.flatMap((plug) => settingsBeside(id, plug))]) {
     // Lists and node slots read as null, even when connected.
     const value = skipped.has(attr) || api.isAttrDefault(id, attr) ? null : api.get(id, attr);
     if (value !== null && value !== undefined) changed[attr] = withoutPlainRun(value);
@@ -105,7 +114,7 @@ function describeSceneLayer(id, comps) {
   const keyed = api.getAnimatedAttributes(id);
   const details = {
     children: api.getChildren(id),
-    nonDefault: changedValues(id, stock),
+    nonDefault: changedValues(id, stock, Object.keys(connections.connectionsIn)),
     expressions,
     animated: [...new Set(keyed.flatMap((leaf) => [vectorAbove(leaf) ?? leaf, leaf]))],
     ...connections,

@@ -1,5 +1,6 @@
 // Deletes cannot be undone, so they wait until everything else has been read back.
 
+import { holdsValue } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { feedsOf, isStockInput, plugText, slotOf } from "../inputs.js";
 import { withDescendants } from "../layers.js";
@@ -46,7 +47,8 @@ function releaseOrphans(tx, gone) {
       wired.map(([, target]) => plugText(target)),
       5,
     );
-    tx.note(`Deleted ${id} fed ${fed}. A value that it drove stays as it last was.`);
+    const droveValue = wired.some(([, { layer, attr }]) => holdsValue(api.getAttrType(layer, attr)));
+    tx.note(`Deleted ${id} fed ${fed}.${droveValue ? " A value that it drove stays as it last was." : ""}`);
   }
 }
 

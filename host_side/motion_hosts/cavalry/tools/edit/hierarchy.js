@@ -1,11 +1,12 @@
 // Moving a layer to another parent.
 
+import { isUnder } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { queriedSnapshot } from "../snapshots/queried.js";
 import { restoreTowards } from "../snapshots/restoring.js";
 import { changesBetween, identical } from "../snapshots/snapshot.js";
 import { ancestorsOf, moveInto } from "../snapshots/stacking.js";
-import { quoted } from "../text.js";
+import { listed, quoted } from "../text.js";
 
 /** @import { Operation } from "./operations.js" */
 /** @import { Apply, Plan } from "./plan.js" */
@@ -88,6 +89,23 @@ export function reparent(tx, id, target, keepLocal) {
   });
 }
 
+/**
+ * The layer's keyed or driven channels that the move gives another meaning, as it passes a transformed parent.
+ * @param {string} id @param {string} target
+ */
+function unsettledBy(id, target) {
+  const bound = [...new Set([...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)])];
+  const channels = bound.filter((leaf) => LOCAL_TRANSFORM.some((path) => isUnder(leaf, path)));
+  if (channels.length === 0) return [];
+  const [left, entered] = [new Set(ancestorsOf(id)), new Set(target ? [target, ...ancestorsOf(target)] : [])];
+  const passed = [...left, ...entered].filter((parent) => left.has(parent) !== entered.has(parent));
+  /** @param {string} path */
+  const isTransformed = (path) =>
+    passed.some((parent) => api.hasAttribute(parent, path) && !api.isAttrDefault(parent, path));
+  const changed = [...LOCAL_TRANSFORM, "pivot"].filter(isTransformed);
+  return channels.filter((leaf) => changed.some((path) => isUnder(leaf, path) || isUnder(leaf, "position")));
+}
+
 /** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
 export function planParent(op, plan) {
   const child = plan.layer(op.layer, "child");
@@ -95,9 +113,15 @@ export function planParent(op, plan) {
   plan.adopts ||= Boolean(child.id) && target?.id === "";
   return (tx) => {
     const { id } = child;
+    const unsettled = op.keepLocal ? [] : unsettledBy(id, target?.id ?? "");
     const rewritten = reparent(tx, id, target?.id ?? "", op.keepLocal);
+    if (unsettled.length > 0) {
+      const cause = `its keys or inputs on ${listed(unsettled)} now count from the new parent`;
+      tx.note(`${id} may have moved on screen: ${cause}. Check its bounds with cavalry_get_values.`);
+    }
     if (Object.keys(rewritten).length > 0) {
-      tx.note(`To stay in place on screen, ${id} now has ${JSON.stringify(rewritten)}.`);
+      const purpose = unsettled.length > 0 ? "To suit that parent" : "To stay in place on screen";
+      tx.note(`${purpose}, ${id} now has ${JSON.stringify(rewritten)}.`);
     }
     return { parent: api.getParent(id) || null };
   };

@@ -2,14 +2,17 @@
 
 import { vectorAbove } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
+import { frameRangeOf, typeOf } from "../layers.js";
 import { LIFETIME } from "../lifetime.js";
 import { remembered } from "../maps.js";
 import { sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
 import { shown } from "../text.js";
+import { withoutPlainRun } from "../traits.js";
 import { dropStockKeys } from "./keys.js";
 import { makeRoomFor } from "./lists.js";
 import { holdsWork, isPaint, PAINTS, switchPaint } from "./parts.js";
+import { keepingRuns } from "./styling.js";
 import { toLeaves, toNumber } from "./values.js";
 import { isThere, spelledOut, undriven, writable } from "./writing.js";
 
@@ -54,6 +57,21 @@ function setLifetime(tx, id, path, value) {
   );
 }
 
+/**
+ * A playback range that ran to a comp's end may follow that end, which is no side effect.
+ * @param {Transaction} tx @param {string} comp @param {Map<string, number>} asked
+ */
+function checkRange(tx, comp, asked) {
+  const [first, last] = frameRangeOf(comp);
+  const [start, end] = [asked.get("startFrame") ?? first, asked.get("endFrame") ?? last];
+  if (start > end) {
+    const message = `${comp} would run from frame ${start} to ${end}. Give startFrame and endFrame together, in order.`;
+    throw new Refusal("INVALID_VALUE", message);
+  }
+  if (start !== first && api.get(comp, "playbackStart") === first) tx.claims.expect(comp, "playbackStart");
+  if (end !== last && api.get(comp, "playbackEnd") === last) tx.claims.expect(comp, "playbackEnd");
+}
+
 /** @param {Transaction} tx @param {string} id @param {Values} values */
 export function setValues(tx, id, values = {}) {
   const leaves = new Map();
@@ -67,18 +85,23 @@ export function setValues(tx, id, values = {}) {
       switchPaint(tx, id, slot, Boolean(value));
     } else {
       makeRoomFor(tx, id, path);
-      for (const leaf of toLeaves(id, writable(id, tx.attribute(id, path)), value)) leaves.set(...leaf);
+      const attr = writable(id, tx.attribute(id, path));
+      for (const [leaf, single] of toLeaves(id, attr, value)) {
+        const isPlainText = attr.type === "richText" && typeof single === "string";
+        leaves.set(leaf, isPlainText ? keepingRuns(id, leaf, single) : single);
+      }
     }
   }
   if (("inFrame" in values || "outFrame" in values) && api.getInFrame(id) >= api.getOutFrame(id)) {
     throw new Refusal("INVALID_VALUE", `${id} would never show: its inFrame comes after its outFrame.`);
   }
+  if (typeOf(id) === "compNode" && (leaves.has("startFrame") || leaves.has("endFrame"))) checkRange(tx, id, leaves);
   if (leaves.size) setLeaves(tx, id, leaves);
 }
 
 /**
  * The channels of a vector take one read between them.
- * @param {string} id @param {string} path @param {unknown} value @param {Map<string, any>} reads
+ * @param {string} id @param {string} path @param {any} value @param {Map<string, any>} reads
  */
 function wrongValue(id, path, value, reads) {
   /** @param {string} attr */
@@ -86,7 +109,12 @@ function wrongValue(id, path, value, reads) {
   const vector = vectorAbove(path);
   const read = (vector ? get(vector)?.[path.slice(-1)] : undefined) ?? get(path);
   const found = typeof value === "boolean" ? Boolean(read) : (read?.text ?? read);
-  return !sameValue(found, value) && `${id}.${path} reads ${shown(found)} after it was set to ${shown(value)}.`;
+  const styling = value?.overrides && [value, read].map((text) => withoutPlainRun(text)?.overrides?.length > 0);
+  if (styling && styling[0] !== styling[1]) return `${id}.${path} did not take its style runs.`;
+  return (
+    !sameValue(found, value?.text ?? value) &&
+    `${id}.${path} reads ${shown(found)} after it was set to ${shown(value)}.`
+  );
 }
 
 /** @param {Transaction} tx @param {string} id @param {Map<string, unknown>} asked */

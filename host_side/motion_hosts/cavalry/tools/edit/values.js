@@ -160,6 +160,15 @@ function toChannels(id, attr, value) {
   return given.map(([channel, number]) => [`${path}.${channel}`, toNumber(id, `${path}.${channel}`, number, limits)]);
 }
 
+/** @param {string} id @param {string} path @param {Record<string, any>} value */
+function toStyledText(id, path, value) {
+  const { text, overrides } = value;
+  /** @param {any} run */
+  const isRun = (run) => Number.isInteger(run?.start) && Number.isInteger(run.end);
+  if (typeof text === "string" && Array.isArray(overrides) && overrides.every(isRun)) return { text, overrides };
+  throw badValue(id, path, value, "a text, or {text, overrides} with a start and an end in each run");
+}
+
 /** @param {string} id @param {Attribute} attr @param {unknown} value */
 function toSingle(id, attr, value) {
   const { path, type } = attr;
@@ -170,8 +179,9 @@ function toSingle(id, attr, value) {
     if (![true, false, 0, 1].some((allowed) => allowed === value)) throw badValue(id, path, value, "true or false");
     return Boolean(value);
   }
+  if (type === "richText" && isRecord(value) && value.overrides !== undefined) return toStyledText(id, path, value);
   if (type === "string" || type === "richText") {
-    const text = type === "richText" && isRecord(value) && !value.overrides?.length ? value.text : value;
+    const text = type === "richText" && isRecord(value) ? value.text : value;
     if (typeof text !== "string" && typeof text !== "number") throw badValue(id, path, value, "a text");
     return String(text);
   }

@@ -101,7 +101,12 @@ function refuseRivals(tx, source, id, attr) {
   if (api.isAnimatedAttribute(id, path)) refuse("ATTRIBUTE_KEYED", "It would delete the keys there. Unkey it first.");
   const rivals = channels ? partsOf(id, attr) : [vectorAbove(path)].filter((vector) => vector !== null);
   const [rival, input] = tx.inputs.among(id, rivals)[0] ?? [];
-  if (rival) refuse("ATTRIBUTE_DRIVEN", `${rival} is already connected to ${plugText(input)}. Disconnect it first.`);
+  if (!rival) return;
+  const leader = `${path}.${input.attr.at(-1)}`;
+  const advice = sameSource(input, { layer: id, attr: leader })
+    ? `The two are linked: connect to ${leader} alone, or disconnect ${rival} first.`
+    : "Disconnect it first.";
+  refuse("ATTRIBUTE_DRIVEN", `${rival} is already connected to ${plugText(input)}. ${advice}`);
 }
 
 /** @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} attr @param {boolean} replace */
