@@ -12,6 +12,7 @@ import { holderOf } from "../snapshots/stacking.js";
 import { sure } from "../sure.js";
 
 /** @import { Inputs } from "../inputs.js" */
+/** @import { TypeFacts } from "../snapshots/queried.js" */
 /** @import { Snapshot } from "../snapshots/snapshot.js" */
 /** @import { Stacks } from "../snapshots/stacking.js" */
 
@@ -29,6 +30,8 @@ export class Baseline {
   /** @param {Inputs} inputs */
   constructor(inputs) {
     this.inputs = inputs;
+    /** @type {TypeFacts} */
+    this.facts = new Map();
     // Each layer, and whether it is serialised. Its later snapshots are taken in the same way.
     /** @type {Map<string, boolean>} */
     this.layers = new Map();
@@ -77,12 +80,12 @@ export class Baseline {
 
   /** @param {string} id */
   query(id) {
-    return queriedSnapshot(this.inputs, id, { expressed: this.queried.get(id) });
+    return queriedSnapshot(this, id, { expressed: this.queried.get(id) });
   }
 
   /** @param {string} id @param {string} slot */
   queryPaint(id, slot) {
-    return queriedSnapshot(this.inputs, id, { only: [...pathsInside(id, slot), "locked"] });
+    return queriedSnapshot(this, id, { only: [...pathsInside(id, slot), "locked"] });
   }
 
   /**

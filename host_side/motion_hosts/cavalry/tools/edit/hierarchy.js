@@ -38,10 +38,10 @@ function checkMove(id, comp, parent) {
  * @param {Transaction} tx @param {string} id @param {string[]} paths @param {() => void} move
  */
 function keepingLocal(tx, id, paths, move) {
-  const before = queriedSnapshot(tx.inputs, id, { only: paths });
+  const before = queriedSnapshot(tx.baseline, id, { only: paths });
   move();
   for (let tries = 0; ; tries++) {
-    const now = queriedSnapshot(tx.inputs, id, { only: paths });
+    const now = queriedSnapshot(tx.baseline, id, { only: paths });
     const changes = changesBetween(id, before, now);
     if (changes.length === 0) return {};
     if (tries === 2) throw notApplied(`${id} did not keep its local values.`);
