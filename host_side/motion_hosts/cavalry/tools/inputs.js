@@ -207,7 +207,8 @@ export class Inputs {
   }
 
   /**
-   * Says whether it took. It avoids disconnectInput, which can delete keys.
+   * Gives null unless it took. `newLength` is that of a list that has closed the gap. It avoids
+   * disconnectInput, which can delete keys.
    * @param {Plug} source @param {string} id @param {string} path
    */
   disconnect(source, id, path) {
@@ -216,14 +217,15 @@ export class Inputs {
     const length = slot ? api.getArrayCount(id, slot.list) : 0;
     api.disconnect(source.layer, source.attr, id, plug);
     // Cavalry may close the gap, which moves every later slot.
-    if (slot && api.getArrayCount(id, slot.list) < length) {
+    const closesGap = slot && api.getArrayCount(id, slot.list) < length;
+    if (closesGap) {
       if (slot.index < length - 1) this.forgetAll();
     } else {
       const named = namedInput(id, plug);
-      if (named === undefined ? this.holds(source, id, plug) : sameSource(named, source)) return false;
+      if (named === undefined ? this.holds(source, id, plug) : sameSource(named, source)) return null;
     }
     this.taken.get(id)?.delete(plug);
-    return true;
+    return { newLength: closesGap ? length - 1 : null };
   }
 
   /**

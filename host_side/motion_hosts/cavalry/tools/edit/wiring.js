@@ -177,16 +177,16 @@ export function planConnect(op, plan) {
 /** @param {Transaction} tx @param {Plug} input @param {string} id @param {string} path */
 function unlink(tx, input, id, path) {
   const list = slotOf(path)?.list;
-  const length = list ? api.getArrayCount(id, list) : 0;
   releaseInput(tx, id, path, input);
   tx.claims.drop(id, `${path}@expressions`);
   if (list) tx.touchFed(id, list);
-  if (!tx.inputs.disconnect(input, id, path)) throw notApplied(`${id}.${path} is still connected.`);
-  if (list && api.getArrayCount(id, list) < length) {
+  const done = tx.inputs.disconnect(input, id, path);
+  if (!done) throw notApplied(`${id}.${path} is still connected.`);
+  if (list && done.newLength !== null) {
     // Cavalry has closed the gap.
     tx.claims.expect(id, list);
     tx.claims.dropInside(id, list);
-    claimLength(tx, id, list, length - 1);
+    claimLength(tx, id, list, done.newLength);
   } else {
     const problem = () => isThere(id, path) && tx.inputs.of(id, path) !== null && `${id}.${path} is connected again.`;
     tx.claims.add(id, tx.inputs.plugAt(id, path), "input", { problem });
