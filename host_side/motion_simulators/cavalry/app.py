@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -74,7 +74,7 @@ class App:
         self.dialogs: list[Dialog] = []
         self.answering_http = threading.Event()
         self.answering_http.set()
-        self.calls: Counter[str] = Counter()
+        self.calls: defaultdict[str, int] = defaultdict(int)
         self.edit_calls = 0
         self.serialised_bytes = 0
         self.side_effects = 0

@@ -66,7 +66,7 @@ class Control:
         app = self.app
         longest, app.longest_turn_s = app.longest_turn_s, 0
         return {
-            "native_calls": app.calls.total(),
+            "native_calls": sum(app.calls.values()),
             "by_name": {name.removeprefix("api."): count for name, count in app.calls.items()},
             "edit_calls": app.edit_calls,
             "serialised_bytes": app.serialised_bytes,

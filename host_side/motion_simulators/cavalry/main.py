@@ -70,7 +70,7 @@ def main(argv: list[str]) -> int:
 
     for module in pkgutil.iter_modules(natives.__path__):
         importlib.import_module(f"{natives.__name__}.{module.name}")
-    gc.set_threshold(100_000)  # a scene is many small objects, and few of them are garbage
+    gc.set_threshold(1_000_000)  # a scene is many small objects, and few of them are garbage
     DRIVERS.update(CONSTRAINTS)
     app = App(switches, options.port, options.tick_ms / 1000)
     _populate(app, options.layers)

@@ -24,6 +24,7 @@ _DISPUTED = {
     "api.getSelectionBoundingBox",
     "api.updateAppTitleBar",
 }
+_SWITCHED = {*_DISPUTED, "api.removeArrayIndex"}  # a switch sets their argument counts
 _encode = msgspec.json.Encoder().encode
 
 
@@ -37,6 +38,8 @@ class Script:
         self.on_end: list[Callable[[], object]] = []
         self.ended = False
         self.exec_id: str | None = None  # of the code that `exec` is running in this scope
+        # Methods that its objects were found to lack. That holds only until its code runs again.
+        self._lacking: set[tuple[int, str]] = set()
         self._context = quickjs.Context()
         self._context.add_callable("call", self._call)
         names = calls_in(app.switches.version)
@@ -65,9 +68,12 @@ class Script:
 
     def fire(self, handle: int, method: str, *args: str) -> None:
         """Call a method of an object that the script handed over. Handle 0 is `ui`."""
-        if self.ended:
+        if self.ended or (handle, method) in self._lacking:
             return
         error = self.app.turn(self._fire, handle, method, *args)
+        if error is None and self.app.in_turn:
+            self._lacking.add((handle, method))
+            return
         self._settle_promises()
         if error:
             self.app.log(error)
@@ -76,8 +82,10 @@ class Script:
                 self.app.emit("onJSError", error)
 
     def _settle_promises(self) -> None:
+        """Follows every run of the script's code."""
         while not self.app.in_turn and self._context.execute_pending_job():
             pass
+        self._lacking.clear()
 
     def end(self) -> None:
         self.ended = True
@@ -91,18 +99,30 @@ class Script:
         self.fire(0, "onClose")
         self.end()
 
-    def _call(self, name: str, count: int, arguments: str, handle: int) -> str:
-        """Answer with JSON, with nothing for undefined, or with `!` and the text to throw."""
+    def _call(self, name: str, count: int, arguments: str, handle: int) -> str | bool | None:
+        """Answer with None for undefined, a bool, JSON, `'` and a text, or `!` and one to throw."""
+        self._lacking.clear()
         if not self.artist:
             self.app.calls[name] += 1
         try:
-            if count not in self._counts(name):
+            if count not in (self._counts(name) if name in _SWITCHED else ARGUMENT_COUNTS[name]):
                 raise NativeError("Argument count does not match function definition")
             native = NATIVES.get(name)
             if native is None:
                 raise NotSimulated(name.removesuffix(".new"))
-            result = self._invoke(name, native, _decode(native, count, arguments), handle)
-            return "" if native.returns is None else _encode(result).decode()
+            try:
+                args = native.decoder(count)(arguments)
+            except msgspec.DecodeError:
+                args = _decode_mended(native.decoder(count), arguments)
+            plain = not native.edits and name not in GATES
+            result = (self._dispatch if plain else self._invoke)(name, native, args, handle)
+            if native.returns is None:
+                return None
+            if type(result) is bool:
+                return result
+            if type(result) is str and result.isascii() and "\0" not in result:
+                return "'" + result
+            return _encode(result).decode()
         except NativeError as error:
             return f"!{error}"
         except Exception:  # noqa: BLE001 - the engine would drop the cause of a simulator bug
@@ -112,7 +132,7 @@ class Script:
         switches = self.app.switches
         if name == "api.removeArrayIndex":
             return (switches.remove_array_index_arguments,)
-        if name in _DISPUTED and switches.disputed_arguments != "either":
+        if switches.disputed_arguments != "either":
             return (int(switches.disputed_arguments == "one"),)
         return ARGUMENT_COUNTS[name]
 
@@ -151,15 +171,11 @@ class Script:
         return native.function(self.objects[handle], *args)
 
 
-def _decode(native: Native, count: int, arguments: str) -> tuple[Any, ...]:
-    decode: Callable[[str], tuple[Any, ...]] = native.decoder(count)
+def _decode_mended(decode: Callable[[str], tuple[Any, ...]], arguments: str) -> tuple[Any, ...]:
+    """V8 hands a lone surrogate to native code as U+FFFD."""
+    text = json.dumps(json.loads(arguments), ensure_ascii=False)
     try:
-        try:
-            return decode(arguments)
-        except msgspec.DecodeError:
-            # V8 hands a lone surrogate to native code as U+FFFD.
-            text = json.dumps(json.loads(arguments), ensure_ascii=False)
-            return decode(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+        return decode(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     except msgspec.ValidationError as error:
         raise NativeError(f"Argument type does not match function definition: {error}") from error
 

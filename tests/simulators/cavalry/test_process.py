@@ -174,3 +174,16 @@ def test_a_taken_port_is_a_clear_failure(studio):
         run = studio.run("sim", "cavalry", "--port", str(taken.getsockname()[1]))
     assert (run.returncode, run.stdout) == (1, "")
     assert "the port is taken" in run.stderr
+
+
+def test_a_callback_that_is_added_midway_hears_the_next_call(start):
+    sim = start()
+    heard = sim.js("""var heard = [], callbacks = {}; ui.addCallbackObject(callbacks);
+        api.create('null'); callbacks.onLayerAdded = (id) => heard.push(id);
+        api.create('null'); heard""")
+    assert heard == ["null#2"]
+
+
+@pytest.mark.parametrize("name", ["", "!", "'", "true", "a\0b", "é😀"])
+def test_a_text_comes_back_from_a_call_as_it_is(sim, name):
+    assert sim.js(f"api.rename(box, {json.dumps(name)}); api.getNiceName(box)") == name

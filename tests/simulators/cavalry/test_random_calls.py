@@ -47,7 +47,7 @@ const calls = {
   exportSceneAs: () => [api.getHomeFolder() + '/midway'], setFrame: () => [below(9)],
   deserialise: () => [api.serialise([layer()], false)],
 };
-for (let n = 0; n < 150; n++) {
+function callAny() {
   const name = pick([...Object.keys(calls), 'connect', 'connect', 'keyframe', 'create']);
   api[name](...calls[name]());
 }
@@ -58,8 +58,23 @@ for (let n = 0; n < 150; n++) {
 def test_the_scene_still_draws_saves_and_reopens(sim, seed):
     sim.js(RICH)
     sim.switch(side_effects=seed, **{name: bool(seed >> n & 1) for n, name in enumerate(SWITCHES)})
-    sim.do("open_script", path=sim.file("calls.js", f"let seed = {seed};{CALLS}"))
+    script = f"let seed = {seed};{CALLS} for (let n = 0; n < 150; n++) callAny();"
+    sim.do("open_script", path=sim.file("calls.js", script))
     sim.picture(percent=2)
     before = sim.do("dump")["layers"]
     sim.reopen()
     assert sim.do("dump")["layers"] == before
+
+
+@pytest.mark.parametrize("seed", sampled(range(1, 60), [1, 2]))
+def test_a_kept_text_equals_one_written_afresh(sim, seed):
+    everything = "api.serialise(api.getAllSceneLayers(), false)"
+    sim.switch(saved_order="fixed")
+    sim.js(f"{RICH} var seed = {seed};{CALLS} globalThis.callAny = callAny; void 0")
+    for step in range(100):
+        sim.switch(easing_power=2 + step // 10)
+        kept = sim.js(f"callAny(); {everything}")
+        for channels in (3, 1):  # a change of this switch outdates every text
+            sim.switch(shape_rotation_channels=channels)
+            fresh = sim.js(everything)
+        assert kept.split("},{") == fresh.split("},{")

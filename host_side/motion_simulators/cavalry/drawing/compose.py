@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
+
 from ..model.moment import MAX_DEPTH, Moment
 from ..model.nodes import Node
 from ..model.transform import IDENTITY, Matrix, local_matrix, place, world_matrix
@@ -99,7 +101,7 @@ def _clones(at: Moment, node: Node) -> list[Piece]:
         shape = shapes[
             (index if at.get(node, "autoId") else clone.get(node, "shapeId")) % len(shapes)
         ]
-        then = replace(clone, frame=at.frame + clone.get(node, "shapeTimeOffset"))
+        then = msgspec.structs.replace(clone, frame=at.frame + clone.get(node, "shapeTimeOffset"))
         pieces += _vary(clone, node, placed(then, shape, positioned=False), place(position, angle))
     return pieces
 

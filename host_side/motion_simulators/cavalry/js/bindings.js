@@ -2,9 +2,10 @@
 // biome-ignore lint/suspicious/noRedundantUseStrict: the engine runs this file as a script.
 "use strict";
 (/** @type {string} */ setup) => {
-  /** @type {(name: string, count: number, json: string, handle: number) => string} */
+  /** @type {(name: string, count: number, json: string, handle: number) => string | boolean | null} */
   const callNative = Reflect.get(globalThis, "call");
   const { parse, stringify } = JSON;
+  const { apply } = Reflect;
   const [names, scriptLocation] = parse(setup);
   // The engine offers these; Cavalry's bare V8 does not.
   for (const name of ["call", "atob", "btoa", "performance", "queueMicrotask", "DOMException"]) {
@@ -41,7 +42,8 @@
     return function (...args) {
       const json = stringify(convert ? args.map(convert) : args);
       const reply = callNative(name, args.length, json, (isMethod && handles.get(this)) || 0);
-      if (reply === "") return undefined;
+      if (typeof reply !== "string") return reply ?? undefined;
+      if (reply[0] === "'") return reply.slice(1);
       if (reply[0] === "!") throw reply.slice(1);
       return parse(reply);
     };
@@ -106,10 +108,15 @@
     }
   };
   const entries = {
-    /** @param {number} handle @param {string} method @param {string[]} args */
+    /**
+     * Gives the error's text, if any, or null if there is no such method.
+     * @param {number} handle @param {string} method @param {string[]} args
+     */
     fire(handle, method, ...args) {
       try {
-        held[handle]?.[method]?.(...args);
+        const callback = held[handle]?.[method] ?? null;
+        if (callback === null) return null;
+        apply(callback, held[handle], args);
         return "";
       } catch (error) {
         return describe(error);

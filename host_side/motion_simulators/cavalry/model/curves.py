@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .formula import calculate
-from .nodes import BEZIER, STEP, Key, Node
+from .nodes import BEZIER, STEP, Key, Node, frame_of
 from .path_objects import blend
 
 HOLD, LOOP, LOOP_WITH_OFFSET, OSCILLATE, ZERO = 0, 1, 2, 4, 5  # beyond the first or last key
@@ -71,7 +71,7 @@ def _bezier(start: Key, end: Key, frame: float) -> Any:
 
 
 def _between_keys(keys: list[Key], frame: float, power: float) -> Any:
-    after = bisect_right(keys, frame, key=lambda key: key.frame)
+    after = bisect_right(keys, frame, key=frame_of)
     start = keys[max(after - 1, 0)]
     if after in (0, len(keys)) or frame == start.frame:
         return start.value

@@ -1,11 +1,12 @@
 """Changes that several calls share."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Any
 
-from . import making
+from . import making, schema
 from .moment import Moment
-from .nodes import Key, Node
+from .nodes import Key, Node, frame_of
 from .scene import Scene, below
 from .schema import NUMBERS, PATH, TEXTS, Attr
 from .transform import IDENTITY, decompose, local_matrix, world_matrix
@@ -15,7 +16,7 @@ _GAP_UNVERIFIED = ("shapes", "colorShaders")
 
 def key_index(keys: list[Key], frame: float) -> int:
     """Where a key at `frame` is, or belongs."""
-    return bisect_left(keys, frame, key=lambda key: key.frame)
+    return bisect_left(keys, frame, key=frame_of)
 
 
 def key_at(node: Node, leaf: str, frame: float) -> Key | None:
@@ -113,38 +114,43 @@ def forget(scene: Scene, node: Node, path: str, attr: Attr) -> None:
         node.expressions.pop(inner, None)
 
 
-def _renumber(scene: Scene, node: Node, name: str, old: int, new: int) -> None:
-    """Move what one list entry holds to another, which holds nothing."""
-    start, slots = f"{name}.{old}", node.slots[name]
+def _renumber(scene: Scene, node: Node, name: str, moves: Iterable[tuple[int, int]]) -> None:
+    """In turn, move what one list entry holds to another, which holds nothing by then."""
+    slots, item = node.slots[name], schema.fixed_paths(node.type)[name].item
+    assert item, name
+    ends = {
+        kind: [end for end, _ in below(node, "", schema.plain(kind) if kind else item)]
+        for kind in set(slots)
+    }
+    paths = []
+    for old, new in moves:
+        slots[new] = slots[old]
+        for end in ends[slots[old]]:
+            paths.append((f"{name}.{old}{end}", f"{name}.{new}{end}"))
+    scene.wiring.follow(node, paths)
     tables: list[dict[str, Any]] = [node.values, node.curves, node.expressions]
-    found = scene.resolve(node, start)
-    for path, _ in below(*found) if found else ():
-        moved = f"{name}.{new}{path.removeprefix(start)}"
-        scene.wiring.follow(node, path, moved)
-        if path in node.curves:
-            node.curves[path].place = moved
-        for table in tables:
+    for table in filter(None, tables):
+        for path, moved in paths:
             if path in table:
                 table[moved] = table.pop(path)
-    slots[new] = slots[old]
+    for leaf, curve in node.curves.items():
+        curve.place = leaf
 
 
 def remove_slot(scene: Scene, node: Node, name: str, index: int) -> None:
     """Later entries move down, with their values, keys and connections."""
     if found := scene.resolve(node, f"{name}.{index}"):
         forget(scene, *found)
-        for later in range(index + 1, len(node.slots[name])):
-            _renumber(scene, node, name, later, later - 1)
+        if index + 1 < (count := len(node.slots[name])):
+            _renumber(scene, node, name, ((n + 1, n) for n in range(index, count - 1)))
         node.slots[name].pop()
 
 
 def move_slot(scene: Scene, node: Node, name: str, old: int, new: int) -> None:
     slots, step = node.slots[name], 1 if old < new else -1
+    spare, between = len(slots), ((index + step, index) for index in range(old, new, step))
     slots.append("")
-    _renumber(scene, node, name, old, len(slots) - 1)
-    for index in range(old, new, step):
-        _renumber(scene, node, name, index + step, index)
-    _renumber(scene, node, name, len(slots) - 1, new)
+    _renumber(scene, node, name, [(old, spare), *between, (spare, new)])
     slots.pop()
 
 

@@ -21,6 +21,9 @@ class _KeyData(msgspec.Struct, rename="camel"):
     right_bez: Vector | None = None
 
 
+_FIELDS = frozenset(_KeyData.__struct_encode_fields__)
+
+
 def data_of(key: Key) -> dict[str, Any]:
     data = {"pathValue" if isinstance(key.value, dict) else "numValue": key.value, **key.settings}
     if key.interpolation != LINEAR:
@@ -44,8 +47,11 @@ def fill(key: Key, given: Any, holds_path: bool) -> None:
         raise msgspec.ValidationError("Expected a path object - at `$.pathValue`")
     key.value, key.interpolation = path or data.num_value, data.interpolation
     key.easing, key.formula = _EASING_NAMES.get(data.easing, ""), data.expr_easing
-    key.left, key.right = ((h.x, h.y) if h else None for h in (data.left_bez, data.right_bez))
-    known = _KeyData.__struct_encode_fields__
-    key.settings = {name: v for name, v in given.items() if name not in known and v is not False}
+    left, right = data.left_bez, data.right_bez
+    key.left, key.right = (left.x, left.y) if left else None, (right.x, right.y) if right else None
+    key.settings = {}
+    for name, value in given.items():
+        if name not in _FIELDS and value is not False:
+            key.settings[name] = value
     if data.easing and not key.easing:
         key.settings["easing"] = data.easing  # a curve whose name is not known

@@ -1,7 +1,8 @@
 """Works out an attribute's value at one frame, for one clone."""
 
-from dataclasses import dataclass, replace
 from typing import Any
+
+import msgspec
 
 from .curves import value_at
 from .drivers import DRIVERS
@@ -14,8 +15,7 @@ from .wiring import Plug
 MAX_DEPTH = 40  # of a chain of connections, or of comps nested in each other
 
 
-@dataclass(frozen=True)
-class Moment:
+class Moment(msgspec.Struct, frozen=True):
     scene: Scene
     frame: float
     index: int = 0
@@ -28,7 +28,7 @@ class Moment:
         return cls(scene, scene.comp_of(node).playhead)
 
     def deeper(self, **changes: Any) -> "Moment":
-        return replace(self, depth=self.depth + 1, **changes)
+        return msgspec.structs.replace(self, depth=self.depth + 1, **changes)
 
     def get(self, node: Node, path: str) -> Any:
         found = self.scene.resolve(node, path)
@@ -41,13 +41,17 @@ class Moment:
 
     def read(self, node: Node, path: str, attr: Attr) -> Any:
         if attr.type in CHANNELS:
-            return {c: self.read(node, f"{path}.{c}", leaf) for c, leaf in attr.children.items()}
+            return self._channels(node, path, attr)
         if node.inputs and (driven := self._driven(node, path, attr)) is not None:
             return driven
         if path in node.curves:
             value = self._keyed(node.curves[path])
             return value if attr.type == PATH else attr.fit(value)
         return node.values.get(path, attr.default)
+
+    def _channels(self, node: Node, path: str, attr: Attr) -> dict[str, Any]:
+        """Apart from `read`, where a comprehension would slow every call."""
+        return {c: self.read(node, f"{path}.{c}", leaf) for c, leaf in attr.children.items()}
 
     def _keyed(self, curve: Node) -> Any:
         if curve.inputs:

@@ -1,7 +1,8 @@
 """What a scene is made of. A node holds its values by leaf path, and names its sources by id."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
@@ -18,7 +19,7 @@ class Vector(msgspec.Struct):
     y: float
 
 
-class Key(msgspec.Struct, omit_defaults=True):
+class Key(msgspec.Struct, omit_defaults=True, gc=False):
     id: str
     frame: float
     value: Any  # a number, or a path object
@@ -28,6 +29,30 @@ class Key(msgspec.Struct, omit_defaults=True):
     left: tuple[float, float] | None = None  # Bezier handles, as offsets in frames and value
     right: tuple[float, float] | None = None
     settings: dict[str, Any] = {}  # the rest of its data: locks, speeds and influences
+
+
+frame_of = attrgetter("frame")
+
+
+class Text(msgspec.Struct, eq=False):
+    """Encoded entries for the three lists of a saved document."""
+
+    nodes: list[bytes] = []
+    connections: list[bytes] = []
+    meta: list[bytes] = []
+    state: object = None  # what they were written from
+
+    @classmethod
+    def of(cls, texts: Iterable["Text"]) -> "Text":
+        joined = cls()
+        for text in texts:
+            joined.nodes += text.nodes
+            joined.connections += text.connections
+            joined.meta += text.meta
+        return joined
+
+    def lists(self) -> tuple[list[bytes], ...]:
+        return self.nodes, self.connections, self.meta
 
 
 class Node(msgspec.Struct, eq=False):
@@ -58,7 +83,7 @@ class Node(msgspec.Struct, eq=False):
     out_frame: int = 0  # the last visible frame
     playhead: int = 0
     file: str = ""
-    last_saved: tuple[bytes, Sequence[msgspec.Raw]] = (b"", ())  # its state then, and its text
+    text: Text | None = None  # as it was last saved
 
     def is_a(self, kind: str) -> bool:
         return kind in supertypes(self.type)
@@ -93,10 +118,15 @@ class Node(msgspec.Struct, eq=False):
         return whole if whole in self.inputs and len(channel) == 1 and channel.isalpha() else None
 
 
+# A node's saved text depends on its plain fields, and on these as saving/write.py tells.
+_LINKS = ("children", "owned", "parts", "curves", "owner", "text")
+PLAIN_FIELDS = [name for name in Node.__struct_fields__ if name not in _LINKS]
+
+
 def new_uuid() -> str:
     return str(uuid.uuid4())
 
 
 def inner_uuid(owner: Node, node_id: str) -> str:
     """Hidden nodes are many, so theirs are worked out from their owner's and not kept."""
-    return f"{owner.layer.uuid[:24]:0>24}{crc32(node_id.encode()):012x}"
+    return owner.layer.uuid[:24].rjust(24, "0") + crc32(node_id.encode()).to_bytes(6).hex()

@@ -1,6 +1,6 @@
 """The open scene: its nodes, their hierarchy and values, and the indexes that keep calls cheap."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn, Protocol
@@ -41,24 +41,31 @@ class Scene:
         self.keys: dict[str, tuple[Node, Key]] = {}  # each with its curve
         self.by_uuid: defaultdict[str, dict[str, Node]] = defaultdict(dict)
         self.wiring = Wiring(app.emit)
-        self.counters = Counter(asset=1, colorArray=1)  # the Assets Window and the palette
+        self.counters = defaultdict(int, asset=1, colorArray=1)  # the Assets Window and the palette
         self.selection: dict[str, Node] = {}
         self.soloed: dict[str, Node] = {}
         self.active = ""
         self.path = ""
         self.unsaved = False
 
+    def __del__(self) -> None:
+        """Without these cycles its nodes are freed at once, and need no garbage collection."""
+        for node in self.every.values():
+            node.owner = None
+
     @property
     def comp(self) -> Node:
         return self.nodes[self.active]
 
     def mint(self, kind: str) -> str:
-        self.counters[kind] += 1
-        return f"{kind}#{self.counters[kind]}"
+        number = self.counters[kind] = self.counters[kind] + 1
+        return f"{kind}#{number}"
 
     def reserve(self, taken: Iterable[str]) -> None:
-        for kind, _, number in (node_id.rpartition("#") for node_id in taken):
-            self.counters[kind] = max(self.counters[kind], int(number))
+        for node_id in taken:
+            kind, _, number = node_id.rpartition("#")
+            if int(number) > self.counters[kind]:
+                self.counters[kind] = int(number)
 
     def register(self, node: Node) -> None:
         self.every[node.id] = node
@@ -143,6 +150,8 @@ class Scene:
 
     def resolve(self, node: Node, path: str) -> Found | None:
         """Follow a path, into a part if it leads there."""
+        if attr := schema.fixed_paths(node.type).get(path):
+            return node, path, attr
         walked, *names = path.split(".")
         if names and (part := self.part(node, walked)):
             return self.resolve(part, path[len(walked) + 1 :])

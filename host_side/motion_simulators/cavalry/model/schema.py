@@ -163,6 +163,17 @@ def attributes(kind: str) -> dict[str, Attr]:
 
 
 @cache
+def fixed_paths(kind: str) -> dict[str, Attr]:
+    """The paths that mean the same on every node of a type, whatever the switches."""
+    table = {name: attr for name, attr in attributes(kind).items() if name != "shapeRotation"}
+    return table | {
+        f"{name}.{member}": child
+        for name, attr in table.items()
+        for member, child in attr.children.items()
+    }
+
+
+@cache
 def label(name: str) -> str:
     """`basicShape` as the app shows it: Basic Shape."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.rpartition(":")[2])

@@ -1,30 +1,28 @@
 """Sibling layers in stacking order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+
+import msgspec
 
 _END = ""  # below the bottom layer and above the top one
 
 
-class Stack:
+class Stack(msgspec.Struct, eq=False, gc=False):
     """Layer ids, bottom first. A linked list, so that a move never searches the others."""
 
-    __slots__ = ("_above", "_below")
-
-    def __init__(self, layers: Iterable[str] = ()) -> None:
-        self._above, self._below = {_END: _END}, {_END: _END}
-        for layer in layers:
-            self.put_on_top(layer)
+    _above: dict[str, str] = {}  # both empty until it gets a layer, which most never do
+    _below: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[str]:
         layer = _END
-        while layer := self._above[layer]:
+        while layer := self._above.get(layer, _END):
             yield layer
 
-    def __len__(self) -> int:
-        return len(self._above) - 1
+    def __bool__(self) -> bool:
+        return len(self._above) > 1
 
     def top_first(self) -> list[str]:
-        return list(self)[::-1]
+        return list(self)[::-1] if self._above else []
 
     def beside(self, layer: str, above: bool) -> str:
         """Empty at either end."""
@@ -37,7 +35,7 @@ class Stack:
         self.put_below(layer, self._above[other])
 
     def put_below(self, layer: str, other: str) -> None:
-        self._join(self._below[other], layer)
+        self._join(self._below.get(other, _END), layer)
         self._join(layer, other)
 
     def remove(self, layer: str) -> None:

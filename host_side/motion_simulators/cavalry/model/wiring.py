@@ -37,16 +37,24 @@ class Wiring:
         self.unevaluated.discard((node.id, path))
         self._emit("onAttrDisconnected", ".".join(source), f"{node.id}.{path}")
 
-    def follow(self, node: Node, old: str, new: str) -> None:
-        """Keep the connections of an attribute whose path has changed."""
-        if old in node.inputs:
-            self.attach(self._detach(node, old), node, new)
-        if (node.id, old) in self.unevaluated:
-            self.unevaluated.remove((node.id, old))
-            self.unevaluated.add((node.id, new))
-        for target, path in self.targets(node.id, old):
-            self._detach(target, path)
-            self.attach((node.id, new), target, path)
+    def follow(self, node: Node, moves: list[tuple[str, str]]) -> None:
+        """Keep the connections of attributes whose paths change, in turn, from old to new."""
+        node_id, inputs, outputs = node.id, node.inputs, self._targets.get(node.id, ())
+        for old, new in moves:
+            if source := inputs.pop(old, None):
+                inputs[new] = source
+                fed = self._targets[source[0]]
+                plugs = fed[source[1]]
+                plugs[node_id, new] = plugs.pop((node_id, old))
+                if len(fed) > 1 and len(plugs) == 1:  # as when it is connected anew
+                    fed[source[1]] = fed.pop(source[1])
+                if (node_id, old) in self.unevaluated:
+                    self.unevaluated.remove((node_id, old))
+                    self.unevaluated.add((node_id, new))
+            if old in outputs:
+                for target, path in self.targets(node_id, old):
+                    self._detach(target, path)
+                    self.attach((node_id, new), target, path)
 
     def attach(self, source: Plug, node: Node, path: str) -> None:
         """Record a connection that is not new to the app, such as one in a saved scene."""

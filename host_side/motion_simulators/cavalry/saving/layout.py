@@ -5,14 +5,11 @@ from typing import Any
 import msgspec
 
 
-class Saved(msgspec.Struct, rename="camel", omit_defaults=True, kw_only=True):
+class Saved(msgspec.Struct, rename="camel", omit_defaults=True, kw_only=True, gc=False):
     attributes: dict[str, Any] = {}
     expressions: dict[str, str] = {}  # where the app keeps these is not known
     node_id: str
     node_type: str
-
-    def value(self, name: str, default: Any) -> Any:
-        return self.attributes[name].get("value", default) if name in self.attributes else default
 
 
 class Connection(msgspec.Struct, gc=False):
@@ -20,7 +17,7 @@ class Connection(msgspec.Struct, gc=False):
     to: str
 
 
-class Meta(msgspec.Struct, rename="camel"):
+class Meta(msgspec.Struct, rename="camel", gc=False):
     children: list[str] = []  # top first
     node_id: str = ""
 
