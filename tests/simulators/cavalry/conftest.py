@@ -56,6 +56,12 @@ class Simulator(Process):
         for name, value in switches.items():
             self.do("switch", name=name, value=value)
 
+    def forget_kept_texts(self):
+        """Every node's saved text depends on this switch."""
+        for channels in (3, 1):
+            self.switch(shape_rotation_channels=channels)
+            self.js("api.serialise(api.getAllSceneLayers(), false); 0")
+
     def http(self, method, path, body=None, timeout=30):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=timeout)
         with closing(connection):

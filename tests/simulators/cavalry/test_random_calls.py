@@ -74,7 +74,5 @@ def test_a_kept_text_equals_one_written_afresh(sim, seed):
     for step in range(100):
         sim.switch(easing_power=2 + step // 10)
         kept = sim.js(f"callAny(); {everything}")
-        for channels in (3, 1):  # a change of this switch outdates every text
-            sim.switch(shape_rotation_channels=channels)
-            fresh = sim.js(everything)
-        assert kept.split("},{") == fresh.split("},{")
+        sim.forget_kept_texts()
+        assert kept.split("},{") == sim.js(everything).split("},{")

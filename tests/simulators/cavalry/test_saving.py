@@ -72,6 +72,11 @@ def test_only_the_order_differs_between_calls(sim, order, one_text):
         )
 
 
+def test_no_layers_give_empty_lists(sim):
+    saved = serialised(sim, "['missing#1']")
+    assert (saved["nodes"], saved["connections"]) == ([], [])
+
+
 def test_stats_count_bytes_that_do_not_grow_with_the_scene(start):
     counts = set()
     for layers in ("1", "300"):
@@ -108,7 +113,11 @@ def test_a_scene_opens_as_it_was_saved(sim):
         "api.setFrame(5)",
         "api.setStroke(box, true)",
         "api.setOutFrame(box, 9)",
+        "api.setFill(box, false)",
+        "api.setInFrame(box, 2)",
         "api.rename(box, 'New')",
+        "api.setAttributeExpression(box, 'opacity', '*2')",
+        "api.addArrayIndex(box, 'masks')",
         "api.setUserData(box, 'a', 1)",
         "api.parent(api.create('null'), box)",
         "api.magicEasing(box, 'opacity', 0, 'SlowIn')",
@@ -120,6 +129,7 @@ def test_a_second_save_has_what_changed_since_the_first(sim, edit):
     save = "; api.exportSceneAs(api.getHomeFolder() + '/again')"
     sim.js("for (const frame of [0, 10]) api.keyframe(box, frame, {opacity: frame})" + save)
     sim.js(edit + save)
+    sim.forget_kept_texts()
     saved, fresh = json.loads((sim.home / "again.cv").read_bytes()), serialised(sim, "[box]")
     assert by_id(fresh).items() <= by_id(saved).items()
     assert links(fresh).items() <= links(saved).items()

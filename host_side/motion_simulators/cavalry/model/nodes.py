@@ -1,7 +1,7 @@
 """What a scene is made of. A node holds its values by leaf path, and names its sources by id."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
 from zlib import crc32
@@ -34,25 +34,11 @@ class Key(msgspec.Struct, omit_defaults=True, gc=False):
 frame_of = attrgetter("frame")
 
 
-class Text(msgspec.Struct, eq=False):
-    """Encoded entries for the three lists of a saved document."""
+class Text(msgspec.Struct, eq=False, gc=False):
+    """What a node adds to the three lists of a saved document, as a line of JSON per entry."""
 
-    nodes: list[bytes] = []
-    connections: list[bytes] = []
-    meta: list[bytes] = []
-    state: object = None  # what they were written from
-
-    @classmethod
-    def of(cls, texts: Iterable["Text"]) -> "Text":
-        joined = cls()
-        for text in texts:
-            joined.nodes += text.nodes
-            joined.connections += text.connections
-            joined.meta += text.meta
-        return joined
-
-    def lists(self) -> tuple[list[bytes], ...]:
-        return self.nodes, self.connections, self.meta
+    lists: tuple[bytes, ...]
+    state: object  # what it was written from
 
 
 class Node(msgspec.Struct, eq=False):
@@ -116,11 +102,6 @@ class Node(msgspec.Struct, eq=False):
             return leaf
         whole, _, channel = leaf.rpartition(".")
         return whole if whole in self.inputs and len(channel) == 1 and channel.isalpha() else None
-
-
-# A node's saved text depends on its plain fields, and on these as saving/write.py tells.
-_LINKS = ("children", "owned", "parts", "curves", "owner", "text")
-PLAIN_FIELDS = [name for name in Node.__struct_fields__ if name not in _LINKS]
 
 
 def new_uuid() -> str:

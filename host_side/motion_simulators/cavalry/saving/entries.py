@@ -7,7 +7,7 @@ import msgspec
 
 from ..model import key_data, rich_text, schema
 from ..model.moment import Moment
-from ..model.nodes import Key, Node, Text, inner_uuid
+from ..model.nodes import Key, Node, inner_uuid
 from ..model.scene import Scene, members
 from ..model.schema import Attr
 from .layout import Connection, Meta, Saved
@@ -23,7 +23,7 @@ _PLUG = msgspec.Raw(b'{"varType":"nodeId"}')
 _FOLDER_NAME = Value("subUINodes")
 _PLAIN_KEY = {"numValue": 0}
 _ENCODER = msgspec.json.Encoder(order="deterministic")
-encode = _ENCODER.encode
+encode, _lines = _ENCODER.encode, _ENCODER.encode_lines
 _as_new: dict[str, Attributes] = {}
 
 
@@ -160,12 +160,8 @@ class Entries:
             connect(Connection(f"{key.id}.id", f"{curve}.keyframes.{index}"))
         return [key.id for key in reversed(keys)]
 
-    def encoded(self) -> Text:
-        return Text(_lines(self.nodes), _lines(self.connections), _lines(self.meta))
-
-
-def _lines(entries: list[Any]) -> list[bytes]:
-    return _ENCODER.encode_lines(entries).splitlines() if entries else []
+    def lines(self) -> tuple[bytes, ...]:
+        return _lines(self.nodes), _lines(self.connections), _lines(self.meta)
 
 
 def is_driven(scene: Scene, node: Node) -> bool:

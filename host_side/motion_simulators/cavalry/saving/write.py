@@ -2,53 +2,64 @@
 
 import random
 from collections.abc import Iterable
-from itertools import chain
 from operator import attrgetter
-from typing import TypeVar
 
 import msgspec
 
-from ..model.nodes import PLAIN_FIELDS, Node, Text
+from ..model.nodes import Node, Text
 from ..model.scene import Scene
 from .entries import Entries, Value, encode, is_driven
 from .layout import Asset, Meta
 
-T = TypeVar("T")
 _state_of = msgspec.json.Encoder().encode
-_plain_fields = attrgetter(*PLAIN_FIELDS)
+# All that can change in a node's text, besides the fields that hold other nodes.
+_OF_ANY_NODE = ("name", "uuid", "values", "slots", "inputs", "expressions", "keys", "folder_id")
+_hidden_fields = attrgetter(*_OF_ANY_NODE)
+_layer_fields = attrgetter(
+    *_OF_ANY_NODE, "user_data", "playhead", "visibility_ids", "in_frame", "out_frame"
+)
 
 
-def _text(scene: Scene, node: Node, setting: bytes) -> Text:
+def _text(scene: Scene, node: Node, setting: object) -> Text:
     """A node with its hidden nodes, and without its child layers.
 
     The text is kept with all that went into it, and serves for as long as that is the same.
     So nothing that changes a node needs to know of it.
     """
-    state: object = setting + _state_of(_plain_fields(node))
+    fields = _hidden_fields(node) if node.owner else (_layer_fields(node), [*node.children])
+    state: tuple[object, ...] = _state_of(fields), setting
     hidden = []
-    if node.owned or not node.owner:
-        hidden = [_text(scene, each, setting) for each in reversed(node.owned.values())]
-        moment = (scene.comp_of(node).playhead, scene.switches.easing_power) if node.curves else ()
-        in_use = *node.parts, *node.parts.values(), *node.curves, *node.curves.values()
-        state = state, hidden, in_use, node.children.top_first(), moment
+    if node.owned:
+        for each in reversed(node.owned.values()):
+            hidden.append(_text(scene, each, setting))
+        state += *hidden, *node.parts, *node.parts.values(), *node.curves, *node.curves.values()
+        if node.curves:
+            state += scene.comp_of(node).playhead, scene.switches.easing_power
     if (text := node.text) and text.state == state:
         return text
     entries = Entries()
     entries.add_node(scene, node)
-    text = Text.of([*hidden, entries.encoded()]) if hidden else entries.encoded()
-    text.state = state
+    text = Text(entries.lines(), state)
+    if hidden:
+        text.lists = _joined([each.lists for each in (*hidden, text)])
     node.text = None if (node.inputs or node.curves) and is_driven(scene, node) else text
     return text
 
 
-def _layer_text(scene: Scene, layer: Node) -> Text:
+def _joined(lists: list[tuple[bytes, ...]]) -> tuple[bytes, ...]:
+    return tuple(map(b"".join, zip(*lists, strict=True)))
+
+
+def _layer_lists(scene: Scene, layer: Node) -> tuple[bytes, ...]:
     setting = scene.comp_of(layer).id, layer.uuid, scene.switches.shape_rotation_channels
-    return _text(scene, layer, _state_of(setting))
+    return _text(scene, layer, setting).lists
 
 
-def _document(scene: Scene, lists: Iterable[Iterable[bytes]], kind: str, **fields: object) -> bytes:
-    for name, entries in zip(("nodes", "connections", "nodeMeta"), lists, strict=True):
-        fields[name] = [msgspec.Raw(b",".join(entries))]
+def _document(scene: Scene, lists: list[list[bytes]], kind: str, **fields: object) -> bytes:
+    """The order varies between the pieces of each list, and not within them."""
+    for name, pieces in zip(("nodes", "connections", "nodeMeta"), lists, strict=True):
+        lines = b"".join(_shuffled(pieces) if scene.switches.saved_order == "varies" else pieces)
+        fields[name] = [msgspec.Raw(memoryview(lines.replace(b"\n", b","))[:-1])]
     if assets := scene.roots["asset"].values():
         fields["assets"] = [Asset({"filePath": asset.file}, asset.id, "file") for asset in assets]
     return encode(
@@ -63,10 +74,8 @@ def _document(scene: Scene, lists: Iterable[Iterable[bytes]], kind: str, **field
     )
 
 
-def _in_order(scene: Scene, listed: list[T]) -> list[T]:
+def _shuffled(listed: list[bytes]) -> list[bytes]:
     """Several times as fast as random.shuffle, and it too leaves no order to rely on."""
-    if scene.switches.saved_order == "fixed":
-        return listed
     cut = random.randrange(len(listed) or 1)
     return listed[cut::2] + listed[:cut][::-1] + listed[cut + 1 :: 2]
 
@@ -81,16 +90,15 @@ def layers(scene: Scene, tops: Iterable[Node], with_sources: bool = False) -> by
     while pending:
         node = pending.pop()
         if node.id not in texts:
-            texts[node.id] = _layer_text(scene, node)
+            texts[node.id] = _layer_lists(scene, node)
             if node.children:
                 pending += (scene.nodes[child] for child in node.children)
             for holder in node.with_owned() if with_sources else ():
                 sources = (scene.every[source].layer for source, _ in holder.inputs.values())
                 pending += (source for source in sources if source.id != node.comp)
-    text = Text.of(texts.values())
     listed = _top_first(scene.roots["asset"], scene.roots["compNode"])
-    text.meta.append(encode(Meta(listed, "asset#1")))
-    lists = [_in_order(scene, entries) for entries in text.lists()]
+    assets = b"", b"", encode(Meta(listed, "asset#1")) + b"\n"
+    lists = [lines.splitlines(keepends=True) for lines in _joined([*texts.values(), assets])]
     return _document(scene, lists, "cavalry.component.export", activeComp="")
 
 
@@ -102,11 +110,10 @@ def whole(scene: Scene) -> bytes:
     if "colorArray#1" not in scene.nodes:
         fixtures.add("paletteContainer#1", {}, ["colorArray#1"])
         fixtures.add("colorArray#1", {"niceName": Value("Default Scene Palette")}, [])
-    texts = [_layer_text(scene, node).lists() for node in scene.nodes.values()]
+    texts = [_layer_lists(scene, node) for node in scene.nodes.values()]
     comps = _top_first(scene.roots["compNode"])
     graph = {"tabs": [{"compId": comp, "name": "", "positions": []} for comp in comps]}
-    by_layer = zip(*texts, fixtures.encoded().lists(), strict=True)
-    lists = [chain.from_iterable(_in_order(scene, [*groups])) for groups in by_layer]
+    lists = [[*by_layer] for by_layer in zip(*texts, fixtures.lines(), strict=True)]
     return _document(
         scene, lists, "cavalry.scenefile", activeComp=scene.active, dependencyGraph=graph
     )
