@@ -37,9 +37,10 @@ class Run:
         self.process.send_signal(signal.CTRL_BREAK_EVENT if on_windows else signal.SIGINT)
         return self
 
-    def finish(self, exit_code):
+    def finish(self, *exit_codes):
         printed, self.told = self.process.communicate(timeout=PATIENCE_S)
-        assert self.process.returncode == exit_code, self.told + printed
+        exit_code = self.process.returncode
+        assert exit_code in exit_codes, self.told + printed
         self.report = json.loads(self.out.read_text(encoding="utf-8"))
         assert json.loads(printed) == self.report and self.report["ok"] == (exit_code == 0)
         text = json.dumps(self.report, ensure_ascii=False)

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from motion_cascadeur.selfcheck.facts import APP_FACTS, CHARACTER_FACTS
+from motion_cascadeur.selfcheck.facts import APP_FACTS, CHARACTER_FACTS, EXPORT_FACTS
 from motion_simulators.cascadeur.switches import CHOICES
 
-FACTS = APP_FACTS | CHARACTER_FACTS
+FACTS = APP_FACTS | CHARACTER_FACTS | EXPORT_FACTS
 CRASHES = {
     **dict.fromkeys(
         ("last_section_change", "fresh_tab_edit", "cycles_viewer", "set_sections"), "crash"
@@ -21,6 +21,12 @@ USUAL = {name: CHOICES[name][0] for name in FACTS if name in CHOICES} | {
     "finger_axes": {"left": "-X", "right": "+X"},
     "interpolator_refreshes": "at_once",
     "playhead_refreshes": "at_once",
+    "rest_pose": {"Points": "all", "joints": "all"},
+    "bindings": {"limb_direction": 4, "additional_points": 2},
+    "new_key_pose": "kept",
+    "unsolved_write": "holds",
+    "save_event": "scene",
+    **dict.fromkeys(EXPORT_FACTS, "standard"),
     "curve_reach": 2,
     "oblique_mirror": "works",
     "step_messages": "at_once",
@@ -34,6 +40,12 @@ USUAL = {name: CHOICES[name][0] for name in FACTS if name in CHOICES} | {
     "drag": {"feet": 1, "hands": 1},
     "playhead_redo": "cleared",
 }
+
+CUT_EXPORTS = """
+import os
+from motion_simulators import disk
+disk.wrote = lambda at: at.endswith(".fbx") and os.truncate(at, os.path.getsize(at) - 9)
+"""
 
 
 class Work:
@@ -79,7 +91,8 @@ def test_each_fact_follows_its_switch(studio, selfcheck):
     assert run.observed["finger_axes"] == {"left": "+Z", "right": "+Z"}
     assert run.observed["playhead_redo"] == "kept"
     skipped = {name for name in run.having("skipped") if not name.startswith("export")}
-    assert skipped == {"template_disagrees_on"} and work.state() == work.before
+    assert skipped == {"template_disagrees_on", *EXPORT_FACTS}
+    assert work.state() == work.before
 
 
 @pytest.mark.slow
@@ -130,8 +143,17 @@ def test_a_tab_that_cannot_be_saved_is_left_for_the_artist_to_close(studio, self
     work.artist("sim.set_switch('save', 'nothing')")
     run = selfcheck("cascadeur", "--sample", work.sample).finish(1)
     assert "<path>" in " ".join(run.having("failed").values())
+    assert run.observed["save_event"] == "never"
     assert "Close the scratch tab yourself" in run.told
     assert [tab["active"] for tab in work.artist("sim.tabs()")] == [False, True, False]
+
+
+@pytest.mark.slow
+def test_an_fbx_file_with_another_ending_is_noticed(studio, selfcheck):
+    work = Work(studio)
+    work.artist(CUT_EXPORTS)
+    run = selfcheck("cascadeur", "--sample", work.sample).finish(1)
+    assert [run.observed[name] for name in EXPORT_FACTS] == ["unknown", "unknown"]
 
 
 def test_ctrl_c_closes_the_scratch_tab(studio, selfcheck):

@@ -45,25 +45,28 @@ FLIPS = {
     "handle_offset": ([-4, -10], "key_data", False, None),
     "easing_numbers_hold": (True, "key_data", False, False),
     "slow_easing_numbers": ([1, 2, 3, 7], "key_data", False, [None] * 4),
+    "out_frames_follow_comp": (False, "out_frames_follow_comp", True, True),
     "path_keys": (True, "key_data", False, False),
 }
 # The simulator has no other side to these, or one that would hide another fact's.
-STEADY = {
-    "process_events_fires_timers": True,
-    "api_is_watched": True,
+STEADY_TRUTHS = (
+    *("process_events_fires_timers", "api_is_watched", "ui_is_watched", "x_drives_y"),
+    *("serialise_has_file_layout", "serialise_has_values_and_keys", "serialise_omits_defaults"),
+    *("serialise_keeps_its_content", "serialise_has_children", "serialise_has_outside_inputs"),
+    *("connect_hides_source", "filters_close_gap", "slots_define_their_plug", "paints_are_nodes"),
+    *("force_changes_nothing", "reorder_reaches_the_top", "key_takes_serialised_data"),
+    *("curve_is_named", "curves_take_set", "curves_take_connect", "keys_exist_as_layers"),
+    *("zero_handles_stay_straight", "floor_holds"),
+    *("saving_clears_unsaved", "export_equals_save", "writing_changes_the_date"),
+)
+STEADY = dict.fromkeys(STEADY_TRUTHS, True) | {
     "stack_names_script": "<input>",
-    "x_drives_y": True,
     "plain_text_runs": ["end", "features", "start"],
-    "serialise_has_values_and_keys": True,
-    "serialise_keeps_its_content": True,
-    "serialise_has_children": True,
-    "serialise_has_outside_inputs": True,
-    "connect_hides_source": True,
-    "filters_close_gap": True,
     "shader_plug": "material.colorShaders.0.shader",
-    "slots_define_their_plug": True,
     "stock_inputs": ["fps", "time"],
-    "curve_is_named": True,
+    "serialise_holds_parts_in": "hiddenFolder",
+    "serialise_keeps_expressions_in": "expressions.opacity",
+    "lists_without_empty_slots": [],
 }
 
 
@@ -124,7 +127,30 @@ def test_each_fact_follows_its_switch(studio, selfcheck):
 @pytest.mark.slow
 def test_a_curve_that_is_not_named_is_noticed(studio, selfcheck):
     Work(studio, "--switch", "curve_is_named=false")
-    assert selfcheck("cavalry").finish(0).observed["curve_is_named"] is False
+    observed = selfcheck("cavalry").finish(0).observed
+    assert (observed["curve_is_named"], observed["curves_take_set"]) == (False, None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("ignored", "facts"),
+    [
+        ("reorder", ["reorder_reaches_the_top"]),
+        ("addArrayIndex", ["lists_without_empty_slots"]),
+        ("magicEasing", ["floor_holds", "key_takes_serialised_data"]),
+        ("modifyKeyframeTangent", ["zero_handles_stay_straight"]),
+        ("deleteKeyframe", ["keys_exist_as_layers"]),
+        ("connect", ["curves_take_connect", "force_changes_nothing"]),
+        ("set", ["curves_take_set", "serialise_omits_defaults"]),
+        ("setStroke", ["paints_are_nodes"]),
+        ("setAttributeExpression", ["serialise_keeps_expressions_in"]),
+    ],
+)
+def test_a_fact_with_no_switch_changes_when_its_call_is_ignored(studio, selfcheck, ignored, facts):
+    work = Work(studio)
+    work.cavalry.control("fail_native", nth=1, count=1_000_000, mode="ignore", name=ignored)
+    observed = selfcheck("cavalry").finish(0, 1).observed
+    assert [fact for fact in facts if observed[fact] == STEADY[fact]] == []
 
 
 @pytest.mark.parametrize("route", ROUTES)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from motion_broker.selfcheck.privacy import redact
@@ -5,6 +7,14 @@ from motion_broker.selfcheck.privacy import redact
 
 def test_with_no_app_open_nothing_passes(selfcheck):
     assert selfcheck("cascadeur").finish(1).host["status"] == "skipped"
+
+
+def test_a_report_of_version_1_is_replaced_by_one_with_the_same_fields(studio, selfcheck):
+    first = {"format": "motion-broker.selfcheck", "version": 1, "ok": False, "interrupted": False}
+    first |= {"motion_broker": "0.1.0", "python": "3.11.7", "system": "Linux x86_64", "hosts": []}
+    (studio.root / "report.json").write_text(json.dumps(first))
+    report = selfcheck("cascadeur").finish(1).report
+    assert report.keys() == first.keys() and report["version"] == 1
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ APP_FACTS = {
     "file_watcher": Fact("Does Qt report a change in a folder?"),
     "callback_error": Fact("What becomes of an error in an edit?", ("swallowed", "propagates")),
     "step_messages": Fact("When does a script hear of a new Undo step?"),
+    "save_event": Fact("What does scene_saved pass after a save?", ("scene", "never")),
     "playhead": Fact("How does the playhead move?", ("immediate", "deferred", "session_only")),
     "tab_switch": Fact("Does a script's tab switch last?", ("stays", "reverts")),
 }
@@ -21,6 +22,8 @@ CHARACTER_FACTS = {
     "behaviour_string": Fact("Can a rig's text properties be read?"),
     "template": Fact("Does the rig hold its Quick Rigging template?", ("yes", "no")),
     "template_disagrees_on": Fact("Where do template and structure give other joints?", ([],)),
+    "rest_pose": Fact("Which Points and joints have TPose data?"),
+    "bindings": Fact("How many Boxes name a Limb Direction, and a heel?"),
     "ankle_track": Fact("Which track holds the ankle?"),
     "priority_frame": Fact("Is `priority_frame` a setting or data?"),
     "finger_axes": Fact("About which local axis does each index finger curl?"),
@@ -32,6 +35,8 @@ CHARACTER_FACTS = {
     "new_section": Fact("Which modes does a blank section have?"),
     "prop_mode": Fact("Is a track outside the character IK or FK?"),
     "new_key": Fact("Which mode does a new key get?"),
+    "new_key_pose": Fact("What becomes of the pose under a new key?", ("kept",)),
+    "fk_points": Fact("What becomes of a write to Points on an FK key?"),
     "change_section": Fact("Which of an edit's section changes apply?", ("all", "first_only")),
     "ik_fk_rewrite": Fact("Can a section be changed between IK and FK?"),
     "clamped_rewrite": Fact("Does rewriting bring back a CLAMPED_BEZIER curve?", ("restores",)),
@@ -41,6 +46,7 @@ CHARACTER_FACTS = {
     "autoposing": Fact("When does AutoPosing rewrite an edit, if it is on?", ("off", "next_turn")),
     "solve_last_frame": Fact("Is the last stored frame solved?"),
     "residual_cm": Fact("How far off does a pose that the rig has held land?"),
+    "unsolved_write": Fact("Do Points hold, and joints follow, with no solve?", ("holds",)),
     "planted_drift_cm": Fact("How far do written feet drift in a 10 cm crouch?"),
     "drag": Fact("What share of a pelvis move do unwritten feet and hands make?"),
     "history": Fact("Can a script's edit be undone?"),
@@ -50,6 +56,10 @@ CHARACTER_FACTS = {
     "clamped_undo": Fact("Does Undo bring back a CLAMPED_BEZIER curve?"),
     "oblique_mirror": Fact("Does Mirror take a plane at any angle?", ("works",)),
 }
+EXPORT_FACTS = {
+    f"{mode}_fbx_ending": Fact(f"Does {mode} FBX end as a whole file is known to?", ("standard",))
+    for mode in ("ascii", "binary")
+}
 
 _CRASHES = "It is reported to crash or hang Cascadeur."
 NEVER_PROBED = {
@@ -57,6 +67,8 @@ NEVER_PROBED = {
     "Keying outside the stored frames, and changing the last section's mode": _CRASHES,
     "Calls off the main thread, and edits in the turn that opens a tab": _CRASHES,
     "Replacing a character's sections in bulk": _CRASHES,
+    "Using a closed tab": _CRASHES,
+    "Using a layers viewer after an Undo": "Nothing relies on it, and a stale one might crash.",
     "Switching AutoPosing on": "Only its interface can, and its state cannot be read.",
     "Exporting without a licence": _CRASHES,
     "Which start-up events fire, and how the app exits": "It takes a restart.",

@@ -14,6 +14,7 @@ from motion_cascadeur.selfcheck.characters import CharacterChecks
 from motion_cascadeur.selfcheck.facts import (
     APP_FACTS,
     CHARACTER_FACTS,
+    EXPORT_FACTS,
     NEVER_PROBED,
     ProbedCascadeur,
 )
@@ -23,7 +24,7 @@ _NO_SAMPLE = "Cascadeur's samples/Cascy.casc was not found. Name a scene with --
 
 
 class CascadeurSelfcheck(Selfcheck):
-    facts = APP_FACTS | CHARACTER_FACTS
+    facts = APP_FACTS | CHARACTER_FACTS | EXPORT_FACTS
     never_probed = NEVER_PROBED
     sample_suffix = ".casc"
 

@@ -1,6 +1,11 @@
 """The Cascadeur tools that need no character."""
 
+import os
+
 from motion_broker.selfcheck.trial import Skipped, Trial, expect
+
+_CUT_SHORT = "wrote only part of"
+"""The broker's words for a file that does not end as its format should."""
 
 
 async def check_scene(trial: Trial, obstacle: str | None) -> None:
@@ -19,6 +24,16 @@ async def check_scene(trial: Trial, obstacle: str | None) -> None:
         expect(paths[trial.scene_id].endswith("copy.casc"), "The tab did not take the new path.")
         opened = await call("open_scene", path=copy)
         expect(opened["scene_id"] == trial.scene_id, "It opened another tab.")
+    with trial.checking("cascadeur_save_scene replaces the tab's file, and leaves no other"):
+        if obstacle is not None:
+            raise Skipped(obstacle)
+        own = trial.folder / "copy.casc"
+        os.utime(own, (0, 0))
+        before = set(trial.folder.iterdir())
+        saved = await call("cascadeur_save_scene")
+        now = own.stat()
+        expect(now.st_mtime and now.st_size == saved["bytes"], "The file was not written.")
+        expect(set(trial.folder.iterdir()) == before, "It left a copy of the earlier file.")
     with trial.checking("capture_viewport gives a picture of the size asked for"):
         shot = await call("capture_viewport", width=320, height=180)
         size = shot["width"], shot["height"]
@@ -39,6 +54,13 @@ async def check_exports(trial: Trial, obstacle: str | None) -> None:
             written = await trial.call(tool, output_path=str(trial.folder / name), **options)
             size = (trial.folder / name).stat().st_size
             expect(0 < size == written["bytes"], f"The file has {size} bytes.")
+        outcome = trial.checks[-1]
+        is_cut_short = _CUT_SHORT in outcome.get("detail", "")
+        if tool == "export_fbx":
+            ending = "unknown" if is_cut_short else "standard"
+            was_written = is_cut_short or outcome["status"] == "passed"
+            fact = f"{name.removesuffix('.fbx')}_fbx_ending"
+            trial.answers[fact] = ending if was_written else Skipped("No file was exported.")
         # A second export after one that wrote nothing has hung the app.
-        if trial.checks[-1]["status"] == "failed":
+        if outcome["status"] == "failed" and not is_cut_short:
             obstacle = "An earlier export failed."

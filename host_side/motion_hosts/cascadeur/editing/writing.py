@@ -72,11 +72,11 @@ def write_back(scene: Any, model: Any, updater: Any, subject: Subject, target: C
             return
         target = replace(target, frames=target.frames[rows], values=target.values[rows])
         writes = _set_settings(model, subject, target, cells[rows])
-        write = write_values if attempt < _SOLVES else _write_unsolved
+        write = write_values if attempt < _SOLVES else write_unsolved
         write(scene, model, updater, subject, writes)
 
 
-def _write_unsolved(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
+def write_unsolved(scene: Any, model: Any, updater: Any, subject: Subject, writes: Writes) -> None:
     """For Points that each solve moves anew, by its roundoff or where only some tracks have a key.
 
     The joints must still follow, so each frame is then updated from a written object's flag.

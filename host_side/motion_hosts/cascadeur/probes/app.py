@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import csc
-from events import event_message_manager
+from events import event_message_manager, scene_saved_manager
 from PySide6.QtCore import QFileSystemWatcher
 
 from ..playhead import move_playhead, playhead
@@ -80,6 +80,24 @@ def step_messages(tabs: Tabs, tab: Tab) -> Steps:
     finally:
         event_message_manager.unsubscribe(subscription)
     return "later" if heard else "never"
+
+
+def save_event(tabs: Tabs, tab: Tab, folder: str) -> Steps:
+    """What `scene_saved` gives. It tells the artist's Save from someone else's write."""
+    path, heard = Path(folder, "scratch.casc"), []
+
+    def on_saved(scene: object = None, *_more: object) -> None:
+        is_written = path.is_file() and path.stat().st_size > 0
+        heard.append("too_early" if not is_written else "scene" if scene == tab.scene else "other")
+
+    path.unlink(missing_ok=True)
+    subscription = scene_saved_manager.subscribe(on_saved)
+    try:
+        tab.view.save(path.as_posix())
+        yield from settle(tabs, tab)
+    finally:
+        scene_saved_manager.unsubscribe(subscription)
+    return heard[-1] if heard else "never"
 
 
 def playhead_move(tabs: Tabs, tab: Tab) -> Steps:

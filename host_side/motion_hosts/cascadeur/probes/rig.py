@@ -6,6 +6,7 @@ from ..rig.bones import Unclear
 from ..rig.character import rig_infos
 from ..rig.figure import figure_of
 from ..rig.hands import curl_axes_of
+from ..rig.slots import HEEL, POLE
 from ..rig.structure import parts_by_structure
 from ..rig.template import BODY, read_template
 from .channels import properties_named
@@ -41,6 +42,22 @@ def template_disagrees_on(stage: Stage) -> list[str]:
     return sorted(p for p in stage.roles.parts if p in listed and listed[p] is not found.get(p))
 
 
+def rest_pose(stage: Stage) -> dict[str, str]:
+    """How many of the Points, and of the joints, have TPose data."""
+    figure, found = figure_of(stage.character), {}
+    for kind, nodes in (("Points", stage.character.points), ("joints", stage.character.joints)):
+        has = [figure.rest_place(key) is not None for key in nodes]
+        found[kind] = "all" if all(has) else "some" if any(has) else "none"
+    return found
+
+
+def bindings(stage: Stage) -> dict[str, int]:
+    """How many Boxes name a Limb Direction, and a heel among their further Points."""
+    bones = figure_of(stage.character).bones.values()
+    kinds = {"limb_direction": POLE, "additional_points": HEEL}
+    return {name: sum(kind in bone.controls for bone in bones) for name, kind in kinds.items()}
+
+
 def ankle_track(stage: Stage) -> str:
     def track(role: str, slot: str) -> str:
         return stage.track(stage.roles.point(role, slot)).key
@@ -70,6 +87,8 @@ PROBES = (
     behaviour_string,
     template,
     template_disagrees_on,
+    rest_pose,
+    bindings,
     ankle_track,
     priority_frame,
     finger_axes,

@@ -1,6 +1,7 @@
 """Keys, their modes, and the rotations that they hold."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import csc
@@ -23,6 +24,7 @@ from ..tracks import (
 from .stage import NotApplicable, Stage, is_near
 
 _IK_FK = ("ik", "fk", "gr")
+_FK = _IK_FK.index("fk")
 _FULL_TURN = np.array([2 * math.pi, 0, 0])
 
 
@@ -39,15 +41,33 @@ def prop_mode(stage: Stage) -> str:
 
 
 def new_key(stage: Stage) -> str:
-    frame = stage.keys[-1] - 3
-
-    def key(model: Any, updater: Any) -> None:
-        editor = model.layers_editor()
-        editor.set_fixed_interpolation_or_key_if_need(stage.track().id, frame, True)
-        editor.normalize_sections(stage.scene)
-
-    stage.commit(key)
+    stage.commit(_keying(stage, frame := stage.keys[-1] - 3))
     return "step" if stage.section(frame).interpolation == STEP else "inherit"
+
+
+def new_key_pose(stage: Stage) -> str:
+    """Whether a key in the middle of a move holds the pose that was there."""
+    stage.commit(stage.nudging(stage.keys[5]))
+    frame, points = stage.middle(5), stage.character.points.values()
+    before = list(stage.positions(frame, points).values())
+    stage.commit(_keying(stage, frame))
+    return "kept" if is_near(before, list(stage.positions(frame, points).values())) else "moves"
+
+
+def fk_points(stage: Stage) -> str:
+    earlier = stage.section(frame := stage.keys[4])
+    if earlier.key is None:
+        raise NotApplicable("The hand's track took no key.")
+    as_fk = earlier._replace(ik_fk=_FK, key=earlier.key._replace(ik_fk=_FK))
+    with suppress(RuntimeError):
+        stage.commit(_setting(stage, {frame: as_fk}))
+    if stage.section(frame).ik_fk != _FK:
+        raise NotApplicable("No key could be made FK.")
+    before = stage.position(frame)
+    stage.commit(stage.nudging(frame))
+    is_ignored = is_near(before, stage.position(frame))
+    stage.commit(_setting(stage, {frame: earlier}))
+    return "ignored" if is_ignored else "written"
 
 
 def change_section(stage: Stage) -> str:
@@ -108,6 +128,15 @@ def setting_mode(stage: Stage, mode: int) -> Apply:
     return _setting(stage, {key: stage.section(key)._replace(interpolation=mode) for key in keys})
 
 
+def _keying(stage: Stage, frame: int) -> Apply:
+    def apply(model: Any, updater: Any) -> None:
+        editor = model.layers_editor()
+        editor.set_fixed_interpolation_or_key_if_need(stage.track().id, frame, True)
+        editor.normalize_sections(stage.scene)
+
+    return apply
+
+
 def _setting(stage: Stage, sections: dict[int, Section]) -> Apply:
     track_id = stage.track().id
     return lambda model, _: write_sections(stage.scene, model.layers_editor(), track_id, sections)
@@ -128,6 +157,8 @@ PROBES = (
     new_section,
     prop_mode,
     new_key,
+    new_key_pose,
+    fk_points,
     change_section,
     ik_fk_rewrite,
     clamped_rewrite,

@@ -5,12 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from ..editing.writing import write_unsolved
 from ..frames import frame_count
+from ..recording.subjects import subjects_of
 from ..rig.slots import FEET, HANDS
 from .app import settle
 from .stage import Stage, is_near
 
 _CROUCH = np.array([0, -10, 0], np.float32)
+_ROUNDOFF_CM = 0.01
+_JOINT_CM = 0.4
 
 
 def abort(stage: Stage) -> str:
@@ -52,6 +56,20 @@ def residual_cm(stage: Stage) -> float:
     return _farthest_from(stage, frame, held)
 
 
+def unsolved_write(stage: Stage) -> str:
+    """A restore's last resort: Points set with no solve, and the frame updated from a flag."""
+    frame, points = stage.keys[1], stage.character.points.values()
+    [subject] = subjects_of(stage.tab.rigs, [stage.hand.id])
+    watched = [*points, *stage.character.joints.values()]
+    held = stage.positions(frame, watched)
+    stage.commit(stage.nudging(frame))
+    writes = {frame: {point.data_id("global_position"): held[point] for point in points}}
+    stage.commit(lambda *handles: write_unsolved(stage.scene, *handles, subject, writes))
+    if _farthest_from(stage, frame, {point: held[point] for point in points}) > _ROUNDOFF_CM:
+        return "points_move"
+    return "holds" if _farthest_from(stage, frame, held) <= _JOINT_CM else "joints_lag"
+
+
 def planted_drift_cm(stage: Stage) -> float:
     frame, roles = stage.keys[5], stage.roles
     feet = stage.positions(frame, (p for role in FEET for p in roles.slots(role).values()))
@@ -78,4 +96,4 @@ def _farthest_from(stage: Stage, frame: int, wanted: dict[Any, Any]) -> float:
     return round(float(max(apart)), 4)
 
 
-PROBES = (abort, autoposing, solve_last_frame, residual_cm, planted_drift_cm, drag)
+PROBES = (abort, autoposing, solve_last_frame, residual_cm, unsolved_write, planted_drift_cm, drag)

@@ -68,6 +68,7 @@ def selfcheck_probe_app(context: TabContext, folder: str) -> Steps:
         "file_watcher": partial(app.file_watcher, tabs, tab, folder),
         "callback_error": partial(app.callback_error, tab),
         "step_messages": partial(app.step_messages, tabs, tab),
+        "save_event": partial(app.save_event, tabs, tab, folder),
         "playhead": partial(app.playhead_move, tabs, tab),
         "tab_switch": partial(app.tab_switch, tabs, tab),
     }

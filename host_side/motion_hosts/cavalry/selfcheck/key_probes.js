@@ -1,7 +1,7 @@
 // Keys, their curves and their easing. A path is keyed on `inputPath`; it is `path` that crashes.
 
 import { EASING_FAMILIES } from "../tools/easing.js";
-import { fresh, keyedShape } from "./layers.js";
+import { fresh, keyedShape, valueAt } from "./layers.js";
 
 const LEAF = "position.x";
 
@@ -22,13 +22,20 @@ function numberOfEasing(name) {
   return api.get(easedShape(name).key, "data")?.easing ?? null;
 }
 
-/** @param {string} shape */
-function valueHalfway(shape) {
-  const frame = api.getFrame();
-  api.setFrame(5);
-  const value = api.get(shape, LEAF);
-  api.setFrame(frame);
-  return Math.round(value * 100) / 100;
+/**
+ * Makes a key a Bezier one, with a handle at `xValue`, `yValue`.
+ * @param {string} shape @param {number} frame @param {"in" | "out"} side @param {number} xValue @param {number} yValue
+ */
+function giveHandle(shape, frame, side, xValue, yValue) {
+  const ends = { inHandle: side === "in", outHandle: side === "out", angleLocked: false, weightLocked: false };
+  api.modifyKeyframe(shape, { [LEAF]: { frame, type: 0 } });
+  api.modifyKeyframeTangent(shape, { [LEAF]: { frame, ...ends, xValue, yValue } });
+}
+
+/** @param {(curve: string) => unknown} probe */
+function onCurve(probe) {
+  const curve = curveNamedBy(keyedShape().shape);
+  return curve ? probe(curve) : null;
 }
 
 export const keyProbes = {
@@ -42,6 +49,35 @@ export const keyProbes = {
     api.keyframe(shape, 0, { [LEAF]: 0 });
     return api.get(curveNamedBy(shape), "postInfinity") === 1;
   },
+  curves_take_set: () =>
+    onCurve((curve) => {
+      api.set(curve, { postInfinity: 1 });
+      return api.get(curve, "postInfinity") === 1;
+    }),
+  curves_take_connect: () =>
+    onCurve((curve) => {
+      if (!api.hasAttribute(curve, "offset")) return false;
+      api.connect(fresh("value"), "id", curve, "offset", true);
+      return api.getInConnection(curve, "offset").startsWith("value#");
+    }),
+  keys_exist_as_layers() {
+    const { shape, key } = keyedShape();
+    const existed = api.layerExists(key);
+    api.deleteKeyframe(shape, LEAF, 0);
+    return existed && !api.layerExists(key);
+  },
+  zero_handles_stay_straight() {
+    const { shape } = keyedShape();
+    giveHandle(shape, 0, "out", 0, 0);
+    giveHandle(shape, 10, "in", 10, 100);
+    return [2, 7].every((frame) => Math.abs(valueAt(shape, frame) - 10 * frame) < 0.5);
+  },
+  floor_holds() {
+    const { shape } = keyedShape();
+    giveHandle(shape, 0, "in", 0, 0);
+    api.magicEasing(shape, LEAF, 0, "Custom", "floor(x)");
+    return valueAt(shape, 9) === 0 && valueAt(shape, 10) === 100;
+  },
   key_data: () => api.get(keyedShape().key, "data")?.numValue === 0,
   key_data_is_writable() {
     const { shape, key } = keyedShape();
@@ -53,9 +89,7 @@ export const keyProbes = {
   },
   handle_offset() {
     const { shape } = keyedShape();
-    const ends = { inHandle: true, outHandle: false, angleLocked: false, weightLocked: false };
-    api.modifyKeyframe(shape, { [LEAF]: { frame: 10, type: 0 } });
-    api.modifyKeyframeTangent(shape, { [LEAF]: { frame: 10, ...ends, xValue: 6, yValue: 90 } });
+    giveHandle(shape, 10, "in", 6, 90);
     const handle = api.get(api.getKeyframeIdsForAttribute(shape, LEAF)[1], "data")?.leftBez;
     return handle && [handle.x, handle.y].map(Math.round);
   },
@@ -67,7 +101,7 @@ export const keyProbes = {
     return families.every(({ first, names }) => names.every((name, side) => numberOfEasing(name) === first + side));
   },
   slow_easing_numbers: () => ["SlowIn", "SlowOut", "SlowInSlowOut", "VerySlowIn"].map(numberOfEasing),
-  slow_easings_halfway: () => ["SlowIn", "VerySlowIn"].map((name) => valueHalfway(easedShape(name).shape)),
+  slow_easings_halfway: () => ["SlowIn", "VerySlowIn"].map((name) => valueAt(easedShape(name).shape, 5)),
   path_keys() {
     const shape = fresh("editableShape");
     const points = [0, 50].map((x) => ({

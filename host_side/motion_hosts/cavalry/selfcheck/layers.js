@@ -15,3 +15,18 @@ export function keyedShape() {
   api.keyframe(shape, 10, { "position.x": 100 });
   return { shape, key };
 }
+
+/** @param {string} shape @param {number} frame */
+export function valueAt(shape, frame) {
+  const earlier = api.getFrame();
+  api.setFrame(frame);
+  const value = api.get(shape, "position.x");
+  api.setFrame(earlier);
+  return Math.round(value * 100) / 100;
+}
+
+export function drivenBox() {
+  const [box, driver] = [fresh("rectangle"), fresh("value")];
+  api.connect(driver, "id", box, "opacity", true);
+  return box;
+}

@@ -1,6 +1,7 @@
 // What `motion-broker selfcheck` asks of Cavalry's API, in a scratch scene, as an ordinary script.
 // None of these calls is reported to crash. Reading or setting a missing attribute is, so none does.
 
+import { differingFacts, mayFollowPlayhead, parseScene } from "../tools/scene_facts.js";
 import { keyProbes } from "./key_probes.js";
 import { fresh } from "./layers.js";
 import { serialiseProbes } from "./serialise_probes.js";
@@ -88,6 +89,10 @@ export const stages = {
       },
       // These probes are a script, so they see what the watch has put in place.
       api_is_watched: () => api.deleteLayer.name === "watchedCall" && api.Timer.name === "watchedClass",
+      ui_is_watched() {
+        const windows = Reflect.get(globalThis, "ui");
+        return windows && windows.addCallbackObject.name === "watchedCall";
+      },
       stack_names_script: () => /([^ (]+):\d+:\d+\)?$/m.exec(`${new Error().stack}`)?.[1],
       version: () => api.getCavalryVersion(),
       restricted_licence: () => api.isRestrictedLicence(),
@@ -109,6 +114,20 @@ export const stages = {
         api.setStroke(box, false);
         api.setStroke(box, true);
         return api.get(box, "stroke.width") === 17;
+      },
+      reorder_reaches_the_top() {
+        const group = fresh("group");
+        for (const child of ["null", "null", "null"].map(fresh)) api.parent(child, group);
+        const [top, middle, bottom] = api.getChildren(group);
+        api.reorder(bottom, top);
+        api.reorder(top, bottom);
+        return `${api.getChildren(group)}` === `${[bottom, top, middle]}`;
+      },
+      out_frames_follow_comp() {
+        const [box, endFrame] = [fresh("rectangle"), api.get(comp, "endFrame")];
+        const before = api.getOutFrame(box);
+        api.set(comp, { endFrame: endFrame + 10 });
+        return api.getOutFrame(box) !== before;
       },
       plain_text_runs() {
         const text = fresh("textShape");
@@ -136,6 +155,26 @@ export const stages = {
   files({ folder }) {
     return observeEach({
       make_existing_folder: () => api.makeFolder(folder),
+      saving_clears_unsaved() {
+        fresh("null");
+        return api.sceneHasUnsavedChanges() && api.saveSceneAs(api.getSceneFilePath()) && !api.sceneHasUnsavedChanges();
+      },
+      export_equals_save() {
+        api.setFrame(api.getFrame() + 3);
+        api.exportSceneAs(`${folder}/exported`);
+        const [saved, exported] = [api.getSceneFilePath(), `${folder}/exported.cv`].map((path) =>
+          parseScene(api.readFromFile(path)),
+        );
+        return saved && exported && [...differingFacts(saved, exported)].every(mayFollowPlayhead);
+      },
+      writing_changes_the_date() {
+        const dateOfWrite = () =>
+          api.writeToFile(`${folder}/dated`, "same", true) && api.getFileModifiedDate(`${folder}/dated`);
+        const first = dateOfWrite();
+        // Some disks count in steps of two seconds.
+        for (const until = Date.now() + 2100; Date.now() < until; ) if (dateOfWrite() > first) return true;
+        return false;
+      },
       png_suffix() {
         api.renderPNGFrame(`${folder}/suffix.png`, 5);
         if (api.filePathExists(`${folder}/suffix.png.png`)) return "always";

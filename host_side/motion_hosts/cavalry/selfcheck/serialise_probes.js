@@ -1,12 +1,12 @@
 // What `api.serialise` gives. Edits are verified by comparing its text before and after.
 
-import { fresh, keyedShape } from "./layers.js";
+import { drivenBox, fresh, keyedShape, valueAt } from "./layers.js";
 
 /** @param {string} id */
 function saved(id) {
-  /** @type {{nodes: Record<string, any>[], connections: {from: string, to: string}[]}} */
-  const { nodes, connections } = JSON.parse(api.serialise([id], false));
-  return { nodes, connections, own: nodes.find((node) => node.nodeId === id) };
+  /** @type {{nodes: Record<string, any>[], connections: {from: string, to: string}[], nodeMeta?: any[]}} */
+  const { nodes, connections, nodeMeta } = JSON.parse(api.serialise([id], false));
+  return { nodes, connections, nodeMeta, own: nodes.find((node) => node.nodeId === id) };
 }
 
 /** @param {string} id */
@@ -18,7 +18,52 @@ function sortedContent(id) {
     .join();
 }
 
+/**
+ * The path of the first text under `value` that holds `wanted`.
+ * @param {any} value @param {string} wanted @returns {string[] | undefined}
+ */
+function placeOf(value, wanted) {
+  if (typeof value === "string") return value.includes(wanted) ? [] : undefined;
+  for (const [key, inner] of Object.entries(value ?? {})) {
+    const rest = placeOf(inner, wanted);
+    if (rest) return [key, ...rest];
+  }
+}
+
 export const serialiseProbes = {
+  serialise_has_file_layout() {
+    const { nodes, connections, nodeMeta } = saved(keyedShape().shape);
+    const areNamed = nodes.every((node) => node.nodeId && node.nodeType) && nodeMeta?.every((meta) => meta.nodeId);
+    return Boolean(areNamed) && connections.some(({ from, to }) => from.includes(".") && to.endsWith(".position.x"));
+  },
+  serialise_holds_parts_in() {
+    const box = fresh("rectangle");
+    const { nodes, nodeMeta } = saved(box);
+    const holder = nodeMeta?.find(({ children }) => children?.includes(api.getCurrentGenerator(box, "generator")));
+    return nodes.find((node) => node.nodeId === holder?.nodeId)?.nodeType;
+  },
+  serialise_omits_defaults() {
+    const box = fresh("rectangle");
+    const isListed = () => saved(box).own?.attributes.opacity !== undefined;
+    const listedAt = (/** @type {number} */ opacity) => {
+      api.set(box, { opacity });
+      return isListed();
+    };
+    return !isListed() && listedAt(99.99) && listedAt(0) && !listedAt(100);
+  },
+  serialise_keeps_expressions_in() {
+    const box = drivenBox();
+    api.setAttributeExpression(box, "opacity", "*0.731");
+    const { own, ...all } = saved(box);
+    return (placeOf(own, "*0.731") ?? placeOf(all, "*0.731"))?.join(".").replace(/\.\d+/g, ".N");
+  },
+  key_takes_serialised_data() {
+    const [eased, plain] = [keyedShape(), keyedShape()];
+    api.magicEasing(eased.shape, "position.x", 0, "SlowIn");
+    const data = saved(eased.shape).nodes.find((node) => node.nodeId === eased.key)?.attributes?.data?.value;
+    api.set(plain.key, { data: { numValue: 0, ...data } });
+    return valueAt(plain.shape, 5) < 49 && valueAt(plain.shape, 5) === valueAt(eased.shape, 5);
+  },
   serialise_has_values_and_keys() {
     const { shape } = keyedShape();
     api.set(shape, { opacity: 50 });
@@ -42,8 +87,6 @@ export const serialiseProbes = {
     return saved(group).nodes.some((node) => node.nodeId === child);
   },
   serialise_has_outside_inputs() {
-    const [box, driver] = [fresh("rectangle"), fresh("value")];
-    api.connect(driver, "id", box, "opacity", true);
-    return saved(box).connections.some(({ from }) => from.startsWith(`${driver}.`));
+    return saved(drivenBox()).connections.some(({ from }) => from.startsWith("value#"));
   },
 };

@@ -37,6 +37,34 @@ export const wiringProbes = {
     api.connect(fresh("blurFilter"), "id", box, "filters.0", true);
     return api.getArrayCount(box, "filters") === 1;
   },
+  lists_without_empty_slots: () =>
+    Object.entries({
+      filters: "rectangle",
+      masks: "rectangle",
+      "material.colorShaders": "rectangle",
+      shapes: "duplicator",
+    })
+      .filter(([list, type]) => {
+        const owner = fresh(type);
+        api.addArrayIndex(owner, list);
+        return api.getArrayCount(owner, list) === 0;
+      })
+      .map(([list]) => list),
+  force_changes_nothing() {
+    // The two ends are free and fit, so the call without force has nothing to ask in a dialog.
+    const [forced, unforced] = [true, false].map((force) => {
+      const [box, driver] = [fresh("rectangle"), fresh("value")];
+      api.connect(driver, "id", box, "opacity", force);
+      const inputs = api.getInConnectedAttributes(box).map((path) => [path, api.getInConnection(box, path)]);
+      return JSON.stringify([inputs.sort(), api.getParent(driver), api.get(driver, "hidden")]).replace(/#\d+/g, "");
+    });
+    return forced.includes("opacity") && forced === unforced;
+  },
+  paints_are_nodes() {
+    const box = fresh("rectangle");
+    api.setStroke(box, true);
+    return ["material", "stroke"].every((slot) => api.getCurrentGenerator(box, slot).includes("Material#"));
+  },
   shader_plug: () => api.getInConnectedAttributes(shadedBox().owner).find((path) => path.includes("colorShaders")),
   slots_define_their_plug() {
     const { owner } = shadedBox();
