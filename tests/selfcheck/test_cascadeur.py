@@ -112,9 +112,13 @@ def test_further_facts_follow_their_switches(studio, selfcheck, switches, observ
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("delay", CHOICES["autoposing_delay"])
-def test_active_autoposing_is_seen_with_its_delay(studio, selfcheck, delay):
-    work = Work(studio, autoposing_delay=delay)
+@pytest.mark.parametrize(
+    ("delay", "history"),
+    # With no Undo, the rollbacks fail and shut the recovery gate.
+    [("next_turn", "kept"), ("slow", "kept"), ("next_turn", "vanishes")],
+)
+def test_active_autoposing_is_seen_with_its_delay(studio, selfcheck, delay, history):
+    work = Work(studio, autoposing_delay=delay, history=history)
     work.artist("import events")
     work.artist("events.scene_opened_manager.subscribe(lambda _: sim.set_autoposing(tab=-1))")
     assert selfcheck("cascadeur", "--sample", work.sample).finish(1).observed["autoposing"] == delay

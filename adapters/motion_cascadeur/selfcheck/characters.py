@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import anyio
@@ -57,7 +57,16 @@ class CharacterChecks:
         with self._trial.checking(name), self._skipping_if_sample_is_unfit():
             if self.obstacle is not None:
                 raise Skipped(self.obstacle)
-            await check()
+            try:
+                await check()
+            except Failure:
+                await self._lift_gate()
+                raise
+
+    async def _lift_gate(self) -> None:
+        """One edit that could not be undone must not cost the report all later checks and facts."""
+        with suppress(Failure):
+            await self._trial.call("accept_scene_state")
 
     @contextmanager
     def _skipping_if_sample_is_unfit(self) -> Iterator[None]:

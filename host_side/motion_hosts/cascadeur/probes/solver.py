@@ -1,6 +1,7 @@
 """What a write to some Points does to the rest, at once and in later turns."""
 
 from collections.abc import Generator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,7 @@ def unsolved_write(stage: Stage) -> str:
     held = stage.positions(frame, watched)
     stage.commit(stage.nudging(frame))
     writes = {frame: {point.data_id("global_position"): held[point] for point in points}}
-    stage.commit(lambda *handles: write_unsolved(stage.scene, *handles, subject, writes))
+    stage.commit(partial(write_unsolved, stage.scene, subject=subject, writes=writes))
     if _farthest_from(stage, frame, {point: held[point] for point in points}) > _ROUNDOFF_CM:
         return "points_move"
     return "holds" if _farthest_from(stage, frame, held) <= _JOINT_CM else "joints_lag"
