@@ -5,6 +5,10 @@
  * @param {Map<K, V>} map @param {K} key @param {() => NoInfer<V>} read @returns {V}
  */
 export function remembered(map, key, read) {
-  if (!map.has(key)) map.set(key, read());
-  return /** @type {V} */ (map.get(key));
+  let value = map.get(key);
+  if (value === undefined && !map.has(key)) {
+    value = read();
+    map.set(key, value);
+  }
+  return /** @type {V} */ (value);
 }

@@ -29,12 +29,12 @@ export class Claims {
     remembered(this.expected, id, () => new Set()).add(path);
   }
 
-  /** @param {string} id @param {string} path */
+  /** @param {string} id @param {string} path @returns {boolean} */
   isExpected(id, path) {
     const expected = this.expected.get(id);
     if (!expected) return false;
-    const ends = [...path.matchAll(/[.@]|$/g)];
-    return ends.some(({ index }) => expected.has(path.slice(0, index)));
+    const end = Math.max(path.lastIndexOf("."), path.lastIndexOf("@"));
+    return expected.has(path) || (end > 0 && this.isExpected(id, path.slice(0, end)));
   }
 
   /**

@@ -63,10 +63,10 @@ export class Transaction {
     this.partOwners = new Map();
     this.easingUnread = false;
 
+    /** @param {string} id */
+    const isNeeded = (id) => !this.baseline.layers.has(id) && !this.fresh.has(id);
     /** @param {string[]} ids */
     this.touch = (...ids) => {
-      /** @param {string} id */
-      const isNeeded = (id) => !this.baseline.layers.has(id) && !this.fresh.has(id);
       for (const id of ids) {
         const layer = isNeeded(id) && layerOf(id, this.partOwners);
         if (layer && isNeeded(layer)) this.baseline.add([layer]);

@@ -63,8 +63,8 @@ function appendTo(tx, source, id, list) {
   const { path, isDynamic } = list;
   if (isDynamic) throw new Refusal("INVALID_VALUE", notConnected(source, id, path, `Name a slot, such as ${path}.0.`));
   const holdingSlot = () => inputsFrom(tx, source.layer, id, list).find(([, input]) => sameSource(input, source))?.[0];
-  const earlier = holdingSlot();
   const length = api.getArrayCount(id, path);
+  const earlier = length > 0 ? holdingSlot() : undefined;
   const slot = earlier ?? `${path}.${length}`;
   if (!earlier) {
     link(tx, source, id, path, slot);
