@@ -143,9 +143,11 @@ def test_a_version_1_pose_file_restores_and_keeps_what_it_lacks(actor, shot, tmp
     path.write_text(json.dumps({"payload": payload, "sha256": checksum}))
     shot.mark()
     actor.ok(OFFSET, frames=[20], offsets={"pelvis": [0, -5, 0]})
-    actor.ok("set_hand_pose_sequence", poses=[{"frame": 20, "hands": {"left": {"ring1": CURLED}}}])
+    hands = {"left": {"ring1": CURLED}, "right": {"index1": [math.cos(0.3), math.sin(0.3), 0, 0]}}
+    actor.ok("set_hand_pose_sequence", poses=[{"frame": 20, "hands": hands}])
     actor.ok("restore_pose_snapshot", path=str(path))
     assert shot.changes() == {}
+    assert [value for *_, value in AUTHORED] == authored(shot, 20)
 
 
 @pytest.mark.rigs("cascy", only=True)

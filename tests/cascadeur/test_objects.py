@@ -191,3 +191,20 @@ def test_get_pose_takes_distinct_objects_or_a_root(shot, arguments):
 @pytest.mark.parametrize("pose", [{}, {"prop_mid": {}}, {"": {"position": [1, 2, 3]}}])
 def test_an_empty_pose_is_refused(shot, pose):
     shot.refused("INVALID_PARAMS", "set_pose", **TREE, frame=0, pose_data=pose)
+
+
+@pytest.mark.parametrize(
+    ("tool", "name", "more"),
+    [
+        ("set_transform", "Cube", {}),
+        ("set_transform", "Cone", {}),
+        ("set_local_transform", "prop_mid", {"root": "prop_root"}),
+        ("set_global_transform", "prop_mid", {"root": "prop_root"}),
+    ],
+)
+def test_a_new_rotation_keeps_the_winding(shot, tool, name, more):
+    shot.artist("set_value", name, 0, "local_rotation", [0, 2 * math.tau + 0.2, 0])
+    turn = [math.cos(0.25), 0, math.sin(0.25), 0]
+    assert "notes" not in shot.ok(tool, object=name, frame=0, rotation_wxyz=turn, **more)
+    angles = shot.artist("value", name, 0, "angles")
+    assert angles == pytest.approx([0, 2 * math.tau + 0.5, 0], abs=1e-4)

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from .failures import Refusal
-from .native import set_values
 from .nodes import parent_of
+from .posing import write_poses
 from .recording.subjects import Subject
 from .scene_objects import Pose, SceneObject, find_id
 
@@ -82,13 +82,13 @@ class Subtree:
         self, model: Any, updater: Any, frame: int, poses: dict[str, Pose], space: str = "local"
     ) -> None:
         """Inside `modify_update`, on a key or a baked frame. The caller then interpolates."""
-        levels: dict[int, dict[Any, Any]] = defaultdict(dict)
+        levels: dict[int, dict[SceneObject, Pose]] = defaultdict(dict)
         for name, pose in poses.items():
             joint = self.joints[name]
             # A global value holds only once the joints above it have settled.
-            levels[joint.depth if space == "global" else 0] |= joint.native_values(pose, space)
-        for _, values in sorted(levels.items()):
-            set_values(model, updater, frame, values)
+            levels[joint.depth if space == "global" else 0][joint] = pose
+        for _, own in sorted(levels.items()):
+            write_poses(model, updater, frame, own, space)
 
     def _add(self, object_id: Any, parent_id: Any, depth: int) -> None:
         model = self.scene.model_viewer()

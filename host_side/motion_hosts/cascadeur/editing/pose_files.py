@@ -26,6 +26,7 @@ from ..rig.character import Character
 from ..rig.roles import roles_of
 from ..scene_objects import native_value
 from ..values import plain
+from ..winding import wound_like
 from .body import BodyEdit
 from .key_plans import apply_plan
 from .key_poses import note_posed
@@ -152,10 +153,10 @@ def _row_of(subject: Subject, payload: Result, present: Values) -> Values:
         elif local and attribute.name == "local_position":
             row[columns] = local["position"]
         elif local and attribute.kind is ANGLES:
-            # Version 1 has no winding, so a rotation that is already right keeps its own.
-            rotation = local["rotation_wxyz"]
-            if _is_off("rotation_wxyz", plain(ANGLES.to_native(present[columns])), rotation, 0.1):
-                row[columns] = native_value(rotation).to_euler_angles()
+            # Version 1 has no winding, so the present one stays.
+            rotation, now = local["rotation_wxyz"], ANGLES.to_native(present[columns])
+            if _is_off("rotation_wxyz", plain(now), rotation, 0.1):
+                row[columns] = wound_like(now, native_value(rotation)).to_euler_angles()
     return row
 
 

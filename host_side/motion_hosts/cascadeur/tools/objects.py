@@ -8,7 +8,8 @@ from ..editing.key_plans import apply_plan, declare_plan
 from ..editing.transaction import Edit, edit_handler
 from ..failures import Refusal
 from ..frames import stored_frame
-from ..native import interpolate, peek, set_values
+from ..native import interpolate, peek
+from ..posing import write_poses
 from ..recording.subjects import Subject, object_subject, subjects_of_objects
 from ..registry import handler
 from ..replies import Result
@@ -64,13 +65,14 @@ def set_transform(context: TabContext, object: str, frame: int, **wanted: list[f
         raise Refusal(
             "KEY_REQUIRED", f"{object} has no key at frame {frame}. Call set_keyframe first."
         )
-    values, before, after = target.native_values(wanted), {}, {}
+    target.native_values(wanted)  # Refuses a part that is not animated.
+    before, after = {}, {}
     edit = Edit(context, "Set transform", [_subject(context, target)], [frame])
     edit.intent.add_values([frame], target.ids_set_by(wanted))
 
     def move(model: Any, updater: Any) -> None:
         before.update(target.transform(frame))
-        set_values(model, updater, frame, values)
+        write_poses(model, updater, frame, {target: wanted})
         interpolate(updater)
 
     edit.commit(move, lambda: after.update(target.verified_pose(frame, wanted)))
