@@ -98,6 +98,21 @@ def test_a_tab_that_the_artist_fills_with_a_file_is_another_scene(cascadeur, sce
     assert cascadeur.artist("sim.history()") == []
 
 
+def test_a_tab_that_the_artist_fills_with_its_own_file_is_another_scene(cascadeur, tmp_path):
+    shot, path = cascadeur.shot(), str(tmp_path / "own.casc")
+    shot.ok("save_scene_copy", destination=path)
+    shot.ok("set_keyframe", object="Cube", frame=3)
+    cascadeur.artist(f"app.get_data_source_manager().load_scene({path!r})")
+    assert shot.call("set_keyframe", object="Cube", frame=4).error["code"] == "SCENE_MISMATCH"
+    assert cascadeur.artist("sim.history()") == []
+
+
+def test_the_artists_save_as_keeps_the_id_while_another_tab_opens(cascadeur, scene_file, tmp_path):
+    shot, path = cascadeur.shot(), str(tmp_path / "as.casc")
+    cascadeur.artist(f"app.current_scene().save({path!r}); sim.open_tab({str(scene_file)!r})")
+    assert shot.ok("get_scene_info")["scene_name"] == "as.casc"
+
+
 def test_an_open_file_gives_its_tab_unless_asked_for_again(cascadeur, scene_file):
     def open_scene(**options):
         return cascadeur.broker.ok("open_scene", path=str(scene_file), **options).data

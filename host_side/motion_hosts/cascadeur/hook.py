@@ -15,7 +15,7 @@ _WAIT_FOR_IDLE_MS = 3000
 def run(scene: object = None, home: str | None = None, event: str = "") -> None:
     if (pump := _running_pump()) is not None:
         if event == "scene_opened":  # The pump's own subscription needs the app's events.
-            pump.note_scene_opened()
+            pump.note_scene_opened(scene)
         return
     # No idle callback comes if another plug-in has left the app's own events off the user's list.
     QTimer.singleShot(_WAIT_FOR_IDLE_MS, lambda: _start(home))

@@ -87,7 +87,7 @@ class Host:
             if handler.needs_tab:
                 with _before_the_handler():
                     tab = self._find_tab(entry, request)
-                    answer["scene_id"] = tab.scene_id
+                    answer["scene_id"], tab.was_used = tab.scene_id, True
                     context = context.in_tab(tab)
                     if entry.kind == "write":
                         run_guards(context, request["tool"])

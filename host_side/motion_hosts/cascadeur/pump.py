@@ -38,7 +38,6 @@ class Pump:
         self._work_is_left = False
         self._watcher_works = False
         self._subscription: int | None = None
-        self._file_was_opened = False
         self._upkeep_at = float("-inf")
         self._last_error = ""
 
@@ -54,9 +53,8 @@ class Pump:
         with suppress(OSError):  # The timer tries again.
             self._upkeep()
 
-    def note_scene_opened(self, *_scene: object) -> None:
-        # A tool that opens a file keeps track of the tab itself. This is for the artist's files.
-        self._file_was_opened = self._file_was_opened or not self._busy
+    def note_scene_opened(self, scene: object = None, *_more: object) -> None:
+        self._host.tabs.note_opened(scene)
 
     def note_events_work(self) -> None:
         self._host.tabs.hears_saves = True
@@ -82,9 +80,7 @@ class Pump:
         self._busy = True
         self._work_is_left = False
         try:
-            if self._file_was_opened:
-                self._file_was_opened = False
-                self._host.tabs.forget_reloaded()
+            self._host.tabs.forget_reloaded()
             if with_upkeep and time.monotonic() - self._upkeep_at >= _UPKEEP_S:
                 with suppress(OSError):
                     self._upkeep()

@@ -1,7 +1,7 @@
 """One open scene, and all that the host remembers about it.
 
 A Tab is made when `Tabs.refresh` first sees the scene. It lasts through Save As, and is dropped
-when the artist closes the tab or opens another file into it. Its state goes with it:
+when the artist closes the tab or opens a file into it. Its state goes with it:
 
     field      set by                            ends sooner when
     rigs       the first use of each character   that rig is changed or removed
@@ -11,6 +11,7 @@ when the artist closes the tab or opens another file into it. Its state goes wit
     swept_to   set_current_frame                 never; it counts only while the playhead is there
     checksums  each open and save                never
     playback   play_animation                    the next run replaces it
+    was_used   the first call that reaches it    never
     scratch    selfcheck_open                    never; the artist's Save As ends the whole Tab
 
 Only the gate outlives its tab: it is also stored under the scene's path, and read back from there.
@@ -64,6 +65,7 @@ class Tab:
     checksums: dict[str, str | None] = field(default_factory=dict)
     """Of each file that the tab has belonged to, as the tab last read or wrote it."""
     playback: PlaybackRun | None = None
+    was_used: bool = False
     scratch: Scratch | None = None
 
     def __post_init__(self) -> None:

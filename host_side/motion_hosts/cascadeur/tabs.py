@@ -15,6 +15,7 @@ class Tabs:
         self.active: Tab | None = None
         self.hears_saves = False
         """Whether the app's events reach us, so that the artist's Save can be told apart."""
+        self._opened: list[object] = []
 
     def refresh(self) -> bool:
         """Catch up with the app. True if a tab came, went or moved to the front."""
@@ -25,10 +26,24 @@ class Tabs:
         self.active = next((tab for tab in self.open if tab.view == current), None)
         return before != (self.open, self.active)
 
+    def note_opened(self, scene: object) -> None:
+        """For the app's event. It may come in the middle of a request, so it is only noted."""
+        self._opened.append(scene)
+
     def forget_reloaded(self) -> None:
-        """Opening a file can fill an existing tab, which then needs a new scene_id."""
+        """Opening a file can fill an existing tab, which then needs a new scene_id.
+
+        So does opening the tab's own file, unless no call has used the tab yet: the event may be
+        that of our own load. If an event names no tab, only a new path can tell.
+        """
+        opened, self._opened = self._opened, []
+        if not opened:
+            return
         self.refresh()
-        self._set_open([tab for tab in self.open if tab.view.get_path_name() == tab.path])
+        named = [tab for tab in self.open if tab.scene in opened]
+        reloaded = [tab for tab in named if tab.was_used]
+        reloaded += [tab for tab in named or self.open if tab.view.get_path_name() != tab.path]
+        self._set_open([tab for tab in self.open if tab not in reloaded])
 
     def note_file_used(self, scene: object = None, *_more: object) -> None:
         """For the app's events: this scene has just been read from its file, or written to it."""
@@ -39,6 +54,7 @@ class Tabs:
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""
         self._set_open([])
+        self._opened.clear()
         self.active = None
 
     def is_open(self, tab: Tab) -> bool:
