@@ -101,6 +101,40 @@ def test_a_failed_save_leaves_the_old_file(cascadeur, shot, file, fault):
         assert contents(file.parent) == before
 
 
+@pytest.mark.parametrize(("tool", "argument"), [(SAVE, "path"), ("save_scene_copy", "destination")])
+def test_a_save_that_cannot_make_its_file_leaves_no_undo_step(
+    cascadeur, shot, tmp_path, tool, argument
+):
+    # As a folder without write permission, which does not stop every user.
+    cascadeur.artist("""
+from unittest import mock
+denial = mock.patch("motion_broker_host.saving.open", side_effect=PermissionError(13, "Denied"))
+_ = denial.start()
+""")
+    try:
+        shot.refused("PERMISSION_DENIED", tool, **{argument: str(tmp_path / "a.casc")})
+    finally:
+        cascadeur.artist("denial.stop()")
+
+
+@pytest.mark.parametrize(
+    ("switch", "tool", "argument", "name"),
+    [("save", SAVE, "path", "a.casc"), ("export", "export_glb", "output_path", "a.glb")],
+)
+def test_a_failure_after_the_refresh_names_its_undo_step(
+    cascadeur, shot, tmp_path, switch, tool, argument, name
+):
+    cascadeur.switch(switch, "nothing")
+    error = shot.call(tool, **{argument: str(tmp_path / name)}).error
+    assert "an Undo step" in error["history"] and len(shot.artist("history")) == 1
+
+
+def test_a_scene_that_cannot_be_refreshed_is_saved_and_marked(cascadeur, shot, tmp_path):
+    cascadeur.artist("sim.fail_native_call(1, 'modify_update')")
+    saved = save(shot, path=tmp_path / "a.casc")
+    assert saved["may_be_stale"] and "left alone" in saved["history"]
+
+
 @pytest.mark.parametrize(
     ("tool", "name", "options"),
     [

@@ -93,7 +93,9 @@ def _copy_aside(path: str, note: str) -> str:
 
 def _save(tab: Tab, path: str, note: str, backup: str | None) -> Result:
     previous = tab.view.get_path_name()
-    refreshed = refresh_for_file(tab)  # If that fails, the keys are still worth saving.
+    # The refresh is an Undo step, so it waits until the file is known to be writable, as a backup
+    # shows. If it fails, the keys are still worth saving.
+    refreshed = refresh_for_file(tab) if backup else None
     try:
         # A new name is reserved, and an old file emptied, so that only a fresh one has a size.
         if backup:
@@ -103,6 +105,7 @@ def _save(tab: Tab, path: str, note: str, backup: str | None) -> Result:
         raise cannot_write(path, error) from error
     if not backup:
         write_note(note, saving=path)
+    refreshed = refreshed or refresh_for_file(tab)
     problem = _problem_in_saving(tab, path)
     tab.path = tab.view.get_path_name()
     is_rebound = tab.path != previous
@@ -116,6 +119,7 @@ def _save(tab: Tab, path: str, note: str, backup: str | None) -> Result:
             "try a local folder with a plain ASCII path.",
             previous_path=previous,
             next_save_goes_to=tab.path,
+            history=refreshed["history"],
         )
     drop_note(note)
     saved = {"saved": True, **describe_file(path), "scene_id": tab.scene_id}

@@ -19,7 +19,7 @@ from ..registry import handler
 from ..replies import Result, take_fitting
 from ..rig.character import rig_infos
 from ..saving import save_copy, save_over
-from ..staleness.refreshing import refresh_for_file
+from ..staleness.refreshing import LEFT_ALONE, refresh_for_file
 
 _UNLICENSED = (
     "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
@@ -141,6 +141,7 @@ def _export(
     if source_copy_path:
         saved = save_copy(context, source_copy_path, note, is_rerun=earlier is not None)
     also = f"The scene was saved as {source_copy_path}, its tab's file now." if saved else ""
+    refreshed = saved or {"history": LEFT_ALONE}
     try:
         with staging_file(output_path, note) as staged:
             refreshed = saved or refresh_for_file(context.tab)
@@ -152,7 +153,8 @@ def _export(
     except Failure as failure:
         state: State = "failed" if saved or failure.state == "failed" else "rolled_back"
         message = f"{failure.message} No file was replaced. {also}".rstrip()
-        raise Failure(state, failure.code, message, saved_scene=saved) from failure
+        details = {"saved_scene": saved, "history": refreshed["history"]}
+        raise Failure(state, failure.code, message, **details) from failure
     return {
         "exported": True,
         **described,
