@@ -86,3 +86,16 @@ def test_no_other_call_writes_between_the_two_looks(cascadeur, actor, shot):
         second = cascadeur.broker.start("set_transform", agent="other", **move, **ids)
     assert (first.result().state, second.result().state) == ("rolled_back", "completed")
     assert shot.artist("history") == ["motion-broker: Set transform"]
+
+
+@pytest.mark.parametrize(("undo", "state"), [(None, "rolled_back"), ("fails", "recovery_required")])
+def test_undo_takes_back_autoposing_on_a_clamped_clip_if_it_can(
+    cascadeur, actor, shot, undo, state
+):
+    if undo:
+        cascadeur.switch("clamped_undo", undo)
+    shot.artist("set_interpolation", "Hand_R", "CLAMPED_BEZIER")
+    shot.artist("set_autoposing", True)
+    shot.mark()
+    assert actor.call(OFFSET, **RAISE).state == state
+    assert (shot.changes() == {}) == (state == "rolled_back")

@@ -43,12 +43,15 @@ class Rollback:
     """The clip's earlier length."""
     steps: int
     """How many Undo steps the edit has made."""
+    is_autoposed: bool
+    """Then no rewrite would hold, so Undo is worth trying on any clip."""
     is_verified: bool = False
     was_needed: bool = False
 
     def run(self) -> None:
         ways: list[Callable[[], bool]] = [self._is_untouched]
-        ways += [self._undo] if self.steps and not self._has_clamped_intervals() else []
+        if self.steps and (self.is_autoposed or not self._has_clamped_intervals()):
+            ways.append(self._undo)
         for way in [*ways, *[self._rewrite] * _REWRITES]:
             try:
                 if self.was_needed:

@@ -274,11 +274,13 @@ class Edit:
             return Failure("failed", "EXTERNAL_EDIT_DETECTED", message)
         message = f"AutoPosing moved {change.where} after the edit. {_TURN_OFF}, then call again."
         add_record(self.context, Record(self._about, self._record.after, self._record.before))
-        return self._roll_back(Mismatch("AUTOPOSING_ACTIVE", message))
+        return self._roll_back(Mismatch("AUTOPOSING_ACTIVE", message), is_autoposed=True)
 
-    def _roll_back(self, cause: Exception) -> Failure:
+    def _roll_back(self, cause: Exception, *, is_autoposed: bool = False) -> Failure:
         targets = list(zip(self.subjects, self.before, strict=True))
-        done = Rollback(self.context.tab, self.label, targets, self.frame_count, self._steps_made)
+        done = Rollback(
+            self.context.tab, self.label, targets, self.frame_count, self._steps_made, is_autoposed
+        )
         self._cause, self._rollback = cause, done
         done.run()
         if isinstance(cause, Refusal) and not (done.steps or done.was_needed):
