@@ -92,7 +92,7 @@ def test_hosts_that_are_not_running_are_down(broker):
         ("set_keyframe", {**CUBE, "frame": True}, "`frame`"),
         ("set_keyframe", {**CUBE, "frame": None}, "`frame`"),
         ("set_keyframe", {**CUBE, "object": " "}, "`object`"),
-        ("set_keyframe", {**CUBE, "interpolation": "linear"}, "use one of: BEZIER, LINEAR"),
+        ("set_keyframe", {**CUBE, "interpolation": "linear"}, "use one of: BEZIER, CLAMPED"),
         ("get_rig_semantics", {"character_id": "Cascy"}, "list_characters"),
         (
             "set_pose",

@@ -6,8 +6,7 @@ import { typeOf } from "../layers.js";
 import { PART_SLOTS } from "../parts.js";
 import { checkedAttribute, checkLayer, warnOfAbsence } from "./value_checks.js";
 
-/** @import { Detour } from "./rules.js" */
-/** @import { Watch } from "./watch.js" */
+/** @import { Detour, Watch } from "./watch.js" */
 
 /**
  * Cavalry may not name the source of a list's slot.

@@ -15,28 +15,7 @@ import {
 import { checkCreate, checkGenerator, checkPlace, checkPrimitive, noteParenting } from "./layer_checks.js";
 import { checkLayer, checkReset, checkSet, withholdMissingRead } from "./value_checks.js";
 
-/** @import { Watch } from "./watch.js" */
-
-/**
- * @template T
- * @typedef {(watch: Watch, args: any[], result: any) => T} Step
- */
-
-/**
- * @typedef {object} Detour In place of the call as given: other `args`, or else no call and a `result`.
- * @property {unknown[]} [args]
- * @property {unknown} [result]
- * @property {Step<unknown>} [after]
- */
-
-/**
- * @typedef {object} Rule Its steps, in the order in which they are taken.
- * @property {Step<string | null | undefined | false>} [refuse] Why the call must not run, and what to do instead.
- * @property {Step<boolean>} [destroys] Whether it needs a checkpoint.
- * @property {Step<Detour | undefined | void>} [before]
- * @property {Step<unknown>} [after]
- * @property {boolean} [runsCodeHere] The code that it runs may share our `api`, and is then watched too.
- */
+/** @import { Rule, Step, Watch } from "./watch.js" */
 
 const PATH_KEYS = "has crashed Cavalry. Key inputPath with a path object, which needs no resync.";
 const STOPS_AGENTS = "which stops every agent until a person answers.";

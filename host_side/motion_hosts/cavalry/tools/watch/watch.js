@@ -7,9 +7,29 @@ import { Knowledge } from "./knowledge.js";
 import { stackHere } from "./lines.js";
 
 /** @import { Context } from "../context.js" */
-/** @import { Detour, Rule, Step } from "./rules.js" */
-/** @import { Member } from "./wrappers.js" */
 
+/**
+ * @template T
+ * @typedef {(watch: Watch, args: any[], result: any) => T} Step
+ */
+
+/**
+ * @typedef {object} Detour In place of the call as given: other `args`, or else no call and a `result`.
+ * @property {unknown[]} [args]
+ * @property {unknown} [result]
+ * @property {Step<unknown>} [after]
+ */
+
+/**
+ * @typedef {object} Rule Its steps, in the order in which they are taken.
+ * @property {Step<string | null | undefined | false>} [refuse] Why the call must not run, and what to do instead.
+ * @property {Step<boolean>} [destroys] Whether it needs a checkpoint.
+ * @property {Step<Detour | undefined | void>} [before]
+ * @property {Step<unknown>} [after]
+ * @property {boolean} [runsCodeHere] The code that it runs may share our `api`, and is then watched too.
+ */
+
+/** @typedef {{name: string, rule: Rule | undefined, changes: boolean}} Member */
 /** @typedef {{code: string, message: string, details?: object}} Objection */
 
 export class Watch {

@@ -3,10 +3,8 @@
 
 import { CALL_RULES } from "./rules.js";
 
-/** @import { Rule } from "./rules.js" */
 /** @import { Watch } from "./watch.js" */
 
-/** @typedef {{name: string, rule: Rule | undefined, changes: boolean}} Member */
 /** @typedef {{owner: any, originals: Record<string, Function>, wrappers: Record<string, Function>}} Swap */
 
 // Any other call counts as a change, so that `not_started` is never said in doubt.
