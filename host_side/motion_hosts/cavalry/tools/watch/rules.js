@@ -15,7 +15,7 @@ import {
 import { checkCreate, checkGenerator, checkPlace, checkPrimitive, noteParenting } from "./layer_checks.js";
 import { checkLayer, checkReset, checkSet, withholdMissingRead } from "./value_checks.js";
 
-/** @import { Rule, Step, Watch } from "./watch.js" */
+/** @import { Rule, Step } from "./watch.js" */
 
 const PATH_KEYS = "has crashed Cavalry. Key inputPath with a path object, which needs no resync.";
 const STOPS_AGENTS = "which stops every agent until a person answers.";
