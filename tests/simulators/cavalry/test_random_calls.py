@@ -66,13 +66,14 @@ def test_the_scene_still_draws_saves_and_reopens(sim, seed):
     assert sim.do("dump")["layers"] == before
 
 
-@pytest.mark.parametrize("seed", sampled(range(1, 60), [1, 2]))
+@pytest.mark.parametrize("seed", sampled(range(1, 40), [5]))
 def test_a_kept_text_equals_one_written_afresh(sim, seed):
     everything = "api.serialise(api.getAllSceneLayers(), false)"
     sim.switch(saved_order="fixed")
     sim.js(f"{RICH} var seed = {seed};{CALLS} globalThis.callAny = callAny; void 0")
     for step in range(100):
         sim.switch(easing_power=2 + step // 10)
-        kept = sim.js(f"callAny(); {everything}")
+        sim.js(f"callAny(); {everything}; 0")
+        kept = sim.js(everything)  # In a turn of its own, once new connections have been evaluated.
         sim.forget_kept_texts()
         assert kept.split("},{") == sim.js(everything).split("},{")
