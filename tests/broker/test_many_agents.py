@@ -10,6 +10,7 @@ import pytest
 from bench.harness.studio import Studio, until
 from motion_broker.hosts.channel import QUEUE_LIMIT
 from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident, StallionAlone
+from tests.sampling import sampled
 
 
 def ready(studio, kind):
@@ -40,7 +41,7 @@ def test_a_read_sees_the_write_sent_just_before_it(studio):
 
 
 @pytest.mark.parametrize("kind", EACH_APP)
-@pytest.mark.parametrize("brokers", [1, 2])
+@pytest.mark.parametrize("brokers", sampled([1, 2], [2]))
 def test_a_flood_delays_another_agent_by_one_edit(studio, kind, brokers):
     app, broker, _ = ready(studio, kind)
     other = studio.local_broker() if brokers == 2 else broker
@@ -54,6 +55,7 @@ def test_a_flood_delays_another_agent_by_one_edit(studio, kind, brokers):
     assert app.applied().index(999) <= 1
 
 
+@pytest.mark.slow
 def test_a_full_queue_refuses_that_agent_alone(studio):
     app, broker, _ = ready(studio, Resident)
     app.simulator.freeze()

@@ -307,7 +307,7 @@ def test_a_locked_finger_track_is_refused(actor, shot):
     )
 
 
-@pytest.mark.parametrize("tool", [OFFSET, PRESERVING])
+@pytest.mark.parametrize("tool", sampled([OFFSET, PRESERVING], [OFFSET]))
 def test_an_offset_s_native_calls_follow_the_edit_and_not_the_clip(studio, tool):
     cost = cascadeur_cost.measure(studio, tool)
     assert cost.offset * 10 <= cost.baseline

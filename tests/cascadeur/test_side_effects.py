@@ -114,6 +114,7 @@ def test_no_reply_says_rolled_back_unless_the_scene_is_as_it_was(cascadeur, tmp_
     assert tally["recovery_required", True] + tally["recovery_required", False] <= 2
 
 
+@pytest.mark.slow
 def test_that_property_fails_once_the_comparison_is_blind_to_sections(cascadeur, tmp_path):
     cascadeur.artist("""
 from motion_broker_host.recording import capture

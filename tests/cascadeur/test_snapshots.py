@@ -37,6 +37,7 @@ def test_after_a_thousand_edits_memory_is_flat_and_the_first_snapshot_restores(o
     assert shot.changes() == {}
 
 
+@pytest.mark.slow
 def test_the_journal_grows_by_what_changed_and_keeps_every_snapshot(cascadeur):
     actor, edits = Actor(shot := cascadeur.shot(frames=61)), []
     for number in range(70):  # More than one chapter of the journal holds.

@@ -4,7 +4,8 @@ from contextlib import contextmanager
 import pytest
 
 from bench.harness.studio import Studio
-from tests.cavalry.setups import SETUPS
+from tests.cavalry.setups import QUICK_SETUPS, SETUPS
+from tests.sampling import sampled
 
 
 class Desk:
@@ -64,7 +65,7 @@ def lasting_desk(tmp_path_factory):
     return start
 
 
-@pytest.fixture(scope="session", params=SETUPS)
+@pytest.fixture(scope="session", params=sampled(SETUPS, QUICK_SETUPS))
 def shared_desk(request, lasting_desk):
     with lasting_desk(*SETUPS[request.param]) as desk:
         yield desk

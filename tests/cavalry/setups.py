@@ -1,9 +1,5 @@
 """The simulator options under which most tests of the tools run."""
 
-import pytest
-
-from tests.sampling import sampled
-
 # The other side of each disputed fact that these tools touch.
 CONTRARY = (
     "callbacks=deferred",
@@ -28,8 +24,5 @@ SETUPS = {
     "resident-contrary": _CONTRARY,
     "stallion-forgetful": ["--no-resident", "--switch", "exec_keeps_globals=false", *_CONTRARY],
 }
-
-# For a test that waits seconds: by default it runs once on each route.
-once_on_each_route = pytest.mark.parametrize(
-    "shared_desk", sampled(SETUPS, ["resident", "stallion-forgetful"]), indirect=True
-)
+QUICK_SETUPS = ["resident", "stallion-forgetful"]
+"""One of each route, and of each side of the facts."""

@@ -5,6 +5,8 @@ import pytest
 COUNT = 60
 # Taken of eight layers, before and after, and each checked by its name.
 SNAPSHOTS = 16
+# What each doorbell or beat calls, of which any number may fall within an edit.
+PER_TURN = {"getNextPost", "getSceneFilePath", "getComps", "getCavalryVersion"}
 # Refused only once the operations before it have run.
 LAST_STRAW = {"op": "expression", "layer": "compNode#1", "attr": "shutterAngle", "expression": "*2"}
 
@@ -163,7 +165,8 @@ def test_a_small_edit_costs_the_same_however_many_children_there_are(desk, op):
         before = desk.cavalry.control("stats")["serialised_bytes"]
         calls = calls_of(desk, [op])
         serialised = desk.cavalry.control("stats")["serialised_bytes"] - before
-        costs.append((sum(n for name, n in calls.items() if name.startswith("get")), serialised))
+        reads = (n for name, n in calls.items() if name.startswith("get") and name not in PER_TURN)
+        costs.append((sum(reads), serialised))
     (calls, serialised), (more_calls, more_serialised) = costs
     assert more_calls <= calls + 5
     assert more_serialised <= serialised * 1.1

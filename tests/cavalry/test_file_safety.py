@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 
 from bench.harness.studio import until
-from tests.cavalry.setups import once_on_each_route
 from tests.cavalry.test_render import RENDER, SLIDE, listing
 
 OPEN, SAVE = "cavalry_open_scene", "cavalry_save_scene"
@@ -37,7 +36,6 @@ def colleague_saves(path):
     return theirs
 
 
-@once_on_each_route
 @pytest.mark.parametrize(
     "history",
     [
@@ -66,7 +64,6 @@ def test_someone_elses_save_is_replaced_only_when_asked_and_then_kept(desk, shot
     assert "kept_copy" not in desk.ok(SAVE).data
 
 
-@once_on_each_route
 @pytest.mark.parametrize("afterwards", ["", create("Later")])
 def test_the_artists_own_save_is_no_such_change(desk, shot, afterwards):
     desk.script(
@@ -77,7 +74,6 @@ def test_the_artists_own_save_is_no_such_change(desk, shot, afterwards):
     assert listing(shot.parent) == ["shot.cv"]
 
 
-@once_on_each_route
 def test_a_save_that_may_be_anyones_is_kept_and_named(desk, shot):
     desk.artist("api.rename('group#1', 'One'); api.saveScene(); api.rename('group#1', 'Two')")
     saved = desk.ok(SAVE).data
@@ -85,7 +81,6 @@ def test_a_save_that_may_be_anyones_is_kept_and_named(desk, shot):
     assert "cannot be told" in saved["note"]
 
 
-@once_on_each_route
 @pytest.mark.parametrize("room_for", [0.5, 1.01])
 def test_a_save_that_runs_out_of_room_leaves_the_old_file(desk, shot, room_for):
     old = shot.read_bytes()
@@ -100,7 +95,6 @@ def test_a_save_that_runs_out_of_room_leaves_the_old_file(desk, shot, room_for):
     assert "kept_copy" not in desk.ok(SAVE).data
 
 
-@once_on_each_route
 def test_room_for_one_copy_is_enough_to_save_and_to_render(desk, shot):
     desk.prepare(SLIDE)
     film = shot.with_suffix(".mp4")
@@ -184,7 +178,6 @@ def test_another_broker_finishes_a_render(open_desk, studio, tmp_path, route, is
         assert gif.n_frames == 9
 
 
-@once_on_each_route
 def test_a_call_sent_behind_a_render_finds_its_file(desk, tmp_path):
     desk.prepare(SLIDE)
     with desk.broker.together():
@@ -193,7 +186,6 @@ def test_a_call_sent_behind_a_render_finds_its_file(desk, tmp_path):
     assert imported.result().state == "completed"
 
 
-@once_on_each_route
 @pytest.mark.parametrize(
     "damage",
     [
@@ -217,7 +209,6 @@ def unheard(desk, tool, **arguments):
     return result.data
 
 
-@once_on_each_route
 @pytest.mark.parametrize("changer", ["nobody", "agent", "rival", "artist"])
 def test_a_timed_out_render_is_replayed_only_for_the_same_scene(desk, tmp_path, changer):
     desk.prepare(SLIDE)
@@ -238,7 +229,6 @@ def test_a_timed_out_render_is_replayed_only_for_the_same_scene(desk, tmp_path, 
     assert colour == ((255, 0, 0) if changer == "nobody" else (0, 0, 255))
 
 
-@once_on_each_route
 def test_a_render_that_runs_again_replaces_only_its_own_output(desk, tmp_path):
     desk.prepare(SLIDE)
     call = {"path": str(tmp_path / "a.png"), "end": 1}
@@ -250,7 +240,6 @@ def test_a_render_that_runs_again_replaces_only_its_own_output(desk, tmp_path):
     assert desk.refused(RENDER, **call)["code"] == "FILE_EXISTS"
 
 
-@once_on_each_route
 def test_a_retried_save_is_replayed_only_for_the_same_scene(desk, shot):
     unheard(desk, SAVE)
     assert unheard(desk, SAVE)["replayed"]
@@ -258,7 +247,6 @@ def test_a_retried_save_is_replayed_only_for_the_same_scene(desk, shot):
     assert "replayed" not in desk.ok(SAVE).data and '"Since"' in shot.read_text()
 
 
-@once_on_each_route
 def test_a_moved_playhead_is_not_someone_elses_save(desk, shot):
     desk.artist(
         "for (const attr of ['position.x', 'pivot.x'])"

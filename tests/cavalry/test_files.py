@@ -4,8 +4,6 @@ import wave
 import pytest
 from PIL import Image
 
-from tests.cavalry.setups import once_on_each_route
-
 OPEN, SAVE, NEW = "cavalry_open_scene", "cavalry_save_scene", "cavalry_new_scene"
 IMPORT = "cavalry_import"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg"><rect width="9" height="9" fill="#f00"/></svg>'
@@ -86,7 +84,6 @@ def test_another_file_is_replaced_only_when_asked(desk, tmp_path):
     assert "compNode" in other.read_text()
 
 
-@once_on_each_route
 def test_a_file_that_cannot_be_opened_leaves_the_scene_as_it_was(desk, tmp_path):
     desk.prepare("api.select([api.create('group', 'Unsaved')])")
     (tmp_path / "intro.cv").write_text("not a scene")

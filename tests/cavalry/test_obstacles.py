@@ -7,7 +7,6 @@ import pytest
 from bench.harness.studio import until
 from motion_broker.base.home import Home
 from motion_cavalry.scripts import resident_script
-from tests.cavalry.setups import once_on_each_route
 from tests.sampling import sampled
 
 SCRIPT = "cavalry_execute_script"
@@ -50,7 +49,7 @@ ASKING = {
 }
 
 
-@pytest.mark.parametrize("setup", sampled(ASKING, ["resident", "stallion"]))
+@pytest.mark.parametrize("setup", sampled(ASKING, ["resident"]))
 def test_a_write_under_the_prompt_is_refused_and_runs_once_when_sent_again(open_desk, setup):
     options, asked = ASKING[setup]
     desk = open_desk(*ASKS, *options)
@@ -145,7 +144,6 @@ def test_a_version_that_stallion_refuses_is_among_the_causes(open_desk):
     assert "2.5.0 or later" in desk.refused("cavalry_get_scene")["message"]
 
 
-@once_on_each_route
 def test_restricted_mode_names_the_pro_layers(desk, tmp_path):
     saved = tmp_path / "shot.cv"
     desk.ok("cavalry_save_scene", path=str(saved))

@@ -4,7 +4,6 @@ import pytest
 from PIL import Image
 
 from motion_cavalry.tools.render import SEQUENCES, SINGLE_FILES
-from tests.cavalry.setups import once_on_each_route
 from tests.cavalry_names import RENDER_FORMATS
 
 RENDER = "cavalry_render"
@@ -80,7 +79,6 @@ def test_bad_requests_write_nothing(desk, tmp_path):
     assert listing(tmp_path) == ["a.00004.png"]
 
 
-@once_on_each_route
 def test_a_long_render_says_so_and_its_outcome_lists_the_files(desk, tmp_path):
     desk.switch("render_frame_ms", 150)
     path = tmp_path / "long.mov"

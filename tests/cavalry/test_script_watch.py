@@ -10,7 +10,6 @@ from PIL import Image
 
 from motion_cavalry import scripts
 from motion_cavalry.tools.search import signatures
-from tests.cavalry.setups import once_on_each_route
 
 SCRIPT = "cavalry_execute_script"
 BOX = "const box = api.primitive('rectangle', 'Box');"
@@ -30,7 +29,6 @@ def warnings(desk, code):
     return desk.script(code).data.get("warnings", [])
 
 
-@once_on_each_route
 def test_a_helper_files_delete_of_the_artists_new_layer_can_be_taken_back(desk, tmp_path):
     helper = tmp_path / "helper.js"
     helper.write_text("api.deleteLayer(api.getCompLayers(true)[0])")
@@ -52,7 +50,6 @@ def test_a_helper_files_delete_of_the_artists_new_layer_can_be_taken_back(desk, 
     assert desk.names() == [f"Fresh {number}"]
 
 
-@once_on_each_route
 def test_the_checkpoint_is_of_the_moment_before_the_first_destructive_call(desk):
     code = """const made = ['Early', 'Also'].map((name) => api.create('group', name));
         api.deleteLayer(made[0]); api.create('group', 'Late'); api.deleteLayer(made[1])"""
@@ -60,7 +57,6 @@ def test_the_checkpoint_is_of_the_moment_before_the_first_destructive_call(desk)
     assert ("Early" in scene, "Also" in scene, "Late" in scene) == (True, True, False)
 
 
-@once_on_each_route
 def test_only_calls_that_can_lose_work_take_a_checkpoint(desk):
     box = desk.prepare(
         f"{{ {BOX} for (const f of [0, 9]) api.keyframe(box, f, {{opacity: f}}); box }}"
@@ -86,7 +82,6 @@ def test_only_calls_that_can_lose_work_take_a_checkpoint(desk):
     ] == harmful
 
 
-@once_on_each_route
 def test_without_a_checkpoint_nothing_is_destroyed_and_the_state_is_true(desk):
     delete = f"api.deleteLayer('{desk.prepare('''api.create('group', 'Mine')''')}')"
     desk.script("1")
@@ -102,7 +97,6 @@ def test_without_a_checkpoint_nothing_is_destroyed_and_the_state_is_true(desk):
     assert "could not write a checkpoint" in caught and desk.names() == ["Mine", "New"]
 
 
-@once_on_each_route
 def test_calls_that_crash_or_block_are_refused_with_a_way_round(desk, tmp_path):
     Image.new("RGB", (4, 4)).save(tmp_path / "dot.png")
     asset, camera, box, drawn = desk.prepare(
@@ -208,21 +202,18 @@ MISTAKES = [
 ]
 
 
-@once_on_each_route
 def test_a_silent_failure_is_one_warning_with_its_line_and_fix(desk):
     for before, mistake, fix in MISTAKES:
         found = warnings(desk, f"api.select([]); {before}\n\n{mistake}")
         assert len(found) == 1 and found[0].startswith("line 3: api.") and fix in found[0], mistake
 
 
-@once_on_each_route
 def test_a_layer_that_the_artist_keyed_is_known_to_have_keys(desk):
     box = desk.prepare(f"{{ {KEYED} box }}")
     assert warnings(desk, f"api.set('{box}', {{position: {{y: 5}}, opacity: 5}})") == []
     assert "playhead" in warnings(desk, f"api.set('{box}', {{'position.x': 5}})")[0]
 
 
-@once_on_each_route
 def test_a_correct_script_gets_no_warning(desk):
     code = f"""{KEYED} const group = api.create('group'); api.parent(box, group);
         const star = api.primitive('star', 'S'); api.parent(star, group); api.select([]);
@@ -244,7 +235,6 @@ def test_a_correct_script_gets_no_warning(desk):
     assert (result.text, result.data.get("warnings")) == ("2", None)
 
 
-@once_on_each_route
 def test_warnings_are_merged_and_capped_and_hide_no_refusal(desk):
     code = f"""{BOX} api.set(box, {{scale: 3}});
         for (let i = 1; i < 200; i++) api.set(box, {{scale: i}});
@@ -257,7 +247,6 @@ def test_warnings_are_merged_and_capped_and_hide_no_refusal(desk):
     assert len("".join(result.texts)) <= 24_000
 
 
-@once_on_each_route
 def test_checks_are_paid_for_once_for_each_type_and_attribute(desk):
     def checks(count):
         before = desk.native_calls()
@@ -303,7 +292,6 @@ def failing_scripts():
     ]
 
 
-@once_on_each_route
 def test_an_error_gives_its_line_and_a_native_one_its_call(desk):
     for code, call in failing_scripts():
         error = desk.call(SCRIPT, code=code).error
@@ -344,7 +332,6 @@ def test_the_lines_are_the_same_in_v8():
     assert warned["result"]["warnings"][0].startswith("line 57: api.create")
 
 
-@once_on_each_route
 def test_a_caught_native_error_is_cavalrys_own(desk):
     code = """[() => api.getFrame(undefined), () => api.set('group#1', null), () => api.get('a'),
         () => api.connect('a', 'b', 'c'), () => api.deleteLayer()]
@@ -353,7 +340,6 @@ def test_a_caught_native_error_is_cavalrys_own(desk):
     assert caught == desk.artist(code) and all(isinstance(error, str) for error in caught)
 
 
-@once_on_each_route
 def test_api_is_put_back_whatever_the_script_does_to_it(desk):
     code = "api.writeToFile = null; delete api.getActiveComp; api.create = () => 'fake'; null.x"
     assert desk.call(SCRIPT, code=code).state == "failed"
@@ -361,7 +347,6 @@ def test_api_is_put_back_whatever_the_script_does_to_it(desk):
     assert desk.names() == ["Real"]
 
 
-@once_on_each_route
 def test_what_runs_during_a_call_is_not_taken_for_the_script(desk):
     code = """let fired = false;
         const callbacks = {onTimeout() { api.create('sparkle'); fired = true }};

@@ -81,6 +81,7 @@ def test_all_passes_on_a_copy_of_cascy_and_the_tabs_are_as_they_were(studio, sel
     assert work.state() == work.before and run.scratch_files() == []
 
 
+@pytest.mark.slow
 def test_each_fact_follows_its_switch(studio, selfcheck):
     names = (FACTS.keys() & CHOICES.keys()) - {*OBSTRUCTIVE, *MASKING, "drag"}
     flipped = {name: CHOICES[name][1] for name in names}
@@ -124,6 +125,7 @@ def test_active_autoposing_is_seen_with_its_delay(studio, selfcheck, delay, hist
     assert selfcheck("cascadeur", "--sample", work.sample).finish(1).observed["autoposing"] == delay
 
 
+@pytest.mark.slow
 def test_a_hostile_app_fails_checks_and_the_tabs_are_still_as_they_were(studio, selfcheck):
     work = Work(studio, **OBSTRUCTIVE, export="nothing")
     run = selfcheck("cascadeur", "--sample", work.sample).finish(1)

@@ -107,6 +107,7 @@ def test_all_passes_and_the_artist_s_file_is_open_again(studio, selfcheck, route
     assert [checkpoint["scene_path"] for checkpoint in kept] == [work.path.as_posix()]
 
 
+@pytest.mark.slow
 def test_each_fact_follows_its_switch(studio, selfcheck):
     work = Work(studio, "--no-resident")
     for _, switch, value, _ in FLIPS.values():

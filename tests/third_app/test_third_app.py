@@ -38,6 +38,7 @@ def test_its_writes_get_the_broker_s_promises(studio):
     assert (host["name"], host["scenes"][0]["name"]) == ("sketch:1", "Words")
 
 
+@pytest.mark.slow
 def test_without_a_simulator_it_is_left_out_of_simulated_runs(studio):
     [entry_points] = studio.root.glob("site/*/entry_points.txt")
     entry_points.write_text(ENTRY_POINTS.partition("[motion_broker.simulators]")[0])
