@@ -138,14 +138,18 @@ def test_a_post_that_is_denied_is_tried_again_in_order_but_not_for_ever(broker, 
 def test_calls_wait_in_order_for_a_descriptor_that_is_being_rewritten(studio):
     cavalry, cascadeur, broker = Resident(studio), Cascadeur(studio), studio.local_broker()
     scene_id = studio.local_broker().ok(cavalry.read_tool).data["scene_id"]
-    until(lambda: not (cavalry.mailbox / "bell").exists())  # A doorbell would replace the file.
+    descriptor = cavalry.mailbox / "host.json"
+    whole = until(
+        lambda: (text := descriptor.read_text()).endswith("}") and scene_id in text and text
+    )
     cavalry.simulator.freeze()
-    (cavalry.mailbox / "host.json").write_text('{"launch": ')
+    descriptor.write_text('{"launch": ')
     with patch("motion_broker.hosts.mailbox._REWRITE_S", PATIENCE_S):
         edits = [cavalry.start_edit(broker, number, agent="holder") for number in range(5)]
         lease = broker.start("lease_scene", scene_id=scene_id, agent="holder")
         cascadeur.read(broker)
         assert not lease.future.done() and not list(cavalry.mailbox.glob("inbox/*.write"))
+        descriptor.write_text(whole)  # Left to the app, a doorbell might replace the file first.
         cavalry.simulator.thaw()
         assert not lease.result().is_error
     assert {edit.result().state for edit in edits} == {"completed"}
