@@ -8,6 +8,7 @@ import pytest
 
 from bench.harness.studio import until
 from tests.broker.apps import ANY_APP
+from tests.broker.gate import SCRIPT, Gate
 
 
 @pytest.fixture(params=ANY_APP)
@@ -133,13 +134,14 @@ def test_a_newer_mailbox_is_named_and_left_alone(studio):
 def test_a_write_is_not_called_unstarted_because_the_home_cannot_be_made_again(studio):
     app, broker = ANY_APP[0](studio), studio.local_broker()
     app.read(broker)
-    tool, arguments = app.slow_edit(1, 5)
-    call = broker.start(tool, **arguments, timeout_s=4)
-    until(lambda: list(app.mailbox.glob("marks/*.started")))
+    gate = Gate(studio, "1")
+    call = broker.start(SCRIPT, code=gate.code, timeout_s=4)
+    until(gate.begun.exists)
     shutil.rmtree(studio.home / "mailbox" / "hosts", ignore_errors=True)
     (studio.home / "mailbox" / "format-99").touch()
     shutil.rmtree(studio.home / "mailbox" / "hosts", ignore_errors=True)
     assert call.result().state == "outcome_unknown"
+    gate.open()
     assert app.applied() == [1]
 
 

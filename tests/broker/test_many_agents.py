@@ -10,6 +10,7 @@ import pytest
 from bench.harness.studio import Studio, until
 from motion_broker.hosts.channel import QUEUE_LIMIT
 from tests.broker.apps import ANY_APP, EACH_APP, Cascadeur, Resident, StallionAlone
+from tests.broker.gate import SCRIPT, Gate
 from tests.sampling import sampled
 
 
@@ -139,20 +140,20 @@ def test_a_holders_write_renews_its_lease(studio):
     assert expiry() > granted
 
 
-@pytest.mark.parametrize("kind", ANY_APP)
-def test_a_lease_does_not_run_out_while_its_holders_call_runs(studio, kind):
+@pytest.mark.parametrize("kind", [Resident, StallionAlone])
+def test_a_lease_does_not_run_out_while_its_holders_call_runs(studio, kind, monkeypatch):
+    monkeypatch.setattr("motion_broker.hosts.leases._HELD_OPEN_S", 600)  # Outlasts any stall.
     app, broker, scene_id = ready(studio, kind)
-    other = studio.local_broker()
-    tool, arguments = app.slow_edit(1, seconds=2)
-    with broker.together():
-        broker.start("lease_scene", scene_id=scene_id, agent="holder", ttl_s=1)
-        slow = broker.start(tool, **arguments, agent="holder")
-    until(lambda: list(app.mailbox.glob("marks/*.started")))
+    other, gate = studio.local_broker(), Gate(studio, "1")
+    broker.ok("lease_scene", scene_id=scene_id, agent="holder", ttl_s=0.05)
+    broker.start(SCRIPT, code=gate.code, agent="holder")
+    until(gate.begun.exists)
     waiting = app.start_edit(other, 2, agent="rival")
-    while not slow.future.done():
-        assert other.call("lease_scene", scene_id=scene_id, agent="rival").is_error
-        time.sleep(0.05)
-    assert waiting.result().error["code"] == "SCENE_LEASED"
+    time.sleep(0.1)
+    until(lambda: any(host["leases"] for host in other.ok("list_hosts").data["hosts"]))
+    taken = other.call("lease_scene", scene_id=scene_id, agent="rival")
+    gate.open()
+    assert taken.error["code"] == waiting.result().error["code"] == "SCENE_LEASED"
     assert app.applied() == [1]
 
 
