@@ -3,7 +3,6 @@
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 SAVE = "cascadeur_save_scene"
@@ -34,10 +33,14 @@ def file(cascadeur, shot, tmp_path):
 @pytest.fixture
 def limit_file_size(cascadeur):
     if sys.platform != "linux":
-        pytest.skip("limits another process's file size")
-    process = psutil.Process(cascadeur.simulator.process.pid)
-    yield lambda size: process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
-    process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+        pytest.skip("limits a process's file size")
+
+    # From inside, since not every build of Python can set another process's limits.
+    def limit(size):
+        cascadeur.artist(f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({size}, -1))")
+
+    yield limit
+    limit(-1)
 
 
 def test_a_tab_goes_back_to_its_file_after_a_copy(cascadeur, shot, file):

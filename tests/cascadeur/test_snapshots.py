@@ -225,11 +225,33 @@ def pose_file(actor, tmp_path):
     return path
 
 
+# The last bits of these values differ between builds of numpy, so their hash cannot be pinned.
+STATIC_VALUES = """
+def as_stored(value):
+    if not hasattr(value, "to_quaternion"):
+        return value.tolist() if hasattr(value, "tolist") else value
+    parts = [getattr(value.to_quaternion(), name)() for name in "wxyz"]
+    return parts if next(p for p in parts if abs(p) > 1e-8) > 0 else [-p for p in parts]
+
+scene = app.current_scene().domain_scene()
+data, static = scene.data_viewer(), {}
+for owner in scene.model_viewer().get_objects():
+    for key in data.get_all_data_id(owner):
+        if data.get_data(key).mode.name != "Animation":
+            static["d:" + key.to_string()] = as_stored(data.get_data_value(key))
+    for key in data.get_all_settings_id(owner):
+        if data.get_setting(key).mode.name != "Animation":
+            static["s:" + key.to_string()] = data.get_setting_value(key)
+static
+"""
+
+
 @pytest.mark.rigs("cascy", only=True)
-def test_a_pose_file_has_the_hashes_that_cascadeur_mcp_gives(actor, pose_file):
+def test_a_pose_file_has_the_hashes_that_cascadeur_mcp_gives(cascadeur, actor, pose_file):
     payload = json.loads(pose_file.read_text())["payload"]
-    # Worked out for the simulator's sample scene by cascadeur-mcp 0.5.0a13's method.
-    assert payload["static_sha256"].startswith("b26d03509205992388d70ae5696c6f43")
+    static = json.dumps(cascadeur.artist(STATIC_VALUES), sort_keys=True, separators=(",", ":"))
+    assert payload["static_sha256"] == hashlib.sha256(static.encode()).hexdigest()
+    # Pinned for the simulator's sample scene, so that the method cannot drift.
     assert payload["objects_sha256"].startswith("d62343fee7e13785ddd6f74f1c62d974")
 
     roles = actor.ok("get_rig_semantics")["roles"]
