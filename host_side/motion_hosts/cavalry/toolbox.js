@@ -42,7 +42,7 @@ function* runHandler(name, args, context) {
     watchSceneFile(context);
     if (args.comp !== undefined) context.namedComp = resolveComp(args.comp);
     if (context.writes && !found.ownCheckpoints) checkpointIfDue(context);
-    const result = found.handler(args, context);
+    const result = found.handler({ ...args, comp: context.namedComp }, context);
     return { state: "completed", result: typeof result.next === "function" ? yield* result : result };
   } catch (error) {
     if (error instanceof Failure) return error.answer;

@@ -70,7 +70,7 @@ export function resolveComp(idOrName) {
 
 /** @param {string | undefined} comp */
 export function compOrActive(comp) {
-  return comp === undefined ? api.getActiveComp() : resolveComp(comp);
+  return comp ?? api.getActiveComp();
 }
 
 /** @param {string} comp @returns {number[]} */

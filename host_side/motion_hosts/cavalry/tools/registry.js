@@ -9,6 +9,7 @@ export const handlers = new Map();
 
 /**
  * `handler(args, context)` returns the result; a generator gets a later turn at each yield.
+ * Its `comp` argument is already an id.
  * With `freshTurn` it never shares a turn with an earlier edit: Cavalry evaluates new
  * connections only after a script has returned. A write is preceded by a checkpoint when one
  * is due, unless `ownCheckpoints` leaves that to the handler.

@@ -6,7 +6,7 @@ import { primitiveGenerator } from "./edit/generators.js";
 import { creatableTypes } from "./edit/making.js";
 import { plainWord } from "./edit/values.js";
 import { expressionOn, isStockInput, plugOf, slotOf } from "./inputs.js";
-import { atFrame, compOf, frameRangeOf, resolveComp, resolveLayer, typeOf, withDescendants } from "./layers.js";
+import { atFrame, compOf, frameRangeOf, resolveLayer, typeOf, withDescendants } from "./layers.js";
 import { licenceWarning } from "./licence.js";
 import { LIFETIME } from "./lifetime.js";
 import { remembered } from "./maps.js";
@@ -175,7 +175,7 @@ function layersOfType(ids, type) {
 
 /** @param {Filters} args */
 function chosenLayers({ comp, subtree, type, name }) {
-  const inComp = comp === undefined ? null : atFrame(resolveComp(comp), null, () => api.getCompLayers(false));
+  const inComp = comp === undefined ? null : atFrame(comp, null, () => api.getCompLayers(false));
   let ids = subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : withDescendants(resolveLayer(subtree));
   if (inComp && subtree !== undefined) {
     const members = new Set(inComp);

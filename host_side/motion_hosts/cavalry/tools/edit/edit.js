@@ -3,7 +3,7 @@
 import { pathsInside } from "../attributes.js";
 import { recoveryFailure, takeCheckpoint } from "../checkpoints.js";
 import { Failure, Refusal } from "../failures.js";
-import { resolveComp, resolveLayer, typeOf } from "../layers.js";
+import { resolveLayer, typeOf } from "../layers.js";
 import { licenceWarning } from "../licence.js";
 import { sameValue } from "../numbers.js";
 import { tool } from "../registry.js";
@@ -84,7 +84,7 @@ function runEdit(ops, context, label, comp) {
   const tx = new Transaction();
   const activeComp = tx.compBefore;
   const selection = api.getSelection();
-  const plan = new Plan(tx, comp === undefined ? activeComp : resolveComp(comp), ops.length === 1);
+  const plan = new Plan(tx, comp ?? activeComp, ops.length === 1);
   if (comp !== undefined) plan.existing(plan.firstComp);
   /** @param {string} id */
   const endIn = (id) => {
