@@ -1,0 +1,1 @@
+"""Motion maths: pure functions on arrays, with no `csc`. Lengths are in cm, and Y is up."""
