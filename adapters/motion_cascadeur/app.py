@@ -17,6 +17,7 @@ from motion_cascadeur.variables import INSTANCE_VARIABLE, SIMULATED_VARIABLE
 
 class Cascadeur(App):
     name = "cascadeur"
+    keeps_history = True
     tools: ClassVar[Sequence[type[Tool]]] = TOOLS
     simulator_options = ("--instance", "c01")
 

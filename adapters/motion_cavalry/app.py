@@ -30,6 +30,7 @@ def _ports(setting: str) -> list[int]:
 
 class Cavalry(App):
     name = "cavalry"
+    keeps_history = True
     tools: ClassVar[Sequence[type[Tool]]] = declared_in(tool_package)
     resources = RESOURCES
     simulator_options = ("--port", "0")

@@ -22,6 +22,8 @@ class App(ABC):
     tools: ClassVar[Sequence[type[Tool]]]
     resources: ClassVar[Mapping[str, Path]] = {}
     """Markdown files to offer as MCP resources, by URI."""
+    keeps_history: ClassVar[bool] = False
+    """Whether its hosts answer `get_changes` and `undo_edit`; see docs/mailbox.md."""
     simulator_options: ClassVar[Sequence[str]] = ()
     """Starts a private simulator, which collides with nothing else on the machine."""
 

@@ -5,13 +5,21 @@ from typing import Any
 
 from motion_broker.apps import App
 from motion_broker.base.errors import Refusal, did_you_mean
+from motion_broker.builtin.history import GetChanges, UndoEdit
 from motion_broker.builtin.hosts import ListHosts
 from motion_broker.builtin.leases import LeaseScene, ReleaseScene
 from motion_broker.builtin.outcomes import GetOutcome
 from motion_broker.tools.declaration import Tool, description_of, name_of
 from motion_broker.tools.schema import schema_of
 
-BROKER_TOOLS: tuple[type[Tool], ...] = (ListHosts, GetOutcome, LeaseScene, ReleaseScene)
+BROKER_TOOLS: tuple[type[Tool], ...] = (
+    ListHosts,
+    GetOutcome,
+    LeaseScene,
+    ReleaseScene,
+    GetChanges,
+    UndoEdit,
+)
 
 
 class Catalogue:

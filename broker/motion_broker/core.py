@@ -14,8 +14,9 @@ from motion_broker.apps import App, LocalTool
 from motion_broker.base import reserve
 from motion_broker.base.errors import Failure, Refusal
 from motion_broker.base.messages import Answer, State
-from motion_broker.builtin.tool import BuiltinTool
+from motion_broker.builtin.tool import BuiltinTool, SharedTool
 from motion_broker.calls.context import Call, Context
+from motion_broker.calls.hearing import Hearing
 from motion_broker.calls.housekeeping import keep_house
 from motion_broker.calls.intake import Intake
 from motion_broker.calls.outcomes import Outcomes
@@ -71,6 +72,7 @@ class Broker:
             intake=Intake(self.router),
             outcomes=Outcomes(ledger, identity, self.router),
             scenes=SceneGuard(ledger, identity),
+            hearing=Hearing(),
             attempt_ids=AttemptIds(identity.broker),
             read_only=read_only,
             simulated=simulated,
@@ -100,28 +102,33 @@ class Broker:
         marks = {"simulated": True} if context.simulated else {}
         try:
             app, tool_type = self.catalogue.find(name)
+            sender = context.sender(call, _agent_in(arguments))
+            call.unheard = context.hearing.unheard(sender.agent)
             with ExitStack() as whole_call:
                 switching = None
                 try:
                     checked = await context.intake.check(app, tool_type, arguments)
                 finally:  # In its turn among the agent's calls, and with bad arguments too.
                     if app and issubclass(tool_type, Write) and tool_type.switches_scene:
-                        sender = context.sender(call, _agent_in(arguments))
                         guard = context.scenes.switching(sender, app.name, name)
                         switching = whole_call.enter_context(guard)
                 tool = checked.tool
                 if isinstance(tool, BuiltinTool):
                     return json_reply(await tool.run(context, call) | marks)
-                assert app is not None
-                if isinstance(tool, LocalTool):
+                if isinstance(tool, LocalTool) and app:
                     return _with_marks(await anyio.to_thread.run_sync(tool.run, app), marks)
                 if isinstance(tool, Write) and tool.only_saves:
                     reserve.release_if_needed(self.home)
                 context.prepare_home()
-                if isinstance(tool, Write):
-                    state_after_a_bug = State.UNKNOWN
-                    return await WriteDispatch(context, app, checked, call, switching).run()
-                return await Dispatch(context, app, checked, call).run()
+                if isinstance(tool, SharedTool):
+                    dispatch = await tool.dispatch(context, checked, call)
+                elif isinstance(tool, Write) and app:
+                    dispatch = WriteDispatch(context, app, checked, call, switching)
+                else:
+                    assert app is not None
+                    dispatch = Dispatch(context, app, checked, call)
+                state_after_a_bug = State.UNKNOWN if tool.writes else State.READ_FAILED
+                return await dispatch.run()
         except Failure as failure:
             answer = Answer.of(failure)
         except Exception as error:

@@ -60,6 +60,10 @@ class Request(Struct, omit_defaults=True, kw_only=True):
     deadline_ms: int
     build: str
     result_limit: int
+    agent: str = ""
+    viewer: str | None = None
+    request_id: str | None = None
+    unheard: str | None = None
     launch: str | None = None
     scene_id: str | None = None
     expect: Focus | None = None

@@ -12,12 +12,14 @@ import anyio.to_thread
 
 from motion_broker.apps import App
 from motion_broker.base.home import Home
+from motion_broker.calls.hearing import Hearing
 from motion_broker.calls.intake import Intake
 from motion_broker.calls.outcomes import Outcomes
 from motion_broker.calls.router import Router
 from motion_broker.calls.scene_guard import SceneGuard
 from motion_broker.hosts.attempt import Attempt
-from motion_broker.hosts.mailbox import AttemptIds
+from motion_broker.hosts.mailbox import AttemptIds, Mailbox, lane_of
+from motion_broker.ledger import viewers
 from motion_broker.ledger.identity import Identity
 from motion_broker.ledger.records import Caller, Sender, WriteRecord
 from motion_broker.ledger.store import Ledger
@@ -44,8 +46,10 @@ class Call:
         self.client = client
         self.conversation = conversation
         """The agent of a call that names none, if the client tells its conversations apart."""
-        self.retract_delivery: Callable[[], None] | None = None
+        self.if_dropped: list[Callable[[], None]] = []
         """For when the caller turns out to have dropped a reply that it was sent."""
+        self.unheard: dict[Mailbox, str] = {}
+        """On each host, its agent's oldest request that was unanswered when this call arrived."""
         self.arrived_at = time.monotonic()
         self.attempt: Attempt | None = None
         """The request that the call sent, once it has."""
@@ -104,11 +108,13 @@ class Context:
     intake: Intake
     outcomes: Outcomes
     scenes: SceneGuard
+    hearing: Hearing
     attempt_ids: AttemptIds
     read_only: bool
     simulated: bool
     """Whether the server was told to run on simulators, so that every reply must say so."""
     _home_is_ready: bool = False
+    _viewers: dict[str, str] = field(default_factory=dict)
     _threads: dict[App, anyio.CapacityLimiter] = field(
         default_factory=lambda: defaultdict(partial(anyio.CapacityLimiter, _THREADS_PER_APP))
     )
@@ -122,12 +128,27 @@ class Context:
     def sender(self, call: Call, agent: str | None) -> Sender:
         return self.identity.sender(agent or call.conversation, call.client)
 
+    def viewer(self, sender: Sender) -> str:
+        """The name under which the hosts keep what the sender has seen."""
+        if sender.client is None:
+            return lane_of(sender.agent)
+        if sender.agent not in self._viewers:
+            find = partial(viewers.inheritance, identity=self.identity, sender=sender)
+            inherited = self.ledger.peek(find)
+            viewer = self._viewers[sender.agent] = inherited or lane_of(sender.agent)
+            self.ledger.write_soon(partial(viewers.claim, sender=sender, viewer=viewer))
+            self.ledger.catch_up()  # Before another broker takes the same.
+        return self._viewers[sender.agent]
+
     def note_receipt_on_delivery(self, call: Call, write: WriteRecord) -> None:
         """The call's reply tells the write's own agent how it ended."""
         if write.caller != Caller.RECEIVED:
             call.on_delivery(partial(self.outcomes.note_received, write.attempt))
-            call.retract_delivery = partial(
-                self.outcomes.note_missed, write.attempt, after_all=True
+            if write.caller == Caller.MISSED and self.router.serves(write.host):
+                mailbox = self.router.channel(write.host).mailbox
+                call.on_delivery(partial(mailbox.unmark_missed, write.attempt))
+            call.if_dropped.append(
+                partial(self.outcomes.note_missed, write.attempt, after_all=True)
             )
 
     async def in_thread(self, app: App, work: Callable[[], T]) -> T:

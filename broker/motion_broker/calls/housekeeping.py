@@ -52,10 +52,8 @@ def _remove_old_files(home: Home, unsettled: set[str]) -> None:
     for pattern in ("hosts/*/inbox", "results", "hosts/*/marks"):
         for folder in home.mailbox.glob(pattern):
             for path, status in _files_in(folder):
-                if (
-                    status.st_mtime < now - KEEP_STRAYS_S
-                    and path.name.partition(".")[0] not in unsettled
-                ):
+                kept_s = KEEP_OUTCOMES_S if path.suffix == ".missed" else KEEP_STRAYS_S
+                if status.st_mtime < now - kept_s and path.name.partition(".")[0] not in unsettled:
                     files.remove(str(path))
     # An adapter puts back any file of its own that it still needs.
     for folder in home.hosts.glob("*"):

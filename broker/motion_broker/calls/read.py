@@ -12,6 +12,7 @@ from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
 from motion_broker.base.messages import RESULT_LIMIT, Answer, ErrorInfo, Focus, Request
 from motion_broker.calls.context import Call, Context
+from motion_broker.calls.hearing import note_unheard
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.tools.arguments import Checked
 from motion_broker.tools.declaration import DEFAULT_TIMEOUT_S, HostTool, Read, Write, name_of
@@ -67,6 +68,7 @@ class Dispatch:
     async def _send_and_wait(self, attempt: Attempt) -> None:
         self._call.attempt = attempt
         self._call.on_abandon(partial(self._channel.stop_waiting, attempt, CANCELLED))
+        self._follow_reply(attempt)
         why = CANCELLED
         try:
             if self._route.presence.down_because is not None:
@@ -80,6 +82,20 @@ class Dispatch:
             why = ErrorInfo(refusal.code, refusal.message, refusal.details)
         finally:
             self._channel.stop_waiting(attempt, why)
+        if attempt.answer is None or attempt.answer.launch is None:
+            note_unheard(attempt, self._channel.mailbox)
+
+    def _follow_reply(self, attempt: Attempt) -> None:
+        call, hearing, mailbox = self._call, self._context.hearing, self._channel.mailbox
+        # An earlier call may have still been in the intake when this one arrived.
+        call.unheard = hearing.unheard(attempt.agent) | call.unheard
+        hearing.expect(attempt, mailbox)
+        forget = partial(hearing.forget, attempt, mailbox)
+        missed = partial(note_unheard, attempt, mailbox)
+        call.on_delivery(forget)
+        call.on_abandon(missed)
+        call.on_abandon(forget)
+        call.if_dropped.append(missed)
 
     def _send(
         self, attempt: Attempt, tool: str, arguments: dict[str, Any], expect: Focus | None = None
@@ -90,6 +106,10 @@ class Dispatch:
             deadline_ms=int(self._deadline * 1000),
             build=self._channel.link.build,
             result_limit=RESULT_LIMIT,
+            agent=self._sender.agent,
+            viewer=self._context.viewer(self._sender),
+            request_id=attempt.request_id,
+            unheard=self._call.unheard.get(self._channel.mailbox),
             launch=attempt.launch,
             scene_id=self._tool.scene_id,
             expect=expect,

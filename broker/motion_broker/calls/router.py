@@ -1,6 +1,6 @@
 """Which host a call goes to. It never waits, and never guesses between two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 
@@ -56,7 +56,7 @@ class Router:
         """The host for a call. It may be down: a repeated write is answered all the same."""
         names = app.host_names()
         if host is not None:
-            return self._route_to(_find_host(app, names, host), chosen=True)
+            return self._route_to(_find_host([app.name], names, host), chosen=True)
         default = app.default_host()
         if default is not None and scene_id is None:
             return self._route_to(default, chosen=True)
@@ -76,6 +76,11 @@ class Router:
             candidates=candidates,
         )
 
+    def host_called(self, host: str) -> str:
+        """The whole name of any app's host."""
+        names = [name for app in self.apps.values() for name in app.host_names()]
+        return _find_host(self.apps, names, host)
+
     def owner_of(self, scene_id: str) -> Channel:
         for channel in self.channels():
             presence = channel.link.presence()
@@ -88,13 +93,13 @@ class Router:
         return Route(channel, channel.link.presence(), chosen)
 
 
-def _find_host(app: App, names: list[str], host: str) -> str:
-    for spelling in (host, f"{app.name}:{host}"):
+def _find_host(apps: Collection[str], names: list[str], host: str) -> str:
+    for spelling in (host, *(f"{app}:{host}" for app in apps)):
         if spelling in names:
             return spelling
     raise Refusal(
         "BRIDGE_UNAVAILABLE",
-        f"No {app.name} host is called {host}. Set `host` to one of: {', '.join(names)}; "
+        f"No {' or '.join(apps)} host is called {host}. Set `host` to one of: {', '.join(names)}; "
         "list_hosts shows which are running.",
     )
 

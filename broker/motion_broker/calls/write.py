@@ -63,7 +63,7 @@ class WriteDispatch(Dispatch):
                     return reply
                 if attempt.answer is not None:  # It has lost its place.
                     attempt = self._reserve()
-            self._admission = admission
+            self._admission, attempt.request_id = admission, admission.record.request_id
             return await self._send_anew(attempt)
         finally:
             self._channel.stop_waiting(attempt, CANCELLED)

@@ -18,6 +18,7 @@ class Attempt:
     """The only launch of the app that may run it, where that is known."""
     last_launch: str | None = None
     """If this launch still runs, no other can have taken the request."""
+    request_id: str | None = None
     makes_files: bool = False
     """Its agent's next request waits for its end, as its files are in place only then."""
     is_finishing: bool = False

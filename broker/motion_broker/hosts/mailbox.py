@@ -128,6 +128,13 @@ class Mailbox:
                 return _decode_answer(files.read(f"{self._results}{attempt}.{kind}") or b"")
         return None
 
+    def mark_missed(self, attempt: str) -> None:
+        with suppress(OSError, Refusal):
+            self._with_folders(partial(files.mark, f"{self._marks}{attempt}.missed"))
+
+    def unmark_missed(self, attempt: str) -> None:
+        files.remove(f"{self._marks}{attempt}.missed")
+
     def files_note(self, attempt: str) -> str:
         return f"{self._marks}{attempt}.files"
 

@@ -1,6 +1,7 @@
 """What the ledger holds: every write, and the scene that each agent last used."""
 
 import time
+from collections.abc import Collection, Iterator
 from enum import StrEnum
 from sqlite3 import Connection
 
@@ -138,6 +139,27 @@ def latest_in_scene(db: Connection, scene_id: str, before_seq: int) -> WriteReco
     )
 
 
+def newest_first(
+    db: Connection,
+    tools: Collection[str],
+    host: str | None,
+    scene_id: str | None,
+    sender: Sender | None = None,
+) -> Iterator[WriteRecord]:
+    """Writes by these tools; with `sender`, only its own and those that it may inherit."""
+    clause = (
+        "seq < ?1 AND (?2 IS NULL OR host = ?2) AND (?3 IS NULL OR scene_id = ?3) "
+        "AND (?4 IS NULL OR agent = ?4 OR client = ?5) AND state != 'not_started' "
+        f"AND tool IN ({', '.join('?' * len(tools))}) ORDER BY seq DESC LIMIT 8"
+    )
+    filters = host, scene_id, sender and sender.agent, sender and sender.client, *tools
+    before: int | None = Place().seq
+    # In pages, since a query that is left half read would hold the ledger.
+    while page := _select(db, clause, before, *filters):
+        yield from page
+        before = page[-1].seq
+
+
 class Place(Struct, frozen=True):
     """A place in the history: just behind the write with this state and number."""
 
@@ -239,6 +261,8 @@ def expire(db: Connection, before: float, limit: int) -> int:
     """Drop some of what has outlived its use, and say how many writes. Unsettled ones stay."""
     db.execute("DELETE FROM focus WHERE used_at < ?", (before,))
     db.execute("DELETE FROM switches WHERE began_at < ?", (before,))
+    db.execute("DELETE FROM undos WHERE sent_at < ?", (before,))
+    db.execute("DELETE FROM viewers WHERE used_at < ?", (before,))
     # Rows are in time order, so only the oldest need a look.
     return db.execute(
         "DELETE FROM writes WHERE seq IN (SELECT seq FROM writes "

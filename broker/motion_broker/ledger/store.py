@@ -43,6 +43,12 @@ _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS switches (
         agent TEXT NOT NULL, broker TEXT NOT NULL, client TEXT, app TEXT NOT NULL,
         tool TEXT NOT NULL, began_at REAL NOT NULL, PRIMARY KEY (agent, app))""",
+    """CREATE TABLE IF NOT EXISTS undos (
+        attempt TEXT PRIMARY KEY, edit TEXT NOT NULL, sent_at REAL NOT NULL)""",
+    "CREATE INDEX IF NOT EXISTS undos_by_edit ON undos (edit)",
+    """CREATE TABLE IF NOT EXISTS viewers (
+        viewer TEXT PRIMARY KEY, client TEXT NOT NULL, broker TEXT NOT NULL,
+        used_at REAL NOT NULL)""",
 )
 """A ledger gains any table that it lacks. Other versions ignore those, so the format stays."""
 _RETRY_S = (0.001, 0.05)

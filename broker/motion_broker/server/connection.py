@@ -68,7 +68,7 @@ class Connection:
         self._without_handshake = SdkSession(server, self._write)
         self._initialized_by: str | None = None
         self._running: dict[str, _Running] = {}
-        self._just_replied: OrderedDict[str, tuple[float, Callable[[], None]]] = OrderedDict()
+        self._just_replied: OrderedDict[str, tuple[float, list[Callable[[], None]]]] = OrderedDict()
         """By request, oldest first: until when a cancel counts, and what it then does."""
         self._lifetime = anyio.CancelScope()
 
@@ -142,15 +142,15 @@ class Connection:
         while replied and next(iter(replied.values()))[0] < now:
             replied.popitem(last=False)
         replied.pop(str(running.id), None)
-        if retract := running.call.retract_delivery:
-            replied[str(running.id)] = now + _CROSSING_S, retract
+        if running.call.if_dropped:
+            replied[str(running.id)] = now + _CROSSING_S, running.call.if_dropped
 
     def _cancel(self, request: str) -> None:
         if running := self._running.get(request):
             running.abandon()
         elif replied := self._just_replied.pop(request, None):
-            until, retract = replied
-            if anyio.current_time() <= until:
+            until, retractions = replied
+            for retract in retractions if anyio.current_time() <= until else ():
                 retract()
 
     async def _report_progress(self, token: object, done: float, total: float, text: str) -> None:

@@ -10,7 +10,7 @@ import pkgutil
 import re
 from functools import cache
 from types import ModuleType
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import Meta, Struct
 
@@ -74,6 +74,8 @@ class Write(HostTool, kw_only=True):
     destructive = True
     idempotent = False
     while_running: ClassVar[str] = "It is still running in the app."
+    edit_kind: ClassVar[Literal["typed", "untyped"] | None] = None
+    """For one that changes a scene's content. The host can undo a typed one."""
     switches_scene: ClassVar[bool] = False
     """Whether it puts another scene in place of the one that the agent is in."""
     only_saves: ClassVar[bool] = False
