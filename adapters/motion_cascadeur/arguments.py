@@ -79,12 +79,18 @@ class TabWrite(Write, kw_only=True):
         return self.scene is not None
 
 
+class TabEdit(TabWrite, kw_only=True):
+    """A write that changes the scene's content. Its handler is an `edit_handler`."""
+
+    edit_kind = "typed"
+
+
 class ObjectRead(TabRead):
     object: Name
     frame: Frame | None = None
 
 
-class ObjectMove(TabWrite):
+class ObjectMove(TabEdit):
     idempotent = True
 
     object: Name

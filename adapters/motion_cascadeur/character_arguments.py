@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from motion_broker.base.errors import did_you_mean
-from motion_cascadeur.arguments import Frame, Position, TabRead, TabWrite, require_distinct
+from motion_cascadeur.arguments import Frame, Position, TabEdit, TabRead, require_distinct
 
 POSES_LIMIT = 1000
 
@@ -53,7 +53,7 @@ class CharacterRead(TabRead, kw_only=True):
         require_roles("roles", getattr(self, "roles", None))
 
 
-class CharacterWrite(TabWrite, kw_only=True):
+class CharacterWrite(TabEdit, kw_only=True):
     character_id: CharacterId
 
 

@@ -3,14 +3,10 @@
 import hashlib
 import json
 import random
-import sys
-from contextlib import suppress
-from pathlib import Path
 
 import psutil
 import pytest
 
-from bench.harness.studio import until
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed
 from tests.sampling import sampled
 
@@ -152,12 +148,27 @@ def test_a_joint_snapshot_restores_and_keeps_what_it_replaced(shot):
     edit = shot.ok("set_pose", root="prop_root", frame=30, pose_data=pose)
     assert shot.ok("restore_pose_snapshot", snapshot_id=edit["snapshot_id"])["joint_count"] == 3
     assert shot.changes() == {}
-    shot.artist("edit", "prop_tip", 12)
+    shot.ok("set_global_transform", root="prop_root", object="prop_tip", frame=12, position=[1] * 3)
     moved = shot.artist("value", "prop_tip", 12)
     restored = shot.ok("restore_pose_snapshot", snapshot_id=saved["snapshot_id"])
     assert (shot.changes(), restored["spaces_verified"]) == ({}, ["local", "global"])
     shot.ok("restore_pose_snapshot", snapshot_id=restored["recovery_snapshot_id"])
     assert shot.artist("value", "prop_tip", 12) == pytest.approx(moved, abs=1e-4)
+
+
+@pytest.mark.parametrize("joint", ["prop_mid", "prop_tip"])
+def test_a_joint_snapshot_never_wipes_the_artist_s_key(shot, joint):
+    saved = shot.ok("save_pose_snapshot", root="prop_root")
+    edit = shot.ok(
+        "set_pose", root="prop_root", frame=5, pose_data={"prop_mid": {"position": [1] * 3}}
+    )
+    shot.artist("edit", joint, 25)
+    for earlier in (saved, edit):
+        restore = {"snapshot_id": earlier["snapshot_id"]}
+        message = shot.refused("EXTERNAL_EDIT_DETECTED", "restore_pose_snapshot", **restore)
+        assert f"frame 25 of the track of {joint}" in message
+    shot.ok("undo_edit", edit=edit["request_id"])
+    assert (25 in shot.keys(joint), 5 in shot.keys("prop_mid")) == (True, False)
 
 
 def test_a_prop_s_snapshot_restores_after_its_parent_has_moved(shot):
@@ -298,37 +309,6 @@ def test_a_pose_file_restores_with_whole_numbers_saved_as_javascript_does(actor,
     assert resaved != json.dumps(json.loads(pose_file.read_text()))
     pose_file.write_text(resaved)
     assert actor.ok("restore_pose_snapshot", path=str(pose_file))["restored"]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only /proc shows a file that has no name")
-def test_closing_a_tab_frees_its_journal_at_once(own_cascadeur):
-    app = own_cascadeur()
-
-    def journals():
-        found = []
-        for handle in Path(f"/proc/{app.simulator.process.pid}/fd").iterdir():
-            with suppress(FileNotFoundError):
-                target = handle.readlink()
-                if target.parent == app.studio.home and target.name.endswith("(deleted)"):
-                    found.append(target)
-        return found
-
-    app.artist("import gc; gc.disable()")
-    Actor(shot := app.shot()).ok(OFFSET, frames=[10], offsets=UP)
-    assert len(journals()) == 1
-    app.artist(f"sim.close_tab({shot.name!r})")
-    app.broker.ok("list_characters")
-    until(lambda: not journals(), patience_s=10)
-
-
-def test_a_crashed_app_leaves_no_journal(own_cascadeur):
-    app = own_cascadeur()
-    actor = Actor(app.shot())
-    opening = actor.ok(OFFSET, frames=[10], offsets=UP)["snapshot_id"].encode()
-    app.simulator.kill()
-    app.broker.close()
-    files = [path for path in app.studio.home.rglob("*") if path.is_file()]
-    assert files and not [path for path in files if path.read_bytes().startswith(opening)]
 
 
 def test_a_pose_file_is_never_overwritten_or_trusted_blindly(cascadeur, actor, shot, pose_file):

@@ -12,8 +12,8 @@ from motion_cascadeur.arguments import (
     ObjectRead,
     Offset,
     Pose,
+    TabEdit,
     TabRead,
-    TabWrite,
     require_distinct,
     require_plain_name,
 )
@@ -50,7 +50,7 @@ class GetGlobalTransform(ObjectRead):
     title = "Get a global transform"
 
 
-class SetPose(TabWrite):
+class SetPose(TabEdit):
     """Key and pose Cascadeur joints, by name, under the topmost joint `root`. Not for rigged
     characters."""
 

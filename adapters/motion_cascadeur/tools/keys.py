@@ -9,8 +9,8 @@ from motion_cascadeur.arguments import (
     Interpolation,
     Offset,
     Position,
+    TabEdit,
     TabRead,
-    TabWrite,
     Weight,
     require_ordered,
 )
@@ -37,7 +37,7 @@ class GetKeys(TabRead):
         require_ordered(self.start_frame, self.end_frame)
 
 
-class EditKeys(TabWrite):
+class EditKeys(TabEdit):
     """Add, change or delete keys on Cascadeur tracks (see get_keys). A new key keeps the pose and
     mode. `interpolation` follows each key; neutral weight is 1/3."""
 
@@ -65,7 +65,7 @@ class EditKeys(TabWrite):
             raise ValueError("Every track needs its key at frame 0; take it out of `frames`")
 
 
-class ExtendTimeline(TabWrite):
+class ExtendTimeline(TabEdit):
     """Lengthen a Cascadeur clip, holding its last pose. That can bend the curves into the old last
     keys."""
 

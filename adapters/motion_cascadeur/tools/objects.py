@@ -6,7 +6,7 @@ from motion_cascadeur.arguments import (
     Name,
     ObjectMove,
     ObjectRead,
-    TabWrite,
+    TabEdit,
 )
 
 
@@ -16,7 +16,7 @@ class GetTransform(ObjectRead):
     title = "Get an object's transform"
 
 
-class SetKeyframe(TabWrite):
+class SetKeyframe(TabEdit):
     """Key a Cascadeur prop at a frame, keeping its pose. `interpolation` replaces the mode after
     that key."""
 

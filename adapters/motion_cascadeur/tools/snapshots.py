@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from motion_broker.base.home import Home
 from motion_broker.base.paths import PathText
-from motion_cascadeur.arguments import Frame, Name, TabRead, TabWrite
+from motion_cascadeur.arguments import Frame, Name, TabEdit, TabRead, TabWrite
 from motion_cascadeur.character_arguments import CharacterId
 from motion_cascadeur.file_arguments import existing_file, new_file
 from motion_cascadeur.pose_file import read_pose_file
@@ -40,11 +40,11 @@ class SavePoseSnapshot(TabWrite):
         return arguments | {"path": new_file("path", self.path, ".json", home, "SNAPSHOT_EXISTS")}
 
 
-class RestorePoseSnapshot(TabWrite):
+class RestorePoseSnapshot(TabEdit):
     """Take a Cascadeur character or joint tree back to a `snapshot_id`, from save_pose_snapshot or
-    from an edit (the state before it). It refuses to overwrite an artist's change to a character,
-    and its recovery_snapshot_id undoes it. Or give `character_id` and `path` to key a pose file's
-    frame."""
+    from an edit (the state before it), or bring back the work that get_recovery_status offers
+    after a crash. It never overwrites the artist's work. Or give `character_id` and `path` to key
+    a pose file's frame."""
 
     title = "Restore a snapshot"
     idempotent = True

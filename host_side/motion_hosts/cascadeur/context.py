@@ -27,6 +27,7 @@ class AppContext:
 
     tabs: Tabs
     home: Path
+    attempt: str
     build: str
     result_limit: int
     """Characters of JSON that the result may take."""
@@ -49,5 +50,6 @@ class TabContext(AppContext):
 
     tab: Tab
     edit_phase: EditPhase = EditPhase.PREPARING
+    has_record: bool = False
     look_again: Callable[[], Any] = tuple
     """Set by an edit: a generator of its checks in later turns, which returns its notes."""

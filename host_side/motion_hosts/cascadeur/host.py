@@ -80,6 +80,7 @@ class Host:
             context = AppContext(
                 tabs=self.tabs,
                 home=self.mailbox.home,
+                attempt=entry.attempt,
                 build=self.build,
                 result_limit=request["result_limit"],
                 announce=self.announce,

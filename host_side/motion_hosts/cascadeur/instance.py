@@ -52,13 +52,21 @@ class Instance:
     def _try_lock(self) -> bool:
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        fd = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
         # A broker holds the lock for an instant when it checks for a holder.
         for _ in range(20):
-            with suppress(OSError):
-                _lock(fd)
+            if (fd := lock_file(self._path)) is not None:
                 self._held.append(fd)
                 return True
             time.sleep(0.005)
-        os.close(fd)
         return False
+
+
+def lock_file(path: Path) -> int | None:
+    """A descriptor that holds the lock until it is closed, or None if someone else has it."""
+    fd = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        _lock(fd)
+    except OSError:
+        os.close(fd)
+        return None
+    return fd

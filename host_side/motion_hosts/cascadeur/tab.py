@@ -5,7 +5,8 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
 
     field      set by                            ends sooner when
     rigs       the first use of each character   that rig is changed or removed
-    journal    the first edit or snapshot        a write to its file fails
+    journal    the first edit or snapshot        never; its oldest records go at a limit
+    spare_keys an undo that has to leave a key   there are too many
     gate       a rollback that was not verified  the scene is restored, or accepted as it is
     posed      each edit that poses a character  never; a frame counts only while it has its key
     swept_to   set_current_frame                 never; it counts only while the playhead is there
@@ -14,7 +15,8 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     was_used   the first call that reaches it    never
     scratch    selfcheck_open                    never; the artist's Save As ends the whole Tab
 
-Only the gate outlives its tab: it is also stored under the scene's path, and read back from there.
+The gate outlives its tab: it is also stored under the scene's path, and read back from there. The
+journal outlives only a crash.
 """
 
 import os
@@ -26,6 +28,7 @@ from typing import Any
 from .checksums import sha256_if_readable
 from .failures import Refusal
 from .playback_run import PlaybackRun
+from .recording.capture import Capture
 from .recording.journal import Journal
 from .recording.recovery import Gate
 from .rig.character import Character, Rigs, list_characters
@@ -57,6 +60,8 @@ class Tab:
 
     rigs: Rigs = field(init=False)
     journal: Journal | None = None
+    spare_keys: dict[tuple[str, int], list[Capture]] = field(default_factory=dict)
+    """By track id and frame, the keys of undone edits that stayed, without the later work."""
     gate: Gate | None = None
     posed: dict[str, set[int]] = field(default_factory=dict)
     """By track id, the frames at which a caller has set a pose."""
@@ -67,6 +72,7 @@ class Tab:
     playback: PlaybackRun | None = None
     was_used: bool = False
     scratch: Scratch | None = None
+    _file_stamp: tuple[str, int] | None = None
 
     def __post_init__(self) -> None:
         self.rigs = Rigs(self.scene)
@@ -81,7 +87,23 @@ class Tab:
 
     def remember_file(self, path: str) -> None:
         if path:
-            self.checksums[path] = sha256_if_readable(path)
+            self.note_file(path, sha256_if_readable(path))
+
+    def note_file(self, path: str, sha256: str | None) -> None:
+        """The scene is now as that file has it."""
+        self.checksums[path] = sha256
+        self._note_in_journal(path, sha256)
+
+    def look_for_save(self) -> None:
+        """Without the app's events, a file that has been written passes for the artist's Save."""
+        path = self.view.get_path_name()
+        if path and _stamp_of(path) != self._file_stamp:
+            self._note_in_journal(path, sha256_if_readable(path))
+
+    def _note_in_journal(self, path: str, sha256: str | None) -> None:
+        self._file_stamp = _stamp_of(path)
+        if self.journal is not None:
+            self.journal.note_save(self.name, path, sha256)
 
     def checksum_known_for(self, path: str) -> str | None:
         names = [self.view.get_path_name(), *self.checksums]
@@ -98,10 +120,17 @@ class Tab:
         )
 
     def drop_journal(self) -> None:
-        """Frees its file, and ends the tab's snapshots."""
+        """Deletes its files, and ends the tab's snapshots."""
         journal, self.journal = self.journal, None
         if journal is not None:
-            journal.close()
+            journal.discard()
+
+
+def _stamp_of(path: str) -> tuple[str, int] | None:
+    try:
+        return path, os.stat(path.encode()).st_mtime_ns
+    except OSError:
+        return None
 
 
 def _is_same_file(one: str, other: str) -> bool:

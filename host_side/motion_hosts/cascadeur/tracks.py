@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -58,6 +59,18 @@ class Track:
         self.id = track_id
         self._scene = scene
         self._sections: dict[int, Section] = {}
+        self.plan: dict[int, Section | None] = {}
+        """How it differs from the app's track, if it comes from `planned`."""
+
+    def planned(self, plan: Mapping[int, Section | None]) -> "Track":
+        """The track as it would be with these sections set or, for None, removed."""
+        track = copy(self)
+        track.plan = {**self.plan, **plan}
+        track._sections = self._sections | {f: own for f, own in plan.items() if own}
+        starts = (self.native_sections | dict.fromkeys(plan)).items()
+        track.native_sections = {f: own for f, own in starts if plan.get(f, True)}
+        track.starts = sorted(track.native_sections)
+        return track
 
     @cached_property
     def key(self) -> str:
@@ -88,6 +101,9 @@ class Track:
 
     def starts_within(self, first: int, last: int) -> list[int]:
         return self.starts[bisect_left(self.starts, first) : bisect_right(self.starts, last)]
+
+    def sections_within(self, spans: Iterable[tuple[int, int]]) -> dict[int, Section]:
+        return {start: self.section(start) for span in spans for start in self.starts_within(*span)}
 
     def start_of(self, frame: int) -> int:
         return self.starts[max(bisect_right(self.starts, frame) - 1, 0)]

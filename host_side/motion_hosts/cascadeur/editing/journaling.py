@@ -5,28 +5,28 @@ from contextlib import suppress
 
 from ..context import TabContext
 from ..failures import Refusal
-from ..recording.journal import Journal, Record, is_of_scene
+from ..recording.journal import Journal, is_of_scene
+from ..recording.records import Record
 
 
 def add_record(context: TabContext, record: Record) -> str | None:
-    """The snapshot_id of `before`. None if the disk failed, which also ends earlier snapshots."""
-    tab, snapshot_id = context.tab, None
-    try:
-        with suppress(OSError):
-            tab.journal = tab.journal or Journal(tab.scene_id, context.home)
-            snapshot_id = tab.journal.append(record)
-    finally:
-        if snapshot_id is None:  # Later records would build on a half-written one.
-            tab.drop_journal()
-    return snapshot_id
+    """The snapshot_id of `before`, or None if the disk failed."""
+    tab, context.has_record = context.tab, True
+    if tab.journal is None:
+        sha256 = tab.checksums.get(tab.path)
+        tab.journal = Journal(context.home, tab.scene_id, tab.name, tab.path, sha256)
+    if not context.tabs.hears_saves:
+        tab.look_for_save()
+    with suppress(OSError):
+        return tab.journal.append(record, context.attempt)
+    return None
 
 
 def records_since(context: TabContext, snapshot_id: str) -> tuple[Record, Iterator[Record]]:
-    """That snapshot's record, and those after it."""
+    """That snapshot's record, and those after it. What a damaged one did passes for foreign."""
     journal = context.tab.journal
-    with suppress(OSError):  # A made-up id can name an offset that no file can have.
-        if journal and (first := next(records := journal.since(snapshot_id), None)):
-            return first, records
+    if journal and (first := next(records := journal.since(snapshot_id), None)) and first.before:
+        return first, filter(None, records)
     for tab in context.tabs.open:
         if tab is not context.tab and is_of_scene(snapshot_id, tab.scene_id):
             raise Refusal(

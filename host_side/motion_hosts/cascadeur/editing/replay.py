@@ -1,11 +1,11 @@
 """Working out from the journal what a subject was like at a snapshot, and how we last left it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from ..recording.capture import Capture, Cells, Values, difference
-from ..recording.journal import Record, is_joint_tree
+from ..recording.records import Record, is_joint_tree
 from ..recording.spans import Spans, frames_in, spans_of
 from ..recording.subjects import Subject, structure_changed
 from ..tracks import Section
@@ -58,6 +58,35 @@ class MergedCaptures:
         return Capture(subject.key, subject.layout, spans_of(shown), frames, values, sections)
 
 
+class NetChanges:
+    """What a run of records comes to, for those of its subjects that the scene still has."""
+
+    def __init__(self, subjects: Mapping[str, Subject]) -> None:
+        self._subjects = subjects
+        self._states: dict[Subject, tuple[MergedCaptures, MergedCaptures]] = {}
+        self.left_out: set[str] = set()
+        """The keys of changed subjects that are gone, or no longer built the same way."""
+
+    def add(self, record: Record) -> None:
+        for before, after in zip(record.before, record.after, strict=False):
+            subject = self._subjects.get(before.key)
+            if subject is not None and subject.layout == before.layout:
+                if subject not in self._states:
+                    self._states[subject] = MergedCaptures(subject), MergedCaptures(subject)
+                first, last = self._states[subject]
+                first.fill_gaps_from(before)
+                last.overwrite_with(after)
+            elif before.sections != after.sections or not np.array_equal(
+                before.values, after.values, equal_nan=True
+            ):
+                self.left_out.add(before.key)
+
+    def states(self) -> Iterator[tuple[Subject, Capture, Capture]]:
+        """Each subject, as it was before them all and after."""
+        for subject, (first, last) in self._states.items():
+            yield subject, first.part(first.spans), last.part(last.spans)
+
+
 class SubjectHistory:
     """`target` is the state to go back to, and `expected` the one that our last edit left."""
 
@@ -70,7 +99,7 @@ class SubjectHistory:
         # A whole joint tree is restored with its parents, so its world values must match too.
         self._start = start if is_joint_tree(first.about) else self._without_inherited(start)
         if not first.after:  # A saved snapshot.
-            self.expected.overwrite_with(self._start)
+            self.expected.overwrite_with(self._without_inherited(start))
 
     def follow(self, before: Capture, after: Capture) -> None:
         if before.layout != self.subject.layout:

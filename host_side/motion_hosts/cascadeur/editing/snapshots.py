@@ -21,8 +21,8 @@ from ..recording.capture import (
     difference,
     shared_frames,
 )
-from ..recording.journal import Record, is_joint_tree
 from ..recording.layouts import find_subjects
+from ..recording.records import Record, is_joint_tree
 from ..recording.recovery import Gate
 from ..recording.spans import frames_in
 from ..recording.subjects import Subject
@@ -51,7 +51,7 @@ def save_snapshot(context: TabContext, subjects: list[Subject], about: Result) -
 
     # Keys are never stale. A joint tree's world values can be, since they follow from other frames.
     saved = peek(scene, lambda: whole_clip(True)) if is_joint_tree(about) else whole_clip(False)
-    if (snapshot_id := add_record(context, Record(about, saved, []))) is None:
+    if (snapshot_id := add_record(context, Record(about, saved))) is None:
         home = context.home
         raise Refusal("FILESYSTEM_ERROR", f"Cannot write in {home}. Free some space there.")
     storage = "Kept on disk until the tab closes."
@@ -76,12 +76,11 @@ def restore_snapshot(context: TabContext, snapshot_id: str) -> Result:
         history.check_for_foreign_change(now)
         targets.append((history.subject, goal := history.goal()))
         frames |= (changed := _changed_frames(history.subject, now, goal))
-        # As in cascadeur-mcp, a joint snapshot is restored over whatever came after it.
-        if changed and history.foreign_change and not is_tree:
+        if changed and history.foreign_change:
             raise Refusal(
                 "EXTERNAL_EDIT_DETECTED",
                 f"Since that snapshot, {history.foreign_change} was changed in Cascadeur, and "
-                "restoring would lose that work. Have the artist undo it, or set the poses anew.",
+                "restoring would lose that work. undo_edit takes single edits back and keeps it.",
             )
     about = first.about | ({"joint_count": len(histories)} if is_tree else {})
     result = _restore(context, targets, frames, about)

@@ -21,6 +21,7 @@ import traceback
 import uuid
 from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any, TypeVar
 
@@ -29,9 +30,9 @@ from ..failures import Failure, Mismatch, Refusal, State
 from ..frames import frame_count
 from ..native import Apply, modify, peek
 from ..recording.capture import Capture, beyond_tolerance, capture, held_cells, reread
-from ..recording.journal import Record
+from ..recording.records import Record
 from ..recording.recovery import Gate
-from ..recording.spans import Spans, joined
+from ..recording.spans import Spans, joined, spans_of
 from ..recording.subjects import Subject
 from ..registry import handler
 from ..replies import Result, size
@@ -46,6 +47,7 @@ from .second_look import change_in_next_turn
 T = TypeVar("T")
 
 _TURN_OFF = "Have the artist turn AutoPosing off"
+_NO_RECORD = "The home folder took no record of this edit, so it cannot be undone or recovered."
 
 
 def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -59,6 +61,8 @@ def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
             except Exception:
                 yield from context.look_again()
                 raise
+            if not context.has_record:  # Undoing a call that changed nothing must pass.
+                add_record(context, Record({}))
             if notes := (yield from context.look_again()):
                 result["notes"] = [*result.get("notes", ()), *notes]
             return result
@@ -124,10 +128,10 @@ class Edit:
         self._code, self._about, self._resizes = code, about or {}, resizes
         self._between = {key: self._middles(key) for key in written}
         self._idle = self.tracks.keys() - written - solved
-        self._steps_made = 0
+        self._steps_made, self._count_after = 0, self.frame_count
         self._rollback: Rollback | None = None
         self._cause: Exception | None = None
-        self._record = Record(self._about, [], [])
+        self._record = Record(self._about)
 
     def require_unprotected(self, keys: Iterable[str | None]) -> None:
         for key in keys:
@@ -172,12 +176,22 @@ class Edit:
             raise self._roll_back(cause) from cause
         self.context.edit_phase = EditPhase.VERIFIED
         self.context.result_limit -= size(self.notes)
-        held = (
-            self._without_in_betweens(self.before, self.tracks),
-            self._without_in_betweens(self.after, self.tracks_after),
-        )
-        self._record = Record(self._about, *held)
+        self._record = self._as_record()
         self.snapshot_id = add_record(self.context, self._record)
+        if self.snapshot_id is None:
+            self.notes.append(_NO_RECORD)
+
+    def _as_record(self) -> Record:
+        before = self._without_in_betweens(self.before, self.tracks)
+        after = self._without_in_betweens(self.after, self.tracks_after)
+        in_betweens = []
+        for shown, new in zip(self.before, after, strict=True):
+            added = (own.keys() - shown.sections[key].keys() for key, own in new.sections.items())
+            if frames := set().union(*added):
+                in_betweens.append(replace(shown, sections={}).within(spans_of(frames)))
+        return Record(
+            self._about, before, after, (self.frame_count, self._count_after), in_betweens
+        )
 
     def _reach(self, written: Iterable[str], solved: Iterable[str]) -> Spans:
         """The frames whose values this edit can alter."""
@@ -231,7 +245,8 @@ class Edit:
     def _read_back(self) -> None:
         self.tracks_after = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
         self.after = self._capture(self.tracks_after)
-        if frame_count(self.scene) != self.frame_count and not self._resizes:
+        self._count_after = frame_count(self.scene)
+        if self._count_after != self.frame_count and not self._resizes:
             raise Mismatch("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")
         effects = SideEffects(self.intent, self.protected)
         for subject, before, after in zip(self.subjects, self.before, self.after, strict=True):
@@ -273,7 +288,7 @@ class Edit:
             )
             return Failure("failed", "EXTERNAL_EDIT_DETECTED", message)
         message = f"AutoPosing moved {change.where} after the edit. {_TURN_OFF}, then call again."
-        add_record(self.context, Record(self._about, self._record.after, self._record.before))
+        add_record(self.context, self._record.reversed())
         return self._roll_back(Mismatch("AUTOPOSING_ACTIVE", message), is_autoposed=True)
 
     def _roll_back(self, cause: Exception, *, is_autoposed: bool = False) -> Failure:
@@ -295,7 +310,7 @@ class Edit:
         if self._code:
             message = f"{cause_code}: {message}"
         held = self._without_in_betweens(self.before, self.tracks)
-        snapshot_id = add_record(self.context, Record(self._about, held, []))
+        snapshot_id = add_record(self.context, Record(self._about, held))
         if not is_verified:
             gate = Gate(snapshot_id or uuid.uuid4().hex, self._about, self.frame_count, held)
             snapshot_id = (gate := close_gate(self.context, gate)).snapshot_id

@@ -38,6 +38,13 @@ class Capture:
     def at(self, frames: Iterable[int]) -> Values:
         return self.values[self.frames.searchsorted(list(frames))]
 
+    def rows(self, frames: NDArray[np.intp]) -> Values:
+        """As `at`, with NaN for a frame that it lacks."""
+        found = np.full((len(frames), self.values.shape[1]), np.nan, np.float32)
+        is_there = np.isin(frames, self.frames)
+        found[is_there] = self.at(frames[is_there])
+        return found
+
     def within(self, spans: Spans) -> "Capture":
         shared = frames_in(spans) & frames_in(self.spans)
         rows = np.array([frame in shared for frame in self.frames.tolist()], bool)
@@ -149,10 +156,7 @@ def held_cells(subject: Subject, found: Capture, tracks: Mapping[str, Track]) ->
 
 
 def _sections(tracks: Mapping[str, Track], spans: Spans) -> dict[str, dict[int, Section]]:
-    return {
-        key: {start: track.section(start) for span in spans for start in track.starts_within(*span)}
-        for key, track in tracks.items()
-    }
+    return {key: track.sections_within(spans) for key, track in tracks.items()}
 
 
 def _held_frames(track: Track, spans: Spans) -> set[int]:

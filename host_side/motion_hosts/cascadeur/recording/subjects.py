@@ -115,6 +115,14 @@ class Subject:
             skipped[group.columns] = group.is_skipped(idle_tracks)
         return skipped
 
+    def columns_on(self, track: str | None) -> NDArray[np.bool_]:
+        """Marks the authored values of that track, or of the objects that have none."""
+        marked = np.zeros(self.width, bool)
+        for group in self.groups:
+            if group.track == track:
+                marked[group.columns] = group.attributes[0].is_source
+        return marked
+
     def by_column(self, by_attribute: list[Any], kind: type = bool) -> NDArray[Any]:
         return np.array(by_attribute, kind)[self.attribute_at]
 

@@ -5,6 +5,7 @@ from ..editing import gate
 from ..editing.pose_files import restore_pose_file, save_pose_file
 from ..editing.snapshots import restore_behind_gate, restore_snapshot, save_snapshot
 from ..editing.transaction import edit_handler
+from ..editing.undo import undo
 from ..joint_trees import Subtree
 from ..recording.subjects import character_subject, subjects_of_objects
 from ..registry import handler
@@ -48,6 +49,11 @@ def restore_pose_snapshot(
         restored = restore_pose_file(context, context.tab.character(character_id), file["payload"])
         return restored | {"path": path, "sha256": file["sha256"]}
     return restore_snapshot(context, snapshot_id)
+
+
+@edit_handler
+def undo_edit(context: TabContext, attempt: str, edit: str) -> Result:
+    return undo(context, attempt, edit)
 
 
 @handler
