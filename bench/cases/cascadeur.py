@@ -170,6 +170,12 @@ def _fingers(stage: CascadeurStage) -> Arguments:
     return {"poses": poses}
 
 
+@_undone("cascadeur_edit")
+def _poses_by_intent(stage: CascadeurStage) -> Arguments:
+    hand = {"right_hand": {"by": stage.nudge()}}
+    return {"ops": [{"op": "pose", "frame": frame, "roles": hand} for frame in stage.keys]}
+
+
 @_undone("mirror_pose")
 def _mirror(stage: CascadeurStage) -> Arguments:
     return {"frame": stage.any_key()}

@@ -31,7 +31,7 @@ from .playback_run import PlaybackRun
 from .recording.capture import Capture
 from .recording.journal import Journal
 from .recording.recovery import Gate
-from .rig.character import Character, Rigs, list_characters
+from .rig.character import Character, Rigs, list_characters, rig_infos
 
 _SCRATCH_FILES = ("scratch.casc", "copy.casc", "closed.casc")
 
@@ -118,6 +118,18 @@ class Tab:
             f"{self.name} has no character with that character_id. Its characters are: "
             f"{', '.join(known) or 'none'}.",
         )
+
+    def only_character(self, character_id: str | None) -> Character:
+        """That character, or with no id the scene's only one."""
+        if character_id is None and len(keys := list(rig_infos(self.scene))) == 1:
+            character_id = keys[0]
+        if character_id is not None:
+            return self.character(character_id)
+        if not keys:
+            raise Refusal("CHARACTER_NOT_FOUND", f"{self.name} has no character with a rig.")
+        known = (f"{c['display_name']} ({c['character_id']})" for c in list_characters(self.scene))
+        message = f"{self.name} has several characters. Pass the character_id of one: "
+        raise Refusal("AMBIGUOUS_CHARACTER", f"{message}{', '.join(known)}.")
 
     def drop_journal(self) -> None:
         """Deletes its files, and ends the tab's snapshots."""

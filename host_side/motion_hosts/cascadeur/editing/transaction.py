@@ -50,14 +50,15 @@ _TURN_OFF = "Have the artist turn AutoPosing off"
 _NO_RECORD = "The home folder took no record of this edit, so it cannot be undone or recovered."
 
 
-def edit_handler(function: Callable[..., Result]) -> Callable[..., Result]:
-    """As `handler`, for one that never yields. Any error is given its execution state."""
+def edit_handler(function: Callable[..., T]) -> Callable[..., T]:
+    """As `handler`. Any error is given its execution state."""
 
     @functools.wraps(function)
     def with_true_state(context: TabContext, **arguments: Any) -> Generator[None, None, Result]:
         try:
             try:
-                result = function(context, **arguments)
+                made: Any = function(context, **arguments)
+                result: Result = made if isinstance(made, dict) else (yield from made)
             except Exception:
                 yield from context.look_again()
                 raise

@@ -28,11 +28,11 @@ def write_values(scene: Any, model: Any, updater: Any, subject: Subject, writes:
     written = (subject.track_of[a.node] for a in subject.attributes if a.id in last)
     track_id = next((subject.track_ids[key] for key in written if key), None)
     if track_id is not None:
-        _resize(scene, model, updater, track_id, count + 1)
+        resize(scene, model, updater, track_id, count + 1)
     for frame, values in writes.items():
         set_values(model, updater, frame, values)
     if track_id is not None:
-        _resize(scene, model, updater, track_id, count)
+        resize(scene, model, updater, track_id, count)
 
 
 def rewrite(
@@ -42,13 +42,13 @@ def rewrite(
     editor = model.layers_editor()
     any_track = next((own for subject, _ in targets for own in subject.track_ids.values()), None)
     if frame_count(scene) < count:
-        _resize(scene, model, updater, any_track, count)
+        resize(scene, model, updater, any_track, count)
     for subject, target in targets:
         for track in subject.read_tracks(scene).values():
             write_sections(scene, editor, track.id, sections_to_regain(track, target))
     editor.normalize_sections(scene)
     if frame_count(scene) > count:
-        _resize(scene, model, updater, any_track, count)
+        resize(scene, model, updater, any_track, count)
     updater.generate_update()
     updater.get_interpolator().reload()
     for subject, target in targets:
@@ -71,7 +71,7 @@ def write_back(scene: Any, model: Any, updater: Any, subject: Subject, target: C
         if not (rows := cells.any(axis=1)).any():
             return
         target = replace(target, frames=target.frames[rows], values=target.values[rows])
-        writes = _set_settings(model, subject, target, cells[rows])
+        writes = set_settings(model, subject, target, cells[rows])
         write = write_values if attempt < _SOLVES else write_unsolved
         write(scene, model, updater, subject, writes)
 
@@ -100,7 +100,7 @@ def _to_solve_from(subject: Subject, off: Cells) -> Cells:
     return np.outer(rows, subject.is_point if subject.character else subject.is_source)
 
 
-def _set_settings(model: Any, subject: Subject, target: Capture, cells: Cells) -> Writes:
+def set_settings(model: Any, subject: Subject, target: Capture, cells: Cells) -> Writes:
     """Write the settings among `cells`, which take no update, and give the data."""
     editor = model.data_editor()
     writes: dict[int, dict[Any, Any]] = {}
@@ -115,7 +115,7 @@ def _set_settings(model: Any, subject: Subject, target: Capture, cells: Cells) -
     return writes
 
 
-def _resize(scene: Any, model: Any, updater: Any, track_id: Any, count: int) -> None:
+def resize(scene: Any, model: Any, updater: Any, track_id: Any, count: int) -> None:
     """The app fits a clip to its last section, so a track has one there for a moment."""
     editor, track = model.layers_editor(), Track(scene, track_id)
     if is_missing := count - 1 not in track.native_sections:

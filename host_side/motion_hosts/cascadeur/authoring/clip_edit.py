@@ -1,0 +1,270 @@
+"""One verified edit made of many writes, each of which sees those before it.
+
+    def operation(edit, ...):
+        clip = edit.clip
+        rows = yield from clip.read(frames)
+        yield from edit.write(clip, Change(plan, frames, clip.with_points(rows, points)))
+        return {...}                            # a few figures for the reply
+
+Writes go to the app at once, inside a transaction that stays open, so that later reads get the
+app's own in-betweens. What a write can reach is captured just before it. Only work on many hundreds
+of frames is split over several transactions, between which the app has its turns.
+"""
+
+from collections.abc import Generator, Iterable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..bounds import Bounds, read_bounds, write_bounds
+from ..context import EditPhase, TabContext
+from ..editing.key_plans import declare_plan
+from ..editing.policy import custom_tangents_refusal, protect_tracks
+from ..editing.transaction import Edit
+from ..editing.writing import resize
+from ..failures import Mismatch, Refusal
+from ..frames import frame_count
+from ..native import interpolate, modify
+from ..recording.capture import Capture, beyond_tolerance, capture, first_marked
+from ..recording.spans import Spans, frames_in, joined, spans_of
+from ..recording.subjects import Subject
+from ..rig.connections import connection_gaps
+from ..staleness.characters import note_refresh
+from ..tracks import FIXED, Track
+from .changes import Change, Plan
+from .clip import Clip
+from .storing import Storing
+from .turns import OPEN_TRANSACTION, Work, windows
+
+T = TypeVar("T")
+
+LAST_FRAME = 20_000
+
+_FRAMES_PER_TURN = 300
+_FRAMES_PER_TRANSACTION = 3000
+"""More, as each transaction is an Undo step of the artist's."""
+_SAMPLES = 16
+"""Of the written frames, so many are checked for rigid bodies that have come apart."""
+_FRAMES_NOTED = 400
+_GAP_LIMIT = 0.1
+
+
+class ClipEdit(Edit):
+    """`clip` is the character's, which is the first subject."""
+
+    def __init__(self, context: TabContext, label: str, subjects: list[Subject]) -> None:
+        about = {"character_id": subjects[0].key}
+        super().__init__(context, label, subjects, [], about=about, resizes=True)
+        self.clips = {own.key: Clip(self.scene, own, self.tracks) for own in subjects}
+        self.clip = self.clips[subjects[0].key]
+        self.before = super()._capture(self.tracks)
+        self.played: tuple[int, int] | None = None
+        """What the timeline's bounds are to be, if an operation says."""
+        self.posed: set[int] = set()
+        """The frames that this edit has posed so far."""
+        self._locked = dict(self.protected)
+        self._reshaped: Spans = []
+        self._gap_limit = _GAP_LIMIT
+        self._editors: tuple[Any, Any] = (None, None)
+        self._read_after: list[Capture] = []
+
+    def run(self, work: Work[T]) -> Generator[None, None, T]:
+        """Do the work, verify it and record it, or else roll it back."""
+        self.context.look_again = self._look_again
+        try:
+            result = yield from self._in_turns(self._finished(work))
+            yield from self._in_turns(self._read_all_back())
+        except Exception as cause:
+            if self.context.edit_phase is EditPhase.PREPARING:
+                raise
+            if not self.context.tabs.is_open(self.context.tab):
+                self.context.look_again = tuple
+                raise
+            raise self._roll_back(cause) from cause
+        self._run([], self._verify)
+        self.once_completed.append(self._fit_bounds)
+        return result
+
+    def write(self, clip: Clip, change: Change) -> Work[None]:
+        """Set sections and values, growing the clip as needed, and see that they have held."""
+        plan = _only_changes(clip, change.plan)
+        if not (frames := sorted(set(change.frames.tolist()).union(*plan.values()))):
+            return
+        if frames[-1] > max(LAST_FRAME, self.frame_count - 1):
+            message = f"That would reach frame {frames[-1]}, and a clip may end at {LAST_FRAME}."
+            raise Refusal("FRAME_OUT_OF_RANGE", message)
+        self.frames.update(frames)
+        self.protected = dict(self._locked)
+        protect_tracks(self, "LOCKED_TRACK")
+        declare_plan(self, plan)
+        yield from self._cover(self._reach_of(clip, plan, frames), frames)
+        yield OPEN_TRANSACTION
+        self.context.edit_phase = EditPhase.BEGUN
+        if frames[-1] >= clip.count:
+            self._resize(frames[-1] + 1)
+        storing = Storing(self, clip, change._replace(plan=plan))
+        for window in windows(len(frames)):
+            yield OPEN_TRANSACTION
+            storing.store(*self._editors, frames[window.start], frames[window.stop - 1])
+            yield 3 * (window.stop - window.start)
+        yield OPEN_TRANSACTION
+        interpolate(self._editors[1])
+
+    def shorten(self, count: int) -> Work[None]:
+        """Drop the frames from `count` on, as far as no track has a key there."""
+        yield from self._cover([(self.frame_count - 1,) * 2], [])
+        yield OPEN_TRANSACTION
+        self.context.edit_phase = EditPhase.BEGUN
+        self._resize(count)
+
+    def _resize(self, count: int) -> None:
+        model, updater = self._editors
+        resize(self.scene, model, updater, next(iter(self.clip.subject.track_ids.values())), count)
+        if (stored := frame_count(self.scene)) < count:
+            raise Mismatch("FRAME_OUT_OF_RANGE", f"Cascadeur kept the clip at {stored} frames.")
+        interpolate(updater)
+
+    def _in_turns(self, work: Work[T]) -> Generator[None, None, T]:
+        result: list[T] = []
+
+        def advance(budget: int, is_open: bool) -> bool:
+            """Gives whether it has stopped for want of a transaction."""
+            try:
+                while budget > 0:
+                    if (done := next(work)) == OPEN_TRANSACTION and not is_open:
+                        return True
+                    budget -= max(done, 0)
+            except StopIteration as end:
+                result.append(end.value)
+            return False
+
+        def inside(model: Any, updater: Any) -> None:
+            self._editors = model, updater
+            advance(_FRAMES_PER_TRANSACTION, is_open=True)
+
+        while True:
+            if advance(_FRAMES_PER_TURN, is_open=False):
+                modify(self.scene, self.label, inside)
+                self._steps_made += 1
+            if result:
+                return result[0]
+            yield from self.context.tabs.next_turn(self.context.tab)
+
+    def _finished(self, work: Work[T]) -> Work[T]:
+        result = yield from work
+        if self.context.edit_phase is EditPhase.BEGUN:
+            yield OPEN_TRANSACTION
+            self._require_protected_unmoved()
+            noted = spans_of(sorted(frames_in(self._reshaped))[:_FRAMES_NOTED])
+            for subject in self.subjects:
+                note_refresh(subject, noted)
+        return result
+
+    def _reach_of(self, clip: Clip, plan: Plan, frames: list[int]) -> Spans:
+        """The frames written, the keys near them, and intervals that are baked or cease to be."""
+        first, last = frames[0], frames[-1]
+        reached = [(first, last)]
+        for key, track in clip.tracks.items():
+            low, high = track.reach(first, clip.count)[0], track.reach(last, clip.count)[1]
+            reached += ((start, start) for start in track.starts_within(low, high))
+            is_curve = key in plan or track.starts_within(first, last)
+            self._reshaped.append((low, high) if is_curve else (first, last))
+            if plan.get(key) and track.section_over(first).interpolation == FIXED:
+                reached.append((track.start_of(first), first))
+            if plan.get(key) and track.section_over(last).interpolation == FIXED:
+                reached.append((last, min(track.starts_within(last + 1, high), default=high)))
+        return joined(reached)
+
+    def _cover(self, spans: Spans, written: list[int]) -> Work[None]:
+        """Capture those frames that no earlier write could reach, and so are as they were."""
+        new = sorted(frames_in(spans) - frames_in(self.spans))
+        parts = yield from self._captured(new, self.tracks, self.frame_count)
+        if self.context.edit_phase is EditPhase.PREPARING:
+            yield OPEN_TRANSACTION
+            stored = {min(frame, self.frame_count - 1) for frame in _sample(written)}
+            self._gap_limit += self._widest_gap(stored)
+        self.spans = joined([*self.spans, *spans])
+        self.before = [_merged([old, *own]) for old, own in zip(self.before, parts, strict=True)]
+
+    def _captured(
+        self, frames: list[int], tracks: dict[str, Track], count: int
+    ) -> Work[list[list[Capture]]]:
+        """For each subject, in parts, with values on the first `count` frames."""
+        parts: list[list[Capture]] = [[] for _ in self.subjects]
+        for window in windows(len(frames)):
+            spans = spans_of(frames[window])
+            for clip, own in zip(self.clips.values(), parts, strict=True):
+                found = capture(self.scene, clip.subject, spans, tracks=tracks)
+                rows = found.frames < count
+                own.append(replace(found, frames=found.frames[rows], values=found.values[rows]))
+                yield int(rows.sum())
+        return parts
+
+    def _read_all_back(self) -> Work[None]:
+        tracks = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
+        frames = sorted(frames_in(self.spans))
+        empty = [capture(self.scene, subject, [], tracks=tracks) for subject in self.subjects]
+        parts = yield from self._captured(frames, tracks, frame_count(self.scene))
+        self._read_after = [_merged([one, *own]) for one, own in zip(empty, parts, strict=True)]
+
+    def _capture(self, tracks: dict[str, Track]) -> list[Capture]:
+        return self._read_after
+
+    def _verify(self) -> None:
+        for clip, after in zip(self.clips.values(), self.after, strict=True):
+            written = np.isin(after.frames, list(self.intent.values))[:, None]
+            moved = beyond_tolerance(clip.subject, clip.recall(after.frames), after.values)
+            if where := first_marked(clip.subject, after.frames, moved & written):
+                raise Mismatch("READBACK_MISMATCH", f"Cascadeur did not keep {where}.")
+        stored = _sample(sorted(frame for frame in self.frames if frame < self.clip.count))
+        if (gap := self._widest_gap(stored)) > self._gap_limit:
+            raise Mismatch("RIG_CONNECTION_ERROR", f"The rig's bodies came {gap:.2f} cm apart.")
+
+    def _widest_gap(self, frames: Iterable[int]) -> float:
+        gaps = connection_gaps(self.clip.character, frames)
+        return max((float(gap["max_connection_anchor_error"]) for gap in gaps), default=0.0)
+
+    def _fit_bounds(self) -> None:
+        """They do not follow the clip's length. Any that the artist had set short of it stay."""
+        view, old_last, last = self.context.tab.view, self.frame_count - 1, self.clip.count - 1
+        if self.played:
+            write_bounds(view, Bounds(*self.played, *self.played))
+        elif last > old_last:
+            bounds = read_bounds(view)._asdict()
+            ends = [name for name in bounds if "last" in name and old_last <= bounds[name] < last]
+            write_bounds(view, Bounds(**bounds | dict.fromkeys(ends, last)))
+
+
+def _only_changes(clip: Clip, plan: Plan) -> Plan:
+    """Without the tracks that stay as they are. Refuses to move or drop hand-set tangents."""
+    changes = {}
+    for key, sections in plan.items():
+        track = clip.tracks[key]
+        if changed := [frame for frame, own in sections.items() if not track.holds(frame, own)]:
+            changes[key] = sections
+        for frame in changed:
+            old, new = track.section(frame) if track.is_key(frame) else None, sections[frame]
+            if bool(old and old.has_custom_tangents) != bool(new and new.has_custom_tangents):
+                raise custom_tangents_refusal(track, frame)
+    return changes
+
+
+def _sample(frames: list[int]) -> list[int]:
+    return frames[:: len(frames) // _SAMPLES + 1]
+
+
+def _merged(parts: list[Capture]) -> Capture:
+    """Of one subject, over frames that do not overlap."""
+    frames = np.concatenate([part.frames for part in parts])
+    order = frames.argsort()
+    return replace(
+        parts[0],
+        spans=joined(span for part in parts for span in part.spans),
+        frames=frames[order],
+        values=np.concatenate([part.values for part in parts])[order],
+        sections={
+            key: dict(sorted(item for part in parts for item in part.sections[key].items()))
+            for key in parts[0].sections
+        },
+    )
