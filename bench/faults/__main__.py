@@ -2,21 +2,28 @@
 
 import argparse
 import json
+import operator
 import sys
 import tempfile
 import threading
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bench.faults import launcher, weather
-from bench.faults.agent import Agent
+from bench.faults.agent import Agent, Undoable
+from bench.faults.artist import Artist
+from bench.faults.cascadeur import CascadeurHost
+from bench.faults.cavalry import CavalryHost
 from bench.faults.checker import find_violations
-from bench.faults.hosts import CascadeurHost, CavalryHost, Host
+from bench.faults.files import is_whole
+from bench.faults.hosts import Host
 from bench.faults.nemesis import Nemesis
+from bench.faults.record import Record
 from bench.harness.client import ServerProcess
 from bench.harness.studio import Studio
 
@@ -30,57 +37,82 @@ def run(studio: Studio, options: argparse.Namespace) -> dict[str, Any]:
     def start_broker(slot: int) -> ServerProcess:
         return studio.broker(client=f"client {slot}")
 
-    hosts = [kind(studio, index) for kind in (CavalryHost, CascadeurHost) for index in range(2)]
+    cascadeurs = [CascadeurHost(studio, index) for index in range(2)]
+    hosts = [*(CavalryHost(studio, index) for index in range(2)), *cascadeurs]
     brokers = [start_broker(slot) for slot in range(options.brokers)]
+    for each in cascadeurs:
+        each.learn_character(partial(_ask, brokers[0], host=each.name, agent="set-up"))
+    undoable: Undoable = deque(maxlen=12)
     agents = [
-        # The first agent on each broker gives no name, and so relies on inheritance.
-        Agent(
-            f"agent {n}" if n >= len(brokers) else None,
-            n % len(brokers),
-            brokers,
-            hosts,
-            f"{options.seed} {n}",
-        )
-        for n in range(options.agents)
+        Agent(n, brokers, hosts, undoable, f"{options.seed} {n}") for n in range(options.agents)
     ]
     nemesis = Nemesis(studio, conditions, hosts, brokers, start_broker)
-    numbers, stop, began = iter(range(1, options.edits + 1)), threading.Event(), time.monotonic()
+    artists = [Artist(host, nemesis.disk, f"{options.seed} {n}") for n, host in enumerate(hosts)]
+    artists = [] if options.no_artist else artists
+    numbers, stop = iter(range(1, options.operations + 1)), threading.Event()
+    began = time.monotonic()
 
-    def edits_so_far() -> int:
-        return sum(len(agent.edits) for agent in agents)
+    def done() -> int:
+        return int(options.operations) - operator.length_hint(numbers)
 
-    with ThreadPoolExecutor(len(agents) + 1) as pool:
-        faults = pool.submit(nemesis.run, options.seed, options.spacing, edits_so_far, stop)
+    with ThreadPoolExecutor(len(agents) + len(artists) + 1) as pool:
+        others = [pool.submit(nemesis.run, options.seed, options.spacing, done, stop)]
+        others += [pool.submit(artist.work, done, stop) for artist in artists]
         try:
             for work in [pool.submit(agent.work, numbers) for agent in agents]:
                 work.result()
         finally:
             stop.set()
-        faults.result()
+        for work in others:
+            work.result()
     seconds = time.monotonic() - began
 
     # Anything still queued gets its chance to run, wrongly, before the journals close.
     for host in hosts:
-        brokers[0].call(host.read, host=host.name)
+        brokers[0].call(host.small_read, host=host.name)
+    brokers[0].call("get_outcome")
     time.sleep(0.5)
     for host in hosts:
         host.simulator.kill()
         host.close_journal()
-    return {"seed": options.seed, "seconds": round(seconds), **_verdict(agents, hosts, nemesis)}
+    verdict = _verdict(_record(agents, artists, hosts), agents, artists, nemesis)
+    return {"seed": options.seed, "seconds": round(seconds), **verdict}
 
 
-def _verdict(agents: list[Agent], hosts: Sequence[Host], nemesis: Nemesis) -> dict[str, Any]:
-    edits = [edit for agent in agents for edit in agent.edits]
-    applied = [entry for host in hosts for entry in host.applied]
-    violations = find_violations(edits, applied)
+def _ask(broker: ServerProcess, tool: str, **arguments: Any) -> dict[str, Any]:
+    return broker.ok(tool, **arguments).data
+
+
+def _record(agents: list[Agent], artists: list[Artist], hosts: Sequence[Host]) -> Record:
+    shared = (path for host in hosts for path in host.shared_files())
+    return Record(
+        edits=[edit for agent in agents for edit in agent.edits],
+        applied=[step for host in hosts for step in host.applied],
+        sightings={index: agent.sightings for index, agent in enumerate(agents)},
+        locks=[lock for artist in artists for lock in artist.locks],
+        torn_files=[
+            *(path for agent in agents for path in agent.torn_files),
+            *(str(path) for path in shared if not is_whole(path)),
+        ],
+    )
+
+
+def _verdict(
+    record: Record, agents: list[Agent], artists: list[Artist], nemesis: Nemesis
+) -> dict[str, Any]:
+    violations, refusals = find_violations(record), sum((a.refusals for a in agents), Counter())
+    if len(agents) == 1 and not artists:
+        violations |= {code: [code] * refusals[code] for code in ["STALE_READ"] if refusals[code]}
     for kind, broken in violations.items():
-        print(f"{kind}, for example: {broken[0]}", file=sys.stderr)
+        print(f"{kind}, for example:", *broken[:3], sep="\n  ", file=sys.stderr)
     return {
-        "edits": len(edits),
-        "applied": len(applied),
-        "calls_by_reply": Counter(state for edit in edits for state in edit.told),
-        "looked_up": Counter(edit.looked_up for edit in edits if edit.looked_up),
+        "operations": sum((agent.operations for agent in agents), Counter()),
+        "completed": Counter(edit.kind for edit in record.edits if "completed" in edit.heard),
+        "calls_by_reply": Counter(state for edit in record.edits for state in edit.told),
+        "calls_by_code": refusals,
+        "looked_up": Counter(edit.looked_up for edit in record.edits if edit.looked_up),
         "cancelled_calls": sum(agent.cancels for agent in agents),
+        "artists": sum((artist.acts for artist in artists), Counter()),
         "faults": nemesis.injected.total(),
         "faults_by_kind": nemesis.injected,
         "violations": {kind: len(broken) for kind, broken in violations.items()},
@@ -89,10 +121,11 @@ def _verdict(agents: list[Agent], hosts: Sequence[Host], nemesis: Nemesis) -> di
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.faults", description=__doc__)
-    parser.add_argument("--edits", type=int, default=100_000)
+    parser.add_argument("--operations", type=int, default=100_000)
     parser.add_argument("--agents", type=int, default=16)
     parser.add_argument("--brokers", type=int, default=4)
-    parser.add_argument("--spacing", type=int, default=50, help="mean edits between faults")
+    parser.add_argument("--spacing", type=int, default=50, help="mean operations per fault")
+    parser.add_argument("--no-artist", action="store_true")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--sabotage", choices=launcher.SABOTAGES, help="break a promise on purpose")
     parser.add_argument("--keep", type=Path, metavar="NEW_DIR", help="keep the ledger and mailbox")

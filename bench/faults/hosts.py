@@ -1,27 +1,48 @@
-"""The simulated apps of a run, and their own account of what they applied."""
+"""What the simulated apps of a run share: restarts, and their own account of what they applied."""
 
 import json
 import os
 import random
 import threading
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
 
-from bench.faults.checker import Applied
+from bench.faults import witness
+from bench.faults.record import Applied, Cell
 from bench.harness.simulator import Simulator
 from bench.harness.studio import Studio
+
+Call = tuple[str, dict[str, Any]]
+Ask = Callable[..., dict[str, Any] | None]
+"""Makes one read, and gives its result if it completed."""
+
+_launching = threading.Lock()
+
+
+@dataclass
+class View:
+    """What an agent knows of a scene."""
+
+    scene_id: str
+    place: str
+    layers: dict[str, str]
+    """How a call names each layer."""
+    listed: list[str] = field(default_factory=list)
+    """The layers that were shown whole."""
 
 
 class Host(ABC):
     """An app that can be killed and started again.
 
-    It reports each edit into a pipe, which neither a kill nor a full disk can spoil.
+    It reports each write into a pipe, which neither a kill nor a full disk can spoil.
     """
 
-    read: str
-    """A small read, which tells an agent the scene."""
-    needs_paths = False
-    """Whether `place_in` needs the answer of `list_hosts`."""
+    small_read: ClassVar[str]
+    edit_kinds: ClassVar[dict[str, int]]
+    """Each with its weight."""
 
     def __init__(self, studio: Studio, index: int) -> None:
         self.studio = studio
@@ -29,18 +50,23 @@ class Host(ABC):
         self.applied: list[Applied] = []
         self.launches = 1
         self.is_restarting = False
-        self.journal = studio.root / f"{type(self).__name__}-{index}.journal"
-        os.mkfifo(self.journal)
-        self._pipe = os.open(self.journal, os.O_RDWR)
+        self.in_use = threading.Lock()
+        """Held by whoever uses the control line, or stops the process."""
+        self.outputs = studio.root / f"{type(self).__name__}-{index}"
+        self.outputs.mkdir()
+        self._journal = self.outputs.with_suffix(".journal")
+        os.mkfifo(self._journal)
+        self._pipe = os.open(self._journal, os.O_RDWR)
+        self._lines: list[bytes] = []
         self._reader = threading.Thread(target=self._read_journal, daemon=True)
         self._reader.start()
-        self.simulator = self.launch()
+        self.simulator = self._launch()
         self.name = self.simulator.host
 
     def restart(self) -> None:
         self.is_restarting = True
         self.simulator.kill()
-        self.simulator = self.launch()
+        self.simulator = self._launch()
         self.launches += 1
         self.is_restarting = False
 
@@ -50,82 +76,67 @@ class Host(ABC):
     def close_journal(self) -> None:
         os.write(self._pipe, b"\n")
         self._reader.join()
+        for place, layer, part, old, new, by_artist, at in map(json.loads, self._lines):
+            values = self.value_of(layer, old), self.value_of(layer, new)
+            self.applied.append(Applied(Cell(place, layer, part), *values, by_artist, at))
+
+    def _launch(self) -> Simulator:
+        with _launching:
+            self.studio.environ[witness.VARIABLE] = str(self._journal)
+            return self.launch()
 
     def _read_journal(self) -> None:
         with open(self._pipe, "rb") as lines:
             while line := lines.readline().strip():
-                self.applied += self.parse(json.loads(line))
+                self._lines.append(line)
 
     @abstractmethod
     def launch(self) -> Simulator: ...
 
     @abstractmethod
-    def edit(self, number: int) -> tuple[str, dict[str, Any]]: ...
+    def value_of(self, layer: str, reported: Any) -> Hashable:
+        """A value from the witness, as `edit` gives it."""
+
+    # An agent's side
 
     @abstractmethod
-    def parse(self, line: Any) -> list[Applied]: ...
+    def look(self, ask: Ask, list_hosts: Ask) -> View | None: ...
 
     @abstractmethod
-    def place_in(self, read: dict[str, Any], hosts: list[dict[str, Any]]) -> str | None:
-        """The journal's name for the scene that a read saw."""
+    def read(self, ask: Ask, view: View, layer: str) -> bool:
+        """Whether it surely showed that layer."""
+
+    @abstractmethod
+    def edit(
+        self, kind: str, number: int, view: View, chance: random.Random
+    ) -> tuple[Call, dict[Cell, Hashable]]: ...
+
+    @abstractmethod
+    def file(self, agent: int, number: int, chance: random.Random) -> tuple[Call, Path | None]:
+        """A save, render or export, and its file if only this agent writes that."""
+
+    def shared_files(self) -> list[Path]:
+        return []
+
+    # The artist's side
 
     @abstractmethod
     def switch_scene(self, chance: random.Random) -> None: ...
 
+    @abstractmethod
+    def change(self, number: int, chance: random.Random) -> Callable[[], object]:
+        """Gives the artist's Undo."""
 
-class CavalryHost(Host):
-    read = "cavalry_get_scene"
-    _NAME_THE_COMP = "api.rename(api.getActiveComp(), api.uuid())"
+    @abstractmethod
+    def delete(self, chance: random.Random) -> None: ...
 
-    def launch(self) -> Simulator:
-        route = ["--no-resident"] if self.index % 2 else []
-        simulator = self.studio.cavalry(*route, port=self.studio.ports[self.index], tick_ms=10)
-        simulator.artist(self._NAME_THE_COMP)
-        return simulator
+    @abstractmethod
+    def lock(self, chance: random.Random) -> tuple[str, str, Callable[[], object]]:
+        """Gives the place, the layer, and how to unlock it."""
 
-    def edit(self, number: int) -> tuple[str, dict[str, Any]]:
-        code = (
-            f"const comp = api.getActiveComp(); api.set(comp, {{endFrame: {number + 1}}});"
-            f"const line = JSON.stringify([{number}, api.getNiceName(comp)]) + '\\n';"
-            f"api.writeToFile({json.dumps(str(self.journal))}, line, true)"
-        )
-        return "cavalry_execute_script", {"code": code}
+    @abstractmethod
+    def save(self) -> None: ...
 
-    def parse(self, line: Any) -> list[Applied]:
-        return [Applied(*line)]
-
-    def place_in(self, read: dict[str, Any], hosts: list[dict[str, Any]]) -> str | None:
-        name: str = read["comp"]["name"]
-        return None if name == "Composition 1" else name
-
-    def switch_scene(self, chance: random.Random) -> None:
-        change = chance.choice(["api.newScene()", "api.setActiveComp(api.createComp('new'))"])
-        self.simulator.artist(f"{change}; {self._NAME_THE_COMP}")
-
-
-class CascadeurHost(Host):
-    read = "get_scene_info"
-    needs_paths = True
-
-    def launch(self) -> Simulator:
-        options = ("--scenes", 3, "--frames", 31, "--journal", self.journal)
-        return self.studio.cascadeur("--instance", f"c{self.index}", *options)
-
-    def edit(self, number: int) -> tuple[str, dict[str, Any]]:
-        position = [number % 1000, number // 1000, 0]
-        return "set_transform", {"object": "Cube", "frame": 0, "position": position}
-
-    def parse(self, line: Any) -> list[Applied]:
-        values = (write["value"] for write in line["writes"])
-        return [Applied(round(x) + round(y) * 1000, line["path"]) for x, y, _ in values]
-
-    def place_in(self, read: dict[str, Any], hosts: list[dict[str, Any]]) -> str | None:
-        """Each launch saves its tabs in a folder of its own, so a path is one scene."""
-        scenes = (scene for host in hosts for scene in host["scenes"])
-        return next((s["path"] for s in scenes if s["scene_id"] == read["scene_id"]), None)
-
-    def switch_scene(self, chance: random.Random) -> None:
-        self.simulator.artist(
-            "tabs = app.get_scene_manager()\n"
-            f"tabs.set_current_scene(tabs.scenes()[{chance.randrange(3)}])"
-        )
+    @abstractmethod
+    def limit_disk(self, free: int | None) -> None:
+        """Of the folder that agents write files to."""

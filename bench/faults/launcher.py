@@ -3,20 +3,35 @@
 import errno
 import os
 import random
+import secrets
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
 from unittest.mock import patch
 
+from bench.faults import witness
 from bench.faults.weather import VARIABLE, Weather
+from motion_broker.calls.undo import Edits
 from motion_broker.cli.main import main
 from motion_broker.hosts.lifecycle import Event
+from motion_broker.ledger import records
+
+
+def _latest_edit(edits: Edits, db: Connection, edit: str) -> object:
+    """In place of the one that was named."""
+    return records.by_request_id(db, edits.offer(db)[1][0]["edit"])
+
 
 SABOTAGE_VARIABLE = "FAULT_SABOTAGE"
-SABOTAGES = {
-    "joining": ("motion_broker.ledger.records.unreceived", []),
-    "fence": ("motion_broker.hosts.mailbox.Mailbox.withdraw", Event.FENCE_HELD),
+SABOTAGES: dict[str, tuple[str, Callable[..., object]]] = {
+    "joining": ("motion_broker.ledger.records.unreceived", lambda *_: []),
+    "fence": ("motion_broker.hosts.mailbox.Mailbox.withdraw", lambda *_: Event.FENCE_HELD),
+    "sightings": ("motion_broker.calls.context.Context.viewer", lambda *_: secrets.token_hex(6)),
+    "undo": ("motion_broker.calls.undo.Edits._named", _latest_edit),
+    "files": ("motion_broker.hosts.outputs.is_whole", lambda *_: True),
 }
 """Ways to break a promise on purpose, which show that the checker can fail."""
 
@@ -58,6 +73,7 @@ if __name__ == "__main__":
     step_clocks(conditions)
     fail_files_as_windows_does(conditions)
     if sys.argv[1] == "serve" and (sabotage := os.environ.get(SABOTAGE_VARIABLE)):
-        target, value = SABOTAGES[sabotage]
-        patch(target, lambda *_: value).start()
+        patch(*SABOTAGES[sabotage]).start()
+    if sys.argv[1] == "sim":
+        {"cavalry": witness.watch_cavalry, "cascadeur": witness.watch_cascadeur}[sys.argv[2]]()
     raise SystemExit(main())

@@ -33,10 +33,14 @@ class Nemesis:
         self._hosts = hosts
         self._brokers = brokers
         self._start_broker = start_broker
-        self._in_use: dict[object, threading.Lock] = {}
+        self.disk = threading.Lock()
+        self._in_use: dict[object, threading.Lock] = {"disk": self.disk}
+        self._in_use |= {host: host.in_use for host in hosts}
 
-    def run(self, seed: str, spacing: int, edits: Callable[[], int], stop: threading.Event) -> None:
-        """Paced by the count of edits, so that a slow machine is not buried in restarts."""
+    def run(
+        self, seed: str, spacing: int, operations: Callable[[], int], stop: threading.Event
+    ) -> None:
+        """Paced by the count of operations, so that a slow machine is not buried in restarts."""
         # A kill costs a start of a second or so, hence the small weights.
         weights: dict[Fault, int] = {
             self.kill_broker: 2,
@@ -48,13 +52,14 @@ class Nemesis:
             self.delay_results: 6,
             self.fail_file_operations: 6,
             self.fill_disk: 3,
+            self.fill_output_disk: 4,
             self.step_clock: 4,
         }
         chance = random.Random(seed)
         with ThreadPoolExecutor(16) as pool:
             faults, due = [], 0.0
             while not stop.wait(0.01):
-                if edits() < due:
+                if operations() < due:
                     continue
                 due += chance.uniform(0, 2 * spacing)
                 [fault] = chance.choices(list(weights), list(weights.values()))
@@ -69,7 +74,7 @@ class Nemesis:
     @contextmanager
     def _claim(self, thing: object) -> Iterator[None]:
         lock = self._in_use.setdefault(thing, threading.Lock())
-        if not lock.acquire(blocking=False):
+        if not lock.acquire(timeout=0.05):
             raise _InUse
         try:
             yield
@@ -154,6 +159,17 @@ class Nemesis:
                             limits = (room, resource.RLIM_INFINITY)
                             resource.prlimit(owner.process.pid, resource.RLIMIT_FSIZE, limits)
                 time.sleep(0 if room else chance.uniform(0.02, 0.3))
+        return True
+
+    def fill_output_disk(self, chance: random.Random) -> bool:
+        """The app then writes only the start of a scene, render or export."""
+        host = chance.choice(self._hosts)
+        with self._claim(host.outputs):
+            with host.in_use:
+                host.limit_disk(chance.randrange(600))
+            time.sleep(chance.uniform(0.5, 3))
+            with host.in_use:
+                host.limit_disk(None)
         return True
 
     def step_clock(self, chance: random.Random) -> bool:

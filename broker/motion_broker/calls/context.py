@@ -144,7 +144,8 @@ class Context:
         """The call's reply tells the write's own agent how it ended."""
         if write.caller != Caller.RECEIVED:
             call.on_delivery(partial(self.outcomes.note_received, write.attempt))
-            if write.caller == Caller.MISSED and self.router.serves(write.host):
+            is_late = write.caller == Caller.MISSED or write.broker != self.identity.broker
+            if is_late and self.router.serves(write.host):
                 mailbox = self.router.channel(write.host).mailbox
                 call.on_delivery(partial(mailbox.unmark_missed, write.attempt))
             call.if_dropped.append(

@@ -5,8 +5,6 @@ from collections import defaultdict
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.mailbox import Mailbox
 
-STALE_READ = "STALE_READ"
-
 
 class Hearing:
     def __init__(self) -> None:
@@ -31,8 +29,11 @@ class Hearing:
 
 def note_unheard(attempt: Attempt, mailbox: Mailbox) -> None:
     """For a request whose answer, if the host gives one, does not reach its caller."""
+    if not attempt.posted_at:
+        return
     error = attempt.answer and attempt.answer.error
     # An agent counts as having seen what it wrote, so of writes only this refusal matters.
-    may_show = not attempt.writes or attempt.answer is None or (error and error.code == STALE_READ)
-    if attempt.posted_at and may_show:
+    if not attempt.writes or attempt.answer is None or (error and error.code == "STALE_READ"):
         mailbox.mark_missed(attempt.id)
+    else:
+        mailbox.unmark_missed(attempt.id)

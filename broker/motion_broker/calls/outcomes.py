@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 from motion_broker.base import files
 from motion_broker.base.messages import Answer, ErrorInfo, State
-from motion_broker.calls.hearing import STALE_READ
+from motion_broker.calls.hearing import note_unheard
 from motion_broker.calls.router import Router
 from motion_broker.hosts import leases
 from motion_broker.hosts.attempt import Attempt
@@ -47,8 +47,8 @@ class Outcomes:
                 switches.note_completed(db, sender.agent, ended.tool, ended.sent_at)
             leases.renew(channel.mailbox, answer.scene_id, sender.agent, ended.sent_at, after)
 
-        if attempt.was_chased and not (answer.error and answer.error.code == STALE_READ):
-            channel.mailbox.unmark_missed(attempt.id)
+        if attempt.custody is Custody.BROKER:
+            note_unheard(attempt, channel.mailbox)
         # A lost write keeps its files: if the host only seemed dead, its answer can still come.
         lost = answer.state is State.UNKNOWN
         self._ledger.write_soon(store, None if lost else partial(channel.clear, attempt))

@@ -20,6 +20,8 @@ from motion_broker.hosts.lifecycle import Event, judge_fence
 _decode_answer = msgspec.json.Decoder(Answer).decode
 _decode_descriptor = msgspec.json.Decoder(Descriptor).decode
 _REWRITE_S = 0.1
+_MARK_TRIES = 10
+"""Windows denies a file operation now and then."""
 
 
 @lru_cache(maxsize=256)
@@ -129,8 +131,10 @@ class Mailbox:
         return None
 
     def mark_missed(self, attempt: str) -> None:
-        with suppress(OSError, Refusal):
-            self._with_folders(partial(files.mark, f"{self._marks}{attempt}.missed"))
+        for _ in range(_MARK_TRIES):
+            with suppress(OSError, Refusal):
+                return self._with_folders(partial(files.mark, f"{self._marks}{attempt}.missed"))
+        return None
 
     def unmark_missed(self, attempt: str) -> None:
         files.remove(f"{self._marks}{attempt}.missed")
