@@ -4,6 +4,8 @@ declare const console: Record<"log" | "debug" | "info" | "warn" | "error", (...v
 
 // Only in the simulator.
 declare var __simulated__: true | undefined;
+/** What it did not draw or evaluate since the last call. */
+declare var __leftOut__: (() => string[]) | undefined;
 
 // Ours, which outlast the script that set them.
 declare var motionBrokerResident: object | undefined;

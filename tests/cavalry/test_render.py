@@ -109,3 +109,19 @@ def test_a_cancelled_render_is_a_failure(open_desk, tmp_path):
 def test_every_format_is_one_of_cavalrys():
     formats = set((SINGLE_FILES | SEQUENCES).values())
     assert formats <= set(RENDER_FORMATS)
+
+
+def test_what_the_simulator_leaves_out_is_named_in_each_reply(desk, tmp_path):
+    calls = {
+        "cavalry_render_frame": {},
+        "cavalry_contact_sheet": {"count": 2},
+        RENDER: {"path": str(tmp_path / "a.gif"), "overwrite": True},
+    }
+
+    def named():
+        return [desk.ok(tool, **given).data.get("not_simulated") for tool, given in calls.items()]
+
+    desk.artist("var dots = api.create('halftoneFilter'); api.connect(dots, 'id', box, 'filters')")
+    assert named() == [["Drawing halftoneFilter"]] * 3
+    desk.artist("api.deleteLayer(dots)")
+    assert named() == [None] * 3

@@ -47,7 +47,7 @@ class CavalryContactSheet(Read):
         return arguments | {"path": new_preview_path(home).as_posix()}
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
-        facts = {name: result[name] for name in ("comp", "frames", "columns")}
+        facts = {name: fact for name, fact in result.items() if name != "tiles"}
         try:
             await anyio.to_thread.run_sync(_compose, result)
         except OSError as error:

@@ -71,6 +71,7 @@ class App:
         self.scripts: list[OpenScript] = []
         self.listeners: list[tuple[OpenScript, int]] = []
         self.lines: deque[dict[str, str]] = deque(maxlen=10_000)
+        self.left_out: dict[str, None] = {}
         self.dialogs: list[Dialog] = []
         self.answering_http = threading.Event()
         self.answering_http.set()
@@ -130,7 +131,13 @@ class App:
         self.lines.append({"level": level, "text": text})
 
     def leave_out(self, what: str) -> None:
+        self.left_out[what] = None
         self.log(f"{what} is not simulated", "warn")
+
+    def take_left_out(self) -> list[str]:
+        """What was not drawn or evaluated since the last time."""
+        taken, self.left_out = list(self.left_out), {}
+        return taken
 
     def ask(self, kind: str, text: str) -> bool:
         self.dialogs.append(Dialog(kind, text, blocking=True, open=True))

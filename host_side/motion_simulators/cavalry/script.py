@@ -42,6 +42,7 @@ class Script:
         self._lacking: set[tuple[int, str]] = set()
         self._context = quickjs.Context()
         self._context.add_callable("call", self._call)
+        self._context.add_callable("takeLeftOut", lambda: json.dumps(app.take_left_out()))
         names = calls_in(app.switches.version)
         location = Path(path).parent.as_posix() if path and app.switches.script_location else None
         entry = self._context.eval(_BINDINGS)(json.dumps([names, location]))

@@ -76,7 +76,16 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     curve_outlives_keys: bool = False  # true: keys that are put back find their loop again
     moved_key_replaces: bool = True  # false: a key does not move to a frame that has one
     easing_power: float = 2  # the built-in curves' formulas are unpublished
+    position_handles_need_speed: bool = False  # true: without a velocity they are ignored
+    # Pictures
+    gradient_zero: Literal["right", "up"] = "right"  # where a linear one runs at 0 degrees
+    time_offset_sign: Literal[1, -1] = 1  # 1: a positive timeOffset starts a nested comp later
+    filters_each_child: bool = True  # false: a group's filter acts on the group as a whole
+    long_words_break: bool = False  # true: a word that is wider than its text box is split
+    assets_follow_files: bool = False  # true: a changed file shows without reloadAsset
     # Renders
+    prores_numbers: Literal["rising", "falling"] = "rising"  # rising: 0 is Proxy, 5 is 4444 XQ
+    webm_alpha: bool = True
     render_frame_ms: Milliseconds = 0
     last_render_format: str = "renderPNG"
     last_render_folder: str = ""  # a new render item inherits it
@@ -91,7 +100,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
 
     def set(self, name: str, value: object) -> None:
         """Raises ValueError for an unknown name or a value that it does not take."""
-        if isinstance(value, str) and value.isdigit() and name != "version":
+        if isinstance(value, str) and value.removeprefix("-").isdigit() and name != "version":
             value = int(value)
         try:
             checked = msgspec.convert({name: value}, Switches, strict=False)

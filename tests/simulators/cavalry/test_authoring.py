@@ -196,3 +196,14 @@ def test_a_render_item_is_named_after_its_comp_and_fed_by_it(sim):
     assert sim.js("[api.getNiceName(item), api.getInConnection(item, 'targets.0.id')]") == [
         *("Composition 1 Render Item", "compNode#1.id")
     ]
+
+
+def test_a_velocity_overrules_a_handle_unless_a_position_s_speed_is_one(sim):
+    halfway = "api.setFrame(5); api.get(box, 'position.x')"
+    speed = "api.setKeyframeVelocity(box, {'position.x': {frame: 0, rightSpeed: %s}});"
+    by_handle = sim.js(TWO_KEYS + "bend({outHandle: true, xValue: 1, yValue: 90});" + halfway)
+    assert sim.js(speed % 0 + halfway) < 50 < by_handle == sim.js(speed % 1 + halfway)
+    sim.switch(position_handles_need_speed=True)
+    assert sim.js(halfway) == by_handle
+    sim.js("api.clearKeyframeVelocity(box, {'position.x': {frame: 0}})")
+    assert sim.js(halfway) == pytest.approx(50)

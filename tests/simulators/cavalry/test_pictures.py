@@ -1,11 +1,7 @@
-"""Frames, assets and the Render Queue. Positions are comp units, drawn at a quarter size."""
-
-import io
+"""Frames and assets. Positions are comp units, drawn at a quarter size."""
 
 import pytest
 from PIL import Image, ImageChops
-
-from bench.harness.studio import until
 
 WHITE, GREY, RED, BLUE = (255, 255, 255), (100, 100, 100), (255, 0, 0), (0, 0, 255)
 MOVE = "api.keyframe(box, 0, {'position.x': -400}); api.keyframe(box, 10, {'position.x': 400});"
@@ -122,42 +118,3 @@ def test_editable_paths(sim):
     before = sim.picture()
     assert sim.js("api.getLayerType(api.makeEditable(box, false))") == "editableShape"
     assert sim.picture() == before
-
-
-def render(sim, folder, kind, call="render"):
-    sim.js(f"""{MOVE} var item = api.addRenderQueueItem(api.getActiveComp());
-        api.setGenerator(item, 'generator', 'render{kind}');
-        api.set(item, {{filePath: '{folder.as_posix()}', fileName: 'shot', resolutionScale: 25,
-                        frameRangeMode: 2, frameRange: [8, 10]}});
-        api.{call}(item)""")
-
-
-@pytest.mark.parametrize(
-    ("kind", "suffix"), [("PNG", "png"), ("JPEG", "jpg"), ("SVG", "svg"), ("WebP", "webp")]
-)
-def test_sequences_cover_the_range(sim, tmp_path, kind, suffix):
-    render(sim, tmp_path, kind, "backgroundRender")
-    until((tmp_path / f"shot.00010.{suffix}").exists)
-    assert sorted(file.name for file in tmp_path.iterdir()) == [
-        f"shot.{frame:05}.{suffix}" for frame in (8, 9, 10)
-    ]
-
-
-@pytest.mark.parametrize(("kind", "suffix"), [("GIF", "gif"), ("APNG", "png")])
-def test_animations_hold_each_frame(sim, tmp_path, kind, suffix):
-    render(sim, tmp_path, kind)
-    with Image.open(tmp_path / f"shot.{suffix}") as animation:
-        assert (animation.n_frames, animation.size) == (3, (480, 270))
-
-
-def test_a_movie_is_whole_boxes_around_the_frames(sim, tmp_path):
-    render(sim, tmp_path, "MP4")
-    rest, boxes = (tmp_path / "shot.mp4").read_bytes(), {}
-    while rest:
-        size = int.from_bytes(rest[:4])
-        boxes[rest[4:8]], rest = rest[8:size], rest[size:]
-    assert list(boxes) == [b"ftyp", b"mdat", b"moov"]
-    stills = boxes[b"mdat"].split(b"\xff\xd8")[1:]
-    assert len(stills) == 3
-    last = Image.open(io.BytesIO(b"\xff\xd8" + stills[-1]))
-    assert colours(last, (400, 0), (-400, 0)) == [GREY, WHITE]

@@ -2,6 +2,7 @@
 
 import { Failure } from "./failures.js";
 import { atFrame, compOrActive, frameRangeOf } from "./layers.js";
+import { watchLeftOut } from "./left_out.js";
 import { blameLicence } from "./licence.js";
 import { tool } from "./registry.js";
 
@@ -23,7 +24,8 @@ function renderStill(path, percent) {
 /** @param {{scale: number, path: string, comp?: string, frame?: number}} args */
 function renderFrame({ scale, path, comp, frame }) {
   const id = compOrActive(comp);
-  return { comp: id, ...atFrame(id, frame, () => renderStill(path, scale * 100)) };
+  const leftOut = watchLeftOut();
+  return { comp: id, ...atFrame(id, frame, () => renderStill(path, scale * 100)), ...leftOut() };
 }
 
 /** @param {number[]} range @param {number} count */
@@ -41,7 +43,9 @@ function renderSheetTiles({ path, comp, frames, count }) {
   const percent = Math.min(100, (100 * SHEET_PIXELS) / columns / Math.max(x, y));
   /** @param {number} frame @param {number} index */
   const tile = (frame, index) => atFrame(id, frame, () => renderStill(`${path}-${index}`, percent).path);
-  return { comp: id, frames: chosen, columns, path: `${path}.png`, tiles: atFrame(id, null, () => chosen.map(tile)) };
+  const leftOut = watchLeftOut();
+  const tiles = atFrame(id, null, () => chosen.map(tile));
+  return { comp: id, frames: chosen, columns, path: `${path}.png`, tiles, ...leftOut() };
 }
 
 tool("cavalry_render_frame", renderFrame, { freshTurn: true });

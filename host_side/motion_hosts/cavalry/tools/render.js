@@ -6,6 +6,7 @@
 
 import { Failure, Refusal } from "./failures.js";
 import { compOrActive, frameRangeOf } from "./layers.js";
+import { watchLeftOut } from "./left_out.js";
 import { blameLicence, shrinkWarning } from "./licence.js";
 import { bytesIn, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath, writeNote } from "./paths.js";
 import { tool } from "./registry.js";
@@ -162,6 +163,7 @@ function renderToFiles(args, context) {
   const scratch = scratchBeside(path, "rendering");
   requireFolder(scratch);
   writeNote(note, { scratch });
+  const leftOut = watchLeftOut();
   const { problem, leftover } = runRenderItem(id, format, {
     filePath: scratch,
     fileName: "frame",
@@ -194,6 +196,7 @@ function renderToFiles(args, context) {
     files: targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets,
     note: also || undefined,
     ...shrinkWarning(id, scale),
+    ...leftOut(),
     staged: { folder: scratch, moves, replace: overwrite || own.size > 0, code: "RENDER_FAILED", also },
   };
 }

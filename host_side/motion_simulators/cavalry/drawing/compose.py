@@ -1,193 +1,220 @@
-"""A layer at one moment, as a flat list of pieces in painting order."""
+"""A layer at one moment, as pieces in painting order."""
 
-from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
+from ..model.assets import content_of
 from ..model.moment import MAX_DEPTH, Moment
 from ..model.nodes import Node
 from ..model.transform import IDENTITY, Matrix, local_matrix, place, world_matrix
-from . import outlines
+from . import inks, outlines
 from .distributions import distribute
-from .outlines import Contour
+from .pieces import INTERSECT, NORMAL, Effects, Piece, bounds
 from .svg_in import read_svg
-from .text import Line, lay_out
 
-Colour = tuple[int, int, int, float]  # alpha from 0 to 1
-
-
-@dataclass(frozen=True)
-class Stroke:
-    contours: list[Contour]
-    colour: Colour
-    width: float
+_LAST_BLEND_MODE = 28
+_INVERTED_ALPHA = 5
+_CHARACTERS = 3  # the deepest level of a text, below its lines and words
 
 
-@dataclass(frozen=True)
-class Piece:
-    contours: list[Contour]
-    fill: Colour | None = None
-    stroke: Stroke | None = None
-    text: Line | None = None  # text and pictures fill the box that is their contour
-    picture: str = ""
-    matrix: Matrix = IDENTITY
-    opacity: float = 1
-    clips: tuple[tuple[tuple[int, list[Contour]], ...], ...] = ()  # per layer: mode, outline
-
-    def outline(self) -> list[Contour]:
-        return moved(self.contours, self.matrix)
-
-    def inside(self, matrix: Matrix, opacity: float = 1) -> "Piece":
-        clips = tuple(tuple((m, moved(c, matrix)) for m, c in masks) for masks in self.clips)
-        outer = matrix.times(self.matrix)
-        return replace(self, matrix=outer, opacity=self.opacity * opacity, clips=clips)
-
-
-def moved(contours: list[Contour], matrix: Matrix) -> list[Contour]:
-    return [Contour([matrix.point(p) for p in points], closed) for points, closed in contours]
-
-
-def colour(value: dict[str, int], percent: float = 100) -> Colour:
-    return value["r"], value["g"], value["b"], value["a"] / 255 * max(0, min(percent, 100)) / 100
-
-
-def _paint(at: Moment, node: Node, piece: Piece) -> Piece:
-    if at.scene.part(node, "material"):
-        fill = colour(at.get(node, "material.materialColor"), at.get(node, "material.alpha"))
-        for _, shader in at.sources(node, "material.colorShaders"):
-            if shader.type == "colorShader":
-                fill = colour(at.get(shader, "shaderColor"), at.get(shader, "alpha"))
-            else:
-                at.scene.app.leave_out(f"Drawing {shader.type}")
-        piece = replace(piece, fill=fill)
-    stroke = at.scene.part(node, "stroke")
-    if stroke and stroke.type != "strokeMaterial":
-        at.scene.app.leave_out(f"Drawing {stroke.type}")
-    elif stroke:
-        contours = piece.contours
-        if at.get(node, "stroke.trim"):
-            start, end = (at.get(node, f"stroke.trim{side}") / 100 for side in ("Start", "End"))
-            contours = [outlines.trim(c, start, end) for c in contours if start < end]
-        ink = colour(at.get(node, "stroke.strokeColor"), at.get(node, "stroke.alpha"))
-        piece = replace(piece, stroke=Stroke(contours, ink, at.get(node, "stroke.width")))
-    return piece
-
-
-def _vary(at: Moment, node: Node, pieces: list[Piece], spot: Matrix) -> list[Piece]:
-    """Apply the per-copy attributes that duplicators and sub-meshes share."""
+def _variation(at: Moment, node: Node, spot: Matrix) -> tuple[Matrix, float] | None:
+    """The per-copy attributes that duplicators and sub-meshes share. None for a hidden copy."""
     if not at.get(node, "shapeVisibility"):
-        return []
+        return None
     turn: Any = at.get(node, "shapeRotation")
     turn = turn["z"] if isinstance(turn, dict) else turn
     x, y = at.pair(node, "shapePosition")
     matrix = Matrix(x=x, y=y).times(spot).times(place((0, 0), turn, at.pair(node, "shapeScale")))
-    opacity = max(0, min(at.get(node, "shapeOpacity"), 100)) / 100
-    return [piece.inside(matrix, opacity) for piece in pieces]
+    return matrix, inks.share(at.get(node, "shapeOpacity"))
 
 
-def world_outline(at: Moment, node: Node) -> list[Contour]:
-    matrix = world_matrix(at, node)
-    return [contour for piece in content(at, node) for contour in piece.inside(matrix).outline()]
+def _in_world(at: Moment, node: Node) -> Piece:
+    return Piece(inner=content(at.deeper(), node), matrix=world_matrix(at, node))
 
 
 def _clones(at: Moment, node: Node) -> list[Piece]:
     shapes = [shape for _, shape in at.sources(node, "shapes")]
     guide = at.source(node, "generator.inputShape")
-    spots = distribute(at, node, world_outline(at.deeper(), guide) if guide else [])
+    spots = distribute(at, node, _in_world(at, guide).outline() if guide else [])
     pieces = []
     for index, (position, angle) in enumerate(spots if shapes else ()):
         clone = at.deeper(index=index, count=len(spots))
         shape = shapes[
             (index if at.get(node, "autoId") else clone.get(node, "shapeId")) % len(shapes)
         ]
-        then = msgspec.structs.replace(clone, frame=at.frame + clone.get(node, "shapeTimeOffset"))
-        pieces += _vary(clone, node, placed(then, shape, positioned=False), place(position, angle))
+        then = replace(clone, frame=at.frame + clone.get(node, "shapeTimeOffset"))
+        if variation := _variation(clone, node, place(position, angle)):
+            pieces.append(placed(then, shape, positioned=False).inside(*variation))
     return pieces
 
 
-def _nested(at: Moment, reference: Node, comp: Node) -> list[Piece]:
+def _sub_meshes(at: Moment, node: Node, pieces: list[Piece]) -> list[Piece]:
+    """Each line, word, character or clone takes the node's values at its own time."""
+    inks.name_what_is_not_drawn(at, node)
+    level = min(at.get(node, "levelMode") or at.get(node, "levels.x"), _CHARACTERS)
+    numbered = groupby(enumerate(pieces), lambda entry: entry[1].in_text[:level] or entry[0])
+    units = [[piece for _, piece in unit] for _, unit in numbered]
+    varied: list[Piece] = []
+    for index, unit in enumerate(units):
+        each = at.deeper(index=index, count=len(units)) if at.get(node, "useIndex") else at
+        then = replace(each, frame=at.frame + each.get(node, "shapeTimeOffset"))
+        x, y = unit[0].matrix.x, unit[0].matrix.y
+        if unit[0].in_text or at.get(node, "transformAroundCenter"):
+            left, bottom, right, top = bounds(Piece(inner=unit).extent())
+            x = (left + right) / 2
+            y = (bottom + top) / 2 if at.get(node, "transformAroundCenter") else y
+        if variation := _variation(then, node, Matrix(x=x, y=y)):
+            matrix = variation[0].times(Matrix(x=-x, y=-y))
+            varied += (piece.inside(matrix, variation[1]) for piece in unit)
+    return varied
+
+
+def _nested(at: Moment, reference: Node, comp: Node) -> Piece:
     """A comp draws its background, and holds its last frame."""
-    frame = at.frame - at.get(reference, "timeOffset")
-    then = at.deeper(frame=min(frame, at.get(comp, "endFrame")))
-    ink = colour(then.get(comp, "backgroundColor"))
-    backdrop = Piece([outlines.rectangle(then.pair(comp, "resolution"))], ink)
-    return [backdrop] * (ink[3] > 0) + children(then, comp)
+    first, last = at.get(comp, "startFrame"), at.get(comp, "endFrame")
+    frame = at.frame - at.get(reference, "timeOffset") * at.scene.switches.time_offset_sign
+    if "timeRemapping" in reference.curves or "timeRemapping" in reference.inputs:
+        frame = first + (last - first) * at.get(reference, "timeRemapping") / 100
+    if at.get(comp, "fps") != at.get(at.scene.comp_of(reference), "fps"):
+        at.scene.app.leave_out("A nested comp's own frame rate")
+    then = at.deeper(frame=min(frame, last))
+    edge = [outlines.rectangle(then.pair(comp, "resolution"))]
+    background = then.get(comp, "backgroundColor")
+    backdrop = [Piece(edge, fill=inks.solid(background))] * (background["a"] > 0)
+    cropped = Effects([(INTERSECT, Piece(edge))]) if at.get(reference, "artboard") else None
+    return Piece(inner=backdrop + children(then, comp), effects=cropped, is_comp=True)
 
 
 def _own(at: Moment, node: Node) -> list[Piece]:
     match node.type:
         case "basicShape" | "basicLine":
+            if at.purpose != "bounds" and (generator := at.scene.part(node, "generator")):
+                inks.name_what_is_not_drawn(at, generator)
             return [Piece(outlines.generated(at, node))]
         case "editableShape":
-            return [Piece(outlines.flatten(outlines.knots(at, node)))]
+            contours = outlines.flatten(outlines.knots(at, node))
+            return [Piece(contours, winding=bool(at.get(node, "fillRule")))]
         case "backgroundShape":
             return [Piece([outlines.rectangle(at.pair(at.scene.nodes[node.comp], "resolution"))])]
         case "textShape":
-            lines = lay_out(at, node) if at.in_range(node) else []
-            return [Piece([outlines.box(*line.bounds)], text=line) for line in lines]
+            from .text import glyphs_of
+
+            return glyphs_of(at, node) if at.in_range(node) else []
         case "duplicator":
             return _clones(at, node)
         case "compositionReference":
             comp = at.source(node, "composition")
-            return _nested(at, node, comp) if comp else []
+            return [_nested(at, node, comp)] if comp else []
         case "footageShape":
             shader = at.source(node, "material.colorShaders.0")
             asset = at.source(shader, "image") if shader else None
+            picture = content_of(at.scene, asset) if asset else b""
+            if asset and not picture:
+                at.scene.app.leave_out("Drawing a movie or a missing image")
             frame = outlines.rectangle(at.pair(node, "resolution"))
-            return [Piece([frame], picture=asset.file)] if asset else []
+            return [Piece([frame], picture=picture)] if asset else []
         case "svgShape":
             asset = at.source(node, "input")
-            shapes = read_svg(asset.file) if asset else []
-            return [Piece(outlines.flatten(s.contours), colour(s.fill)) for s in shapes if s.fill]
+            shapes = read_svg(content_of(at.scene, asset)) if asset else []
+            return [
+                Piece(outlines.flatten(s.contours), fill=inks.solid(s.fill))
+                for s in shapes
+                if s.fill
+            ]
         case "group":
             return []
-    if node.is_a("shape"):
+    if node.is_a("shape") or node.type == "planarCamera":
         at.scene.app.leave_out(f"Drawing {node.type}")
     return []
 
 
 def content(at: Moment, node: Node) -> list[Piece]:
-    """The layer and its children, in the layer's own space."""
+    """The layer and its children, in the layer's own space and without its effects."""
     if at.depth > MAX_DEPTH:
         return []
     pieces = _own(at, node)
-    if node.type not in ("footageShape", "svgShape"):
-        pieces = [_paint(at, node, piece) for piece in pieces]
-    pieces += children(at, node)
-    for _, effect in at.sources(node, "deformers") + at.sources(node, "filters"):
-        if effect.type == "subMesh":
-            each = [(at.deeper(index=n, count=len(pieces)), [p]) for n, p in enumerate(pieces)]
-            pieces = [p for then, one in each for p in _vary(then, effect, one, IDENTITY)]
-        elif effect.type == "autoAnimate" and at.get(effect, "opacityMode") == 1:
-            shown = max(0, min(at.get(effect, "progress"), 100)) / 100
+    if pieces and at.purpose != "bounds" and node.type not in ("footageShape", "svgShape"):
+        pieces = inks.painted(at, node, pieces)
+    pieces = pieces + children(at, node)
+    for _, deformer in at.sources(node, "deformers"):
+        if deformer.type == "subMesh":
+            pieces = _sub_meshes(at, deformer, pieces)
+            continue
+        at.scene.app.leave_out(f"Drawing {deformer.type}")
+        if deformer.type == "autoAnimate" and at.get(deformer, "opacityMode") == 1:
+            shown = inks.share(at.get(deformer, "progress"))
             pieces = [piece.inside(IDENTITY, shown) for piece in pieces]
-        else:
-            at.scene.app.leave_out(f"Drawing {effect.type}")
-    if at.sources(node, "trackMattes"):
-        at.scene.app.leave_out("Drawing a track matte")
-    masks = at.sources(node, "masks")
-    if masks and (world := world_matrix(at, node)).determinant:
-        clip = tuple(
-            (at.get(node, f"{slot}.mode"), moved(world_outline(at.deeper(), mask), world.inverse()))
-            for slot, mask in masks
-        )
-        pieces = [replace(piece, clips=(*piece.clips, clip)) for piece in pieces]
     return pieces
 
 
-def placed(at: Moment, node: Node, positioned: bool = True) -> list[Piece]:
+def _matte(at: Moment, node: Node) -> Piece:
+    """As it would be drawn, in its comp's space."""
+    parent = at.scene.nodes.get(node.parent)
+    piece = placed(at.deeper(), node) if at.in_range(node) else Piece()
+    return piece.inside(world_matrix(at, parent)) if parent else piece
+
+
+def _effects(at: Moment, node: Node) -> Effects | None:
+    blend = at.get(node, "blendMode")
+    if blend == NORMAL and not node.inputs:
+        return None
+    if not 0 <= blend <= _LAST_BLEND_MODE:
+        at.scene.app.leave_out(f"Blend mode {blend}")
+        blend = NORMAL
+    by_pixels = at.purpose == "picture"
+    if at.purpose == "svg" and (at.sources(node, "filters") or at.sources(node, "trackMattes")):
+        at.scene.app.leave_out("Writing filters and track mattes to SVG")
+    masks = at.sources(node, "masks")
+    mattes = at.sources(node, "trackMattes") if by_pixels and node.type != "group" else []
+    filters = [inks.filter_of(at, each) for _, each in at.sources(node, "filters") if by_pixels]
+    world = world_matrix(at, node) if masks or mattes else IDENTITY
+    if not (masks or mattes or filters or blend != NORMAL) or not world.determinant:
+        return None
+    inward = world.inverse()
+    return Effects(
+        [
+            (at.get(node, f"{slot}.mode"), _in_world(at, mask).inside(inward))
+            for slot, mask in masks
+        ],
+        [_matte(at, matte).inside(inward) for _, matte in mattes],
+        at.get(node, "matteMode") == _INVERTED_ALPHA,
+        [*filter(None, filters)],
+        blend,
+    )
+
+
+def placed(at: Moment, node: Node, positioned: bool = True) -> Piece:
     """The layer in its parent's space."""
-    if not node.is_a("drawable"):
-        return []
-    matrix, opacity = local_matrix(at, node, positioned), at.get(node, "opacity") / 100
-    return [piece.inside(matrix, opacity) for piece in content(at, node)]
+    if not node.is_a("drawable") or at.depth > MAX_DEPTH:
+        return Piece()
+    pieces, effects, opacity = content(at, node), None, at.get(node, "opacity") / 100
+    if at.purpose != "bounds" and node.is_a("shape"):
+        inks.name_what_is_not_drawn(at, node)
+        effects = _effects(at, node)
+    if (
+        effects
+        and effects.filters
+        and node.type == "group"
+        and at.scene.switches.filters_each_child
+    ):
+        each = Effects(filters=effects.filters)
+        pieces = [Piece(inner=[piece], effects=each) for piece in pieces]
+        effects = replace(effects, filters=[])
+    return Piece(
+        inner=pieces,
+        matrix=local_matrix(at, node, positioned),
+        opacity=1 if at.purpose == "lottie" else opacity,
+        effects=effects,
+        name=node.name,
+    )
 
 
 def children(at: Moment, node: Node) -> list[Piece]:
     layers = (at.scene.nodes[child] for child in node.children)
     shown = (layer for layer in layers if at.shows(layer) and _in_solo(at, layer))
-    return [piece for layer in shown for piece in placed(at, layer)]
+    return [piece for layer in shown if (piece := placed(at, layer)).inner]
 
 
 def _in_solo(at: Moment, node: Node) -> bool:

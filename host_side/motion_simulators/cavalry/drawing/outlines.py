@@ -12,6 +12,7 @@ from ..model.path_objects import Contours, to_contours
 from ..model.transform import Point
 
 ROUND = 48  # segments in a full circle; a multiple of four keeps bounds exact
+CURVE = 16  # segments in a Bezier curve
 MAX_POINTS = 10_000
 HANDLE = 0.5522847366333008  # of a quarter circle, in radii
 
@@ -44,7 +45,7 @@ def rectangle(size: Point, radius: float = 0) -> Contour:
     x, y = abs(size[0]) / 2, abs(size[1]) / 2
     radius = min(radius, x, y)
     if radius <= 0:
-        return box(-x, -y, x, y)
+        return Contour(box(-x, -y, x, y).points[::-1])  # anticlockwise from the bottom left
     x, y = x - radius, y - radius
     corners = enumerate([(x, y), (-x, y), (-x, -y), (x, -y)])
     return Contour([p for n, at in corners for p in _arc((radius, radius), 90 * n, 90, 8, at)])
@@ -102,10 +103,10 @@ def generated(at: Moment, node: Node) -> list[Contour]:
             return []
 
 
-def _curve(a: Point, b: Point, c: Point, d: Point) -> list[Point]:
+def _curve(a: Point, b: Point, c: Point, d: Point, steps: int = CURVE) -> list[Point]:
     if a == b and c == d:
         return [d]
-    shares = (step / 16 for step in range(1, 17))
+    shares = (step / steps for step in range(1, steps + 1))
     return [(cubic(a[0], b[0], c[0], d[0], t), cubic(a[1], b[1], c[1], d[1], t)) for t in shares]
 
 
@@ -116,10 +117,7 @@ def knots(at: Moment, node: Node) -> Contours:
     generator = at.scene.part(node, "generator")
     if generator and generator.type == "ellipseShape" and not at.get(generator, "semicircle"):
         return ellipse(at.pair(generator, "radius"))
-    contours = generated(at, node)
-    if generator and generator.type == "rectangleShape" and len(contours[0].points) == 4:
-        contours[0].points.reverse()  # the app's run anticlockwise from the bottom left
-    return editable(contours)
+    return editable(generated(at, node))
 
 
 def ellipse(radii: Point, centre: Point = (0, 0)) -> Contours:
@@ -139,7 +137,7 @@ def ellipse(radii: Point, centre: Point = (0, 0)) -> Contours:
     return [{"isClosed": True, "points": points}]
 
 
-def flatten(contours: Contours) -> list[Contour]:
+def flatten(contours: Contours, steps: int = CURVE) -> list[Contour]:
     """From the form that `getEditablePath` gives."""
 
     def spot(point: dict[str, Any], name: str = "position") -> Point:
@@ -151,7 +149,7 @@ def flatten(contours: Contours) -> list[Contour]:
         ring = contour["points"] + contour["points"][: contour["isClosed"]]
         points = [spot(ring[0])]
         for a, b in pairwise(ring):
-            points += _curve(spot(a), spot(a, "outHandle"), spot(b, "inHandle"), spot(b))
+            points += _curve(spot(a), spot(a, "outHandle"), spot(b, "inHandle"), spot(b), steps)
         flat.append(Contour(points, contour["isClosed"]))
     return flat
 

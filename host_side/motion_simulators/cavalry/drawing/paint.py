@@ -1,20 +1,45 @@
-"""Paints a comp with Pillow."""
+"""Paints a comp with Skia, as pixels or as SVG."""
 
-import math
+from functools import lru_cache, reduce
+from typing import Any
 
-from PIL import Image, ImageChops, ImageDraw
+from PIL import Image
 
+from ..errors import NativeError
 from ..model.moment import Moment
 from ..model.nodes import Node
-from ..model.transform import Matrix
-from .compose import Colour, Piece, children, colour, moved
-from .outlines import Contour
-from .text import Line, face
+from ..model.transform import IDENTITY, Matrix
+from . import inks
+from .compose import children
+from .pieces import (
+    NORMAL,
+    SUBTRACT,
+    UNION,
+    Box,
+    Colour,
+    Effects,
+    Filter,
+    Gradient,
+    Ink,
+    Piece,
+    Stroke,
+    bounds,
+)
 
-OVERSAMPLE = 2
+try:
+    import skia
+except ImportError as error:
+    raise NativeError(
+        f"The simulator cannot draw: {error}. On Linux, install libgl1 and libegl1."
+    ) from error
+
 MAX_SIDE = 16_384
-MAX_TEXT_PIXELS = 16_000_000
 Size = tuple[int, int]
+_SIGMA = 0.5  # of a blur, for each unit of its amount
+_CAPS = {1: skia.Paint.kRound_Cap, 2: skia.Paint.kSquare_Cap}
+_JOINS = {1: skia.Paint.kRound_Join, 2: skia.Paint.kBevel_Join}
+_MASK_MODES = {UNION: skia.kUnion_PathOp, SUBTRACT: skia.kDifference_PathOp}
+_SMOOTH = skia.SamplingOptions(skia.FilterMode.kLinear, skia.MipmapMode.kLinear)
 
 
 def frame_size(at: Moment, comp: Node, percent: float) -> Size:
@@ -28,109 +53,194 @@ def view_matrix(size: Size, percent: float) -> Matrix:
 
 
 def paint(at: Moment, comp: Node, percent: float) -> Image.Image:
-    width, height = frame_size(at, comp, percent)
-    *rgb, alpha = colour(at.get(comp, "backgroundColor"))
-    # Premultiplied, so that pasting through a mask is the usual "over".
-    canvas = Image.new("RGBa", (width, height), tuple(round(c * alpha) for c in (*rgb, 255)))
-    view = view_matrix((width, height), percent)
-    for piece in children(at, comp):
-        if piece.opacity > 0 and piece.matrix.determinant * view.determinant:
-            _paint_piece(canvas, piece.inside(view))
-    return canvas.convert("RGBA")
+    size, background = frame_size(at, comp, percent), inks.colour(at.get(comp, "backgroundColor"))
+    pixels = bytearray(size[0] * size[1] * 4)
+    form = skia.ImageInfo.Make(*size, skia.kRGBA_8888_ColorType, skia.kPremul_AlphaType)
+    surface = skia.Surface.MakeRasterDirect(form, pixels)
+    surface.getCanvas().clear(_colour(background))
+    _draw(surface.getCanvas(), _whole(at, comp, percent))
+    return Image.frombytes("RGBA", size, pixels, "raw", "RGBA" if background[3] == 1 else "RGBa")
 
 
-def _paint_piece(canvas: Image.Image, piece: Piece) -> None:
-    points = [point for contour in piece.outline() for point in contour.points]
-    if not points:
+def write_svg(at: Moment, comp: Node, percent: float) -> bytes:
+    stream, whole = skia.DynamicMemoryWStream(), _whole(at, comp, percent)
+    canvas = skia.SVGCanvas.Make(skia.Rect.MakeWH(*frame_size(at, comp, percent)), stream)
+    _draw(canvas, whole)
+    del canvas  # which ends the document
+    return bytes(stream.detachAsData())
+
+
+def _whole(at: Moment, comp: Node, percent: float) -> Piece:
+    view = view_matrix(frame_size(at, comp, percent), percent)
+    return Piece(inner=children(at, comp), matrix=view, is_comp=True)
+
+
+def _matrix(matrix: Matrix) -> Any:
+    return skia.Matrix.MakeAll(matrix.a, matrix.c, matrix.x, matrix.b, matrix.d, matrix.y, 0, 0, 1)
+
+
+def _colour(colour: Colour) -> int:
+    return int(skia.Color(*colour[:3], round(colour[3] * 255)))
+
+
+def _path(piece: Piece) -> Any:
+    path = skia.Path()
+    for points, closed in piece.contours:
+        path.addPoly(points, closed)
+    path.setFillType(skia.PathFillType.kWinding if piece.winding else skia.PathFillType.kEvenOdd)
+    return path
+
+
+def _draw(canvas: Any, piece: Piece, opacity: float = 1, in_comp: Matrix = IDENTITY) -> None:
+    """`in_comp` leads from the space around the piece to that of its comp."""
+    opacity *= piece.opacity
+    if opacity <= 0 or not piece.matrix.determinant:
         return
-    zoom = math.sqrt(abs(piece.matrix.determinant))
-    pen = piece.stroke.width * zoom if piece.stroke else 0
-    margin = pen / 2 + 2 + (piece.text.size * zoom / 20 if piece.text else 0)
-    xs, ys = zip(*points, strict=True)
-    left, top = int(max(0, min(xs) - margin)), int(max(0, min(ys) - margin))
-    right = int(min(canvas.width, max(xs) + margin))
-    bottom = int(min(canvas.height, max(ys) + margin))
-    if left >= right or top >= bottom:
-        return
-    size = ((right - left) * OVERSAMPLE, (bottom - top) * OVERSAMPLE)
-    piece = piece.inside(
-        Matrix(OVERSAMPLE, 0, 0, OVERSAMPLE, -left * OVERSAMPLE, -top * OVERSAMPLE)
-    )
-
-    def lay(ink: Image.Image | tuple[int, ...], mask: Image.Image, alpha: float) -> None:
-        for masks in piece.clips:
-            mask = ImageChops.multiply(mask, _clip(size, masks))
-        mask = mask.reduce(OVERSAMPLE)
-        if (share := alpha * piece.opacity) < 1:
-            mask = mask.point([round(level * share) for level in range(256)])
-        canvas.paste(ink, (left, top, right, bottom), mask)
-
-    def lay_colour(ink: Colour, mask: Image.Image) -> None:
-        lay((*ink[:3], 255), mask, ink[3])
-
-    if piece.picture and (picture := _picture(size, piece)):
-        opaque = picture.reduce(OVERSAMPLE).convert("RGB").convert("RGBA").convert("RGBa")
-        lay(opaque, picture.getchannel("A"), 1)
-    if piece.fill:
-        shape = _text(size, piece, piece.text) if piece.text else _filled(size, piece.outline())
-        lay_colour(piece.fill, shape)
-    if piece.stroke and pen > 0 and not piece.text:
-        mask = Image.new("L", size)
-        for line, closed in moved(piece.stroke.contours, piece.matrix):
-            width = max(1, round(min(pen * OVERSAMPLE, MAX_SIDE)))
-            ImageDraw.Draw(mask).line(line + line[: 2 * closed], 255, width, joint="curve")
-        lay_colour(piece.stroke.colour, mask)
+    in_comp = IDENTITY if piece.is_comp else in_comp.times(piece.matrix)
+    depth, effects = canvas.save(), piece.effects
+    canvas.concat(_matrix(piece.matrix))
+    if effects:
+        _open_layers(canvas, piece, effects)
+    if piece.contours:
+        _draw_outline(canvas, piece, opacity, in_comp)
+    for inner in piece.inner:
+        _draw(canvas, inner, opacity, in_comp)
+    if effects and effects.mattes:
+        if effects.filters:
+            canvas.restore()
+        mode = skia.BlendMode.kDstOut if effects.inverts_mattes else skia.BlendMode.kDstIn
+        canvas.saveLayer(None, skia.Paint(BlendMode=mode))
+        for matte in effects.mattes:
+            _draw(canvas, matte, 1, in_comp)
+    canvas.restoreToCount(depth)
 
 
-def _filled(size: Size, contours: list[Contour]) -> Image.Image:
-    """Even-odd, so that an inner contour is a hole."""
-    mask = Image.new("L", size)
-    for index, (points, _) in enumerate(c for c in contours if len(c.points) > 2):
-        layer = Image.new("L", size) if index else mask
-        ImageDraw.Draw(layer).polygon(points, 255)
-        if index:
-            mask = ImageChops.difference(mask, layer)
-    return mask
+def _open_layers(canvas: Any, piece: Piece, effects: Effects) -> None:
+    """Masks cut the shape before it is filtered, and mattes after."""
+    if effects.mattes or effects.blend != NORMAL:
+        canvas.saveLayer(None, skia.Paint(BlendMode=skia.BlendMode(effects.blend)))
+    if effects.filters:
+        canvas.saveLayer(
+            _reach(piece), skia.Paint(ImageFilter=reduce(_filtered, effects.filters, None))
+        )
+    if effects.masks:
+        canvas.clipPath(_clip(piece, effects.masks), doAntiAlias=True)
 
 
-def _clip(size: Size, masks: tuple[tuple[int, list[Contour]], ...]) -> Image.Image:
-    combine = {0: ImageChops.lighter, 1: ImageChops.subtract}
-    clip = Image.new("L", size, 255 if masks[0][0] else 0)
-    for mode, contours in masks:
-        clip = combine.get(mode, ImageChops.darker)(clip, _filled(size, contours))
-    return clip
+def _reach(piece: Piece) -> Any:
+    """A box around all that a piece paints before its own effects, so as to filter no more."""
+
+    def margin(part: Piece) -> float:
+        filters = part.effects.filters if part.effects else []
+        own = sum(3 * _SIGMA * max(f.amount) + max(map(abs, f.offset)) for f in filters)
+        own += part.stroke.width * max(part.stroke.miter, 2) / 2 if part.stroke else 0
+        zoom = 1 if part.in_text else 2 * max(map(abs, part.matrix[:4]))
+        return (own + max(map(margin, part.inner), default=0)) * zoom
+
+    inner = Piece(piece.contours, piece.inner)
+    spare = margin(inner) + 2
+    return skia.Rect(*bounds(inner.extent())).makeOutset(spare, spare)
 
 
-def _warp(image: Image.Image, size: Size, matrix: Matrix) -> Image.Image:
-    a, b, c, d, x, y = matrix.inverse()
-    return image.transform(
-        size, Image.Transform.AFFINE, (a, c, x, b, d, y), Image.Resampling.BILINEAR
-    )
+def _filtered(source: Any, effect: Filter) -> Any:
+    sigmas = [max(amount, 0) * _SIGMA for amount in effect.amount]
+    if effect.kind == "shadow":
+        return skia.ImageFilters.DropShadow(*effect.offset, *sigmas, _colour(effect.colour), source)
+    blurred = skia.ImageFilters.Blur(*sigmas, skia.TileMode.kDecal, source)
+    if effect.kind == "blur":
+        return blurred
+    tint = skia.ColorFilters.Blend(_colour(effect.colour), skia.BlendMode.kModulate)
+    glow = skia.ImageFilters.ColorFilter(tint, blurred)
+    return skia.ImageFilters.Xfermode(skia.BlendMode.kPlus, source, glow)
 
 
-def _text(size: Size, piece: Piece, line: Line) -> Image.Image:
-    left, bottom, right, top = line.bounds
-    pad = line.size / 10
-    width, height = right - left + 2 * pad, top - bottom + 2 * pad
-    zoom = math.sqrt(min(abs(piece.matrix.determinant), MAX_TEXT_PIXELS / (width * height)))
-    zoom = max(1, round(line.size * zoom)) / line.size
-    sheet = Image.new("L", (math.ceil(width * zoom), math.ceil(height * zoom)))
-    origin = ((line.left - left + pad) * zoom, (top + pad - line.baseline) * zoom)
-    font, weight = face(round(line.size * zoom)), line.size * zoom / 40 * line.bold
-    ImageDraw.Draw(sheet).text(origin, line.text, 255, font, "ls", stroke_width=weight)
-    return _warp(
-        sheet, size, piece.matrix.times(Matrix(1 / zoom, 0, 0, -1 / zoom, left - pad, top + pad))
-    )
+def _clip(piece: Piece, masks: list[tuple[int, Piece]]) -> Any:
+    """The first mask starts from nothing if it adds, and else from everything."""
+    clip = skia.OpBuilder()
+    if masks[0][0] != UNION:
+        clip.add(skia.Path().addRect(_reach(piece)), skia.kUnion_PathOp)
+    for mode, mask in masks:
+        whole = skia.OpBuilder()
+        for leaf, matrix in mask.leaves():
+            path = _path(leaf)
+            path.transform(_matrix(matrix))
+            whole.add(path, skia.kUnion_PathOp)
+        clip.add(whole.resolve(), _MASK_MODES.get(mode, skia.kIntersect_PathOp))
+    return clip.resolve()
 
 
-def _picture(size: Size, piece: Piece) -> Image.Image | None:
+def _shader(coat: Colour | Gradient, box: Box, in_comp: Matrix) -> Any:
+    if not isinstance(coat, Gradient):
+        return skia.Shaders.Color(_colour(coat))
+    if coat.screen:
+        x, y = coat.screen[0] / 2, coat.screen[1] / 2
+        matrix = in_comp.inverse().times(inks.gradient_matrix(coat, (-x, -y, x, y)))
+    else:
+        matrix = inks.gradient_matrix(coat, box)
+    if len(coat.stops) < 2 or not matrix.determinant:
+        return skia.Shaders.Color(_colour(coat.stops[-1][1]) if coat.stops else 0)
+    stops = [_colour(ink) for _, ink in coat.stops], [position for position, _ in coat.stops]
+    if coat.radial:
+        return skia.GradientShader.MakeRadial((0, 0), 1, *stops, localMatrix=_matrix(matrix))
+    return skia.GradientShader.MakeLinear([(-1, 0), (1, 0)], *stops, localMatrix=_matrix(matrix))
+
+
+def _brush(ink: Ink, opacity: float, box: Box, in_comp: Matrix) -> Any:
+    brush, [base, *coats] = skia.Paint(AntiAlias=True), ink.coats
+    if coats or isinstance(base, Gradient):
+        shaders = [_shader(coat, box, in_comp) for coat in ink.coats]
+        brush.setShader(
+            reduce(lambda *pair: skia.Shaders.Blend(skia.BlendMode.kSrcOver, *pair), shaders)
+        )
+    else:
+        brush.setColor(_colour(base))
+    brush.setAlphaf(brush.getAlphaf() * ink.alpha * opacity)
+    return brush
+
+
+def _trimmed(stroke: Stroke) -> Any:
+    if stroke.trim is None or stroke.trim[1] - stroke.trim[0] >= 1:
+        return None
+    start, end, travel = stroke.trim
+    first = (start + travel) % 1
+    last = first + max(end - start, 0)
+    if last > 1 + 1e-9:
+        return skia.TrimPathEffect.Make(last - 1, first, skia.TrimPathEffect.Mode.kInverted)
+    return skia.TrimPathEffect.Make(first, last)
+
+
+def _pen(stroke: Stroke, brush: Any, zoom: float) -> Any:
+    brush.setStyle(skia.Paint.kStroke_Style)
+    brush.setStrokeWidth(stroke.width / zoom)
+    brush.setStrokeCap(_CAPS.get(stroke.cap, skia.Paint.kButt_Cap))
+    brush.setStrokeJoin(_JOINS.get(stroke.join, skia.Paint.kMiter_Join))
+    brush.setStrokeMiter(stroke.miter)
+    lengths = [length / zoom for length in stroke.dashes * 2]
+    dashes = skia.DashPathEffect.Make(lengths, stroke.dash_offset / zoom) if any(lengths) else None
+    trim = _trimmed(stroke)
+    if effect := skia.PathEffect.MakeCompose(dashes, trim) if dashes and trim else dashes or trim:
+        brush.setPathEffect(effect)
+    return brush
+
+
+@lru_cache(maxsize=16)
+def _decoded(file: bytes) -> Any:
+    """None if it is no image that Skia reads."""
     try:
-        with Image.open(piece.picture) as file:
-            image = file.convert("RGBA")
-    except OSError:
+        return skia.Image.MakeFromEncoded(skia.Data.MakeWithCopy(file)).withDefaultMipmaps()
+    except (AttributeError, RuntimeError):
         return None
-    (left, top), _, (right, bottom), _ = piece.contours[0].points
-    if left == right or top == bottom:
-        return None
-    fit = Matrix((right - left) / image.width, 0, 0, (bottom - top) / image.height, left, top)
-    return _warp(image, size, piece.matrix.times(fit))
+
+
+def _draw_outline(canvas: Any, piece: Piece, opacity: float, in_comp: Matrix) -> None:
+    path = _path(piece)
+    box = tuple(path.getBounds())
+    if piece.fill:
+        canvas.drawPath(path, _brush(piece.fill, opacity, box, in_comp))
+    if (stroke := piece.stroke) and stroke.width > 0:
+        # A glyph's outline is in ems, and its stroke in the text's units.
+        zoom = abs(piece.matrix.determinant) ** 0.5 if piece.in_text else 1
+        canvas.drawPath(path, _pen(stroke, _brush(stroke.ink, opacity, box, in_comp), zoom))
+    if piece.picture and (image := _decoded(piece.picture)):
+        canvas.scale(1, -1)
+        canvas.drawImageRect(image, path.getBounds(), _SMOOTH, skia.Paint(Alphaf=opacity))

@@ -22,11 +22,11 @@ class Shape(NamedTuple):
     fill: dict[str, int] | None
 
 
-def read_svg(path: str) -> list[Shape]:
+def read_svg(file: bytes) -> list[Shape]:
     """Bottom first, centred on the origin. A file that cannot be read has no shapes."""
     try:
-        root = ElementTree.parse(path).getroot()
-    except (OSError, ValueError, ElementTree.ParseError):
+        root = ElementTree.fromstring(file)
+    except (LookupError, ValueError, ElementTree.ParseError):
         return []
     frame = _numbers(root.get("viewBox", ""))
     if len(frame) != 4:

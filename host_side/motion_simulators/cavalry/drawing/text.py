@@ -1,61 +1,149 @@
-"""Text layout in Pillow's built-in face, so sizes are near the app's but not equal to them."""
+"""Text layout. The typefaces are stand-ins, so sizes are near the app's but not equal to them."""
 
+import re
+import unicodedata
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import NamedTuple
 
-from PIL import ImageFont
+from msgspec.structs import replace
 
-from ..model.fonts import is_installed
 from ..model.moment import Moment
 from ..model.nodes import Node
+from ..model.transform import Matrix
+from .pieces import Piece
+from .typefaces import Faces, faces_for, shaped
 
-UNIT = 100  # text is measured at this size, then scaled
 ASCENT, LINE_HEIGHT = 0.95, 1.2
+_SHRINK_STEP = 0.97
+_IDEOGRAPHS = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+# A line may break after each of these: a space, an ideograph or a word.
+_TOKEN = re.compile(rf"\s|[{_IDEOGRAPHS}]|[^\s{_IDEOGRAPHS}]+")
 
 
-class Line(NamedTuple):
+class Setting(NamedTuple):
+    """All that a layout depends on."""
+
     text: str
+    faces: Faces
     size: float
-    bold: bool
-    left: float
-    baseline: float
-    bounds: tuple[float, float, float, float]  # left, bottom, right, top
+    width: float | None = None  # of the box; None where it follows the text
+    height: float | None = None
+    shrinks: bool = False
+    breaks_words: bool = False
+    across: int = 0  # the alignments
+    down: int = 3
+    letter_spacing: float = 0
+    word_spacing: float = 0
+    line_spacing: float = 0
 
 
-@lru_cache(maxsize=64)
-def face(size: float) -> Any:
-    return ImageFont.load_default(size)
+class Layout(NamedTuple):
+    glyphs: list[Piece]  # in reading order
+    scale: float  # by which the text shrank to fit its box
+    is_whole: bool
 
 
-def _wrap(paragraph: str, room: float) -> list[str]:
-    first, *words = paragraph.split(" ")
-    lines = [first]
-    for word in words:
-        if face(UNIT).getlength(f"{lines[-1]} {word}") <= room:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
+def _width(token: str, setting: Setting) -> float:
+    spacing = setting.letter_spacing * len(token) + setting.word_spacing * token.isspace()
+    return shaped(" " if token.isspace() else token, setting.faces).width * setting.size + spacing
+
+
+def _wrap(paragraph: str, setting: Setting) -> list[list[str]]:
+    room = float("inf") if setting.width is None else setting.width
+    lines: list[list[str]] = [[]]
+    used = 0.0
+    for word in _TOKEN.findall(paragraph):
+        for token in word if setting.breaks_words and _width(word, setting) > room else [word]:
+            width = _width(token, setting)
+            if used + width > room and lines[-1] and not token.isspace():
+                while lines[-1] and lines[-1][-1].isspace():
+                    lines[-1].pop()
+                lines.append([])
+                used = 0
+            lines[-1].append(token)
+            used += width
     return lines
 
 
-def lay_out(at: Moment, node: Node) -> list[Line]:
-    size, font = at.get(node, "fontSize"), at.get(node, "font")
-    if size <= 0:
-        return []
-    scale = size / UNIT
-    bold = is_installed(font["font"], font["style"]) and font["style"].startswith(("Bold", "Black"))
-    texts = at.get(node, "text").splitlines()
-    if not at.get(node, "autoWidth"):
-        room = at.get(node, "textBoxSize.x") / scale
-        texts = [line for paragraph in texts for line in _wrap(paragraph, room)]
-    step = size * LINE_HEIGHT + at.get(node, "lineSpacing")
-    height = step * len(texts)
-    top = {1: height / 2, 2: height, 3: size * ASCENT}.get(at.get(node, "verticalAlignment"), 0)
-    share = {1: 0.5, 2: 1}.get(at.get(node, "horizontalAlignment"), 0)
-    lines = []
-    for row, text in enumerate(texts):
-        if text.strip():
-            x, y = -face(UNIT).getlength(text) * scale * share, top - size * ASCENT - row * step
-            left, up, right, down = (n * scale for n in face(UNIT).getbbox(text, anchor="ls"))
-            lines.append(Line(text, size, bold, x, y, (x + left, y - down, x + right, y - up)))
-    return lines
+def _leftward(text: str) -> bool | None:
+    """By its first letter. None if it has none."""
+    kinds = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
+    return next((kind != "L" for kind in kinds), None)
+
+
+def _left_to_right(line: list[str], base: bool) -> list[int]:
+    """The places of a line's tokens. One without letters runs as both its neighbours do, or else
+    as the paragraph does."""
+    own = [*map(_leftward, line)]
+
+    def leftward(index: int) -> bool:
+        before = next((way for way in own[index::-1] if way is not None), base)
+        after = next((way for way in own[index:] if way is not None), base)
+        return before if before == after else base
+
+    runs = [[*run][:: -1 if way else 1] for way, run in groupby(range(len(line)), leftward)]
+    return [index for run in runs[:: -1 if base else 1] for index in run]
+
+
+@lru_cache(maxsize=2048)
+def lay_out(setting: Setting) -> Layout:
+    asked = setting.size
+    while True:
+        paragraphs = setting.text.splitlines()
+        lines = [(line, bool(_leftward(p))) for p in paragraphs for line in _wrap(p, setting)]
+        widths = [sum(_width(token, setting) for token in line) for line, _ in lines]
+        step = setting.size * LINE_HEIGHT + setting.line_spacing
+        height = step * len(lines)
+        sides = (max(widths, default=0), setting.width), (height, setting.height)
+        fits = all(room is None or needed <= room for needed, room in sides)
+        if fits or not setting.shrinks or setting.size < 1:
+            break
+        setting = setting._replace(size=setting.size * _SHRINK_STEP)
+    size, glyphs, is_whole = setting.size, [], True
+    top = {1: height / 2, 2: height, 3: size * ASCENT}.get(setting.down, 0)
+    for row, (line, base) in enumerate(lines):
+        x, y = (
+            -widths[row] * {1: 0.5, 2: 1}.get(setting.across, 0),
+            top - size * ASCENT - row * step,
+        )
+        for index in _left_to_right(line, base):
+            if not line[index].isspace():
+                word = shaped(line[index], setting.faces)
+                is_whole &= word.is_whole
+                spaces = sum(map(str.isspace, line[:index]))
+                before = sum(map(len, line[:index]))
+                for nth, (character, glyph) in enumerate(word.glyphs):
+                    at = Matrix(size, 0, 0, size, x + nth * setting.letter_spacing, y)
+                    glyphs.append(
+                        replace(glyph.inside(at), in_text=(row, spaces, before + character))
+                    )
+            x += _width(line[index], setting)
+    return Layout(sorted(glyphs, key=lambda glyph: glyph.in_text), size / asked, is_whole)
+
+
+def setting_of(at: Moment, node: Node) -> Setting:
+    font, (width, height) = at.get(node, "font"), at.pair(node, "textBoxSize")
+    return Setting(
+        at.get(node, "text"),
+        faces_for(font["font"], font["style"]),
+        max(at.get(node, "fontSize"), 1e-6),
+        width=None if at.get(node, "autoWidth") else width,
+        height=None if at.get(node, "autoHeight") else height,
+        shrinks=at.get(node, "autoScaleFontSize"),
+        breaks_words=at.scene.switches.long_words_break and at.get(node, "allowWordBreaks"),
+        across=at.get(node, "horizontalAlignment"),
+        down=at.get(node, "verticalAlignment"),
+        letter_spacing=at.get(node, "letterSpacing"),
+        word_spacing=at.get(node, "wordSpacing"),
+        line_spacing=at.get(node, "lineSpacing"),
+    )
+
+
+def glyphs_of(at: Moment, node: Node) -> list[Piece]:
+    layout = lay_out(setting_of(at, node))
+    if not layout.is_whole:
+        at.scene.app.leave_out("Drawing characters that its typefaces lack")
+    if "text.overrides" in node.values:
+        at.scene.app.leave_out("Drawing a text's styled runs")
+    return layout.glyphs

@@ -4,11 +4,13 @@
 (/** @type {string} */ setup) => {
   /** @type {(name: string, count: number, json: string, handle: number) => string | boolean | null} */
   const callNative = Reflect.get(globalThis, "call");
+  /** @type {() => string} */
+  const takeLeftOut = Reflect.get(globalThis, "takeLeftOut");
   const { parse, stringify } = JSON;
   const { apply } = Reflect;
   const [names, scriptLocation] = parse(setup);
   // The engine offers these; Cavalry's bare V8 does not.
-  for (const name of ["call", "atob", "btoa", "performance", "queueMicrotask", "DOMException"]) {
+  for (const name of ["call", "takeLeftOut", "atob", "btoa", "performance", "queueMicrotask", "DOMException"]) {
     Reflect.deleteProperty(globalThis, name);
   }
 
@@ -95,7 +97,7 @@
     Object.setPrototypeOf(widget.prototype, spaces.ui.Widget.prototype);
   }
   if (scriptLocation !== null) spaces.ui.scriptLocation = scriptLocation;
-  Object.assign(globalThis, spaces, { __simulated__: true });
+  Object.assign(globalThis, spaces, { __simulated__: true, __leftOut__: () => parse(takeLeftOut()) });
 
   // biome-ignore lint/security/noGlobalEval: the `eval` control command runs the artist's code.
   const globalEval = eval;

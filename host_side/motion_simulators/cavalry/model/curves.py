@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
+from ..switches import Switches
 from .formula import calculate
 from .nodes import BEZIER, STEP, Key, Node, frame_of
 from .path_objects import blend
@@ -55,11 +56,26 @@ def cubic(a: float, b: float, c: float, d: float, t: float) -> float:
     return (1 - t) ** 3 * a + 3 * (1 - t) ** 2 * t * b + 3 * (1 - t) * t * t * c + t**3 * d
 
 
-def _bezier(start: Key, end: Key, frame: float) -> Any:
-    """A key's type covers both its sides, and one that is not Bezier has no handles."""
-    third = (end.frame - start.frame) / 3
-    out_x, out_y = (start.right or (third, 0)) if start.interpolation == BEZIER else (0, 0)
-    in_x, in_y = (end.left or (-third, 0)) if end.interpolation == BEZIER else (0, 0)
+def _handle(key: Key, other: Key, leaf: str, switches: Switches) -> tuple[float, float]:
+    """The one that faces the other key. A key that is not Bezier has none on either side.
+
+    A velocity overrules it, but for a speed of 1 on a position.
+    """
+    if key.interpolation != BEZIER:
+        return 0, 0
+    side, frames = "right" if key.frame < other.frame else "left", other.frame - key.frame
+    speed, is_position = key.settings.get(f"{side}Speed"), leaf in ("position.x", "position.y")
+    if speed is None and is_position and switches.position_handles_need_speed:
+        return 0, 0
+    if speed is None or (is_position and speed == 1) or isinstance(key.value, dict):
+        return getattr(key, side) or (frames / 3, 0)
+    influence = key.settings.get(f"{side}Influence", 1 / 3)
+    return frames * influence, (other.value - key.value) * influence * speed
+
+
+def _bezier(start: Key, end: Key, frame: float, leaf: str, switches: Switches) -> Any:
+    out_x, out_y = _handle(start, end, leaf, switches)
+    in_x, in_y = _handle(end, start, leaf, switches)
     low, high = 0.0, 1.0
     for _ in range(40):
         t = (low + high) / 2
@@ -70,7 +86,8 @@ def _bezier(start: Key, end: Key, frame: float) -> Any:
     return cubic(start.value, start.value + out_y, end.value + in_y, end.value, high)
 
 
-def _between_keys(keys: list[Key], frame: float, power: float) -> Any:
+def _between_keys(curve: Node, frame: float, switches: Switches) -> Any:
+    keys = curve.keys
     after = bisect_right(keys, frame, key=frame_of)
     start = keys[max(after - 1, 0)]
     if after in (0, len(keys)) or frame == start.frame:
@@ -80,26 +97,26 @@ def _between_keys(keys: list[Key], frame: float, power: float) -> Any:
     if start.easing == "Custom":
         progress = calculate(start.formula, progress, x=progress)
     elif start.easing:
-        progress = CURVES[start.easing](progress, power)
+        progress = CURVES[start.easing](progress, switches.easing_power)
     elif start.interpolation == STEP:
         progress = 0
     elif BEZIER in (start.interpolation, end.interpolation):
-        return _bezier(start, end, frame)
+        return _bezier(start, end, frame, curve.place, switches)
     return blend(start.value, end.value, progress)
 
 
-def value_at(curve: Node, frame: float, power: float) -> Any:
+def value_at(curve: Node, frame: float, switches: Switches) -> Any:
     first, last = curve.keys[0], curve.keys[-1]
     beyond = curve.values.get("preInfinity" if frame < first.frame else "postInfinity", HOLD)
     if beyond == HOLD or first.frame <= frame <= last.frame:
-        return _between_keys(curve.keys, frame, power)
+        return _between_keys(curve, frame, switches)
     is_number = not isinstance(first.value, dict)
     if beyond == ZERO and is_number:
         return 0.0
     if first is last or beyond not in (LOOP, LOOP_WITH_OFFSET, OSCILLATE):
-        return _between_keys(curve.keys, frame, power)
+        return _between_keys(curve, frame, switches)
     laps, into = divmod(frame - first.frame, last.frame - first.frame)
     backwards = beyond == OSCILLATE and laps % 2
-    value = _between_keys(curve.keys, last.frame - into if backwards else first.frame + into, power)
+    value = _between_keys(curve, last.frame - into if backwards else first.frame + into, switches)
     climbs = beyond == LOOP_WITH_OFFSET and is_number
     return value + laps * (last.value - first.value) if climbs else value

@@ -162,6 +162,7 @@ DRIVERS: dict[str, Driver] = {
     "spreadsheet": _spreadsheet,
     "stagger": _stagger,
     "stringGenerator": _string_generator,
+    "timeMarker": lambda at, node, _: at.get(node, "absTime"),
     **dict.fromkeys(["math", "math2"], _math),
     **dict.fromkeys(["value", "value2", "value3"], _value),
     **dict.fromkeys(["colorArray", "stringArray", "value2Array", "valueArray"], _array),

@@ -1,6 +1,6 @@
 """Works out an attribute's value at one frame, for one clone."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -22,6 +22,7 @@ class Moment(msgspec.Struct, frozen=True):
     count: int = 1
     depth: int = 0
     pending: tuple[Plug, ...] = ()  # the driven leaves that wait for this value
+    purpose: Literal["picture", "bounds", "svg", "lottie"] = "picture"
 
     @classmethod
     def now(cls, scene: Scene, node: Node) -> "Moment":
@@ -56,7 +57,10 @@ class Moment(msgspec.Struct, frozen=True):
     def _keyed(self, curve: Node) -> Any:
         if curve.inputs:
             self.scene.app.leave_out("An input of an animation curve")
-        return value_at(curve, self.frame, self.scene.switches.easing_power)
+        frame = self.frame
+        if self.purpose == "lottie":  # which has no loops
+            frame = max(curve.keys[0].frame, min(frame, curve.keys[-1].frame))
+        return value_at(curve, frame, self.scene.switches)
 
     def in_range(self, node: Node) -> bool:
         return not node.visibility_ids or node.in_frame <= self.frame < node.out_frame + 1

@@ -69,6 +69,7 @@ class Node(msgspec.Struct, eq=False):
     out_frame: int = 0  # the last visible frame
     playhead: int = 0
     file: str = ""
+    content: bytes | None = None  # of an asset's file, as last read
     text: Text | None = None  # as it was last saved
 
     def is_a(self, kind: str) -> bool:

@@ -66,6 +66,7 @@ def local_matrix(at: Moment, node: Node, positioned: bool = True) -> Matrix:
     position = at.pair(node, "position") if positioned else (0, 0)
     turn, scale, skew = at.get(node, "rotation.z"), at.pair(node, "scale"), at.pair(node, "skew")
     x, y = at.pair(node, "pivot")
+    skew = (0, 0) if at.purpose == "lottie" else skew
     return place(position, turn, scale, skew).times(Matrix(x=-x, y=-y))
 
 

@@ -1,21 +1,14 @@
 """Files brought into the scene."""
 
+import io
 import os
 from pathlib import Path
 
-from ..model import making, path_objects
+from ..model import assets, making, path_objects
 from ..model.nodes import Node
 from ..model.scene import Scene
 from ..registry import edit, native
 
-_SUFFIXES = {
-    "audio": ".aac .aif .aiff .caf .mp3 .wav",
-    "image": ".exr .gif .jpeg .jpg .png .psd .webp",
-    "movie": ".mov .mp4 .webm",
-    "spreadsheet": ".csv .xlsx",
-    "svg": ".svg",
-}
-_TYPES = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _READERS = {"svg": ("svgShape", "input"), "spreadsheet": ("spreadsheet", "file")}
 
 
@@ -29,6 +22,7 @@ def load_asset(scene: Scene, path: str, is_sequence: bool) -> str:
             return node.id
     node = making.add_node(scene, "asset", Path(path).stem)
     node.file = path
+    assets.read_file(node)
     return node.id
 
 
@@ -37,14 +31,24 @@ def replace_asset(scene: Scene, asset: str, path: str) -> None:
     node = scene.roots["asset"].get(asset)
     if node and os.path.isfile(path):
         node.file = path
-        scene.app.emit("onAssetUpdated", asset)
+        reload_asset(scene, asset)
 
 
 @native
 def reload_asset(scene: Scene, asset: str) -> None:
-    """Files are read afresh whenever they are drawn, so there is only the event."""
-    if asset in scene.roots["asset"]:
+    if node := scene.roots["asset"].get(asset):
+        assets.read_file(node)
+        for shader, _ in scene.wiring.targets(asset, "id"):
+            for footage, plug in scene.wiring.targets(shader.id, "id"):
+                if plug == "footageShader":
+                    _take_size(scene, footage, node)
         scene.app.emit("onAssetUpdated", asset)
+
+
+@native
+def text_from_asset(scene: Scene, asset: str) -> str:
+    node = scene.roots["asset"].get(asset)
+    return assets.content_of(scene, node).decode("utf-8-sig", "replace") if node else ""
 
 
 @native
@@ -55,7 +59,7 @@ def get_asset_file_path(scene: Scene, asset: str) -> str:
 
 @native
 def get_asset_type(scene: Scene, asset: str) -> str:
-    return _TYPES.get(Path(get_asset_file_path(scene, asset)).suffix.lower(), "unknown")
+    return assets.type_of(get_asset_file_path(scene, asset))
 
 
 @native
@@ -63,20 +67,24 @@ def get_asset_window_layers(scene: Scene, top_level: bool) -> list[str]:
     return [*scene.roots["compNode"], *scene.roots["asset"]]
 
 
-def _add_footage(scene: Scene, asset: Node) -> Node:
+def _take_size(scene: Scene, footage: Node, asset: Node) -> None:
     from PIL import Image
 
+    try:
+        with Image.open(io.BytesIO(assets.content_of(scene, asset))) as image:
+            footage.values["resolution.x"], footage.values["resolution.y"] = image.size
+    except OSError:
+        scene.app.log(f"Could not decode {asset.file}")
+
+
+def _add_footage(scene: Scene, asset: Node) -> Node:
     footage = making.add_layer(scene, "footageShape", asset.name)
     shader = making.add_layer(scene, "imageShader")
     scene.move_into(shader, footage.id)
     making.plug_into_list(scene, shader.id, footage.parts["material"], "colorShaders")
     scene.wiring.link((asset.id, "id"), shader, "image")
     scene.wiring.link((shader.id, "id"), footage, "footageShader")
-    try:
-        with Image.open(asset.file) as image:
-            footage.values["resolution.x"], footage.values["resolution.y"] = image.size
-    except OSError:
-        scene.app.log(f"Could not decode {asset.file}")
+    _take_size(scene, footage, asset)
     return footage
 
 
@@ -93,8 +101,8 @@ def _add(scene: Scene, asset: str) -> str:
 
 
 @edit
-def add_asset_to_comp(scene: Scene, assets: str | list[str]) -> str | list[str]:
-    return _add(scene, assets) if isinstance(assets, str) else [_add(scene, a) for a in assets]
+def add_asset_to_comp(scene: Scene, given: str | list[str]) -> str | list[str]:
+    return _add(scene, given) if isinstance(given, str) else [_add(scene, a) for a in given]
 
 
 @edit
@@ -102,7 +110,7 @@ def convert_svg_to_layers(scene: Scene, path: str) -> list[str]:
     """One shape, or else a group named after the file and then its shapes."""
     from ..drawing.svg_in import read_svg
 
-    shapes = read_svg(path)
+    shapes = read_svg(Path(path).read_bytes()) if os.path.isfile(path) else []
     if not shapes:
         scene.app.log(f"Could not convert {path}")
         return []

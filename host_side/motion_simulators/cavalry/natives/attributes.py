@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..model import schema
+from ..model import codecs, schema
 from ..model.nodes import Node
 from ..model.scene import Scene, members
 from ..model.schema import Attr
@@ -89,5 +89,7 @@ def get_attribute_definition(scene: Scene, layer: str, path: str) -> Any:
 
 @native
 def get_dropdown_nice_name(scene: Scene, layer: str, path: str, value: float) -> str:
-    attr = _attr(scene, layer, path)
-    return attr.labels.get(int(value), "") if attr else ""
+    if not (found := scene.locate(layer, path)):
+        return ""
+    node, path, attr = found
+    return attr.labels.get(int(value)) or codecs.label(scene.switches, node.type, path, int(value))

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model.moment import Moment
 from ..model.scene import Scene
-from ..model.transform import IDENTITY, world_matrix
+from ..model.transform import IDENTITY, Point, world_matrix
 from ..registry import native
 from .files import write_bytes
 from .geometry import box_around
@@ -14,13 +14,13 @@ from .geometry import box_around
 
 def _bounds(scene: Scene, layers: list[str], in_world: bool) -> dict[str, Any]:
     from ..drawing.compose import content
+    from ..drawing.pieces import Piece
 
-    points = []
+    points: list[Point] = []
     for node in (scene.nodes[layer] for layer in layers if layer in scene.nodes):
-        at = Moment.now(scene, node)
+        at = Moment(scene, scene.comp_of(node).playhead, purpose="bounds")
         matrix = world_matrix(at, node) if in_world else IDENTITY
-        for piece in content(at, node):
-            points += [p for contour in piece.inside(matrix).outline() for p in contour.points]
+        points += Piece(inner=content(at, node), matrix=matrix).extent()
     return box_around(points)
 
 
@@ -54,6 +54,7 @@ def render_png_frame(scene: Scene, path: str, percent: float) -> None:
 
 @native
 def render_svg_frame(scene: Scene, path: str, percent: float, skip_comps: bool = False) -> None:
-    from ..drawing.svg_out import write_svg
+    from ..drawing.paint import write_svg
 
-    _save(scene, path, ".svg", write_svg(Moment.now(scene, scene.comp), scene.comp, percent))
+    at = Moment(scene, scene.comp.playhead, purpose="svg")
+    _save(scene, path, ".svg", write_svg(at, scene.comp, percent))

@@ -49,11 +49,12 @@ def offset_layer_time(scene: Scene, layer: str, frames: float) -> None:
     top, by = scene.nodes.get(layer), int(frames)
     if not (top and top.comp):
         return
+    sign = scene.switches.time_offset_sign
     for node in [top, *(scene.descendants(top) if scene.switches.offset_moves_children else ())]:
         if node.visibility_ids:
             node.in_frame, node.out_frame = node.in_frame + by, node.out_frame + by
         if node.type == "compositionReference":
-            scene.put(node, "timeOffset", scene.stored(node, "timeOffset") + by)
+            scene.put(node, "timeOffset", scene.stored(node, "timeOffset") + by * sign)
         for key in (key for hidden in node.with_owned() for key in hidden.keys):
             key.frame += by
 

@@ -43,6 +43,13 @@ def get(scene: Scene, layer: str, path: str) -> Any:
         return node.uuid if path == "uuid" else node.name
     if node.type == "spreadsheet" and path in ("rowCount", "columnCount"):
         return sheets.size(scene, node)[path]
+    if node.type == "textShape" and path == "fontScale":
+        from ..drawing.text import lay_out, setting_of
+
+        return lay_out(setting_of(Moment.now(scene, node), node)).scale
+    if node.type == "compositionReference" and path == "length" and "composition" in node.inputs:
+        inner = scene.every[node.inputs["composition"][0]]
+        return scene.stored(inner, "endFrame") - scene.stored(inner, "startFrame") + 1
     if node.type == "compNode" and path == "time":
         return node.playhead
     if node.type == "compNode" and path == "frameRange":

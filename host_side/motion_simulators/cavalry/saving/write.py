@@ -34,7 +34,11 @@ def _text(scene: Scene, node: Node, setting: object) -> Text:
             hidden.append(_text(scene, each, setting))
         state += *hidden, *node.parts, *node.parts.values(), *node.curves, *node.curves.values()
         if node.curves:
-            state += scene.comp_of(node).playhead, scene.switches.easing_power
+            state += (
+                scene.comp_of(node).playhead,
+                scene.switches.easing_power,
+                scene.switches.position_handles_need_speed,
+            )
     if (text := node.text) and text.state == state:
         return text
     entries = Entries()
