@@ -125,7 +125,8 @@ def test_a_deep_hierarchy_is_not_walked_again_for_each_level(desk):
         {"op": "create", "type": "group", "name": f"G{i}", "parent": f"G{i - 1}" if i else None}
         for i in range(COUNT)
     ]
-    assert calls_of(desk, build)["getParent"] <= 3 * COUNT
+    # Three to place each layer, and one for the undo record.
+    assert calls_of(desk, build)["getParent"] <= 4 * COUNT
     assert calls_of(desk, [{"op": "parent", "layer": f"G{COUNT - 1}"}])["unParent"] == 1
     deletes = [{"op": "delete", "layer": f"G{i}"} for i in reversed(range(COUNT))]
     assert calls_of(desk, deletes)["getChildren"] <= 2 * COUNT + 5
@@ -139,10 +140,11 @@ def test_copies_of_nested_groups_are_found_without_listing_their_siblings(desk):
     assert calls_of(desk, ops)["getChildren"] <= 6 * COUNT + 5
 
 
-def test_a_build_in_an_empty_comp_serialises_nothing(desk):
+def test_a_build_in_an_empty_comp_serialises_only_what_it_made_and_only_once(desk):
     before = desk.cavalry.control("stats")["serialised_bytes"]
     desk.edit({"op": "comp", "values": {"fps": 30}}, *[{"op": "create", "type": "star"}] * COUNT)
-    assert desk.cavalry.control("stats")["serialised_bytes"] == before
+    once = desk.artist("api.serialise(api.getCompLayers(true), false).length")
+    assert desk.cavalry.control("stats")["serialised_bytes"] == before + once
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ class CavalryEdit(Write):
     last, after a checkpoint."""
 
     title = "Edit the Cavalry scene"
+    edit_kind = "typed"
 
     ops: Annotated[
         list[Operation], Meta(min_length=1, max_length=MOST_OPERATIONS, description=_FORMS)
@@ -52,6 +53,7 @@ class CavalryConnect(Write, kw_only=True):
     fails, the old input stays."""
 
     title = "Connect Cavalry layers"
+    edit_kind = "typed"
 
     source: str = field(name="from")
     to: str
@@ -65,6 +67,7 @@ class CavalrySetDistribution(Write):
     and get its new attributes. The old one's settings are lost."""
 
     title = "Set a duplicator's distribution"
+    edit_kind = "typed"
 
     layer: str
     type: str
@@ -75,6 +78,7 @@ class CavalryParent(Write):
     so its local values may change."""
 
     title = "Parent a Cavalry layer"
+    edit_kind = "typed"
 
     child: str
     target: str | None = None

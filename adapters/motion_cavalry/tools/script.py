@@ -15,6 +15,7 @@ class CavalryExecuteScript(Write):
     silent failures come back as `warnings`. Prefer cavalry_edit, and see cavalry_help."""
 
     title = "Run a script in Cavalry"
+    edit_kind = "untyped"
     open_world = True
 
     code: str

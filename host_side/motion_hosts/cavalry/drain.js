@@ -238,6 +238,9 @@ export class Drain {
     this.lastTool = request.tool;
     const setting = {
       writes,
+      attempt: entry.attempt,
+      agent: request.agent,
+      requestId: request.request_id,
       sceneId,
       home: this.mailbox.home,
       hostFolder: this.mailbox.folder,

@@ -62,6 +62,8 @@
  * @property {number} deadline_ms
  * @property {string} build
  * @property {number} [result_limit]
+ * @property {string} [agent]
+ * @property {string} [request_id]
  * @property {string} [launch]
  * @property {string} [scene_id]
  * @property {Focus} [expect]
@@ -99,7 +101,10 @@
  * @property {string} sceneId
  * @property {() => void} [noteSaved] A window opened by an earlier version has none.
  * @property {string} home
- * @property {string} [hostFolder] Nor has it this.
+ * @property {string} [hostFolder] Nor has it this, or the next three.
+ * @property {string} [attempt]
+ * @property {string} [agent]
+ * @property {string} [requestId]
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]
  */

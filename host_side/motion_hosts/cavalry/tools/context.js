@@ -5,14 +5,24 @@
 /** @typedef {{checkpoint: string, path: string, scene: string, takenMs: number, isWhole: boolean}} StoredCheckpoint */
 
 /**
+ * @typedef {object} ToolState Kept from one request to the next.
+ * @property {StoredCheckpoint} [checkpointed]
+ * @property {string} [watchedFile]
+ * @property {number} [lastRecord] The order of the latest undo record.
+ */
+
+/**
  * @typedef {object} Context
  * @property {boolean} writes
  * @property {string} sceneId
  * @property {() => void} [noteSaved] Keeps the scene's id through a change of its path.
  * @property {string} home
  * @property {string} [hostFolder] This Cavalry's part of the mailbox.
+ * @property {string} [attempt]
+ * @property {string} [agent]
+ * @property {string} [requestId]
  * @property {Budget} budget
- * @property {{checkpointed?: StoredCheckpoint, watchedFile?: string}} state Kept from one request to the next.
+ * @property {ToolState} state
  * @property {string} [namedComp] The id of the call's `comp`.
  * @property {string} [layerComp] For a read of one layer, the comp that it is in.
  * @property {{checkpoint: string, path: string}} [checkpoint] The one that this request has taken.

@@ -1,6 +1,9 @@
 // A part is the generator, fill or stroke that is built into a layer. It is a node of its own, whose
 // attributes the layer shows under the part's slot, as in generator.radius.
 
+import { CURVE_TYPES } from "./curves.js";
+import { typeOf } from "./layers.js";
+
 export const PART_SLOTS = ["generator", "material", "stroke"];
 /** @type {Record<string, string>} */
 export const PAINT_TYPES = { material: "colorMaterial", stroke: "strokeMaterial" };
@@ -35,12 +38,14 @@ export function putPart(id, slot, type) {
 }
 
 /**
- * The layer that a node is, or is a part of. Cavalry does not say whose a part is, so that takes a
+ * The layer that a node is, or is a part or curve of. Cavalry does not say whose a part is, so that takes a
  * search of the scene, which `owners` keeps.
- * @param {string} node @param {Map<string, string>} owners
+ * @param {string} node @param {Map<string, string>} owners @returns {string}
  */
 export function layerOf(node, owners) {
   if (api.getParentComp(node) || /^(compNode|asset|renderQueueItem)#/.test(node)) return node;
+  const [keyed] = CURVE_TYPES.has(typeOf(node)) ? api.getOutConnections(node, "out") : [];
+  if (keyed) return layerOf(keyed.split(".")[0], owners);
   if (!owners.has(node)) {
     owners.set(node, node);
     for (const id of api.getAllSceneLayers()) {

@@ -26,6 +26,19 @@ function snapshotsIn(text, ids) {
   return ids.map((id) => [id, savedSnapshot(nodes, id)]);
 }
 
+/**
+ * @typedef {object} StoredBaseline Its layers, as plain JSON.
+ * @property {[id: string, isSerialised: boolean][]} layers
+ * @property {[id: string, snapshot: Snapshot][]} snapshots
+ * @property {[text: string, ids: string[]][]} unread
+ * @property {[id: string, paths: string[]][]} queried
+ */
+
+/** @param {StoredBaseline} stored */
+export function snapshotsStored({ snapshots, unread }) {
+  return new Map([...snapshots, ...unread.flatMap(([text, ids]) => snapshotsIn(text, ids))]);
+}
+
 export class Baseline {
   /** @param {Inputs} inputs */
   constructor(inputs) {
@@ -57,6 +70,8 @@ export class Baseline {
     this.makesLayers = false;
     this.readAtOnce = 0;
     this.trustsSerialise = true;
+    // Whether an earlier text has shown that serialise is as reported.
+    this.isSerialiseProven = false;
   }
 
   /**
@@ -72,6 +87,30 @@ export class Baseline {
     this.readAtOnce += atOnce;
     this.addSerialised(childless.slice(0, atOnce), false);
     this.addSerialised(childless.slice(atOnce), true);
+    this.addQueried(ids);
+  }
+
+  /**
+   * Takes each snapshot in the way given, so that it can be compared with one that was taken so.
+   * @param {[id: string, isSerialised: boolean][]} layers @param {boolean} mayWait
+   */
+  addAlike(layers, mayWait) {
+    const needed = layers.filter(([id]) => !this.layers.has(id));
+    this.addSerialised(
+      needed.filter(([, isSerialised]) => isSerialised).map(([id]) => id),
+      mayWait,
+    );
+    this.addQueried(needed.map(([id]) => id));
+  }
+
+  /** @returns {StoredBaseline} */
+  stored() {
+    const { layers, snapshots, unread, queried } = this;
+    return { layers: [...layers], snapshots: [...snapshots], unread, queried: [...queried] };
+  }
+
+  /** @param {string[]} ids */
+  addQueried(ids) {
     for (const id of ids.filter((other) => !this.layers.has(other))) {
       this.snapshots.set(id, this.query(id));
       this.layers.set(id, false);
@@ -132,7 +171,7 @@ export class Baseline {
     try {
       const text = api.serialise(ids, false);
       // An input from the comp's time shows that inputs from outside are listed.
-      if (mayWait && text.includes('.time"')) this.unread.push([text, ids]);
+      if (mayWait && (this.isSerialiseProven || text.includes('.time"'))) this.unread.push([text, ids]);
       else for (const [id, snapshot] of this.checked(text, ids)) this.snapshots.set(id, snapshot);
       for (const id of ids) this.layers.set(id, true);
     } catch {

@@ -1,11 +1,13 @@
-// Deletes cannot be undone, so they wait until everything else has been read back.
+// A deleted layer can come back only under another id, so deletes wait until everything else has been read back.
 
 import { holdsValue } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { feedsOf, isStockInput, plugText, slotOf } from "../inputs.js";
 import { withDescendants } from "../layers.js";
+import { layerOf } from "../parts.js";
 import { sure } from "../sure.js";
 import { listed } from "../text.js";
+import { packLeaving } from "../undo/recording.js";
 import { undeletable } from "./undeletable.js";
 
 /** @import { Operation } from "./operations.js" */
@@ -13,7 +15,7 @@ import { undeletable } from "./undeletable.js";
 /** @import { Transaction } from "./transaction.js" */
 
 /** @param {string} id @param {string} activeComp */
-function refuseUndeletable(id, activeComp) {
+export function refuseUndeletable(id, activeComp) {
   const why = undeletable(id, activeComp);
   if (why) throw new Refusal("UNSAFE_CALL", `${id} cannot be deleted. ${why}`);
 }
@@ -32,10 +34,12 @@ export function planDelete(op, plan) {
  * @param {Transaction} tx @param {Set<string>} gone
  */
 function releaseOrphans(tx, gone) {
+  const fedLayers = [];
   for (const id of gone) {
     tx.claims.dropLayer(id);
     const orphans = feedsOf(id).filter(([, target]) => !gone.has(target.layer));
     for (const [, { layer, attr }] of orphans) {
+      fedLayers.push(layerOf(layer, tx.partOwners));
       const root = slotOf(attr)?.list ?? attr;
       tx.claims.expect(layer, root);
       tx.claims.drop(layer, root);
@@ -50,6 +54,7 @@ function releaseOrphans(tx, gone) {
     const droveValue = wired.some(([, { layer, attr }]) => holdsValue(api.getAttrType(layer, attr)));
     tx.note(`Deleted ${id} fed ${fed}.${droveValue ? " A value that it drove stays as it last was." : ""}`);
   }
+  tx.involve(fedLayers.filter((id) => !gone.has(id)));
 }
 
 /** @param {string} id */
@@ -74,14 +79,14 @@ function checkDoomed(plan) {
 }
 
 /**
- * Gives the ids of all that went.
- * @param {Transaction} tx @param {Plan} plan
+ * `going` has the descendants too.
+ * @param {Transaction} tx @param {Map<string, number | null>} doomed With the index of each one's operation.
+ * @param {Set<string>} going
  */
-export function deleteDoomed(tx, plan) {
-  const going = checkDoomed(plan);
-  if (going.size === 0) return going;
+export function deleteLayers(tx, doomed, going) {
   releaseOrphans(tx, going);
-  for (const [{ id }, index] of plan.doomed) {
+  packLeaving(tx, [...doomed.keys()], going);
+  for (const [id, index] of doomed) {
     tx.claims.index = index;
     const isFirst = tx.deleted.length === 0;
     if (isFirst) tx.touch(id);
@@ -94,7 +99,18 @@ export function deleteDoomed(tx, plan) {
     }
     tx.deleted.push(id);
   }
+  for (const id of going) tx.gone.add(id);
   tx.forgetReads();
+}
+
+/**
+ * Gives the ids of all that went.
+ * @param {Transaction} tx @param {Plan} plan
+ */
+export function deleteDoomed(tx, plan) {
+  const going = checkDoomed(plan);
+  if (going.size === 0) return going;
+  deleteLayers(tx, new Map([...plan.doomed].map(([{ id }, index]) => [id, index])), going);
   tx.claims.check();
   return going;
 }

@@ -8,6 +8,7 @@ import { licenceWarning } from "../licence.js";
 import { sameValue } from "../numbers.js";
 import { tool } from "../registry.js";
 import { listed, shorten, takeWhileFits } from "../text.js";
+import { recordEdit } from "../undo/recording.js";
 import { applyBeziers } from "./beziers.js";
 import { activateComp, enterComp, planComp } from "./comps.js";
 import { deleteDoomed, planDelete } from "./deleting.js";
@@ -76,22 +77,43 @@ function failedEdit(tx, { code, message, details }, context) {
 }
 
 /**
+ * In the comp in which the edit began, the artist gets their selection back.
+ * @param {Transaction} tx @param {string} comp
+ */
+export function endIn({ compBefore, selectionBefore }, comp) {
+  enterComp(comp);
+  if (comp === compBefore && !sameValue(api.getSelection(), selectionBefore)) api.select(selectionBefore);
+}
+
+/**
+ * What every typed write goes through: it is rolled back if `change` throws, and else leaves an undo record.
+ * @template T
+ * @param {Context} context @param {(tx: Transaction) => T} change @param {(index: number) => string} label
+ */
+export function transact(context, change, label = String) {
+  const tx = new Transaction();
+  try {
+    const outcome = change(tx);
+    recordEdit(tx, context);
+    return { tx, outcome };
+  } catch (error) {
+    const failure = failedEdit(tx, errorOf(error, tx.claims.index, label), context);
+    if (activateComp(tx.compBefore)) endIn(tx, tx.compBefore);
+    throw failure;
+  }
+}
+
+/**
  * Gives each operation's result, and the marks.
  * @param {Operation<"op">[]} ops @param {Context} context @param {(index: number) => string} label
  * @param {string} [comp]
  */
 function runEdit(ops, context, label, comp) {
-  const tx = new Transaction();
-  const activeComp = tx.compBefore;
-  const selection = api.getSelection();
-  const plan = new Plan(tx, comp ?? activeComp, ops.length === 1);
-  if (comp !== undefined) plan.existing(plan.firstComp);
-  /** @param {string} id */
-  const endIn = (id) => {
-    enterComp(id);
-    if (id === activeComp && !sameValue(api.getSelection(), selection)) api.select(selection);
-  };
-  try {
+  /** @param {Transaction} tx */
+  const apply = (tx) => {
+    const activeComp = tx.compBefore;
+    const plan = new Plan(tx, comp ?? activeComp, ops.length === 1);
+    if (comp !== undefined) plan.existing(plan.firstComp);
     const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
     const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
     plan.takeBaseline();
@@ -99,17 +121,16 @@ function runEdit(ops, context, label, comp) {
     const results = plan.eachOperation(steps, (step) => step(tx));
     applyBeziers(tx);
     keepLoops(tx);
-    endIn(plan.lastComp?.id ?? activeComp);
+    endIn(tx, plan.lastComp?.id ?? activeComp);
     tx.forgetReads();
     tx.claims.check();
     const gone = deleteDoomed(tx, plan);
     if (tx.hasBegun) noteSideEffects(tx, gone);
-    return { results, deleted: [...gone], created: [...tx.made.values()], marks: editMarks(tx, saved) };
-  } catch (error) {
-    const failure = failedEdit(tx, errorOf(error, tx.claims.index, label), context);
-    if (activateComp(activeComp)) endIn(activeComp);
-    throw failure;
-  }
+    return { results, saved };
+  };
+  const { tx, outcome } = transact(context, apply, label);
+  const { results, saved } = outcome;
+  return { results, deleted: [...tx.gone], created: [...tx.made.values()], marks: editMarks(tx, saved) };
 }
 
 /** @param {Transaction} tx @param {{checkpoint: string} | null} saved */
@@ -125,7 +146,7 @@ function editMarks(tx, saved) {
  * A list under `name`, cut to what a reply can hold.
  * @param {string} name @param {unknown[]} items @param {number} room
  */
-function boundedList(name, items, room) {
+export function boundedList(name, items, room) {
   const kept = takeWhileFits(items, room, (item) => item);
   if (kept.length === items.length) return { [name]: kept };
   const note = "A list was cut. Use names, or read the scene for the ids.";

@@ -153,12 +153,20 @@ function repairAll(tx, find) {
 }
 
 /**
+ * Brings the scene to a transaction's baseline, and gives what still differs.
+ * @param {Transaction} tx
+ */
+export function repairScene(tx) {
+  return repairAll(tx, firstDifferences);
+}
+
+/**
  * Gives what still differs, or could not be compared.
  * @param {Transaction} tx
  */
 export function rollBack(tx) {
   try {
-    const left = repairAll(tx, firstDifferences);
+    const left = repairScene(tx);
     if (left.length > 0) return [...new Set([...left, ...repairAll(tx, changedLayers)])];
   } catch (error) {
     return [`the scene could not be compared with its earlier state (${reasonOf(error)})`];

@@ -6,9 +6,6 @@ import { LAYERS_READ_AT_ONCE } from "./baseline.js";
 
 /** @import { Transaction } from "./transaction.js" */
 
-// An edit that moves no layer does not list more siblings than this a second time.
-const LONG_STACK = 200;
-
 /** @param {Transaction} tx @param {Set<string>} gone */
 function noteHiddenSources(tx, gone) {
   const shown = [...tx.sourcesShown].filter(([id, showed]) => showed && !gone.has(id)).map(([id]) => id);
@@ -22,9 +19,8 @@ function noteReordering(tx, gone) {
   const others = new Set([...tx.moved, ...tx.fresh, ...gone]);
   /** @param {string[]} ids */
   const unmoved = (ids) => (others.size > 0 ? ids.filter((id) => !others.has(id)) : ids).join();
-  for (const [holder, children] of tx.baseline.stacks) {
-    if (children.length === 0 || gone.has(holder) || (others.size === 0 && children.length > LONG_STACK)) continue;
-    if (unmoved(api.getChildren(holder)) === unmoved(children)) continue;
+  for (const { holder, before, after } of tx.stacksAfterwards()) {
+    if (unmoved(after) === unmoved(before)) continue;
     tx.note(`Side effect: the order of the layers in ${holder} has changed.`);
   }
 }
@@ -40,7 +36,9 @@ export function noteSideEffects(tx, gone) {
     tx.note(`Side effects were looked for on only ${compared.length} of the ${staying.length} layers involved.`);
   }
   try {
-    for (const { id, changes } of baseline.compare(compared)) {
+    for (const { id, after, changes } of baseline.compare(compared)) {
+      tx.later.snapshots.set(id, after);
+      tx.later.layers.set(id, baseline.layers.get(id) === true);
       const unasked = changes.filter(({ section, path }) => {
         const fact = ["lists", "curves", "expressions"].includes(section) ? `${path}@${section}` : path;
         return !claims.isExpected(id, fact);

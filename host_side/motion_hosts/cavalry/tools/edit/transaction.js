@@ -14,22 +14,40 @@ import { Baseline } from "./baseline.js";
 import { Claims } from "./claims.js";
 
 /** @import { Attribute } from "../attributes.js" */
+/** @import { Parcel, Rebuilt } from "../undo/records.js" */
 
 /** @typedef {{points: number[], index: number | null}} PendingBezier With the index of its operation. */
 /** @typedef {{id: string, name: string, hasStockKeys: boolean}} MadeLayer */
 
 const NOTES_KEPT = 20;
+// An edit that moves no layer does not list more siblings than this a second time.
+const LONG_STACK = 200;
 
 export class Transaction {
   constructor() {
     this.compBefore = api.getActiveComp();
+    this.selectionBefore = api.getSelection();
     this.inputs = new Inputs();
     this.baseline = new Baseline(this.inputs);
+    // The same layers and stacks as the edit leaves them. `afterwards` fills in what is missing.
+    this.later = new Baseline(this.inputs);
     this.claims = new Claims();
     this.hasBegun = false;
-    // Deleted layers, which nothing brings back.
+    // Deleted layers, which no rollback brings back; and those with all that were inside them.
     /** @type {string[]} */
     this.deleted = [];
+    /** @type {Set<string>} */
+    this.gone = new Set();
+    // For the undo record: the layers that were deleted or left their comp, and their text from just before.
+    /** @type {Set<string>} */
+    this.leaving = new Set();
+    /** @type {Parcel[]} */
+    this.parcels = [];
+    this.unrecordable = "";
+    // If this is an undo: the order of the edit's record, and the layers that it has made again.
+    this.undoes = 0;
+    /** @type {Rebuilt[]} */
+    this.rebuilt = [];
     /** @type {string[]} */
     this.notes = [];
     // The layers that operations made, those with their children, and all that were there before.
@@ -80,6 +98,39 @@ export class Transaction {
       this.touch(id);
       return feeds;
     };
+  }
+
+  /**
+   * Takes the snapshots of many layers at once, where `touch` takes them one by one.
+   * @param {string[]} ids
+   */
+  involve(ids) {
+    this.baseline.add([...new Set(ids)].filter((id) => !this.baseline.layers.has(id) && !this.fresh.has(id)));
+  }
+
+  // Once the last change is made: each layer that stays or is new, as it is now.
+  afterwards() {
+    const { baseline, later, gone } = this;
+    later.queried = baseline.queried;
+    later.facts = baseline.facts;
+    later.isSerialiseProven = [...baseline.layers.values()].includes(true);
+    const layers = new Map(baseline.layers);
+    for (const id of [...this.fresh, ...this.leaving]) if (!layers.has(id)) layers.set(id, true);
+    later.addAlike(
+      [...layers].filter(([id]) => !gone.has(id)),
+      true,
+    );
+    return later;
+  }
+
+  // Likewise each stack in which a layer may have moved.
+  stacksAfterwards() {
+    const hasMoves = this.moved.size + this.fresh.size + this.gone.size > 0;
+    return [...this.baseline.stacks].flatMap(([holder, before]) => {
+      if (before.length === 0 || (!hasMoves && before.length > LONG_STACK)) return [];
+      if (!this.gone.has(holder)) this.later.addStack(holder);
+      return [{ holder, before, after: this.later.stacks.get(holder) ?? [] }];
+    });
   }
 
   /** @param {string} id */

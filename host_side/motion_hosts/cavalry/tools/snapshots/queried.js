@@ -94,6 +94,7 @@ function addQueriedLayer(snapshot, facts, id) {
       addQueriedAttribute(snapshot, facts, id, path);
   }
   snapshot.values.niceName = api.getNiceName(id);
+  snapshot.values.uuid = api.get(id, "uuid");
   if (api.getParentComp(id)) for (const [name, { read }] of LIFETIME) snapshot.values[name] = read(id);
   for (const slot of PART_SLOTS.filter((name) => listed.includes(name))) {
     const type = partType(id, slot);

@@ -28,7 +28,7 @@ import { shorten, shown } from "../text.js";
 /** @typedef {{section: Section, path: string, before: any, after: any}} Change */
 
 /** @type {Section[]} */
-const SECTIONS = ["parts", "lists", "curves", "keys", "inputs", "expressions", "values", "extras"];
+export const SECTIONS = ["parts", "lists", "curves", "keys", "inputs", "expressions", "values", "extras"];
 
 // What a comp holds that only mirrors its playhead or its ends.
 export const COMP_MIRRORS = new Set(["time", "uiTime", "frameRange"]);
@@ -81,7 +81,7 @@ function isFed({ curves, inputs }, path) {
 }
 
 /** @param {unknown} value @returns {value is Record<string, number>} */
-function isVector(value) {
+export function isVector(value) {
   return typeof value === "object" && value !== null && Object.keys(value).every((name) => name.length === 1);
 }
 
