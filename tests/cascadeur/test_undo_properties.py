@@ -39,6 +39,8 @@ def differing(one, other):
     def differs(a, b):
         if isinstance(a, list) and isinstance(b, list):
             return a != b and not np.allclose(a, b, rtol=0, atol=0.01)
+        if isinstance(a, float) and isinstance(b, float):
+            return abs(a - b) > 1e-6  # The app stores easing weights as float32.
         return a != b
 
     places = (one.keys() | other.keys()) - {p for p in one.keys() ^ other.keys() if p[2] == MODE}

@@ -69,7 +69,8 @@ class RestorePoseSnapshot(TabEdit):
 
 
 class GetRecoveryStatus(TabRead):
-    """Check whether a Cascadeur scene refuses edits after a failed rollback, and the way out."""
+    """Check whether a crash took unsaved edits of a Cascadeur scene, or it refuses edits after a
+    failed rollback, and the call that mends it."""
 
     title = "Get recovery status"
     shows_scene = False

@@ -1,6 +1,7 @@
-"""What tells one version of a file from another."""
+"""What tells one file, or one version of it, from another."""
 
 import hashlib
+import os
 
 
 def sha256_of(path: str) -> str:
@@ -14,3 +15,11 @@ def sha256_if_readable(path: str) -> str | None:
         return sha256_of(path)
     except OSError:
         return None
+
+
+def is_same_file(one: str, other: str) -> bool:
+    try:
+        # As text, Linux builds take only ASCII.
+        return os.path.samefile(one.encode(), other.encode())
+    except OSError:
+        return False

@@ -4,15 +4,18 @@ import os
 import time
 import traceback
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from events import scene_opened_manager, scene_saved_manager
 from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, Qt, QTimer
 
 from .drain import Drain
+from .editing.lost_work import note_reopened
 from .host import Host
 from .instance import Instance
 from .mailbox import Mailbox
+from .recording.lost_journals import clear_old_journals
 
 _SLICE_S = 0.008
 _UPKEEP_S = 0.5
@@ -69,9 +72,14 @@ class Pump:
         # Subscribing from the idle callback that made this pump is reported to break the app.
         if self._subscription is None:
             self._subscription = scene_opened_manager.subscribe(self.note_scene_opened)
-            for manager in (scene_opened_manager, scene_saved_manager):
-                manager.subscribe(self._host.tabs.note_file_used)
+            scene_opened_manager.subscribe(self._host.tabs.note_file_used)
+            scene_saved_manager.subscribe(partial(self._host.tabs.note_file_used, is_save=True))
+            scene_opened_manager.subscribe(self._note_reopened)
+            clear_old_journals(self._mailbox.home)
         self._turn(with_upkeep=True)
+
+    def _note_reopened(self, scene: object = None, *_more: object) -> None:
+        note_reopened(self._host.tabs, self._mailbox.home, scene)
 
     def _turn(self, *, with_upkeep: bool) -> None:
         # Timers keep firing inside a modal dialog, also one that a request has opened.

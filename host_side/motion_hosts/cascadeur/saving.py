@@ -123,7 +123,8 @@ def _save(tab: Tab, path: str, note: str, backup: str | None) -> Result:
         )
     drop_note(note)
     saved = {"saved": True, **describe_file(path), "scene_id": tab.scene_id}
-    tab.note_file(tab.path, saved["sha256"])
+    tab.checksums[tab.path] = saved["sha256"]
+    tab.note_saved(tab.path, saved["sha256"])
     saved |= {"scene_name": tab.name, "previous_path": previous, "tab_rebound": is_rebound}
     saved["next_save_goes_to"] = tab.path
     if is_rebound and previous:

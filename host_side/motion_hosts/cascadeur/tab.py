@@ -25,7 +25,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
-from .checksums import sha256_if_readable
+from .checksums import is_same_file, sha256_if_readable
 from .failures import Refusal
 from .playback_run import PlaybackRun
 from .recording.capture import Capture
@@ -83,31 +83,26 @@ class Tab:
         return str(self.view.name())
 
     def shows(self, path: str) -> bool:
-        return _is_same_file(self.view.get_path_name(), path)
+        return is_same_file(self.view.get_path_name(), path)
 
     def remember_file(self, path: str) -> None:
         if path:
-            self.note_file(path, sha256_if_readable(path))
+            self.checksums[path], self._file_stamp = sha256_if_readable(path), _stamp_of(path)
 
-    def note_file(self, path: str, sha256: str | None) -> None:
-        """The scene is now as that file has it."""
-        self.checksums[path] = sha256
-        self._note_in_journal(path, sha256)
-
-    def look_for_save(self) -> None:
-        """Without the app's events, a file that has been written passes for the artist's Save."""
-        path = self.view.get_path_name()
-        if path and _stamp_of(path) != self._file_stamp:
-            self._note_in_journal(path, sha256_if_readable(path))
-
-    def _note_in_journal(self, path: str, sha256: str | None) -> None:
+    def note_saved(self, path: str, sha256: str | None) -> None:
         self._file_stamp = _stamp_of(path)
         if self.journal is not None:
             self.journal.note_save(self.name, path, sha256)
 
+    def look_for_save(self) -> None:
+        """Without the app's events, a file that has been written passes for the artist's Save."""
+        path = self.view.get_path_name()
+        if path and _stamp_of(path) not in (None, self._file_stamp):
+            self.note_saved(path, sha256_if_readable(path))
+
     def checksum_known_for(self, path: str) -> str | None:
         names = [self.view.get_path_name(), *self.checksums]
-        return next((self.checksums.get(n) for n in names if _is_same_file(n, path)), None)
+        return next((self.checksums.get(n) for n in names if is_same_file(n, path)), None)
 
     def character(self, character_id: str) -> Character:
         if found := self.rigs.find(character_id):
@@ -143,11 +138,3 @@ def _stamp_of(path: str) -> tuple[str, int] | None:
         return path, os.stat(path.encode()).st_mtime_ns
     except OSError:
         return None
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    try:
-        # As text, Linux builds take only ASCII.
-        return os.path.samefile(one.encode(), other.encode())
-    except OSError:
-        return False

@@ -1,12 +1,24 @@
 """The open tabs, kept in step with the app's."""
 
 from collections.abc import Generator
-from typing import Any
+from typing import Any, NamedTuple
 
 import csc
 
 from .failures import Failure, Refusal
+from .recording.capture import Capture
 from .tab import Tab
+
+
+class AsOpened(NamedTuple):
+    """A scene as its file had it, where work that was lost in a crash would change it."""
+
+    scene: Any
+    files: dict[str, str | None]
+    """Its path and checksum."""
+    frame_count: int
+    captures: dict[tuple[str, str], Capture]
+    """By the lost journal's id and the subject's layout."""
 
 
 class Tabs:
@@ -15,6 +27,7 @@ class Tabs:
         self.active: Tab | None = None
         self.hears_saves = False
         """Whether the app's events reach us, so that the artist's Save can be told apart."""
+        self.as_opened: list[AsOpened] = []
         self._opened: list[object] = []
 
     def refresh(self) -> bool:
@@ -45,16 +58,19 @@ class Tabs:
         reloaded += [tab for tab in named or self.open if tab.view.get_path_name() != tab.path]
         self._set_open([tab for tab in self.open if tab not in reloaded])
 
-    def note_file_used(self, scene: object = None, *_more: object) -> None:
+    def note_file_used(self, scene: object = None, *_more: object, is_save: bool = False) -> None:
         """For the app's events: this scene has just been read from its file, or written to it."""
         for tab in self.open:
             if tab.scene == scene and _still_shows_its_scene(tab):
-                tab.remember_file(tab.view.get_path_name())
+                tab.remember_file(path := tab.view.get_path_name())
+                if is_save and path:
+                    tab.note_saved(path, tab.checksums[path])
 
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""
         self._set_open([])
         self._opened.clear()
+        self.as_opened.clear()
         self.active = None
 
     def is_open(self, tab: Tab) -> bool:

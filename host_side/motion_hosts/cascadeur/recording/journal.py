@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     attempt: str
     is_edit: bool
     offset: int
+    end: int
     packed: bytes
 
 
@@ -58,7 +59,8 @@ class Chapters:
         for header in _HEADER.finditer(content):
             own_id, attempt, kind, size = (part.decode() for part in header.groups())
             packed = content[header.end() : header.end() + int(size)]
-            found.append(Entry(own_id, attempt, kind == "edit", start + header.start(), packed))
+            offset, end = start + header.start(), start + header.end() + int(size)
+            found.append(Entry(own_id, attempt, kind == "edit", offset, end, packed))
         return found
 
     def starts_from(self, offset: int) -> list[int]:

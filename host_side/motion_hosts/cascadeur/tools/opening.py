@@ -7,6 +7,7 @@ import csc
 
 from ..checksums import sha256_if_readable
 from ..context import AppContext
+from ..editing.lost_work import has_lost_work
 from ..failures import Failure, Refusal
 from ..frames import frame_count
 from ..playback import require_no_playback
@@ -45,6 +46,8 @@ def open_scene(
         note = "This is the tab as it is now, with any unsaved edits. Pass `again` for the file."
     elif showing:
         note = f"The file has changed since it was opened, so this is a new tab. {note}"
+    if has_lost_work(context.in_tab(tab)):
+        note += " A crash took unsaved edits of this file: call get_recovery_status."
     return {
         "scene_id": tab.scene_id,
         "scene_name": tab.name,

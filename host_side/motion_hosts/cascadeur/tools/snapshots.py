@@ -1,7 +1,7 @@
 """Snapshots of a joint tree or a character, pose files, and the recovery gate."""
 
 from ..context import TabContext
-from ..editing import gate
+from ..editing import gate, lost_work
 from ..editing.pose_files import restore_pose_file, save_pose_file
 from ..editing.snapshots import restore_behind_gate, restore_snapshot, save_snapshot
 from ..editing.transaction import edit_handler
@@ -48,7 +48,7 @@ def restore_pose_snapshot(
     if file is not None:
         restored = restore_pose_file(context, context.tab.character(character_id), file["payload"])
         return restored | {"path": path, "sha256": file["sha256"]}
-    return restore_snapshot(context, snapshot_id)
+    return lost_work.recover(context, snapshot_id) or restore_snapshot(context, snapshot_id)
 
 
 @edit_handler
@@ -60,12 +60,26 @@ def undo_edit(context: TabContext, attempt: str, edit: str) -> Result:
 def get_recovery_status(context: TabContext) -> Result:
     status, closed = gate.status(context), gate.gate_of(context)
     is_blocked = status not in gate.TAKES_EDITS
+    lost = lost_work.offer(context)
+    call = lost["lost_work"] and lost["lost_work"]["call"]
+    snapshot_id, next_step = closed and closed.snapshot_id, "The scene takes edits."
+    if closed and is_blocked:
+        next_step = closed.way_out()
+    elif call:
+        snapshot_id = call["arguments"]["snapshot_id"]
+        next_step = (
+            f"A crash took unsaved edits of this scene. Call {call['tool']} with snapshot_id "
+            f"{snapshot_id} to bring them back; newer work stays."
+        )
+    elif "lost_elsewhere" in lost:
+        next_step += " For the edits under lost_elsewhere, open that scene and ask there."
     return {
         "scene_name": context.tab.name,
         "status": status,
         "writes_blocked": is_blocked,
-        "recovery_snapshot_id": closed and closed.snapshot_id,
-        "next_step": closed.way_out() if closed and is_blocked else "The scene takes edits.",
+        "recovery_snapshot_id": snapshot_id,
+        "next_step": next_step,
+        **lost,
         "scope": "This scene alone.",
         "persistent": bool(closed.files if closed else context.tab.view.get_path_name()),
         "automatic_retry_allowed": False,
