@@ -76,7 +76,8 @@ def test_every_finished_edit_comes_back_also_after_a_second_crash(own_cascadeur,
     desk.app.artist(
         "from motion_simulators.cascadeur.levers.lookup import find_tab\n"
         "from motion_simulators.cascadeur.model.storage import save\n"
-        f"save(find_tab(None).document, {}, {str(wanted)!r})"
+        "tab = find_tab(None)\n"
+        f"save(tab.document, dict(frame=0, bounds=vars(tab.bounds)), {str(wanted)!r})"
     )
     desk.app.artist("sim.crash_in_next_commit()")
     assert actor.call(OFFSET, frames=[0], offsets=UP).error["execution_state"] == "outcome_unknown"

@@ -40,7 +40,6 @@ class Pump:
         self._busy = False
         self._work_is_left = False
         self._watcher_works = False
-        self._subscription: int | None = None
         self._upkeep_at = float("-inf")
         self._last_error = ""
 
@@ -52,6 +51,8 @@ class Pump:
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._on_timer)
         self._timer.start(_FAST_MS)
+        # Subscribing from the idle callback that made this pump is reported to break the app.
+        QTimer.singleShot(0, self._begin)
         app.aboutToQuit.connect(self._stop)
         with suppress(OSError):  # The timer tries again.
             self._upkeep()
@@ -69,14 +70,14 @@ class Pump:
             self._turn(with_upkeep=False)
 
     def _on_timer(self) -> None:
-        # Subscribing from the idle callback that made this pump is reported to break the app.
-        if self._subscription is None:
-            self._subscription = scene_opened_manager.subscribe(self.note_scene_opened)
-            scene_opened_manager.subscribe(self._host.tabs.note_file_used)
-            scene_saved_manager.subscribe(partial(self._host.tabs.note_file_used, is_save=True))
-            scene_opened_manager.subscribe(self._note_reopened)
-            clear_old_journals(self._mailbox.home)
         self._turn(with_upkeep=True)
+
+    def _begin(self) -> None:
+        tabs = self._host.tabs
+        for listener in (self.note_scene_opened, tabs.note_file_used, self._note_reopened):
+            scene_opened_manager.subscribe(listener)
+        scene_saved_manager.subscribe(partial(tabs.note_file_used, is_save=True))
+        clear_old_journals(self._mailbox.home)
 
     def _note_reopened(self, scene: object = None, *_more: object) -> None:
         note_reopened(self._host.tabs, self._mailbox.home, scene)

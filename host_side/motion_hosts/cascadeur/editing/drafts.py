@@ -119,8 +119,9 @@ def _gaps(frames: dict[Subject, set[int]]) -> dict[tuple[Subject, int], float]:
 
 def _fit_bounds(context: TabContext, old_count: int, count: int) -> None:
     """Those that were at the clip's end go with it, and none is left past a shortened clip."""
-    bounds, ends = read_bounds(context.tab.view), {}
+    bounds = read_bounds(context.tab.view)
     for first, last in (Bounds._fields[:2], Bounds._fields[2:]):
         if min(old_count, count) - 1 <= getattr(bounds, last) < max(old_count, count):
-            ends |= {first: min(getattr(bounds, first), count - 1), last: count - 1}
-    write_bounds(context.tab.view, bounds._replace(**ends))
+            ends = {first: min(getattr(bounds, first), count - 1), last: count - 1}
+            bounds = bounds._replace(**ends)
+    write_bounds(context.tab.view, bounds)

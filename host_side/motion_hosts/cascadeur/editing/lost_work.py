@@ -53,7 +53,8 @@ class _Replayed:
     def __init__(self, rigs: Rigs, lost: Lost) -> None:
         subjects: dict[str, Subject] = {}
         asked: set[str] = set()
-        self.net, self.is_whole, counts = NetChanges(subjects), True, []
+        counts: list[int] = []
+        self.net, self.is_whole = NetChanges(subjects), True
         for record in lost.journal.edits(lost.save):
             if record is None:
                 self.is_whole = False
