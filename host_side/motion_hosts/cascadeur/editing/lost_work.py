@@ -5,9 +5,9 @@ never had. Only the file as it was opened tells those from work done since, whic
 that was not seen, whatever differs from an edit's starting state counts as newer.
 """
 
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,13 +37,13 @@ class Lost(NamedTuple):
     """The one whose later edits are missing."""
 
     def describe(self) -> Result:
-        written = datetime.fromtimestamp(self.journal.written_at, UTC)
+        written = time.gmtime(self.journal.written_at)
         return {
             "snapshot_id": self.journal.id,
             "scene_name": self.journal.name,
             "path": self.save.path or None,
             "edits": self.journal.edit_count(self.save),
-            "last_edit_at": written.isoformat(timespec="seconds"),
+            "last_edit_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", written),
         }
 
 
