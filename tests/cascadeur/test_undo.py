@@ -19,11 +19,16 @@ EDITS = {
         "set_semantic_pose", frame=5, pose={"head": shifted(a.pose(5)["head"], [1, 0, 0])}
     ),
     "finger": lambda a: a.ok("set_hand_pose_sequence", **FINGER),
+    "operations": lambda a: a.ok("cascadeur_edit", ops=[lift("right", 15), lift("left", 44)]),
     "mirror": lambda a: a.ok("mirror_pose", frame=15),
     "retime": lambda a: a.ok(
         "retime_character_motion", keys=retimed((0, 0), (10, 7), (20, 24), (30, 30))
     ),
 }
+
+
+def lift(side, frame):
+    return {"op": "pose", "frame": frame, "roles": {f"{side}_hand": {"by": [0, 6, 4]}}}
 
 
 def undo(shot, edit):
@@ -93,6 +98,28 @@ def test_a_key_stays_for_another_channel_and_goes_with_the_last_edit_on_it(shot)
     assert now["rotation_wxyz"] == pytest.approx(CURLED, abs=1e-4)
     undo(shot, turned)
     assert shot.changes() == {}
+
+
+@pytest.mark.parametrize("frames", [(15, 15), (40, 40), (40, 35), (40, 60)])
+def test_two_agents_operations_come_off_first_one_first(actor, shot, frames):
+    shot.mark()
+    first = actor.ok("cascadeur_edit", ops=[lift("right", frames[0])])
+    second = actor.ok("cascadeur_edit", ops=[lift("left", frames[1])], agent="other")
+    left, lifted = actor.pose(frames[1])["left_hand"], actor.pose(frames[0])["right_hand"]
+    undo(shot, first)
+    assert actor.pose(frames[1])["left_hand"]["center"] == pytest.approx(left["center"], abs=0.01)
+    assert actor.pose(frames[0])["right_hand"]["center"][1] < lifted["center"][1] - 5
+    undo(shot, second)
+    assert shot.changes() == {}
+
+
+def test_a_key_of_an_operation_stays_for_the_artist_s_flag_on_it(actor, shot):
+    place = actor.pose(15)["right_hand"]["center"]
+    edit = actor.ok("cascadeur_edit", ops=[lift("right", 15)])
+    shot.artist("set_value", "hand_MainPoint_r", 15, "fulcrum_state", 1)
+    undo(shot, edit)
+    assert actor.pose(15)["right_hand"]["center"] == pytest.approx(place, abs=0.01)
+    assert shot.artist("value", "hand_MainPoint_r", 15, "fulcrum_state") == [1]
 
 
 @pytest.mark.parametrize("frames", [(15, 14), (15, 16), (14, 15)])

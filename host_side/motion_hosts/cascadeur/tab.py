@@ -6,7 +6,7 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     field      set by                            ends sooner when
     rigs       the first use of each character   that rig is changed or removed
     journal    the first edit or snapshot        never; its oldest records go at a limit
-    spare_keys an undo that has to leave a key   there are too many
+    spare_*    an undo that has to leave them    there are too many keys
     gate       a rollback that was not verified  the scene is restored, or accepted as it is
     posed      each edit that poses a character  never; a frame counts only while it has its key
     swept_to   set_current_frame                 never; it counts only while the playhead is there
@@ -62,6 +62,8 @@ class Tab:
     journal: Journal | None = None
     spare_keys: dict[tuple[str, int], list[Capture]] = field(default_factory=dict)
     """By track id and frame, the keys of undone edits that stayed, without the later work."""
+    spare_frames: dict[int, int] = field(default_factory=dict)
+    """By the length that an undone edit gave the clip, the one that later work kept it from."""
     gate: Gate | None = None
     posed: dict[str, set[int]] = field(default_factory=dict)
     """By track id, the frames at which a caller has set a pose."""

@@ -26,7 +26,7 @@ from ..editing.writing import resize
 from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..native import interpolate, modify
-from ..recording.capture import Capture, beyond_tolerance, capture, first_marked
+from ..recording.capture import Capture, Values, beyond_tolerance, capture, first_marked
 from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject
 from ..rig.connections import connection_gaps
@@ -48,6 +48,8 @@ _SAMPLES = 16
 """Of the written frames, so many are checked for rigid bodies that have come apart."""
 _FRAMES_NOTED = 400
 _GAP_LIMIT = 0.1
+_IN_BETWEENS_KEPT = 300
+"""On an edit's further new keys, any later work overlaps it."""
 
 
 class ClipEdit(Edit):
@@ -68,6 +70,7 @@ class ClipEdit(Edit):
         self._gap_limit = _GAP_LIMIT
         self._editors: tuple[Any, Any] = (None, None)
         self._read_after: list[Capture] = []
+        self._in_betweens: dict[Subject, dict[int, Values]] = {}
 
     def run(self, work: Work[T]) -> Generator[None, None, T]:
         """Do the work, verify it and record it, or else roll it back."""
@@ -103,6 +106,7 @@ class ClipEdit(Edit):
         self.context.edit_phase = EditPhase.BEGUN
         if frames[-1] >= clip.count:
             self._resize(frames[-1] + 1)
+        self._note_in_betweens(clip, plan)
         storing = Storing(self, clip, change._replace(plan=plan))
         for window in windows(len(frames)):
             yield OPEN_TRANSACTION
@@ -117,6 +121,27 @@ class ClipEdit(Edit):
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         self._resize(count)
+
+    def _note_in_betweens(self, clip: Clip, plan: Plan) -> None:
+        shown = self._in_betweens.setdefault(clip.subject, {})
+        new = {key: own.keys() - clip.tracks[key].starts for key, own in plan.items()}
+        frames = np.array(sorted(set().union(*new.values())), np.intp)
+        if len(frames) + len(shown) > _IN_BETWEENS_KEPT:
+            return
+        cells = np.zeros((len(frames), clip.subject.width), bool)
+        for key, own in new.items():
+            cells |= np.outer(np.isin(frames, list(own)), clip.subject.columns_on(key))
+        for frame, row in zip(frames.tolist(), clip.now(frames, cells), strict=True):
+            shown[frame] = np.where(np.isnan(earlier := shown.get(frame, row)), row, earlier)
+
+    def _shown_before_keys(self) -> list[Capture]:
+        found = []
+        for subject, rows in self._in_betweens.items():
+            if frames := sorted(rows):
+                values = np.array([rows[frame] for frame in frames])
+                shown = self.clips[subject.key].as_capture(np.array(frames), values)
+                found.append(replace(shown, spans=spans_of(frames)))
+        return found
 
     def _resize(self, count: int) -> None:
         model, updater = self._editors

@@ -185,14 +185,17 @@ class Edit:
     def _as_record(self) -> Record:
         before = self._without_in_betweens(self.before, self.tracks)
         after = self._without_in_betweens(self.after, self.tracks_after)
-        in_betweens = []
-        for shown, new in zip(self.before, after, strict=True):
-            added = (own.keys() - shown.sections[key].keys() for key, own in new.sections.items())
+        counts = self.frame_count, self._count_after
+        return Record(self._about, before, after, counts, self._shown_before_keys())
+
+    def _shown_before_keys(self) -> list[Capture]:
+        """The in-betweens where it has made keys. They tell an undo which channels it set."""
+        found = []
+        for old, new in zip(self.before, self.after, strict=True):
+            added = (own.keys() - old.sections[key].keys() for key, own in new.sections.items())
             if frames := set().union(*added):
-                in_betweens.append(replace(shown, sections={}).within(spans_of(frames)))
-        return Record(
-            self._about, before, after, (self.frame_count, self._count_after), in_betweens
-        )
+                found.append(replace(old, sections={}).within(spans_of(frames)))
+        return found
 
     def _reach(self, written: Iterable[str], solved: Iterable[str]) -> Spans:
         """The frames whose values this edit can alter."""

@@ -10,11 +10,11 @@ from ..context import TabContext
 from ..failures import Refusal
 from ..recording.capture import Capture
 from ..recording.journal import MOST_BYTES
-from ..recording.records import Record
+from ..recording.records import LENGTH_ONLY, Record
 from ..recording.subjects import subjects_by_key
 from ..replies import Result
 from .drafts import Rewrite
-from .merging import Change, Draft, Merge
+from .merging import CLIP_END, Change, Draft, Merge
 from .policy import custom_tangents_refusal
 from .replay import NetChanges
 
@@ -28,11 +28,16 @@ def undo(context: TabContext, attempt: str, edit: str) -> Result:
     counts = (records[-1].counts[1], records[0].counts[0]) if records else (0, 0)
     now = Draft.read(context.tab.scene, changes)
     merge = Merge(now, changes, counts)
+    # A clip that grew only to make room stays as long as later work needs it.
+    keeps_length = CLIP_END in merge.overlaps and now.count >= counts[0]
+    if keeps_length := keeps_length and records[0].about != LENGTH_ONLY:
+        merge = Merge(now, changes, counts, [CLIP_END])
     if merge.overlaps:
         _refuse(edit, merge.overlaps.values())
     for key, frame in merge.without_tangents:
         raise custom_tangents_refusal(now.tracks[key], frame)
-    rewrite = Rewrite(now, _without_spare_keys(context, now, merge.result))
+    draft = _without_spare_keys(context, now, merge.result)
+    rewrite = Rewrite(now, draft if keeps_length else _without_spare_frames(context, now, draft))
     result = {"undone": edit, **rewrite.describe(context), "snapshot_id": None}
     if not rewrite.frames:
         return result | {"note": "The scene holds nothing of that edit, so nothing was changed."}
@@ -41,6 +46,8 @@ def undo(context: TabContext, attempt: str, edit: str) -> Result:
         _refuse(edit, [f"the pose at frame {frame} builds on it, and the rig would come apart"])
 
     made = rewrite.commit(context, "Undo edit", "UNDO_FAILED", merge.mixed, refuse_torn)
+    if keeps_length and counts[0] > counts[1]:
+        made.once_completed.append(lambda: context.tab.spare_frames.update([counts]))
     if merge.kept_keys:
         made.once_completed.append(lambda: _note_spare_keys(context, changes, merge))
         kept = [f"{now.tracks[key].name} at frame {frame}" for key, frame in merge.kept_keys]
@@ -96,6 +103,17 @@ def _without_spare_keys(context: TabContext, now: Draft, draft: Draft) -> Draft:
             changes = [Change(subjects[each.layout], each, _unkeyed(each)) for each in captures]
             if not (merge := Merge(draft, changes, (0, 0))).overlaps:
                 draft = merge.result
+    return draft
+
+
+def _without_spare_frames(context: TabContext, now: Draft, draft: Draft) -> Draft:
+    """Likewise the frames that stayed."""
+    spare = context.tab.spare_frames
+    if spare and (changed := set().union(*Rewrite(now, draft).frames.values())):
+        while (count := spare.get(draft.count)) and max(changed) >= count:
+            if (merge := Merge(draft, [], (draft.count, count))).overlaps:
+                break
+            draft = merge.result
     return draft
 
 

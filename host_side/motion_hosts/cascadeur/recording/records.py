@@ -17,6 +17,9 @@ from numpy.typing import NDArray
 from ..replies import Result
 from .capture import Capture
 
+LENGTH_ONLY = {"length_only": True}
+"""The `about` of an edit whose whole purpose is a longer clip."""
+
 _CHAPTER_RECORDS = 64
 _CHAPTER_BYTES = 8 << 20
 

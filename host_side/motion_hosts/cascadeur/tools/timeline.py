@@ -14,6 +14,7 @@ from ..failures import Mismatch, Refusal
 from ..frames import frame_count
 from ..native import interpolate
 from ..recording.capture import Capture, beyond_tolerance, first_marked, reread
+from ..recording.records import LENGTH_ONLY
 from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject, subjects_of
 from ..replies import Result
@@ -38,7 +39,9 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
     )
     frames = [old_last, last_frame]
     spans = _reach(scene, subjects, frames)
-    edit = Edit(context, "Extend timeline", subjects, frames, spans=spans, resizes=True)
+    edit = Edit(
+        context, "Extend timeline", subjects, frames, spans=spans, about=LENGTH_ONLY, resizes=True
+    )
     # The pose is the same at both ends, so LINEAR holds it, and later keys in between will move.
     plan = {}
     for track in tracks:
