@@ -121,6 +121,7 @@ def test_a_hand_that_the_artist_baked_does_not_lift_the_other_on_later_frames(ca
     actor.ok(OFFSET, frames=[0, 120], offsets={"right_hand": [0, 12, 5]})
     shot.artist("set_interpolation", "hand_MainPoint_r", "FIXED", [0])
     before = centres(actor, 20)
+    actor.pose(10)
     assert actor.ok("mirror_pose", frame=10)["frames_held"] == [8, 9, 11, 12]
     assert centres(actor, 20)["left_hand"] == pytest.approx(before["left_hand"], abs=0.5)
 
@@ -138,6 +139,7 @@ def test_poses_that_the_artist_keyed_are_held_though_their_frames_are_stale(casc
         return [shot.artist("value", f"hand_{side}", frame)[1] for side in "lr"]
 
     before = {frame: heights(frame) for frame in (10, 20)}
+    actor.ok("get_keys")
     for frame in before:
         actor.ok("mirror_pose", frame=frame)
     for frame, (left, right) in before.items():

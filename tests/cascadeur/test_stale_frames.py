@@ -174,7 +174,9 @@ def test_checking_a_frame_costs_the_same_in_a_long_clip(cascadeur):
     def cost(frames):
         shot = cascadeur.shot(frames=frames)
         raise_hand(shot, 60)
-        reads, before = reads_at(65, shot.character_id), cascadeur.simulator.native_calls()
+        reads = reads_at(65, shot.character_id)
+        shot.ok("get_changes")  # A track is copied whole when it is first read.
+        before = cascadeur.simulator.native_calls()
         for tool, given in reads:
             assert "may_be_stale" not in shot.ok(tool, **given)
         return cascadeur.simulator.native_calls() - before

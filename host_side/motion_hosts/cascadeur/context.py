@@ -1,14 +1,18 @@
 """What a handler gets first: its request's view of the app."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from .nodes import Node
 from .replies import size
 from .tab import Tab
 from .tabs import Tabs
+from .tracks import Track
+from .watching.changes import Author
+from .watching.viewers import Viewer
 
 _FOR_PAGE_MARKS_AND_NOTES = 300
 
@@ -21,6 +25,14 @@ class EditPhase(Enum):
     VERIFIED = auto()
 
 
+class Shown(NamedTuple):
+    """What a reply lists of one track. With no `frames`, it is about the clip."""
+
+    track: Track
+    nodes: list[Node]
+    frames: set[int]
+
+
 @dataclass(kw_only=True)
 class AppContext:
     """For a tool that needs no scene. It lasts for one request."""
@@ -28,6 +40,8 @@ class AppContext:
     tabs: Tabs
     home: Path
     attempt: str
+    author: Author
+    arguments: dict[str, Any]
     build: str
     result_limit: int
     """Characters of JSON that the result may take."""
@@ -53,3 +67,9 @@ class TabContext(AppContext):
     has_record: bool = False
     look_again: Callable[[], Any] = tuple
     """Set by an edit: a generator of its checks in later turns, which returns its notes."""
+    shown: dict[str, Shown] = field(default_factory=dict)
+    """By track id. See `watching.showing`."""
+
+    @property
+    def viewer(self) -> Viewer:
+        return self.tab.watch.viewer(self.author.viewer)

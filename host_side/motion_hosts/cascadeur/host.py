@@ -14,12 +14,14 @@ from typing import Any
 import csc
 
 from . import tools
-from .context import AppContext
+from .context import AppContext, TabContext
 from .failures import Failure, Refusal, State
-from .mailbox import Entry, Mailbox, read_json
+from .mailbox import Entry, Mailbox, exists, read_json
 from .registry import HANDLERS, run_guards
 from .tab import Tab
 from .tabs import Tabs
+from .watching.changes import Author
+from .watching.showing import record_shown
 
 Steps = Generator[None, None, dict[str, Any]]
 
@@ -77,10 +79,13 @@ class Host:
                 self.announce(check_file=True)
                 return {"state": "completed"}
             handler, tab = HANDLERS[request["tool"]], None
+            viewer = str(request.get("viewer") or entry.lane)
             context = AppContext(
                 tabs=self.tabs,
                 home=self.mailbox.home,
                 attempt=entry.attempt,
+                author=Author(viewer, str(request.get("agent") or viewer)),
+                arguments=request["args"],
                 build=self.build,
                 result_limit=request["result_limit"],
                 announce=self.announce,
@@ -90,9 +95,12 @@ class Host:
                     tab = self._find_tab(entry, request)
                     answer["scene_id"], tab.was_used = tab.scene_id, True
                     context = context.in_tab(tab)
+                    context.viewer.settle(request.get("unheard"), self._was_missed)
                     if entry.kind == "write":
                         run_guards(context, request["tool"])
             result = yield from _as_steps(handler.function(context, **request["args"]))
+            if isinstance(context, TabContext) and context.shown:
+                result |= yield from record_shown(context)
         except Failure as failure:
             # Reads share the checks of writes, which say `not_started`.
             if entry.kind == "read" and failure.code != "READ_ONLY":
@@ -103,6 +111,11 @@ class Host:
         if used := context.opened or tab:
             answer = {"scene_id": used.scene_id, "focus": {"scene_id": used.scene_id}}
         return answer | {"state": "completed", "result": result}
+
+    def _was_missed(self, attempt: str) -> bool:
+        with suppress(OSError):
+            return exists(self.mailbox.mark(attempt, "missed"))
+        return True
 
     def _announce_after_edit(self) -> None:
         """Before the answer, so that a scene_id in it can be routed at once."""
@@ -177,6 +190,7 @@ def _is_well_formed(request: dict[str, Any]) -> bool:
     return (
         all(isinstance(request.get(name), kind) for name, kind in required.items())
         and isinstance(request.get("result_limit", 0), int)
+        and isinstance(request.get("unheard") or "", str)
         and isinstance(expect, dict)
         and isinstance(expect.get("scene_id"), str)
     )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from events import scene_opened_manager, scene_saved_manager
+from events import event_message_manager, scene_opened_manager, scene_saved_manager
 from PySide6.QtCore import QCoreApplication, QFileSystemWatcher, Qt, QTimer
 
 from .drain import Drain
@@ -16,6 +16,7 @@ from .host import Host
 from .instance import Instance
 from .mailbox import Mailbox
 from .recording.lost_journals import clear_old_journals
+from .watching.scanning import work_off_backlog
 
 _SLICE_S = 0.008
 _UPKEEP_S = 0.5
@@ -77,6 +78,7 @@ class Pump:
         for listener in (self.note_scene_opened, tabs.note_file_used, self._note_reopened):
             scene_opened_manager.subscribe(listener)
         scene_saved_manager.subscribe(partial(tabs.note_file_used, is_save=True))
+        event_message_manager.subscribe(tabs.note_message)
         clear_old_journals(self._mailbox.home)
 
     def _note_reopened(self, scene: object = None, *_more: object) -> None:
@@ -93,7 +95,7 @@ class Pump:
             if with_upkeep and time.monotonic() - self._upkeep_at >= _UPKEEP_S:
                 with suppress(OSError):
                     self._upkeep()
-            self._work_is_left = self._drain.run(_SLICE_S)
+            self._work_is_left = self._drain.run(_SLICE_S) or work_off_backlog(self._host.tabs)
         except OSError:
             self._upkeep_at = float("-inf")
             self._work_is_left = True

@@ -12,6 +12,7 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     swept_to   set_current_frame                 never; it counts only while the playhead is there
     checksums  each open and save                never
     playback   play_animation                    the next run replaces it
+    watch      each read and edit                never
     was_used   the first call that reaches it    never
     scratch    selfcheck_open                    never; the artist's Save As ends the whole Tab
 
@@ -32,6 +33,7 @@ from .recording.capture import Capture
 from .recording.journal import Journal
 from .recording.recovery import Gate
 from .rig.character import Character, Rigs, list_characters, rig_infos
+from .watching.watch import Watch
 
 _SCRATCH_FILES = ("scratch.casc", "copy.casc", "closed.casc")
 
@@ -72,6 +74,7 @@ class Tab:
     checksums: dict[str, str | None] = field(default_factory=dict)
     """Of each file that the tab has belonged to, as the tab last read or wrote it."""
     playback: PlaybackRun | None = None
+    watch: Watch = field(default_factory=Watch)
     was_used: bool = False
     scratch: Scratch | None = None
     _file_stamp: tuple[str, int] | None = None

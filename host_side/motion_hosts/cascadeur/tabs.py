@@ -66,6 +66,13 @@ class Tabs:
                 if is_save and path:
                     tab.note_saved(path, tab.checksums[path])
 
+    def note_message(self, scene: object, message: str, *_more: object) -> None:
+        """For the app's log, which has a line for each step, Undo and Redo."""
+        if "command" in message.lower() and "motion-broker: " not in message:
+            for tab in self.open:
+                if tab.scene == scene:
+                    tab.watch.note_step()
+
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""
         self._set_open([])

@@ -23,6 +23,8 @@ class Change(NamedTuple):
     """Whole poses. Only a track that is keyed or baked on a frame keeps its values there."""
     is_exact: bool = False
     """For rows that the scene had, on other frames: they must hold without the solver's say."""
+    is_declared: bool = False
+    """Whether the operation has told the intent what it sets, and the rest merely follows that."""
 
 
 def keyed(

@@ -19,7 +19,7 @@ import numpy as np
 
 from ..bounds import Bounds, read_bounds, write_bounds
 from ..context import EditPhase, TabContext
-from ..editing.key_plans import declare_plan
+from ..editing.key_plans import declare_differences, declare_plan
 from ..editing.policy import custom_tangents_refusal, protect_tracks
 from ..editing.transaction import Edit
 from ..editing.writing import resize
@@ -102,6 +102,8 @@ class ClipEdit(Edit):
         protect_tracks(self, "LOCKED_TRACK")
         declare_plan(self, plan)
         yield from self._cover(self._reach_of(clip, plan, frames), frames)
+        if not change.is_declared:
+            declare_differences(self, clip.subject, clip.as_capture(change.frames, change.rows))
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         if frames[-1] >= clip.count:
@@ -167,6 +169,7 @@ class ClipEdit(Edit):
         def inside(model: Any, updater: Any) -> None:
             self._editors = model, updater
             advance(_FRAMES_PER_TRANSACTION, is_open=True)
+            self.guard.require_seen()
 
         while True:
             if advance(_FRAMES_PER_TURN, is_open=False):
@@ -205,6 +208,8 @@ class ClipEdit(Edit):
         """Capture those frames that no earlier write could reach, and so are as they were."""
         new = sorted(frames_in(spans) - frames_in(self.spans))
         parts = yield from self._captured(new, self.tracks, self.frame_count)
+        for part in zip(*parts, strict=True):
+            self.guard.note_before(list(part), self.frame_count)
         if self.context.edit_phase is EditPhase.PREPARING:
             yield OPEN_TRANSACTION
             stored = {min(frame, self.frame_count - 1) for frame in _sample(written)}

@@ -1,5 +1,6 @@
 """The `pose` operation."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -61,9 +62,22 @@ def pose(
     keys = changed | named & free_tracks(edit)
     yield from hold_key_poses(edit, keys, frame, frame)
     plan = {key: keyed(clip.tracks[key], [frame], interpolation) for key in keys}
-    yield from edit.write(clip, Change(plan, np.array([frame]), row))
+    if is_declared := not rest and from_frame is None:
+        _declare(edit, frame, roles, hands)
+    yield from edit.write(clip, Change(plan, np.array([frame]), row, is_declared=is_declared))
     note_key_pose(edit, keys, frame)
     return result
+
+
+def _declare(edit: ClipEdit, frame: int, roles: dict[str, Result], sides: Iterable[str]) -> None:
+    character = edit.clip.character
+    for role, goal in roles.items():
+        points = character.points if role == "body" else roles_of(character).points[role]
+        ids = [point.data_id("global_position") for point in points.values()]
+        edit.intent.add_values([frame], ids, is_relative=not goal.keys() & {"at", "look_at"})
+    for side in sides:
+        joints = (segment.joint for segment in segments_of(character)[side].values())
+        edit.intent.add_values([frame], [joint.data_id("local_rotation") for joint in joints])
 
 
 def _goal(clip: Clip, frame: int, points: Array, role: str, space: str, **given: Any) -> Goal:

@@ -70,7 +70,7 @@ class Storing:
             solved = cells & is_solved & held
             rows = self._checked(frames, rows, clip.now(frames, solved), solved)
         changed = np.unique(subject.attribute_at[cells.any(axis=0)]).tolist()
-        self._edit.intent.add_values(frames.tolist(), [subject.attributes[n].id for n in changed])
+        self._edit.intent.allow_values(frames.tolist(), [subject.attributes[n].id for n in changed])
         clip.known.update(zip(frames.tolist(), np.where(held, rows, np.nan), strict=True))
 
     def _checked(self, frames: Array, rows: Values, found: Values, solved: Cells) -> Values:

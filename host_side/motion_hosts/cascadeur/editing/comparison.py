@@ -24,11 +24,27 @@ class Intent:
     """By track id, then frame: the section to be there."""
     values: dict[int, set[Any]] = field(default_factory=dict)
     """By frame: the ids of the data and settings that it sets."""
+    written: dict[int, set[Any]] = field(default_factory=dict)
+    """Those of `values` that it is sure to set, and which its caller has then seen."""
+    replaced: dict[int, set[Any]] = field(default_factory=dict)
+    """Those of `written` whose new values do not build on the present ones."""
 
-    def add_values(self, frames: Collection[int], ids: Collection[Any]) -> None:
-        new = set(ids)
-        for frame in frames:
-            self.values[frame] = self.values[frame] | new if frame in self.values else new
+    def add_values(
+        self, frames: Collection[int], ids: Collection[Any], *, is_relative: bool = False
+    ) -> None:
+        self.allow_values(frames, ids)
+        for table in (self.written,) if is_relative else (self.written, self.replaced):
+            _add(table, frames, ids)
+
+    def allow_values(self, frames: Collection[int], ids: Collection[Any]) -> None:
+        """They may change, but the edit does not set them."""
+        _add(self.values, frames, ids)
+
+
+def _add(table: dict[int, set[Any]], frames: Collection[int], ids: Collection[Any]) -> None:
+    new = set(ids)
+    for frame in frames:
+        table[frame] = table[frame] | new if frame in table else new
 
 
 def check_sections(

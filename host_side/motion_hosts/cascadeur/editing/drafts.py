@@ -59,6 +59,7 @@ class Rewrite:
         subjects, count = list(self.frames), self._wanted.count
         frames = set().union(*self.frames.values())
         edit = Edit(context, label, subjects, frames, code=code, resizes=True)
+        edit.guard.refuses = False
         edit.require_unprotected(key for key, own in self.tracks.items() if own)
         goals = [(subject, self._goal(subject, edit.spans)) for subject in subjects]
 

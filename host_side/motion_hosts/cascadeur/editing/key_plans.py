@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ..failures import Refusal
-from ..recording.capture import Capture
+from ..recording.capture import Capture, beyond_tolerance
 from ..recording.subjects import Subject
 from ..tracks import Section, write_sections
 from .transaction import Edit
@@ -25,6 +27,7 @@ def declare_plan(edit: Edit, plan: Plan) -> None:
 
 
 def apply_plan(edit: Edit, model: Any) -> None:
+    edit.guard.require_seen()
     if any((plan := edit.intent.sections).values()):
         editor = model.layers_editor()
         for key, sections in plan.items():
@@ -39,8 +42,23 @@ def apply_captures(
     for subject, target in targets:
         plan = {key: sections_to_regain(edit.tracks[key], target) for key in subject.track_ids}
         declare_plan(edit, plan)
-        edit.intent.add_values(target.frames.tolist(), [a.id for a in subject.attributes])
+        edit.intent.allow_values(target.frames.tolist(), [a.id for a in subject.attributes])
+        declare_differences(edit, subject, target)
+    edit.guard.require_seen()
     rewrite(edit.scene, model, updater, targets, count)
+
+
+def declare_differences(edit: Edit, subject: Subject, target: Capture) -> None:
+    """A value that is already as captured is not overwritten."""
+    before = edit.before[edit.subjects.index(subject)]
+    present = np.full(target.values.shape, np.nan, np.float32)
+    rows = np.isin(target.frames, before.frames)
+    present[rows] = before.at(target.frames[rows])
+    is_new = np.isnan(present) & ~np.isnan(target.values)
+    cells = (is_new | beyond_tolerance(subject, target.values, present)) & subject.is_source
+    for frame, marked in zip(target.frames.tolist(), cells, strict=True):
+        if indices := set(subject.attribute_at[marked].tolist()):
+            edit.intent.add_values([frame], [subject.attributes[index].id for index in indices])
 
 
 def guests_on(edit: Edit, key: str) -> set[Any]:

@@ -26,6 +26,7 @@ from ..rig.character import Character
 from ..rig.roles import roles_of
 from ..scene_objects import native_value
 from ..values import plain
+from ..watching.showing import show
 from ..winding import wound_like
 from .body import BodyEdit
 from .key_plans import apply_plan
@@ -76,6 +77,7 @@ def save_pose_file(
     checksum = digest(payload)
     content = json.dumps({"payload": payload, "sha256": checksum}, indent=2).encode()
     _create(path, content)
+    show(context, [*character.points.values(), *character.joints.values()], [frame])
     written = {"path": path, "sha256": checksum, "bytes": len(content)}
     return {"saved": True, **written, **shared, "storage": "A JSON file, which outlasts the tab."}
 

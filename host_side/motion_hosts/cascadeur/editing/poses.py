@@ -114,7 +114,8 @@ class PoseEdit(BodyEdit):
             self._widest_gap = worst_gap(self.gaps + self.check_connections(in_betweens))
 
     def _write(self, model: Any, updater: Any) -> None:
-        write_targets(self, model, updater, self._targets(self.written), self._targets(self._held))
+        targets, anchors = self._targets(self.written), self._targets(self._held)
+        write_targets(self, model, updater, targets, anchors, is_relative=self._is_relative)
 
     def _targets(self, marks: Marks) -> Targets:
         return {

@@ -54,6 +54,9 @@ def save_snapshot(context: TabContext, subjects: list[Subject], about: Result) -
     if (snapshot_id := add_record(context, Record(about, saved))) is None:
         home = context.home
         raise Refusal("FILESYSTEM_ERROR", f"Cannot write in {home}. Free some space there.")
+    for subject, found in zip(subjects, saved, strict=True):  # A restore builds on this state.
+        context.tab.watch.take(subject, found, subject.read_tracks(scene), count)
+        context.viewer.tracks.update(subject.track_ids)
     storage = "Kept on disk until the tab closes."
     return {**about, "snapshot_id": snapshot_id, "frame_count": count, "storage": storage}
 

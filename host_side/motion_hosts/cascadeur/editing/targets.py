@@ -47,14 +47,20 @@ def declare_keys(
 
 
 def write_targets(
-    edit: Edit, model: Any, updater: Any, targets: Targets, anchors: Targets | None = None
+    edit: Edit,
+    model: Any,
+    updater: Any,
+    targets: Targets,
+    anchors: Targets | None = None,
+    *,
+    is_relative: bool = False,
 ) -> None:
     """Make the planned keys and set the values. `anchors` are written only to hold them."""
-    apply_plan(edit, model)
     writes = {frame: _native(own, frame) for frame, own in targets.items()}
     for frame, values in writes.items():
-        edit.intent.add_values([frame], values)
+        edit.intent.add_values([frame], values, is_relative=is_relative)
         values.update(_native((anchors or {}).get(frame, {}), frame))
+    apply_plan(edit, model)
     write_values(edit.scene, model, updater, edit.subjects[0], writes)
     interpolate(updater)
 

@@ -13,7 +13,8 @@ and `verify` fail by raising, best with a Mismatch that names the cause. The edi
 `rolled_back` or, behind the recovery gate, as `recovery_required`.
 
 `verify` checks that the edit did what it was meant to. That it did nothing else is checked here,
-against `intent`. A character is read once more in a later turn, before the result is given.
+against `intent`, as is that it overwrites no change that its caller has not seen. A character is
+read once more in a later turn, before the result is given.
 """
 
 import functools
@@ -40,6 +41,7 @@ from ..staleness.characters import note_refresh
 from ..tracks import Track
 from .comparison import Intent, SideEffects, check_sections
 from .gate import close_gate
+from .guard import Guard
 from .journaling import add_record
 from .rollback import Rollback
 from .second_look import change_in_next_turn
@@ -112,6 +114,7 @@ class Edit:
         solved = {key for s in subjects if solves for key in s.point_tracks if key} - written
         self.spans = spans or self._reach(written, solved)
         self.intent = Intent(self.frames)
+        self.guard = Guard(context, subjects, self.tracks, self.intent)
         self.protected = {k: t.lock_refusal() for k, t in self.tracks.items() if t.layer.is_locked}
         """By track id, the refusal that a change to that track meets."""
         self.before: list[Capture] = []
@@ -142,8 +145,12 @@ class Edit:
     def commit(self, apply: Apply, verify: Callable[[], object] = lambda: None) -> None:
         def whole(model: Any, updater: Any) -> None:
             self.before = self._capture(self.tracks)
+            self.guard.note_before(self.before, self.frame_count)
+            if self.intent.written:
+                self.guard.require_seen()
             self.context.edit_phase = EditPhase.BEGUN
             apply(model, updater)
+            self.guard.require_seen()
             self._require_protected_unmoved()
             for subject in self.subjects if self.ends_interpolated else ():
                 note_refresh(subject, self.spans)
@@ -153,13 +160,15 @@ class Edit:
     def read_before(self, read: Callable[[], T]) -> T:
         """Ahead of `commit_steps`, which has no `apply`: capture and `read` with no frame stale."""
         self.before, found = peek(self.scene, lambda: (self._capture(self.tracks), read()))
+        poses = [a.id for s in self.subjects for a in s.attributes if a.kind.width > 1]
+        self.intent.add_values(self.intent.frames, poses)
+        self.guard.note_before(self.before, self.frame_count)
+        self.guard.require_seen()
         return found
 
     def commit_steps(self, steps: list[Callable[[], object]], verify: Callable[[], object]) -> None:
         """For a tool of the app that makes its own Undo step and may set any pose, as Mirror."""
         assert self.before, "Call read_before first."
-        poses = [a.id for s in self.subjects for a in s.attributes if a.kind.width > 1]
-        self.intent.add_values(self.intent.frames, poses)
         self.context.edit_phase = EditPhase.BEGUN
         self._run(steps, verify)
 
@@ -171,6 +180,7 @@ class Edit:
                 self._steps_made += 1
             self._read_back()
             verify()
+            self.guard.note_after(self.after, self.tracks_after)
         except Exception as cause:
             if self.context.edit_phase is EditPhase.PREPARING:
                 raise
@@ -302,6 +312,8 @@ class Edit:
         )
         self._cause, self._rollback = cause, done
         done.run()
+        if done.was_needed:
+            self.guard.note_rollback(done.targets)
         if isinstance(cause, Refusal) and not (done.steps or done.was_needed):
             return Refusal(cause.code, cause.message, **cause.details)
         return self._failure(done.is_verified)

@@ -110,7 +110,7 @@ def capture(
     to_read: dict[str | None, list[int]] = {}
     for key, track in tracks.items():
         sampled = (frame for frame in (between or {}).get(key, ()) if frame < count)
-        to_read[key] = sorted(_held_frames(track, spans_stored).union(whole, sampled))
+        to_read[key] = sorted(held_frames(track, spans_stored).union(whole, sampled))
     to_read[None] = sorted(set(whole).union(*to_read.values()))  # For an object on no track.
     frames = np.array(to_read[None], np.intp)
     values = np.full((len(frames), subject.width), np.nan, np.float32)
@@ -159,7 +159,7 @@ def _sections(tracks: Mapping[str, Track], spans: Spans) -> dict[str, dict[int, 
     return {key: track.sections_within(spans) for key, track in tracks.items()}
 
 
-def _held_frames(track: Track, spans: Spans) -> set[int]:
+def held_frames(track: Track, spans: Spans) -> set[int]:
     """Its keys and baked frames."""
     held: set[int] = set()
     for first, last in spans:

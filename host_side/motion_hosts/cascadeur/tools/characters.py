@@ -13,6 +13,7 @@ from ..rig import character as rigs
 from ..rig.character import Character
 from ..rig.skeleton import skeleton_page
 from ..staleness.marks import mark, stale_in_character
+from ..watching.showing import show, show_keys
 
 
 @handler
@@ -37,15 +38,18 @@ def get_character_skeleton(
         "identity_scope": "Ids last across saves. Import or a new rig may change them.",
         "track_sections_included": include_track_sections,
     }
-    return result | skeleton_page(
-        character, parts, include_track_sections, offset, context.room_in(result)
-    )
+    page = skeleton_page(character, parts, include_track_sections, offset, context.room_in(result))
+    for track in character.tracks() if page["tracks"] else ():
+        if keys := page["tracks"].get(track.key, {}).get("keys"):
+            show_keys(context, track, keys)
+    return result | page
 
 
 @handler
 def get_character_pose(context: TabContext, character_id: str, frame: int, offset: int) -> Result:
     character = context.tab.character(character_id)
     stale = stale_in_character(context.tab, character, [stored_frame(context.tab.scene, frame)])
+    show(context, [*character.points.values(), *character.joints.values()], [frame])
     return _with_pose(mark(stale), context, character, frame, offset)
 
 

@@ -16,13 +16,15 @@ from ..rig.hands import curl_axes_of, hands_of, segment_of
 from ..rig.vectors import listed
 from ..scene_objects import pose_matches
 from ..staleness.marks import mark, stale_in_character
+from ..watching.showing import show
 
 
 @handler
 def get_hand_pose(context: TabContext, character_id: str, frame: int) -> Result:
     character = context.tab.character(character_id)
     pose = _hand_pose(context, character, stored_frame(context.tab.scene, frame))
-    fingers = (joint for own in hands_of(character).values() for joint in own.values())
+    fingers = [joint for own in hands_of(character).values() for joint in own.values()]
+    show(context, fingers, [frame])
     pose |= mark(stale_in_character(context.tab, character, [frame], fingers))
     axes = {
         side: {segment: listed(axis) for segment, axis in own.items()}

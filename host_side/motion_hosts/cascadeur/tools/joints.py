@@ -22,6 +22,7 @@ from ..scene_objects import Pose, object_named
 from ..staleness.marks import MARK_ROOM, mark, stale_in_objects
 from ..tracks import Track, plan_keys
 from ..values import plain
+from ..watching.showing import show
 
 _SECTIONS_EACH_WAY = 5
 _ROOM_FOR_NOTES = 400
@@ -38,6 +39,7 @@ def get_pose(
         names = list(tree.joints)[offset:]
         listed = _describe_tree(context, tree, frame, names, context.room_in({}) - MARK_ROOM, {})
         shown = [tree.joints[name] for name in listed["joints"]]
+        show(context, shown, [frame])
         stale = stale_in_objects(context.tab, shown, [frame])
         return listed | mark(stale) | page_marks(offset, len(shown), len(tree.joints))
     result = {
@@ -49,9 +51,9 @@ def get_pose(
     named = cache(partial(object_named, scene))
     transforms = (named(name).transform(frame) for name in objects[offset:])
     page = take_fitting(transforms, context.room_in(result) - MARK_ROOM)
-    result |= mark(
-        stale_in_objects(context.tab, map(named, objects[offset:][: len(page)]), [frame])
-    )
+    listed_objects = list(map(named, objects[offset:][: len(page)]))
+    show(context, listed_objects, [frame])
+    result |= mark(stale_in_objects(context.tab, listed_objects, [frame]))
     return {**result, "objects": page, **page_marks(offset, len(page), len(objects))}
 
 
@@ -151,6 +153,7 @@ def _declare_key(edit: Edit, track: Track, frame: int, interpolation: str | None
 def _transform_in(context: TabContext, space: str, name: str, frame: int | None) -> Result:
     scene = context.tab.scene
     target, frame = object_named(scene, name), stored_frame(scene, frame)
+    show(context, [target], [frame])
     parent = parent_of(scene.behaviour_viewer(), target.id)
     return {
         "scene_name": context.tab.name,

@@ -16,6 +16,7 @@ from ..recording.subjects import subjects_of
 from ..registry import handler
 from ..replies import Result, page_marks, size, take_fitting
 from ..tracks import MODES, Section, Track, nearest_keys, plan_keys, same_section
+from ..watching.showing import show_keys
 
 _IK_FK = ("IK", "FK", "GR")
 _OBJECTS_LISTED = 3
@@ -50,6 +51,8 @@ def get_keys(
             break
         listed.setdefault(track, entry)["keys"] += keys
         shown += 1
+    for track, entry in listed.items():
+        show_keys(context, track, [key["frame"] for key in entry["keys"]])
     return {**result, **page_marks(offset, shown, len(rows)), "tracks": list(listed.values())}
 
 

@@ -23,6 +23,7 @@ from ..rig.roles import roles_of
 from ..rig.slots import FEET
 from ..staleness.marks import MARK_ROOM, mark, stale_in_character, stale_in_objects
 from ..tracks import Track
+from ..watching.showing import show
 
 _SHEET_POSES = 6
 _TRAIL_SAMPLES = 240
@@ -69,6 +70,7 @@ def draw_pose_sheet(
     poses = _positions(scene, list(joints.values()), frames).round(2).tolist()
     trailing = [named[name] for name in trails]
     paths = _positions(scene, trailing, trailed).round(2)
+    show(context, [*joints.values(), *(character.points.values() if root is None else ())], frames)
     stale = stale_in_objects(context.tab, joints.values(), frames)
     stale |= stale_in_objects(context.tab, trailing, trailed)
     return {
@@ -116,6 +118,7 @@ def inspect_character_motion(
     if offset == 0:
         outlines = (_outline(character, track) for track in character.tracks())
         result["tracks"] = dict(take_fitting(outlines, context.result_limit // 5))
+        show(context, [*character.points.values(), *character.joints.values()])
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
         places, stale = yield from _read_points(context, character, frames)

@@ -16,12 +16,14 @@ from ..replies import Result
 from ..scene_objects import SceneObject, object_named
 from ..staleness.marks import mark, stale_in_objects
 from ..tracks import plan_keys
+from ..watching.showing import show
 
 
 @handler
 def get_transform(context: TabContext, object: str, frame: int | None = None) -> Result:
     scene = context.tab.scene
     target, frame = object_named(scene, object), stored_frame(scene, frame)
+    show(context, [target], [frame])
     stale = stale_in_objects(context.tab, [target], [frame])
     return {"scene_name": context.tab.name, **target.transform(frame), **mark(stale)}
 

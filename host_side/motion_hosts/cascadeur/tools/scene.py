@@ -10,6 +10,7 @@ from ..playhead import move_playhead, playhead
 from ..registry import handler
 from ..replies import Result, page_marks, take_fitting
 from ..staleness.marks import frames_in_doubt
+from ..watching.showing import show_name
 
 
 @handler
@@ -38,6 +39,9 @@ def get_objects(context: TabContext, offset: int, limit: int) -> Result:
         for each in ids[offset : offset + limit]
     )
     objects = take_fitting(described, context.room_in(result))
+    track_of = context.tab.scene.layers_viewer().layer_id_by_obj_id_or_null
+    for each, listed in zip(ids[offset:], objects, strict=False):
+        show_name(context, listed["name"], each, None if (own := track_of(each)).is_null() else own)
     return {**result, **page_marks(offset, len(objects), len(ids)), "objects": objects}
 
 

@@ -17,6 +17,7 @@ from ..rig.character import Character
 from ..rig.hinges import hinges_of
 from ..rig.roles import roles_of
 from ..staleness.marks import MARK_ROOM, mark, stale_in_character
+from ..watching.showing import show
 
 _SPACE = "world positions in native scene units"
 _READBACK_TOOL = "get_semantic_pose_sequence"
@@ -53,6 +54,7 @@ def get_semantic_pose(
     character = context.tab.character(character_id)
     frames = [stored_frame(context.tab.scene, frame)]
     pose = next(_poses(context, character, frames, roles, include_joint_state))
+    _show(context, character, [pose])
     return pose | mark(_stale_among(context, character, [pose]))
 
 
@@ -72,6 +74,7 @@ def get_semantic_pose_sequence(
     end = offset + _add_poses(
         result, lessened, character, frames[offset:], roles, include_joint_state
     )
+    _show(context, character, result["poses"])
     result |= mark(_stale_among(context, character, result["poses"]))
     if end < len(frames):
         note_omitted(result, "poses", f"Call again with offset {end}.")
@@ -218,6 +221,14 @@ def _poses(
         if joint_state:
             pose["joint_state"] = {role: roles.joints[role].state(frame) for role in selected}
         yield _identity(context, character) | rounded(pose)
+
+
+def _show(context: TabContext, character: Character, poses: list[Result]) -> None:
+    points = roles_of(character).points
+    listed = (
+        point for pose in poses[:1] for role in pose["pose"] for point in points[role].values()
+    )
+    show(context, listed, [pose["frame"] for pose in poses])
 
 
 def _stale_among(context: TabContext, character: Character, poses: list[Result]) -> set[int]:

@@ -19,6 +19,7 @@ from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject, subjects_of
 from ..replies import Result
 from ..tracks import LINEAR, STEP, Track
+from ..watching.showing import locks_named
 
 
 @edit_handler
@@ -83,6 +84,7 @@ def extend_timeline(context: TabContext, last_frame: int) -> Result:
             bounds[name] = last_frame
     edit.once_completed.append(lambda: write_bounds(context.tab.view, Bounds(**bounds)))
     shifts = (np.nanmax(np.abs(reread(scene, s, old) - old.values)) for s, old in bendable)
+    result |= locks_named(Track(scene, k) for k, own in layers.items() if own.obj_ids)
     return result | {
         "extended": True,
         "frame_count": frame_count(scene),

@@ -1,0 +1,65 @@
+"""Comparing the whole scene with what is known of it."""
+
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+from ..context import TabContext
+from ..frames import frame_count
+from ..nodes import parent_of
+from ..tab import Tab
+from ..tracks import Track
+from ..values import plain
+from .changes import ARTIST, Author
+from .scanning import END, scan
+
+T = TypeVar("T")
+LENGTH = ("frame_count", "")
+
+
+def survey(context: TabContext, by: Author = ARTIST) -> Generator[None, None, dict[str, str]]:
+    """Find every change, as one `by` that author. Gives, by name, why a track could not be read."""
+    tab, watch = context.tab, context.tab.watch
+    tracks = [Track(tab.scene, track_id) for track_id in tab.scene.layers_viewer().layers_map()]
+    for gone in watch.tracks.keys() - {track.key for track in tracks}:
+        watch.forget_track(gone)
+    watch.take_outline({**dict.fromkeys(watch.outline), **_outline(tab, tracks)}, by)
+    todo = {watch.known(track).key: [(0, END)] for track in tracks}
+    unreadable = yield from scan(context, todo, by)
+    watch.backlog.clear()
+    return unreadable
+
+
+def start_watching(context: TabContext) -> Generator[None, None, None]:
+    """Give the caller a baseline for get_changes, unless it has one."""
+    if context.viewer.news is None:
+        yield from survey(context)
+        context.viewer.news = {}
+
+
+def own_changes(context: TabContext, steps: Generator[None, None, T]) -> Generator[None, None, T]:
+    """For a write that is no `Edit`, such as an import: all that `steps` change is the caller's."""
+    watch = context.tab.watch
+    yield from survey(context)
+    earlier = set(watch.tracks)
+    try:
+        return (yield from steps)
+    finally:
+        if context.tabs.is_open(context.tab):
+            yield from survey(context, context.author)
+            context.viewer.tracks.update(watch.tracks.keys() - earlier)
+
+
+def _outline(tab: Tab, tracks: list[Track]) -> dict[tuple[str, str], Any]:
+    model, behaviours = tab.scene.model_viewer(), tab.scene.behaviour_viewer()
+    outline: dict[tuple[str, str], Any] = {LENGTH: frame_count(tab.scene)}
+    track_of: dict[Any, str] = {}
+    for track in tracks:
+        outline["track_name", track.key] = track.name
+        outline["locked", track.key] = bool(track.layer.is_locked) or None
+        track_of |= dict.fromkeys(track.layer.obj_ids, track.key)
+    for object_id in model.get_objects():
+        key = object_id.to_string()
+        outline["object", key] = model.get_object_name(object_id)
+        outline["parent", key] = plain(parent_of(behaviours, object_id))
+        outline["track", key] = track_of.get(object_id)
+    return outline
