@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from .nodes import Node
 from .replies import size
+from .seen.changes import Author
+from .seen.viewers import Viewer
 from .tab import Tab
 from .tabs import Tabs
 from .tracks import Track
-from .watching.changes import Author
-from .watching.viewers import Viewer
 
 _FOR_PAGE_MARKS_AND_NOTES = 300
 

@@ -18,9 +18,9 @@ from .context import AppContext, TabContext
 from .failures import Failure, Refusal, State
 from .mailbox import Entry, Mailbox, exists, read_json
 from .registry import HANDLERS, run_guards
+from .seen.changes import Author
 from .tab import Tab
 from .tabs import Tabs
-from .watching.changes import Author
 from .watching.showing import record_shown
 
 Steps = Generator[None, None, dict[str, Any]]

@@ -33,7 +33,7 @@ from .recording.capture import Capture
 from .recording.journal import Journal
 from .recording.recovery import Gate
 from .rig.character import Character, Rigs, list_characters, rig_infos
-from .watching.watch import Watch
+from .seen.watch import Watch
 
 _SCRATCH_FILES = ("scratch.casc", "copy.casc", "closed.casc")
 

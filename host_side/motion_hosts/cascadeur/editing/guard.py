@@ -10,9 +10,9 @@ from ..frames import frame_count
 from ..recording.capture import Capture, capture
 from ..recording.subjects import Subject
 from ..replies import take_fitting
+from ..seen.changes import ARTIST, BAKED, HOLDS, KEY, Author, Change
+from ..seen.known import changed_traits, traits
 from ..tracks import FIXED, Section, Track
-from ..watching.changes import ARTIST, BAKED, HOLDS, KEY, Author, Change
-from ..watching.known import changed_traits, traits
 from ..watching.survey import LENGTH
 from ..watching.wording import Wording, sentence
 from .comparison import Intent

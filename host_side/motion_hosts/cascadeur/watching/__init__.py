@@ -1,16 +1,9 @@
-"""Who changed what in a tab, and what each agent has seen of it.
+"""Keeping a tab's `seen.Watch` in step with the app, and telling what it has found.
 
-The app counts no edits, so the tab's `Watch` keeps one copy of the authored data that calls have
-met. Each fresh capture is compared with it. What differs after an agent's own commit is that
-agent's change; what differs at any other time is the artist's.
-
-    known      the copy of one track, and how a capture differs from it
-    viewers    for one agent, the changes that it has not seen, and those that it has not asked for
-    watch      all of these for a tab
-    scanning   reading tracks into the copy, in slices
+    scanning   reading tracks into it, in slices
     showing    what a read calls: `show`, `show_keys`
     survey     the whole scene: `start_watching`, `own_changes`
     wording    changes in an animator's terms
 
-Edits need no call of their own: `editing.guard` works from an edit's intent.
+An `Edit` needs no call of its own: `editing.guard` works from its intent.
 """

@@ -17,10 +17,10 @@ from ..recording.capture import capture
 from ..recording.spans import Spans, joined
 from ..recording.subjects import Subject, character_subject
 from ..rig.character import Members, memberships, rig_infos
+from ..seen.changes import ARTIST, Author
 from ..tab import Tab
 from ..tabs import Tabs
 from ..tracks import FIXED, Track
-from .changes import ARTIST, Author
 
 END = 2**31
 """Past any clip's end, so that keys which come later are changes too."""

@@ -13,9 +13,9 @@ from ..nodes import Node
 from ..recording.spans import Spans, covers, joined, spans_of
 from ..replies import Result
 from ..scene_objects import SceneObject
+from ..seen.changes import KEY
+from ..seen.known import KnownTrack
 from ..tracks import Track, track_holding
-from .changes import KEY
-from .known import KnownTrack
 from .scanning import END, Scanner, around, scan
 
 _NEARBY = 16

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from ..context import TabContext
 from ..frames import frame_count
 from ..nodes import parent_of
+from ..seen.changes import ARTIST, Author
 from ..tab import Tab
 from ..tracks import Track
 from ..values import plain
-from .changes import ARTIST, Author
 from .scanning import END, scan
 
 T = TypeVar("T")

@@ -13,9 +13,9 @@ from ..replies import Result
 from ..rig.character import memberships, rig_infos
 from ..rig.hands import hands_of
 from ..rig.roles import roles_of
+from ..seen.changes import BAKED, HOLDS, KEY, SCENE, Change
 from ..tab import Tab
 from ..tracks import Track
-from .changes import BAKED, HOLDS, KEY, SCENE, Change
 
 _FRAMES_LISTED = 60
 _FRAMES_SAID = 6
