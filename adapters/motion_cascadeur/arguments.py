@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 
 from motion_broker.tools.declaration import Read, Write
 
+CLIP_FRAMES_LIMIT = 20_000
+
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Frame = Annotated[int, Meta(ge=0)]
 Offset = Annotated[int, Meta(ge=0)]
@@ -39,6 +41,15 @@ def require_unit_length(field: str, rotation: list[float] | None) -> None:
 def require_ordered(start_frame: int, end_frame: int | None) -> None:
     if end_frame is not None and end_frame < start_frame:
         raise ValueError("`end_frame` must not be before `start_frame`")
+
+
+def require_key_change(action: str, frames: list[int], changes: bool) -> None:
+    if action == "change" and not changes:
+        raise ValueError("Give `interpolation`, `left_weight` or `right_weight`")
+    if action == "delete" and changes:
+        raise ValueError("A deleted key takes no interpolation or weight")
+    if action == "delete" and 0 in frames:
+        raise ValueError("Every track needs its key at frame 0; take it out of `frames`")
 
 
 def _require_pose(position: list[float] | None, rotation_wxyz: list[float] | None) -> None:

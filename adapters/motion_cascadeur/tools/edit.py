@@ -17,7 +17,10 @@ class CascadeurEdit(TabWrite):
     pose: `roles` maps body, pelvis, chest, head, or left_/right_ hand, foot, elbow, knee to {at |
     by: [x,y,z], turn: [degrees about X,Y,Z], look_at: point or object name}, in world cm, Y up (in
     space "character": +Z ahead, +X its left). Elbows and knees follow, feet stay, and body's `at`
-    is on the floor. `hands` maps left or right to a curl, 0 to 1."""
+    is on the floor. `hands` maps left or right to a curl, 0 to 1. `start` and `end` default to
+    the whole animation. retime shifts or scales them. trim keeps them, from frame 0. loop makes the
+    end match the start. repeat plays them `times` times in all, with their travel. copy puts a pose
+    or range where this character stands. attach makes a prop follow a role. `only` lists roles."""
 
     title = "Edit a character's animation"
     edit_kind = "typed"

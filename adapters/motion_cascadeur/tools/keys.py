@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from motion_cascadeur.arguments import (
+    CLIP_FRAMES_LIMIT,
     Frame,
     Interpolation,
     Offset,
@@ -12,11 +13,11 @@ from motion_cascadeur.arguments import (
     TabEdit,
     TabRead,
     Weight,
+    require_key_change,
     require_ordered,
 )
 from motion_cascadeur.character_arguments import CharacterId, CharacterWrite
 
-CLIP_FRAMES_LIMIT = 20_000
 Tracks = Annotated[list[str], Meta(min_length=1)]
 
 
@@ -57,12 +58,7 @@ class EditKeys(TabEdit):
         if self.tracks is None and self.character_id is None:
             raise ValueError("Give `tracks`, `character_id` or both")
         changes = any((self.interpolation, self.left_weight, self.right_weight))
-        if self.action == "change" and not changes:
-            raise ValueError("Give `interpolation`, `left_weight` or `right_weight`")
-        if self.action == "delete" and changes:
-            raise ValueError("A deleted key takes no interpolation or weight")
-        if self.action == "delete" and 0 in self.frames:
-            raise ValueError("Every track needs its key at frame 0; take it out of `frames`")
+        require_key_change(self.action, self.frames, changes)
 
 
 class ExtendTimeline(TabEdit):

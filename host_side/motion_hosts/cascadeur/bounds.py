@@ -30,3 +30,13 @@ def write_bounds(view: Any, bounds: Bounds) -> None:
     boundary = view.animation_boundary()
     for name, frame in bounds._asdict().items():
         setattr(boundary, name, frame)
+
+
+def fit_bounds(view: Any, old_count: int, count: int) -> None:
+    """Those that were at the clip's end go with it, and none is left past a shortened clip."""
+    bounds = read_bounds(view)
+    for first, last in (Bounds._fields[:2], Bounds._fields[2:]):
+        if min(old_count, count) - 1 <= getattr(bounds, last) < max(old_count, count):
+            ends = {first: min(getattr(bounds, first), count - 1), last: count - 1}
+            bounds = bounds._replace(**ends)
+    write_bounds(view, bounds)

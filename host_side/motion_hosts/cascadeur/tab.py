@@ -9,6 +9,7 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     spare_*    an undo that has to leave them    there are too many keys
     gate       a rollback that was not verified  the scene is restored, or accepted as it is
     posed      each edit that poses a character  never; a frame counts only while it has its key
+    grips      each attach                       never; one counts only while its prop is in place
     swept_to   set_current_frame                 never; it counts only while the playhead is there
     checksums  each open and save                never
     playback   play_animation                    the next run replaces it
@@ -24,7 +25,7 @@ import os
 import uuid
 from dataclasses import dataclass, field
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from .checksums import is_same_file, sha256_if_readable
 from .failures import Refusal
@@ -51,6 +52,17 @@ class Scratch:
         return not path or (file.parent.name == self.folder_name and file.name in _SCRATCH_FILES)
 
 
+class Grip(NamedTuple):
+    """How a character holds a prop. `offset` and `turn` are in the role's axes at rest."""
+
+    character_id: str
+    role: str
+    offset: Any
+    turn: Any
+    start: int
+    end: int | None
+
+
 @dataclass(eq=False)
 class Tab:
     view: Any
@@ -69,6 +81,8 @@ class Tab:
     gate: Gate | None = None
     posed: dict[str, set[int]] = field(default_factory=dict)
     """By track id, the frames at which a caller has set a pose."""
+    grips: dict[str, Grip] = field(default_factory=dict)
+    """By the prop's id."""
     swept_to: int | None = None
     """Where we last put the playhead, which brought every frame up to there up to date."""
     checksums: dict[str, str | None] = field(default_factory=dict)

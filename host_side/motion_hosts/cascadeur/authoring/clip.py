@@ -80,7 +80,11 @@ class Clip:
 
     def columns(self, node: Node, name: str) -> list[int]:
         """Of an authored channel, such as `local_rotation`. Empty if it is not one."""
-        return self._columns.get((node.key, name), [])
+        return self.channels(node).get(name, [])
+
+    def channels(self, node: Node) -> dict[str, list[int]]:
+        """By name, the columns of each that is authored."""
+        return self._channels.get(node.key, {})
 
     def points(self, rows: Values) -> Array:
         return rows[:, self.point_columns].astype(float)
@@ -103,16 +107,17 @@ class Clip:
             marks[np.ix_(between, self.column_tracks == key)] = False
         return marks
 
-    def read(self, frames: Iterable[int]) -> Work[Values]:
-        """A row for each frame. Past the clip's end, its last frame holds."""
+    def read(self, frames: Iterable[int], columns: Cells | None = None) -> Work[Values]:
+        """A row for each frame, or those `columns` of it. Past the clip's end, its last holds."""
+        columns = self.subject.is_source if columns is None else columns
         wanted = np.array(list(frames), np.intp).clip(max=self.count - 1)
         distinct, order = np.unique(wanted, return_inverse=True)
         rows = np.empty((len(distinct), self.subject.width), np.float32)
         for window in windows(len(distinct)):
             own = distinct[window]
-            if not (held := self.held(own))[:, self.subject.is_source].all():
+            if not (held := self.held(own))[:, columns].all():
                 yield OPEN_TRANSACTION
-            rows[window] = self.now(own, np.broadcast_to(self.subject.is_source, held.shape))
+            rows[window] = self.now(own, np.broadcast_to(columns, held.shape))
             self.note(own, np.where(held, rows[window], np.nan))
             yield len(own)
         return rows[order]
@@ -136,9 +141,10 @@ class Clip:
         return np.array(rows, np.float32).reshape(len(frames), self.subject.width)
 
     @cached_property
-    def _columns(self) -> dict[tuple[str, str], list[int]]:
-        return {
-            (attribute.node.key, attribute.name): list(range(own.start, own.stop))
-            for attribute, own in self.subject.attribute_columns()
-            if attribute.is_source
-        }
+    def _channels(self) -> dict[str, dict[str, list[int]]]:
+        found: dict[str, dict[str, list[int]]] = {}
+        for attribute, own in self.subject.attribute_columns():
+            if attribute.is_source:
+                columns = list(range(own.start, own.stop))
+                found.setdefault(attribute.node.key, {})[attribute.name] = columns
+        return found

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..bounds import Bounds, read_bounds, write_bounds
+from ..bounds import Bounds, fit_bounds, write_bounds
 from ..context import EditPhase, TabContext
 from ..editing.key_plans import declare_differences, declare_plan
 from ..editing.policy import custom_tangents_refusal, protect_tracks
@@ -31,6 +31,7 @@ from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject
 from ..rig.connections import connection_gaps
 from ..staleness.characters import note_refresh
+from ..tab import Grip
 from ..tracks import FIXED, Track
 from .changes import Change, Plan
 from .clip import Clip
@@ -65,8 +66,11 @@ class ClipEdit(Edit):
         """What the timeline's bounds are to be, if an operation says."""
         self.posed: set[int] = set()
         """The frames that this edit has posed so far."""
+        self.grips: dict[str, Grip] = {}
+        """By id, the props that the character holds."""
+        self.reshaped: Spans = []
+        """For each write of the character, the frames whose poses it can have changed."""
         self._locked = dict(self.protected)
-        self._reshaped: Spans = []
         self._gap_limit = _GAP_LIMIT
         self._editors: tuple[Any, Any] = (None, None)
         self._read_after: list[Capture] = []
@@ -94,9 +98,8 @@ class ClipEdit(Edit):
         plan = _only_changes(clip, change.plan)
         if not (frames := sorted(set(change.frames.tolist()).union(*plan.values()))):
             return
-        if frames[-1] > max(LAST_FRAME, self.frame_count - 1):
-            message = f"That would reach frame {frames[-1]}, and a clip may end at {LAST_FRAME}."
-            raise Refusal("FRAME_OUT_OF_RANGE", message)
+        if frames[-1] >= clip.count:
+            require_within_limit(frames[-1])
         self.frames.update(frames)
         self.protected = dict(self._locked)
         protect_tracks(self, "LOCKED_TRACK")
@@ -116,6 +119,8 @@ class ClipEdit(Edit):
             yield 3 * (window.stop - window.start)
         yield OPEN_TRANSACTION
         interpolate(self._editors[1])
+        for other in self.clips.values():
+            other.tracks |= {key: clip.tracks[key] for key in other.tracks.keys() & plan}
 
     def shorten(self, count: int) -> Work[None]:
         """Drop the frames from `count` on, as far as no track has a key there."""
@@ -184,7 +189,7 @@ class ClipEdit(Edit):
         if self.context.edit_phase is EditPhase.BEGUN:
             yield OPEN_TRANSACTION
             self._require_protected_unmoved()
-            noted = spans_of(sorted(frames_in(self._reshaped))[:_FRAMES_NOTED])
+            noted = spans_of(sorted(frames_in(self.reshaped))[:_FRAMES_NOTED])
             for subject in self.subjects:
                 note_refresh(subject, noted)
         return result
@@ -197,7 +202,7 @@ class ClipEdit(Edit):
             low, high = track.reach(first, clip.count)[0], track.reach(last, clip.count)[1]
             reached += ((start, start) for start in track.starts_within(low, high))
             is_curve = key in plan or track.starts_within(first, last)
-            self._reshaped.append((low, high) if is_curve else (first, last))
+            self.reshaped += [(low, high) if is_curve else (first, last)] * (clip is self.clip)
             if plan.get(key) and track.section_over(first).interpolation == FIXED:
                 reached.append((track.start_of(first), first))
             if plan.get(key) and track.section_over(last).interpolation == FIXED:
@@ -256,14 +261,16 @@ class ClipEdit(Edit):
         return max((float(gap["max_connection_anchor_error"]) for gap in gaps), default=0.0)
 
     def _fit_bounds(self) -> None:
-        """They do not follow the clip's length. Any that the artist had set short of it stay."""
-        view, old_last, last = self.context.tab.view, self.frame_count - 1, self.clip.count - 1
         if self.played:
-            write_bounds(view, Bounds(*self.played, *self.played))
-        elif last > old_last:
-            bounds = read_bounds(view)._asdict()
-            ends = [name for name in bounds if "last" in name and old_last <= bounds[name] < last]
-            write_bounds(view, Bounds(**bounds | dict.fromkeys(ends, last)))
+            write_bounds(self.context.tab.view, Bounds(*self.played, *self.played))
+        elif self.clip.count != self.frame_count:
+            fit_bounds(self.context.tab.view, self.frame_count, self.clip.count)
+
+
+def require_within_limit(frame: int) -> None:
+    if frame > LAST_FRAME:
+        message = f"That would reach frame {frame}, and a clip may end at {LAST_FRAME}."
+        raise Refusal("FRAME_OUT_OF_RANGE", message)
 
 
 def _only_changes(clip: Clip, plan: Plan) -> Plan:

@@ -10,7 +10,7 @@ from ..motion.posing import Goal, OutOfReach, at_rest_in_place, posed
 from ..motion.rotations import Array, about, length
 from ..recording.capture import Values
 from ..replies import Result
-from ..rig.finger_frames import segments_of
+from ..rig.finger_frames import segments_if_any, segments_of
 from ..rig.humanoid import require_rest_pose
 from ..rig.roles import roles_of
 from ..scene_objects import object_named
@@ -44,7 +44,7 @@ def pose(
     if rest:
         require_rest_pose(clip.character)
         row = clip.with_points(row, at_rest_in_place(clip.body, clip.points(row)[0]))
-        hands = dict.fromkeys(_sides_with_fingers(clip), 0.0) | hands
+        hands = dict.fromkeys(segments_if_any(clip.character), 0.0) | hands
     result: Result = {"frame": frame}
     if roles:
         yield OPEN_TRANSACTION  # An object to look at may be on an in-between.
@@ -130,13 +130,6 @@ def _bends_missed(clip: Clip, old: Array, new: Array, goals: dict[str, Goal]) ->
             if (target := goal.place(old[point])) is not None:
                 missed[role] = round(float(length(target - new[point])[0]), 1)
     return {"off_cm": missed} if missed else {}
-
-
-def _sides_with_fingers(clip: Clip) -> list[str]:
-    try:
-        return list(segments_of(clip.character))
-    except Refusal:
-        return []
 
 
 def _curl(clip: Clip, row: Values, side: str, amount: float) -> set[str]:

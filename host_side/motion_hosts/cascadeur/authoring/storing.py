@@ -59,7 +59,7 @@ class Storing:
         present = clip.now(frames, given)
         moved = beyond_tolerance(subject, rows, present) & held
         self._edit.require_unprotected(np.unique(clip.column_tracks[moved.any(axis=0)]).tolist())
-        off = beyond_tolerance(subject, rows, present, NOTICEABLE) & held
+        off = subject.whole_channels(beyond_tolerance(subject, rows, present, NOTICEABLE)) & held
         cells = off | np.outer((off & is_solved).any(axis=1), is_solved)
         target = clip.as_capture(frames, np.where(cells, rows, np.nan))
         if self._change.is_exact:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..bounds import Bounds, read_bounds, write_bounds
+from ..bounds import fit_bounds
 from ..context import TabContext
 from ..failures import Mismatch
 from ..frames import frame_count
@@ -79,7 +79,8 @@ class Rewrite:
 
         edit.commit(apply, verify)
         if count != edit.frame_count:
-            edit.once_completed.append(lambda: _fit_bounds(context, edit.frame_count, count))
+            view = context.tab.view
+            edit.once_completed.append(lambda: fit_bounds(view, edit.frame_count, count))
         return edit
 
     def describe(self, context: TabContext) -> Result:
@@ -116,13 +117,3 @@ def _gaps(frames: dict[Subject, set[int]]) -> dict[tuple[Subject, int], float]:
         if own and subject.character
         for gap in connection_gaps(subject.character, sorted(own))
     }
-
-
-def _fit_bounds(context: TabContext, old_count: int, count: int) -> None:
-    """Those that were at the clip's end go with it, and none is left past a shortened clip."""
-    bounds = read_bounds(context.tab.view)
-    for first, last in (Bounds._fields[:2], Bounds._fields[2:]):
-        if min(old_count, count) - 1 <= getattr(bounds, last) < max(old_count, count):
-            ends = {first: min(getattr(bounds, first), count - 1), last: count - 1}
-            bounds = bounds._replace(**ends)
-    write_bounds(context.tab.view, bounds)

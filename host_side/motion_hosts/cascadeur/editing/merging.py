@@ -185,12 +185,7 @@ class _Table:
         return held & (self.frames < draft.count)[:, None]
 
     def differ(self, one: Values, other: Values, share: float = 1) -> Cells:
-        """A position or rotation differs as a whole."""
-        subject, cells = self.subject, beyond_tolerance(self.subject, one, other, share)
-        if not cells.any():
-            return cells
-        firsts = [own.start for own in subject.columns]
-        return np.logical_or.reduceat(cells, firsts, axis=1)[:, subject.attribute_at]
+        return self.subject.whole_channels(beyond_tolerance(self.subject, one, other, share))
 
     def reposed_on(self, track: str) -> list[int]:
         return list(

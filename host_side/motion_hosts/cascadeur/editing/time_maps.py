@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..recording.attributes import ANGLES
+from ..recording.attributes import ANGLES, Kind
 from ..recording.capture import Capture, Values
-from ..recording.subjects import Group, Subject
+from ..recording.subjects import Subject
 from ..replies import Result
 from ..tracks import FIXED, LINEAR, MODES, Section, Track, plan_keys
 from .policy import custom_tangents_refusal
@@ -53,9 +53,11 @@ def retimed_capture(
     for group in subject.groups:
         if group.attributes[0].is_source and (own := baked.get(group.track or "")):
             times = np.interp(own, targets, sources)
-            values[frames.searchsorted(own)[:, None], group.columns] = _sampled(
-                before, group, times
+            low, high = (
+                before.at(f.astype(int))[:, group.columns] for f in (times, np.ceil(times))
             )
+            cells = frames.searchsorted(own)[:, None], group.columns
+            values[cells] = blended(group.attributes[0].kind, low, high, times % 1)
     return replace(before, frames=frames, values=values, sections=sections)
 
 
@@ -73,13 +75,10 @@ def _baked_between(sections: dict[int, Section]) -> list[int]:
     return [frame for start, end in intervals for frame in range(start + 1, end)]
 
 
-def _sampled(before: Capture, group: Group, times: NDArray[np.float64]) -> Values:
-    """Blended from the frames on either side. Flags, and angles that jump, take the nearer."""
-    low = before.at(np.floor(times).astype(int))[:, group.columns]
-    high = before.at(np.ceil(times).astype(int))[:, group.columns]
-    kind, share = group.attributes[0].kind, (times % 1)[:, None]
-    steps = np.full(low.shape, not kind.tolerance)
+def blended(kind: Kind, low: Values, high: Values, shares: NDArray[np.float64]) -> Values:
+    """Between two frames' values of one kind. Flags, and angles that jump, take the nearer."""
+    share, steps = shares[:, None], np.full(low.shape, not kind.tolerance)
     if kind is ANGLES:
-        jumps = np.abs(high - low).reshape(len(times), -1, 3).max(axis=2) > np.pi / 2
+        jumps = np.abs(high - low).reshape(len(low), -1, 3).max(axis=2) > np.pi / 2
         steps = jumps.repeat(3, axis=1)
     return np.where(steps, np.where(share < 0.5, low, high), low + (high - low) * share)

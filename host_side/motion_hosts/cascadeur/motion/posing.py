@@ -34,6 +34,8 @@ _PLANTED = 3.0
 """A foot that is this little above the lower one stands too."""
 _MOST_LEAN = np.sin(np.radians(60))
 _NECK_TURN, _SPINE_TURN = np.radians(70), np.radians(70)
+"""The head turns this far alone, and then the chest helps."""
+_MOST_NECK_TURN = np.radians(110)
 _MOST_KNEE_SWIVEL = np.radians(90)
 _MIDDLES = {"hand": "elbow", "foot": "knee"}
 # For a left limb: a line from its root, and where the elbow or knee then points when at ease.
@@ -138,8 +140,8 @@ class _Poser:
                 self._pose_upper(role, below, goal)
         if head.look_at is not None:
             twist = length(to_vectors(self._relative("head", "chest")))[0]
-            if twist > (most := _NECK_TURN * 1.3):
-                raise OutOfReach("head", np.degrees(twist - most), "degrees")
+            if twist > _MOST_NECK_TURN:
+                raise OutOfReach("head", np.degrees(twist - _MOST_NECK_TURN), "degrees")
 
     def pose_limb(self, role: str, limb: Limb) -> None:
         side, kind = role.split("_")

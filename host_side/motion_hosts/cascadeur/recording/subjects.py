@@ -126,6 +126,13 @@ class Subject:
     def by_column(self, by_attribute: list[Any], kind: type = bool) -> NDArray[Any]:
         return np.array(by_attribute, kind)[self.attribute_at]
 
+    def whole_channels(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Rows of marks, in which a position or rotation counts as a whole."""
+        if not cells.any():
+            return cells
+        firsts = [own.start for own in self.columns]
+        return np.logical_or.reduceat(cells, firsts, axis=1)[:, self.attribute_at]
+
     def attribute_columns(self) -> Iterable[tuple[Attribute, slice]]:
         return zip(self.attributes, self.columns, strict=True)
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..failures import Refusal
 from ..motion.rotations import Array, basis
 from ..nodes import Node
 from .character import Character, once_per_rig
@@ -34,3 +35,10 @@ def segments_of(character: Character) -> dict[str, dict[str, Segment]]:
                 segment = Segment(joint, above.T @ own, basis(axis, own.T @ (end - start)))
                 found.setdefault(side, {})[name] = segment
     return found
+
+
+def segments_if_any(character: Character) -> dict[str, dict[str, Segment]]:
+    try:
+        return segments_of(character)
+    except Refusal:
+        return {}

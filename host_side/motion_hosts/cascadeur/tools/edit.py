@@ -1,19 +1,34 @@
 """A list of operations on a character, as one edit."""
 
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from typing import Any
 
+from ..authoring.attaching import attach, follow_grips, note_grips
 from ..authoring.clip_edit import ClipEdit
+from ..authoring.copying import copy, excerpt_of_other_tab
+from ..authoring.cycles import loop, repeat
+from ..authoring.keys import keys, named_tracks
 from ..authoring.pose import pose
+from ..authoring.timing import retime, trim
 from ..authoring.turns import Work
 from ..context import TabContext
 from ..editing.transaction import edit_handler
 from ..failures import Mismatch, Refusal
-from ..recording.subjects import character_subject
+from ..recording.subjects import Subject, character_subject, subjects_by_key, subjects_of
 from ..replies import Result, size, take_fitting
+from ..scene_objects import find_id
 
 _OPERATIONS: dict[str, Callable[..., Work[Result]]] = {
     "pose": pose,
+    "retime": retime,
+    "trim": trim,
+    "loop": loop,
+    "repeat": repeat,
+    "copy": copy,
+    "attach": attach,
+    "keys": keys,
 }
 _RESULT_ROOM = 1050
 """With the broker's receipt, a reply then has at most 1,500 characters."""
@@ -25,10 +40,10 @@ def cascadeur_edit(
     context: TabContext, ops: list[Result], character_id: str | None = None
 ) -> Generator[None, None, Result]:
     character = context.tab.only_character(character_id)
-    edit = ClipEdit(context, "Edit", [character_subject(character)])
+    edit = ClipEdit(context, "Edit", _subjects(context, character_subject(character), ops))
     done = yield from edit.run(_all_of(edit, ops))
     edit.notes[:] = [note[:_NOTE_LENGTH] for note in edit.notes[:2]]
-    result = {
+    result: Result = {
         "character_id": character.key,
         "snapshot_id": edit.snapshot_id,
         "frame_count": edit.clip.count,
@@ -43,15 +58,49 @@ def cascadeur_edit(
     return result | {"ops": done}
 
 
+def _subjects(context: TabContext, character: Subject, ops: list[Result]) -> list[Subject]:
+    """The character, and then all else that these operations can change."""
+    tab, object_ids = context.tab, list[Any]()
+    for index, op in enumerate(ops):
+        with _named(index, op):
+            layers = [own.layer for own in named_tracks(context, character.key, op.get("tracks"))]
+            layers += tab.scene.layers_viewer().layers_map().values() if op.get("all") else ()
+            object_ids += (each for layer in layers for each in layer.obj_ids)
+            object_ids += (
+                [find_id(tab.scene.model_viewer(), op["object"])] if "object" in op else ()
+            )
+    held = {key for key, grip in tab.grips.items() if grip.character_id == character.key}
+    others = [
+        *(subjects_of(tab.rigs, object_ids) if object_ids else ()),
+        *(subjects_by_key(tab.rigs, held).values() if held else ()),
+    ]
+    return [character, *{own.key: own for own in others if own.key != character.key}.values()]
+
+
 def _all_of(edit: ClipEdit, ops: list[Result]) -> Work[list[Result]]:
+    arguments = [{name: value for name, value in op.items() if name != "op"} for op in ops]
+    for index, (op, own) in enumerate(zip(ops, arguments, strict=True)):
+        if op["op"] == "copy":
+            with _named(index, op):
+                own["excerpt"] = yield from excerpt_of_other_tab(edit, op["source"], "only" in op)
+    yield from note_grips(edit)
     done = []
-    for index, fields in enumerate(map(dict, ops)):
-        name = fields.pop("op")
-        try:
-            done.append({"op": name, **(yield from _OPERATIONS[name](edit, **fields))})
-        except Refusal as refusal:
-            message = f"ops[{index}] ({name}): {refusal.message}"
-            raise Refusal(refusal.code, message, **refusal.details, op_index=index) from refusal
-        except Mismatch as miss:
-            raise Mismatch(miss.code, f"ops[{index}] ({name}): {miss.message}") from miss
+    for index, (op, own) in enumerate(zip(ops, arguments, strict=True)):
+        with _named(index, op):
+            earlier = len(edit.reshaped)
+            done.append({"op": op["op"], **(yield from _OPERATIONS[op["op"]](edit, **own))})
+            yield from follow_grips(edit, edit.reshaped[earlier:])
     return done
+
+
+@contextmanager
+def _named(index: int, op: Result) -> Iterator[None]:
+    """Says which operation a failure is of."""
+    where = f"ops[{index}] ({op['op']})"
+    try:
+        yield
+    except Refusal as refusal:
+        message = f"{where}: {refusal.message}"
+        raise Refusal(refusal.code, message, **refusal.details, op_index=index) from refusal
+    except Mismatch as miss:
+        raise Mismatch(miss.code, f"{where}: {miss.message}") from miss
