@@ -10,35 +10,39 @@ from collections import Counter
 from collections.abc import Callable, MutableMapping
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
+from motion_broker.install import commented_json
 from motion_broker.install.plan import Change, read
 
+Syntax = Literal["json", "json with comments", "toml"]
 Table = MutableMapping[str, Any]
 Edit = Callable[[Table], None]
 """Changes the settings. It raises ValueError if they are not of the shape that it expects."""
 
 
 class SettingsFile:
-    """JSON, or TOML if `is_toml`. It is written as UTF-8 with no BOM, which every reader takes."""
+    """It is written as UTF-8 with no BOM, which every reader takes."""
 
-    def __init__(self, path: Path, home: Home, by_hand: str, *, is_toml: bool = False) -> None:
+    def __init__(self, path: Path, home: Home, by_hand: str, syntax: Syntax = "json") -> None:
         """`by_hand` tells the user how to make the edit, should we be unable to."""
         self.path = path
         self.content = read(path)
         self._home = home
         self._by_hand = by_hand
-        self._is_toml = is_toml
+        self._syntax = syntax
 
     def values(self, edit: Edit = lambda _: None) -> dict[str, Any]:
         try:
             text = self._text()
-            values = tomllib.loads(text) if self._is_toml else _parse_json(text)
+            if self._syntax == "json with comments":
+                text = commented_json.plain(text)
+            values = tomllib.loads(text) if self._syntax == "toml" else _parse_json(text)
             edit(values)
         except (ValueError, RecursionError) as error:
             raise self._not_editable(error) from error
@@ -50,7 +54,8 @@ class SettingsFile:
         if wanted == self.values():
             return []
         try:
-            text = self._edit_toml(edit, wanted) if self._is_toml else self._format_json(wanted)
+            is_toml = self._syntax == "toml"
+            text = self._edit_toml(edit, wanted) if is_toml else self._format_json(wanted)
         except (ValueError, TOMLKitError) as error:
             raise self._not_editable(error) from error
         if b"\r" in (self.content or b""):
@@ -63,7 +68,7 @@ class SettingsFile:
         """Newest first. Those that version 0.1 made lie beside the file."""
         pattern = f"{glob.escape(self.path.name)}.motion-broker-*.bak"
         return [
-            SettingsFile(path, self._home, self._by_hand, is_toml=self._is_toml)
+            SettingsFile(path, self._home, self._by_hand, self._syntax)
             for folder in (self._backup_folder(), self.path.parent)
             for path in sorted(folder.glob(pattern), key=_by_number, reverse=True)
         ]
@@ -84,6 +89,8 @@ class SettingsFile:
         return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
 
     def _format_json(self, values: dict[str, Any]) -> str:
+        if commented_json.plain(self._text()) != self._text():
+            return commented_json.edited(self._text(), values)
         indent = re.search(r'\n([ \t]+)"', self._text())
         text = json.dumps(
             values, indent=indent[1] if indent else 2, ensure_ascii=False, allow_nan=False
@@ -140,7 +147,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _explain(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if rest.startswith(("//", "/*", "#")):
-        return f"it has a comment on line {error.lineno}, which rewriting it would lose"
+        return f"it has a comment on line {error.lineno}, which its program does not allow"
     # Python points at the bracket before 3.13, and at the comma since.
     if re.match(r",\s*[]}]", rest) or (rest[:1] in ("]", "}") and before.endswith(",")):
         return f"it has a comma before the closing bracket near line {error.lineno}"
