@@ -46,7 +46,7 @@ class Operation(
     to_attr: str | None = None
     replace: bool | None = None
     attr: str | None = None
-    expression: str | None = None
+    expression: Annotated[str, Meta(min_length=0)] | None = None
     comp: str | None = None
 
 

@@ -145,12 +145,35 @@ def test_a_call_in_no_known_revision_is_refused(studio):
         (b'{"jsonrpc": "2.0", "id": null, "method": "ping"}', (None, -32600)),
         (b'{"jsonrpc": "2.0", "id": "a", "method": "\\ud800"}', ("a", -32700)),
         (b'{"jsonrpc": "2.0", "id": "\\ud800", "method": "ping"}', (None, -32700)),
-        (b'{"id": "a", "method": "ping", "params": ' + b"[" * 100_000, (None, -32700)),
+        (
+            b'{"id": "a", "method": "ping", "params": ' + b"[" * 9999 + b"]" * 9999 + b"}",
+            ("a", -32600),
+        ),
     ],
     ids=lambda value: str(value)[:60],
 )
 def test_a_spoilt_request_is_answered_under_its_id_where_it_has_one(broker, line, answer):
     assert answer_to(broker, line) == answer
+
+
+@pytest.mark.parametrize(
+    "ops",
+    [b"[" * 100_000 + b"]" * 100_000, b"[" + b"9" * 5000 + b"]", rb'"[{\"op\": \"\\ud800\"}]"'],
+    ids=["deep", "long number", "half a surrogate pair"],
+)
+def test_arguments_that_cannot_be_held_are_not_started_under_the_call_s_id(studio, ops):
+    broker = studio.local_broker(revision="2025-11-25")
+    params = b'{"name": "cavalry_edit", "arguments": {"ops": %s}}' % ops
+    broker.send_line(
+        b'{"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": %s}' % params
+    )
+    [reply] = until(lambda: broker.notifications)
+    error = reply["result"]["structuredContent"]["error"]
+    assert (reply["id"], error["code"], error["execution_state"]) == (
+        "a",
+        "INVALID_PARAMS",
+        "not_started",
+    )
 
 
 def test_garbage_on_stdin_stops_nothing_and_stdout_stays_protocol(studio):

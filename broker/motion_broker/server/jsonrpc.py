@@ -1,6 +1,7 @@
 """Lines of JSON-RPC: what the client sent, and what it is sent."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +13,8 @@ from msgspec import Struct
 RequestId = int | str
 
 _LONG_LINE = 128 * 1024
+_DEEPEST = 100
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[][{}]')
 
 
 class Message(Struct):
@@ -45,12 +48,9 @@ async def decode(line: bytes) -> Message | None:
 
 def _decode(line: bytes, object_hook: Any = None) -> Message | None:
     try:
-        # Not msgspec: this one takes NaN, so that a tool can name the argument that has it.
-        fields = json.loads(line.decode(errors="replace"), object_hook=object_hook)
+        fields = _parse(line.decode(errors="replace"), object_hook)
     except json.JSONDecodeError:
         return None
-    except (ValueError, RecursionError) as error:
-        raise ProtocolError(None, PARSE_ERROR, f"Parse error: {error}") from None
     if not isinstance(fields, dict) or "method" not in fields:
         return None
     try:
@@ -69,6 +69,28 @@ def _decode(line: bytes, object_hook: Any = None) -> Message | None:
     if "id" not in fields:
         return None
     raise ProtocolError(_usable_id(fields["id"]), code, problem)
+
+
+def _parse(text: str, object_hook: Any) -> Any:
+    """Takes NaN, huge numbers and any depth, so that a tool can refuse them under the call's id."""
+    try:
+        return json.loads(text, object_hook=object_hook)
+    except json.JSONDecodeError:
+        raise
+    except (ValueError, RecursionError):
+        return json.loads(_shallow(text), parse_int=lambda n: int(n) if len(n) < 99 else float(n))
+
+
+def _shallow(text: str) -> str:
+    """Without what lies deeper than any tool allows."""
+    kept, since, depth = [], 0, 0
+    for token in _STRING_OR_BRACKET.finditer(text):
+        if token[0] in "[{" and (depth := depth + 1) == _DEEPEST:
+            kept.append(f"{text[since : token.start()]}0")
+            since = len(text)
+        elif token[0] in "]}" and (depth := depth - 1) == _DEEPEST - 1:
+            since = token.end()
+    return "".join(kept) + text[since:]
 
 
 def _usable_id(given: object) -> RequestId | None:

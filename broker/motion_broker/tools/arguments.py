@@ -82,10 +82,11 @@ def size_of(arguments: dict[str, Any]) -> int:
 
 
 def _clean(value: Any, schema: Schema, path: tuple[str | int, ...]) -> Any:
-    """Decode what was sent as JSON text, drop null options, and find what msgspec lets by."""
+    """Decode what was sent as JSON text, drop unset options, and find what msgspec lets by."""
     if isinstance(value, str) and schema.get("type", "string") != "string":
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
+        _to_json({"": value})  # An escape in the text may stand for half a surrogate pair.
     if isinstance(value, float):
         if not math.isfinite(value):
             raise _invalid(f"`{_spell(path)}` is {value}, which is not a finite number.")
@@ -108,9 +109,15 @@ def _clean_object(value: dict[str, Any], schema: Schema, path: tuple[str | int, 
             hint = did_you_mean(name, fields) or f" The arguments are: {', '.join(fields)}."
             raise _invalid(f"There is no argument `{_spell((*path, name))}`.{hint}")
         item = _clean(given, fields.get(name, others), (*path, name))
-        if item is not None or name not in fields or name in schema.get("required", ()):
+        is_option = name in fields and name not in schema.get("required", ())
+        if not (is_option and _is_unset(item, fields[name])):
             cleaned[name] = item
     return cleaned
+
+
+def _is_unset(value: Any, schema: Schema) -> bool:
+    """Some models fill every option. Where "" has a meaning, the field says `min_length=0`."""
+    return value is None or (value == "" and schema.get("minLength") != 0)
 
 
 def _first_misfit(value: Any, schema: Schema, path: tuple[str | int, ...]) -> str | None:
