@@ -58,7 +58,7 @@ jobs:
       - name: Check that the tag names this version
         run: test "$(uv run --no-dev motion-broker --version)" = "motion-broker ${GITHUB_REF_NAME#v}"
       - run: uv build --wheel
-      - run: uv run --no-dev motion-broker bundle --out dist
-      - run: gh release create "$GITHUB_REF_NAME" dist/*.whl dist/*.mcpb --verify-tag --generate-notes
+      - run: uv run --no-dev motion-broker bundle --out dist --repository "$GITHUB_REPOSITORY"
+      - run: gh release create "$GITHUB_REF_NAME" dist/*.whl dist/*.mcpb dist/server.json --verify-tag --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -28,7 +28,9 @@ class LocalBroker(Client):
             try:
                 with catching_blocking_calls(apps[0].home.root, self.blocking_calls):
                     ends = Input(server_in), Output(server_out)
-                    await serve(apps, *ends, read_only=parsed.read_only)
+                    await serve(
+                        apps, *ends, read_only=parsed.read_only, core=parsed.tools == "core"
+                    )
             finally:
                 os.close(server_in)
                 os.close(server_out)

@@ -3,10 +3,10 @@
 import hashlib
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
@@ -15,11 +15,32 @@ from motion_broker.tools.declaration import Tool
 from motion_broker.tools.replies import Reply
 
 
+class Prompt(NamedTuple):
+    """A common job, which a client offers to its user."""
+
+    name: str
+    title: str
+    text: str
+    """With `{name}` for each argument."""
+    arguments: Mapping[str, str]
+    """What to ask the user for."""
+    also_needs: str | None = None
+    """Another app, without which it is not offered."""
+
+
 class App(ABC):
     """One adapter. Name its class in the `motion_broker.apps` entry-point group."""
 
     name: ClassVar[str]
     tools: ClassVar[Sequence[type[Tool]]]
+    core_tools: ClassVar[Container[str] | None] = None
+    """Those that whole jobs need, if not all."""
+    jobs: ClassVar[Mapping[str, Sequence[str]]] = {}
+    """Its tools to `read`, `edit`, `open` and so on, best first, for a call to the wrong app."""
+    scene_suffix: ClassVar[str] = ""
+    guide: ClassVar[str] = ""
+    """Its line in the server's instructions."""
+    prompts: ClassVar[Sequence[Prompt]] = ()
     resources: ClassVar[Mapping[str, Path]] = {}
     """Markdown files to offer as MCP resources, by URI."""
     keeps_history: ClassVar[bool] = False

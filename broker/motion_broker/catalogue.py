@@ -56,9 +56,16 @@ class Catalogue:
             )
         return self._tools[name]
 
-    def listing(self) -> list[dict[str, Any]]:
-        """The entries of `tools/list`."""
-        offered = (tool for _, tool in self._tools.values())
+    def app_of(self, name: str) -> App | None:
+        return self._tools[name][0] if name in self._tools else None
+
+    def listing(self, *, core: bool = False) -> list[dict[str, Any]]:
+        """The entries of `tools/list`. A tool that `core` leaves out can still be called."""
+        offered = (
+            tool
+            for name, (app, tool) in self._tools.items()
+            if not core or app is None or app.core_tools is None or name in app.core_tools
+        )
         return [
             describe_tool(tool, read_only=self._read_only)
             for tool in offered

@@ -24,6 +24,7 @@ from motion_broker.calls.read import Dispatch
 from motion_broker.calls.router import Router
 from motion_broker.calls.scene_guard import SceneGuard
 from motion_broker.calls.write import WriteDispatch
+from motion_broker.calls.wrong_app import with_right_tool
 from motion_broker.catalogue import Catalogue
 from motion_broker.hosts.channel import Channel
 from motion_broker.hosts.collector import Collector
@@ -98,6 +99,12 @@ class Broker:
 
     async def call(self, name: str, arguments: dict[str, Any], call: Call) -> Reply:
         """Run a tool. Every failure comes back as a reply; tell `call` what became of that."""
+        reply = await self._run(name, arguments, call)
+        if reply.is_error and (app := self.catalogue.app_of(name)):
+            return with_right_tool(reply, self.router, app, arguments)
+        return reply
+
+    async def _run(self, name: str, arguments: dict[str, Any], call: Call) -> Reply:
         context, state_after_a_bug = self._context, State.READ_FAILED
         marks = {"simulated": True} if context.simulated else {}
         try:
@@ -164,7 +171,7 @@ class Broker:
 
 def _agent_in(unchecked: dict[str, Any]) -> str | None:
     agent = unchecked.get("agent")
-    return agent[:200] if isinstance(agent, str) else None
+    return agent[:200] if agent and isinstance(agent, str) else None
 
 
 def _with_marks(reply: Reply, marks: dict[str, bool]) -> Reply:

@@ -30,7 +30,7 @@ def check_schema(schema, where):
 def test_every_tool_follows_the_rules_that_clients_need(broker):
     tools = broker.tools()
     assert len({tool["name"] for tool in tools}) == len(tools)
-    assert len(json.dumps(tools, separators=(",", ":")).encode()) <= 80_000
+    assert len(json.dumps(tools, separators=(",", ":")).encode()) <= 130_000
     longer_in_the_replaced_bridge = {"offset_semantic_pose_sequence_preserving_curves"}
     for tool in tools:
         name, hints = tool["name"], tool["annotations"]

@@ -105,6 +105,6 @@ def test_the_script_is_found_wherever_the_installer_put_it(machine, monkeypatch)
         entry = entry_in(machine.user / ".cursor/mcp.json")
         return [entry["command"], *entry["args"]]
 
-    assert written() == [sys.executable, "-P", "-m", "motion_broker", "serve"]
+    assert written() == [sys.executable, "-P", "-m", "motion_broker", "serve", "--tools", "core"]
     script = machine.write(machine.user / "base/bin" / name, "")
-    assert written() == [str(script), "serve"]
+    assert written() == [str(script), "serve", "--tools", "core"]

@@ -1,5 +1,6 @@
 """The wheel, the git URL and the bundle, installed away from the checkout."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -214,3 +215,13 @@ def test_the_demo_compiles_only_what_the_manual_says(system):
     system = system.replace("aarch64-manylinux_2_28", "aarch64-manylinux_2_31")  # For Qt.
     compiled = ["--no-binary", "quickjs-ng"] if system in SYSTEMS_WITHOUT_QUICKJS else []
     resolve_to_wheels(system, "3.11", "--extra", "sim", *compiled, ROOT / "pyproject.toml")
+
+
+def test_a_release_s_registry_entry_points_at_its_bundle(machine):
+    printed = machine.command("bundle", "--repository", "owner/name").stdout.splitlines()
+    bundle, entry = (machine.studio.root / line for line in printed)
+    server = json.loads(entry.read_text())
+    [package] = server["packages"]
+    assert server["name"] == "io.github.owner/name" and len(server["description"]) <= 100
+    assert package["identifier"].endswith(f"/releases/download/v{server['version']}/{bundle.name}")
+    assert package["fileSha256"] == hashlib.sha256(bundle.read_bytes()).hexdigest()

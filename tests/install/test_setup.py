@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from motion_broker.install import commented_json
+
 OTHERS = {"theme": "тёмная", "mcpServers": {"other": {"command": "npx", "env": {"KEY": "secret"}}}}
 
 
@@ -30,7 +32,7 @@ def read(path):
 def test_each_client_gets_its_entry_in_its_own_file(machine, client, folder, name, section):
     assert machine.run("setup", client, "--apply")["status"] == "INSTALLED"
     entry = read(getattr(machine, folder) / name)[section]["motion-broker"]
-    assert entry["args"][-1] == "serve"
+    assert entry["args"][-3:] == ["serve", "--tools", "core"]
     assert entry["env"]["MOTION_BROKER_HOME"] == str(machine.studio.home)
     assert entry.get("type") == ("stdio" if client == "vscode" else None)
 
@@ -70,10 +72,11 @@ def test_setting_up_again_keeps_the_options_that_it_does_not_name(machine):
         assert shown == written
         return " ".join(written).partition("serve ")[2]
 
-    assert serve_options("--read-only") == "--read-only"
-    assert serve_options("--app", "cavalry") == "--read-only --app cavalry"
-    assert serve_options("--app", "cascadeur") == "--read-only --app cascadeur"
-    assert serve_options("--read-only") == serve_options() == "--read-only --app cascadeur"
+    assert serve_options("--read-only") == "--tools core --read-only"
+    assert serve_options("--app", "cavalry") == "--tools core --read-only --app cavalry"
+    assert serve_options("--app", "cascadeur") == "--tools core --read-only --app cascadeur"
+    assert serve_options("--tools", "all") == serve_options("--read-only") == serve_options()
+    assert serve_options() == "--tools all --read-only --app cascadeur"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -114,8 +117,7 @@ def test_toml_keeps_its_comments(machine):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('{\n// mine\n"servers": {}}', "comment on line 2"),
-        ('{"servers": {},\n}', "comma"),
+        ('{\n/* mine\n"servers": {}}', "line 2"),
         ('{"servers": {', "not valid JSON"),
         ('{"a": 1, "a": 2}', "`a` twice"),
         ('{"servers": []}', "`servers` is not an object"),
@@ -130,6 +132,41 @@ def test_a_file_that_cannot_be_kept_whole_is_left_with_the_cause(machine, conten
     assert not report["ok"] and cause in report["message"]
     assert json.loads(report["snippet"])["servers"]["motion-broker"]["type"] == "stdio"
     assert machine.files() == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n  // mine\n  "servers": {\n    "web": {"url": "http://a//b"}, // last\n  },\n}\n',
+        '/* mine */ {\r\n\t"inputs": [1, /* "servers": {}, */ 2,] // last\r\n}\r\n',
+        '{"servers": {"web": {"a": ",}"} /* mine */} // last\n}',
+        '{"servers": { // mine\n"motion-broker": {"command": "motion-broker", // last\n'
+        '"args": ["serve"]}}}',
+        "// mine\n// last",
+    ],
+)
+def test_comments_and_trailing_commas_stay_where_the_client_allows_them(machine, text):
+    path = machine.write(machine.config / "Code/User/mcp.json", text)
+
+    def values():
+        assert all(comment in path.read_text() for comment in (" mine", "// last"))
+        return json.loads(commented_json.plain(path.read_text()).strip() or "{}")
+
+    others = values()
+    others.setdefault("servers", {}).pop("motion-broker", None)
+    assert machine.run("setup", "vscode", "--read-only", "--apply")["ok"]
+    config = values()
+    assert config["servers"].pop("motion-broker")["args"][-1] == "--read-only"
+    assert config == others
+    assert machine.run("setup", "vscode", "--apply")["changes"] == []
+    if "motion-broker" not in text:
+        assert machine.run("setup", "vscode", "--remove", "--apply")["ok"]
+        assert values() == others
+
+
+def test_a_comment_is_named_where_the_client_would_not_start_with_it(machine):
+    machine.write(machine.user / ".claude.json", "{\n// mine\n}")
+    assert "comment on line 2" in machine.run("setup", "claude-code", "--apply")["message"]
 
 
 def test_the_store_build_of_claude_desktop_is_found(machine):

@@ -1,5 +1,6 @@
 """Packs this installation as an .mcpb bundle, whose libraries the client installs with uv."""
 
+import hashlib
 import json
 import zipfile
 from importlib.metadata import Distribution, distribution
@@ -10,9 +11,10 @@ from typing import Any
 import tomlkit
 
 from motion_broker import __version__
-from motion_broker.cli.bundle_entry import switch_variable
+from motion_broker.cli.bundle_entry import ALL_TOOLS_VARIABLE, switch_variable
 from motion_broker.install.maintenance import maintained_apps
 
+_REGISTRY_SCHEMA = "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json"
 _ENTRY_POINT = "server.py"
 _PINS = "bundle_pins.txt"
 """Every library's exact version, so that no new release can break a bundle; see docs/install.md."""
@@ -52,6 +54,28 @@ def build_bundle(folder: Path) -> Path:
     return target
 
 
+def describe_release(bundle: Path, repository: str) -> Path:
+    """The MCP registry's `server.json`, for a bundle in that GitHub repository's release."""
+    home = f"https://github.com/{repository}"
+    package = {
+        "registryType": "mcpb",
+        "identifier": f"{home}/releases/download/v{__version__}/{bundle.name}",
+        "fileSha256": hashlib.sha256(bundle.read_bytes()).hexdigest(),
+        "transport": {"type": "stdio"},
+    }
+    server = {
+        "$schema": _REGISTRY_SCHEMA,
+        "name": f"io.github.{repository}",
+        "description": distribution("motion-broker").metadata["Summary"],
+        "version": __version__,
+        "repository": {"url": home, "source": "github"},
+        "packages": [package],
+    }
+    target = bundle.with_name("server.json")
+    target.write_text(f"{json.dumps(server, indent=2)}\n", encoding="utf-8")
+    return target
+
+
 def _project() -> str:
     pins = Path(__file__).with_name(_PINS).read_text(encoding="utf-8").splitlines()
     project = {
@@ -64,8 +88,15 @@ def _project() -> str:
 
 
 def _manifest(installed: Distribution) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    variables = {}
+    settings: dict[str, Any] = {
+        "all_tools": {
+            "type": "boolean",
+            "title": "List all tools",
+            "description": "Adds the tools of cavalry-claude-bridge and cascadeur-mcp.",
+            "default": False,
+        }
+    }
+    variables = {ALL_TOOLS_VARIABLE: "all_tools"}
     for app, maintenance in maintained_apps():
         settings[f"use_{app.name}"] = {
             "type": "boolean",

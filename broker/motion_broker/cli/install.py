@@ -9,9 +9,10 @@ from collections.abc import Callable
 from motion_broker.base.errors import Failure, Refusal
 from motion_broker.base.home import HOME_VARIABLE, Home
 from motion_broker.base.paths import COMMAND_LINE
-from motion_broker.cli.bundle import build_bundle
+from motion_broker.cli.bundle import build_bundle, describe_release
 from motion_broker.cli.output import Report, print_json, wants_json
 from motion_broker.install.clients import CLIENTS, plan_entry, plan_entry_removal
+from motion_broker.install.entries import ServeChoices
 from motion_broker.install.maintenance import maintained_apps, select_apps
 from motion_broker.install.plan import Plan, file_errors
 
@@ -40,7 +41,8 @@ def setup(options: Namespace) -> int:
         if options.remove:
             return plan_entry_removal(client, path)
         variables = _variables_to_pass_on(options.app)
-        return plan_entry(client, path, variables, app=options.app, read_only=options.read_only)
+        choices = ServeChoices(options.app, options.tools, options.read_only)
+        return plan_entry(client, path, variables, choices)
 
     report = _carry_out(plan, apply=options.apply)
     if wants_json(options):
@@ -66,7 +68,9 @@ def install_or_uninstall_host(options: Namespace) -> int:
 
 def bundle(options: Namespace) -> int:
     with file_errors():
-        print(build_bundle(COMMAND_LINE.folder("--out", options.out)))
+        print(built := build_bundle(COMMAND_LINE.folder("--out", options.out)))
+        if options.repository:
+            print(describe_release(built, options.repository))
     return 0
 
 

@@ -60,7 +60,7 @@ COMMANDS = {
     "serve": Command(
         "motion_broker.cli.serve:serve",
         "Run the MCP server on stdio.",
-        ["--read-only", "--simulate"],
+        ["--tools core", "--read-only", "--simulate"],
     ),
     "hosts": Command(
         "motion_broker.cli.hosts_and_outcomes:hosts",
@@ -125,6 +125,12 @@ def _add_options(name: str, command: argparse.ArgumentParser) -> None:
     if name in ("serve", "setup"):
         add("--app", help="offer one app's tools only")
         add("--read-only", action="store_true", help="list and run no writes")
+    if name in ("serve", "setup", "tools"):
+        default = "core, for a new entry" if name == "setup" else "all"
+        about = (
+            f"core is enough for whole jobs; all adds the replaced bridges' (default: {default})"
+        )
+        add("--tools", choices=("core", "all"), help=about)
     if name in ("setup", "install-host", "uninstall-host"):
         add("--apply", action="store_true", help="change the files; without it, only preview")
     match name:
@@ -148,6 +154,7 @@ def _add_options(name: str, command: argparse.ArgumentParser) -> None:
             add("--out", metavar="DIR", help="where to save the picture (a new temporary folder)")
         case "bundle":
             add("--out", default="dist", metavar="DIR", help="where to save it (dist)")
+            add("--repository", metavar="OWNER/NAME", help="on GitHub; also writes server.json")
         case "sim":
             add("app", metavar="APP")
             add("options", nargs=argparse.REMAINDER)

@@ -22,6 +22,7 @@ def serve(options: Namespace) -> int:
         else:
             apps = open_apps(options.app)
         modes = {"read_only": options.read_only, "simulated": options.simulate}
+        modes["core"] = options.tools == "core"
         run = partial(serving.serve, apps, *take_over_stdio(), **modes)
         _shorten_pauses()
         anyio.run(run, backend_options=serving.FASTEST_LOOP)

@@ -11,7 +11,7 @@ from motion_broker.tools.replies import to_json
 def tools(options: Namespace) -> int:
     catalogue = Catalogue(open_apps(), read_only=False)
     if options.tool is None:
-        found, for_people = {"tools": catalogue.listing()}, _print_list
+        found, for_people = {"tools": catalogue.listing(core=options.tools == "core")}, _print_list
     else:
         found, for_people = describe_tool(catalogue.find(options.tool)[1]), _print_tool
     if wants_json(options):

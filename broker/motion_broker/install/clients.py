@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +13,13 @@ import tomlkit
 
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
-from motion_broker.install.entries import ServeCommand, own_command, recognise
+from motion_broker.install.entries import ServeChoices, ServeCommand, own_command, recognise
 from motion_broker.install.places import config_folder, data_folder
 from motion_broker.install.plan import Plan
-from motion_broker.install.settings import Edit, SettingsFile, Table, table_in
+from motion_broker.install.settings import Edit, SettingsFile, Syntax, Table, table_in
 
 ENTRY = "motion-broker"
+_FOR_NEW_ENTRIES = ("--tools", "core")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Client:
     project_config: str | None = None
     """The file in a project's folder."""
     section: str = "mcpServers"
-    is_toml: bool = False
+    syntax: Syntax = "json"
     needs_type: bool = False
     """Its entries must say `"type": "stdio"`."""
 
@@ -51,29 +52,38 @@ CLIENTS = {
         lambda: Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml",
         ".codex/config.toml",
         section="mcp_servers",
-        is_toml=True,
+        syntax="toml",
     ),
-    "cursor": Client("Cursor", lambda: Path.home() / ".cursor" / "mcp.json", ".cursor/mcp.json"),
+    "cursor": Client(
+        "Cursor",
+        lambda: Path.home() / ".cursor" / "mcp.json",
+        ".cursor/mcp.json",
+        syntax="json with comments",
+    ),
     "vscode": Client(
         "VS Code",
         lambda: config_folder() / "Code" / "User" / "mcp.json",
         ".vscode/mcp.json",
         section="servers",
+        syntax="json with comments",
         needs_type=True,
     ),
     "gemini-cli": Client(
-        "Gemini CLI", lambda: Path.home() / ".gemini" / "settings.json", ".gemini/settings.json"
+        "Gemini CLI",
+        lambda: Path.home() / ".gemini" / "settings.json",
+        ".gemini/settings.json",
+        syntax="json with comments",
     ),
 }
 
 
 def plan_entry(
-    client: Client, path: Path, variables: Mapping[str, str], *, app: str | None, read_only: bool
+    client: Client, path: Path, variables: Mapping[str, str], choices: ServeChoices
 ) -> Plan:
     """Add our entry or bring it up to date. What the user has added to it stays."""
     command, *arguments = own_command()
     entry: dict[str, Any] = {"type": "stdio"} if client.needs_type else {}
-    entry |= {"command": command, "args": [*arguments, "serve", *_merged([], app, read_only)]}
+    entry |= {"command": command, "args": [*arguments, "serve", *choices.merged(_FOR_NEW_ENTRIES)]}
 
     def add(config: Table) -> None:
         ours = table_in(table_in(config, client.section), ENTRY)
@@ -83,11 +93,11 @@ def plan_entry(
         for name, value in variables.items():
             table_in(ours, "env")[name] = value
 
-    file = SettingsFile(path, Home(), "Add this to it by hand.", is_toml=client.is_toml)
+    file = SettingsFile(path, Home(), "Add this to it by hand.", client.syntax)
     try:
         found = _our_entry(file, client)
-        earlier = found.options if found else []
-        entry["args"] = [*arguments, "serve", *_merged(earlier, app, read_only)]
+        earlier = found.options if found else _FOR_NEW_ENTRIES
+        entry["args"] = [*arguments, "serve", *choices.merged(earlier)]
         changes = file.changes(add)
     except Refusal as refusal:
         refusal.details["snippet"] = _snippet(client, add)
@@ -105,12 +115,10 @@ def plan_entry_removal(client: Client, path: Path) -> Plan:
     def remove(config: Table) -> None:
         if client.section in config:
             table_in(config, client.section).pop(ENTRY, None)
-            if not config[client.section] and client.is_toml:
+            if not config[client.section] and client.syntax == "toml":
                 del config[client.section]  # TOML spells no header for a table of tables.
 
-    file = SettingsFile(
-        path, Home(), f"Delete its `{ENTRY}` entry by hand.", is_toml=client.is_toml
-    )
+    file = SettingsFile(path, Home(), f"Delete its `{ENTRY}` entry by hand.", client.syntax)
     changes = file.changes(remove) if _our_entry(file, client) else []
     return Plan(path, changes, f"Restart {client.title}.", removes=True)
 
@@ -127,7 +135,7 @@ def outdated_entries() -> Iterator[tuple[str, Path, str]]:
             options.setdefault(path, f' --config "{path}"')
         for path, option in options.items():
             with suppress(Refusal, OSError):  # Then it holds no entry that we can speak of.
-                found = _our_entry(SettingsFile(path, Home(), "", is_toml=client.is_toml), client)
+                found = _our_entry(SettingsFile(path, Home(), "", client.syntax), client)
                 if found and found.is_outdated:
                     yield client.title, path, f"motion-broker setup {name}{option} --apply"
 
@@ -136,7 +144,7 @@ def _snippet(client: Client, add: Edit) -> str:
     """A config that holds our entry alone, since the real one may hold secrets."""
     config: dict[str, Any] = {}
     add(config)
-    if client.is_toml:
+    if client.syntax == "toml":
         return tomlkit.dumps(config)
     return json.dumps(config, indent=2, ensure_ascii=False)
 
@@ -155,14 +163,3 @@ def _our_entry(file: SettingsFile, client: Client) -> ServeCommand | None:
             path=str(file.path),
         )
     return found
-
-
-def _merged(earlier: Sequence[str], app: str | None, read_only: bool) -> list[str]:
-    """Setting up again never drops an option, least of all `--read-only`."""
-    options = list(earlier)
-    if app is not None:
-        at = options.index("--app") if "--app" in options else len(options)
-        options[at : at + 2] = ["--app", app]
-    if read_only and "--read-only" not in options:
-        options.append("--read-only")
-    return options

@@ -22,6 +22,26 @@ class ServeCommand:
     """It runs the module that version 0.1.0 had, whose name is another project's."""
 
 
+@dataclass(frozen=True)
+class ServeChoices:
+    """What `setup` was asked for."""
+
+    app: str | None
+    tools: str | None
+    read_only: bool
+
+    def merged(self, earlier: Sequence[str]) -> list[str]:
+        """Setting up again never drops an option, least of all `--read-only`."""
+        options = list(earlier)
+        for name, value in (("--app", self.app), ("--tools", self.tools)):
+            if value is not None:
+                at = options.index(name) if name in options else len(options)
+                options[at : at + 2] = [name, value]
+        if self.read_only and "--read-only" not in options:
+            options.append("--read-only")
+        return options
+
+
 def own_command() -> list[str]:
     """Absolute, because clients start servers with a PATH of their own."""
     # The installer's record knows where the script went, also after `pip install --user`.
