@@ -117,7 +117,8 @@ def test_a_comp_that_is_shown_many_times_is_walked_once(desk):
         'api.setActiveComp("compNode#1")'
     )
     ops = [{"op": "create", "type": "compositionReference", "comp": "Logo"}] * COUNT
-    assert calls_of(desk, ops)["getChildren"] <= COUNT + 5
+    # The comp's layers once, and each new layer for the record of what the agent made.
+    assert calls_of(desk, ops)["getChildren"] <= 2 * COUNT + 5
 
 
 def test_a_deep_hierarchy_is_not_walked_again_for_each_level(desk):
@@ -129,21 +130,24 @@ def test_a_deep_hierarchy_is_not_walked_again_for_each_level(desk):
     assert calls_of(desk, build)["getParent"] <= 4 * COUNT
     assert calls_of(desk, [{"op": "parent", "layer": f"G{COUNT - 1}"}])["unParent"] == 1
     deletes = [{"op": "delete", "layer": f"G{i}"} for i in reversed(range(COUNT))]
-    assert calls_of(desk, deletes)["getChildren"] <= 2 * COUNT + 5
+    assert calls_of(desk, deletes)["getChildren"] <= 4 * COUNT + 5
     assert desk.names() == []
 
 
 def test_copies_of_nested_groups_are_found_without_listing_their_siblings(desk):
     desk.prepare(repeat('api.parent(api.create("group"), api.create("group", `G${i}`))'))
     ops = [{"op": "duplicate", "layer": f"G{i}"} for i in range(COUNT)]
-    # Each original and each copy has two layers to walk, and each original's order is read twice.
-    assert calls_of(desk, ops)["getChildren"] <= 6 * COUNT + 5
+    # Each original and each copy has two layers to walk, each original's order is read twice,
+    # and each copy's once more for the record.
+    assert calls_of(desk, ops)["getChildren"] <= 8 * COUNT + 5
 
 
 def test_a_build_in_an_empty_comp_serialises_only_what_it_made_and_only_once(desk):
     before = desk.cavalry.control("stats")["serialised_bytes"]
     desk.edit({"op": "comp", "values": {"fps": 30}}, *[{"op": "create", "type": "star"}] * COUNT)
-    once = desk.artist("api.serialise(api.getCompLayers(true), false).length")
+    once = desk.artist(
+        "api.getCompLayers(true).map(id => api.serialise([id], false)).join('').length"
+    )
     assert desk.cavalry.control("stats")["serialised_bytes"] == before + once
 
 

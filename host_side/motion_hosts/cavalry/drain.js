@@ -70,6 +70,7 @@ export class Drain {
     this.builds = new Map();
     /** @type {Map<string, number>} */
     this.unreadableSince = new Map();
+    /** @type {{beforeHandover?: () => void}} */
     this.toolState = {};
     // The request that has begun and not yet been answered.
     /** @type {Job | null} */
@@ -241,6 +242,9 @@ export class Drain {
       attempt: entry.attempt,
       agent: request.agent,
       requestId: request.request_id,
+      viewer: request.viewer,
+      unheard: request.unheard,
+      isResident: this.route === "mailbox",
       sceneId,
       home: this.mailbox.home,
       hostFolder: this.mailbox.folder,

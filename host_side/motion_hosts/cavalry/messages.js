@@ -68,6 +68,8 @@
  * @property {string} [scene_id]
  * @property {Focus} [expect]
  * @property {boolean} [whole_scene]
+ * @property {string} [viewer]
+ * @property {string} [unheard]
  */
 
 /**
@@ -101,10 +103,13 @@
  * @property {string} sceneId
  * @property {() => void} [noteSaved] A window opened by an earlier version has none.
  * @property {string} home
- * @property {string} [hostFolder] Nor has it this, or the next three.
+ * @property {string} [hostFolder] Nor has it this, or the next six.
  * @property {string} [attempt]
  * @property {string} [agent]
  * @property {string} [requestId]
+ * @property {string} [viewer]
+ * @property {string} [unheard]
+ * @property {boolean} [isResident]
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]
  */

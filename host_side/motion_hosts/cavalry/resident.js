@@ -133,6 +133,7 @@ class Resident {
   close() {
     this.timer.stop();
     if (!this.serving) return;
+    this.drain.toolState.beforeHandover?.();
     this.drain.route = "stallion";
     this.drain.launch = null;
     this.drain.notes = { keeps_globals: true };

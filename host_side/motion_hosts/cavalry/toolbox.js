@@ -2,6 +2,8 @@
 // tools from the broker, so the two may be of different versions.
 
 import { budgetOf } from "./tools/budget.js";
+import { closeRecord } from "./tools/changes/deed.js";
+import { noteRead } from "./tools/changes/records.js";
 import { checkpointIfDue, recoveryFailure } from "./tools/checkpoints.js";
 import { Failure, Refusal } from "./tools/failures.js";
 import { watchSceneFile } from "./tools/file_watch.js";
@@ -43,10 +45,13 @@ function* runHandler(name, args, context) {
     if (args.comp !== undefined) context.namedComp = resolveComp(args.comp);
     if (context.writes && !found.ownCheckpoints) checkpointIfDue(context);
     const result = found.handler({ ...args, comp: context.namedComp }, context);
+    if (context.layerRead) noteRead(context, [context.layerRead]);
     return { state: "completed", result: typeof result.next === "function" ? yield* result : result };
   } catch (error) {
     if (error instanceof Failure) return error.answer;
     if (!context.writes) throw error;
     return recoveryFailure(context, "HOST_ERROR", `Cavalry failed part-way: ${shorten(String(error), 2000)}.`).answer;
+  } finally {
+    closeRecord(context);
   }
 }

@@ -1,9 +1,12 @@
 // Imports a file. Deleting an asset crashes Cavalry, so all that can be checked is checked first.
 
+import { deedOf } from "./changes/deed.js";
 import { Failure, Refusal } from "./failures.js";
 import { atFrame, compOrActive } from "./layers.js";
 import { requireFile } from "./paths.js";
 import { tool } from "./registry.js";
+
+/** @import { Context } from "./context.js" */
 
 const SNIFFED_KB = 16 * 1024;
 // How PNG, JPEG, GIF, WebP, Photoshop and OpenEXR files begin, in base64.
@@ -50,11 +53,12 @@ function importSvgAsShapes(path, comp) {
   return { type: "svg", comp, ...describeImported(layers) };
 }
 
-/** @param {{path: string, kind: string, comp?: string, mode: string, sequence: boolean}} args */
-function importFile({ path, kind, comp, mode, sequence }) {
+/** @param {{path: string, kind: string, comp?: string, mode: string, sequence: boolean}} args @param {Context} context */
+function importFile({ path, kind, comp, mode, sequence }, context) {
   requireFile(path);
   requireContent(path, kind);
   const id = compOrActive(comp);
+  deedOf(context).mayMakeLayers();
   if (mode === "shapes") return importSvgAsShapes(path, id);
   const asset = api.loadAsset(path, sequence);
   if (!asset || !api.layerExists(asset)) {

@@ -1,6 +1,9 @@
 // Types only: what a handler gets beside its arguments.
 
 /** @import { Budget } from "./budget.js" */
+/** @import { Deed } from "./changes/deed.js" */
+/** @import { Held } from "./changes/shelf.js" */
+/** @import { Witness } from "./changes/viewers.js" */
 
 /** @typedef {{checkpoint: string, path: string, scene: string, takenMs: number, isWhole: boolean}} StoredCheckpoint */
 
@@ -8,6 +11,8 @@
  * @typedef {object} ToolState Kept from one request to the next.
  * @property {StoredCheckpoint} [checkpointed]
  * @property {string} [watchedFile]
+ * @property {Held} [shelf]
+ * @property {() => void} [beforeHandover]
  * @property {number} [lastRecord] The order of the latest undo record.
  */
 
@@ -21,9 +26,15 @@
  * @property {string} [attempt]
  * @property {string} [agent]
  * @property {string} [requestId]
+ * @property {string} [viewer]
+ * @property {string} [unheard]
+ * @property {boolean} [isResident] Whether `state` is sure to last, and no other script to serve meanwhile.
+ * @property {Witness} [witness]
+ * @property {Deed} [deed]
  * @property {Budget} budget
  * @property {ToolState} state
  * @property {string} [namedComp] The id of the call's `comp`.
- * @property {string} [layerComp] For a read of one layer, the comp that it is in.
+ * @property {string} [layerRead] For a read of one layer: that layer,
+ * @property {string} [layerComp] and the comp that it is in.
  * @property {{checkpoint: string, path: string}} [checkpoint] The one that this request has taken.
  */

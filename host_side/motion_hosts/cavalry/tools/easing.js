@@ -44,7 +44,7 @@ export function learnEasing(number, name) {
 }
 
 /** @param {number} number */
-function easingName(number) {
+export function easingName(number) {
   const side = (number - 1) % 3;
   const ends = EASING_FAMILIES.get(number - side);
   return learnedEasings.get(number) ?? (ends && (ends[side] ?? ends.join("")));

@@ -110,6 +110,7 @@ export function compOf(id) {
 export function layerToRead(idOrName, context, role) {
   const id = resolveLayer(idOrName, role);
   context.layerComp = compOf(id);
+  context.layerRead = id;
   return id;
 }
 

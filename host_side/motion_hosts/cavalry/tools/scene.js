@@ -1,6 +1,9 @@
 // Reads the scene a page at a time. Only the layers on the page are described.
 
 import { attributeOf, partsOf, vectorAbove } from "./attributes.js";
+import { showLayers, showStack } from "./changes/records.js";
+import { startWatching } from "./changes/scene_copies.js";
+import { withWitness } from "./changes/viewers.js";
 import { CURVE_TYPES } from "./curves.js";
 import { primitiveGenerator } from "./edit/generators.js";
 import { creatableTypes } from "./edit/making.js";
@@ -187,8 +190,20 @@ function chosenLayers({ comp, subtree, type, name }) {
   return name === undefined ? ids : ids.filter((id) => folded(api.getNiceName(id)).includes(folded(name)));
 }
 
+/** @param {Context} context @param {string[]} ids @param {string} comp */
+function noteScenePage(context, ids, comp) {
+  withWitness(context, (witness) => {
+    startWatching(witness);
+    showLayers(witness, ids);
+    // A page may leave out the comp, and yet show the order of its layers.
+    const showsOrder = !ids.includes(comp) && ids.length > 1;
+    if (showsOrder) showStack(witness, comp);
+  });
+}
+
 /** @param {Filters & {offset: number, limit?: number, brief: boolean}} args @param {Context} context */
-function readScenePage(args, { budget }) {
+function readScenePage(args, context) {
+  const { budget } = context;
   const { offset, limit = Infinity, brief } = args;
   const ids = chosenLayers(args);
   const comp = api.getActiveComp();
@@ -208,6 +223,7 @@ function readScenePage(args, { budget }) {
     fitLayer(describe(id, comps), comps, budget.layer),
   );
   const next = offset + layers.length;
+  noteScenePage(context, ids.slice(offset, next), args.comp ?? comp);
   if (next >= ids.length) return { ...page, layers };
   const note = `${ids.length - next} more layers. Call again with offset ${next} and the same filters.`;
   return { ...page, layers, next_offset: next, note };

@@ -1,5 +1,6 @@
 // Open and new. Cavalry's own calls discard work or raise dialogs, and report little.
 
+import { deedOf } from "./changes/deed.js";
 import { checkpointFolder, recoveryFailure, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
 import { matchesOpenScene, rememberSceneFile } from "./file_watch.js";
@@ -78,6 +79,7 @@ export function* loadScene(path, context) {
     const message = `Cavalry did not open ${path}. It is damaged, or from a newer Cavalry; see the log window.`;
     throw new Failure("rolled_back", "OPEN_FAILED", message);
   }
+  deedOf(context).loadsScene = true;
   let isReady = yield* waitUntil(isSceneLoaded, OPEN_ENDS_MS);
   if (isReady && !isBound() && api.getSceneFilePath() === earlier) {
     // Left bound to the earlier file, the next save would overwrite that.
@@ -132,6 +134,7 @@ function* openSceneFile({ path, discard_unsaved }, context) {
 /** @param {{discard_unsaved: boolean}} args @param {Context} context */
 function* startNewScene({ discard_unsaved }, context) {
   const previous_checkpoint = keepBeforeLeaving(context, discard_unsaved, "before new scene");
+  deedOf(context).loadsScene = true;
   api.newScene();
   yield* awaitSceneChanged();
   if (!isBlankScene()) {

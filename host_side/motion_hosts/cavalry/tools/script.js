@@ -1,5 +1,6 @@
 // Runs an agent's script once, under a watch.
 
+import { deedOf } from "./changes/deed.js";
 import { checkpointIfDue, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
 import { tool } from "./registry.js";
@@ -104,10 +105,12 @@ function runWatched(code, source, watch) {
   const { context } = watch;
   if (DEFERS_WORK.test(code)) takeCheckpoint(context, "before a script with deferred work");
   else checkpointIfDue(context);
+  if (DEFERS_WORK.test(code)) deedOf(context).reachAll();
   return whileWatching(watch, code.includes("cavalry"), (seesAll) => {
     if (seesAll) return runScript(code, source, watch);
     watch.isPaused = watch.hasChanged = watch.mayHaveNewScene = true;
     takeCheckpoint(context, "before a script that cannot be watched");
+    deedOf(context).reachAll();
     const result = runScript(code, source, watch);
     return { ...result, warnings: [UNWATCHED] };
   });
@@ -121,7 +124,7 @@ function* executeScript({ code }, context) {
     return withLongStacks(() => runWatched(code, source, watch));
   } finally {
     if (watch.isOpening) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
-    if (watch.mayHaveNewScene) yield* awaitSceneChanged();
+    if (watch.mayHaveNewScene || DEFERS_WORK.test(code)) yield* awaitSceneChanged();
   }
 }
 

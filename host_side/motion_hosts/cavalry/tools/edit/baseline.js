@@ -86,7 +86,7 @@ export class Baseline {
     const atOnce = childless.slice(0, LAYERS_READ_AT_ONCE - this.readAtOnce).length;
     this.readAtOnce += atOnce;
     this.addSerialised(childless.slice(0, atOnce), false);
-    this.addSerialised(childless.slice(atOnce), true);
+    for (const id of childless.slice(atOnce)) this.addSerialised([id], true);
     this.addQueried(ids);
   }
 
@@ -96,10 +96,13 @@ export class Baseline {
    */
   addAlike(layers, mayWait) {
     const needed = layers.filter(([id]) => !this.layers.has(id));
-    this.addSerialised(
-      needed.filter(([, isSerialised]) => isSerialised).map(([id]) => id),
-      mayWait,
-    );
+    const serialised = new Set(needed.filter(([, isSerialised]) => isSerialised).map(([id]) => id));
+    // A text of one layer can also serve the record of who changed what, which reads it only if it must.
+    for (const id of mayWait ? serialised : []) {
+      this.addStack(id);
+      if (sure(this.stacks.get(id)).length === 0 && serialised.delete(id)) this.addSerialised([id], true);
+    }
+    this.addSerialised([...serialised], mayWait);
     this.addQueried(needed.map(([id]) => id));
   }
 
@@ -174,6 +177,7 @@ export class Baseline {
       if (mayWait && (this.isSerialiseProven || text.includes('.time"'))) this.unread.push([text, ids]);
       else for (const [id, snapshot] of this.checked(text, ids)) this.snapshots.set(id, snapshot);
       for (const id of ids) this.layers.set(id, true);
+      this.isSerialiseProven ||= text.includes('.time"');
     } catch {
       this.trustsSerialise = false;
     }

@@ -14,6 +14,7 @@ import { activateComp, enterComp, planComp } from "./comps.js";
 import { deleteDoomed, planDelete } from "./deleting.js";
 import { planExpression } from "./expressions.js";
 import { isDuplicator, planGenerator } from "./generators.js";
+import { guardEdit, noteEdit } from "./guarding.js";
 import { planParent } from "./hierarchy.js";
 import { planKey, planUnkey } from "./keys.js";
 import { keepLoops } from "./loops.js";
@@ -95,10 +96,12 @@ export function transact(context, change, label = String) {
   try {
     const outcome = change(tx);
     recordEdit(tx, context);
+    noteEdit(tx, context, true);
     return { tx, outcome };
   } catch (error) {
     const failure = failedEdit(tx, errorOf(error, tx.claims.index, label), context);
     if (activateComp(tx.compBefore)) endIn(tx, tx.compBefore);
+    noteEdit(tx, context, false);
     throw failure;
   }
 }
@@ -115,8 +118,9 @@ function runEdit(ops, context, label, comp) {
     const plan = new Plan(tx, comp ?? activeComp, ops.length === 1);
     if (comp !== undefined) plan.existing(plan.firstComp);
     const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
-    const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
     plan.takeBaseline();
+    guardEdit(plan, context);
+    const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
     if (plan.firstComp !== activeComp) enterComp(plan.firstComp);
     const results = plan.eachOperation(steps, (step) => step(tx));
     applyBeziers(tx);
@@ -190,7 +194,7 @@ function setDistribution({ layer, type }, context) {
   if (!isDuplicator(typeOf(id))) {
     throw new Refusal("INVALID_VALUE", `${id} is a ${typeOf(id)}, not a duplicator. Give a duplicator's id or name.`);
   }
-  const result = runOne("cavalry_set_distribution", { op: "generator", layer: id, type }, context);
+  const result = runOne("cavalry_set_distribution", { op: "generator", layer, type }, context);
   const settings = pathsInside(id, "generator").map((path) => [path.slice("generator.".length), api.get(id, path)]);
   return { ...result, node: api.getCurrentGenerator(id, "generator"), attributes: Object.fromEntries(settings) };
 }

@@ -33,7 +33,7 @@ export function planExpression(op, plan) {
   const { attr: path, expression } = op;
   plan.attribute(layer, path);
   checkFormula(expression);
-  plan.query(layer, path);
+  plan.query(plan.overwrites(layer, path), path);
   return (tx) => {
     const { id } = layer;
     writable(id, tx.attribute(id, path));

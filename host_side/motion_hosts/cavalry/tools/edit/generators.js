@@ -107,7 +107,7 @@ export function planGenerator(op, plan) {
   if (layer.id && !api.hasAttribute(layer.id, "generator")) {
     throw new Refusal("TYPE_NOT_FOUND", `${quoted(type)} was not applied: ${layer.id} has no generator.`);
   }
-  layer.changingParts.add("generator");
+  plan.overwrites(layer, "generator").changingParts.add("generator");
   plan.needsCheckpoint ||= Boolean(layer.id) && holdsWork(plan.tx, layer.id, "generator");
   if (layer.id) checkValues(plan, layer, withGeneratorPrefix(layer.id, op.values));
   return (tx) => {

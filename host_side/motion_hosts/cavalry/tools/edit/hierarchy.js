@@ -110,6 +110,7 @@ function unsettledBy(id, target) {
 export function planParent(op, plan) {
   const child = plan.layer(op.layer, "child");
   const target = plan.parent(op.parent, "target", child);
+  plan.newParents.set(plan.overwrites(child, "parent"), target);
   plan.adopts ||= Boolean(child.id) && target?.id === "";
   return (tx) => {
     const { id } = child;

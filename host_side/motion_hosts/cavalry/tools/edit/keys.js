@@ -193,7 +193,8 @@ export function planKey(op, plan) {
   const checkable = layer.id ? spelledOut(plan.tx, layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
   for (const [path, value] of checkable) {
     const attr = plan.attribute(layer, path);
-    if (attr) toKeyLeaves(layer.id, attr, value);
+    const leaves = attr ? toKeyLeaves(layer.id, attr, value).map(([leaf]) => leaf) : [path];
+    plan.overwrites(layer, ...leaves.map((leaf) => `${leaf}@${op.frame}${easing ? "" : ".value"}`));
   }
   return (tx) => {
     const { id } = layer;
@@ -245,7 +246,9 @@ function hasKey(tx, id, leaf, frame) {
 /** @param {Operation<"layer" | "attr">} op @param {Plan} plan @returns {Apply} */
 export function planUnkey(op, plan) {
   const layer = plan.layer(op.layer);
-  plan.attribute(layer, op.attr);
+  const channels = plan.attribute(layer, op.attr)?.channels ?? [];
+  const places = [op.attr, ...channels.map((channel) => `${op.attr}.${channel}`)];
+  plan.overwrites(layer, ...places.map((leaf) => (op.frame === undefined ? leaf : `${leaf}@${op.frame}`)));
   plan.needsCheckpoint ||= Boolean(layer.id);
   return (tx) => {
     const { id } = layer;

@@ -173,7 +173,7 @@ export function planDuplicate(op, plan) {
 /** @param {Operation<"layer" | "name">} op @param {Plan} plan @returns {Apply} */
 export function planRename(op, plan) {
   const layer = plan.layer(op.layer);
-  plan.giveName(layer, op.name);
+  plan.giveName(plan.overwrites(layer, "niceName"), op.name);
   return (tx) => {
     renameLayer(tx, layer.id, op.name);
     if (tx.made.has(layer.id)) sure(tx.made.get(layer.id)).name = op.name;

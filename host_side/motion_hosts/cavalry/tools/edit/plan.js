@@ -4,7 +4,7 @@
 import { Refusal } from "../failures.js";
 import { idsByName, layerNotFound, looksLikeId, onlyOne, typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
-import { quoted } from "../text.js";
+import { listed, quoted } from "../text.js";
 import { missingSlot, refuseFarSlot } from "./lists.js";
 import { lacksPaint } from "./parts.js";
 
@@ -17,14 +17,26 @@ import { lacksPaint } from "./parts.js";
  * @property {string} [name] Only if the edit names it.
  * @property {Set<string>} changingParts
  * @property {Map<string, number>} newSlots How many each list will gain.
+ * @property {Set<string>} overwritten See `overwrites`.
+ * @property {number} [changedBy] The first operation that a lock would stop.
+ * @property {boolean} [isUnlocked] By an operation so far.
+ * @property {boolean} [isGivenById]
  */
 
 /** @typedef {{type: string, kind?: string, refusal?: Refusal}} Creatable `refusal` is for a type that may not exist. */
 /** @typedef {(tx: Transaction) => object | void} Apply */
 
+const LOCKED_NAMED = 6;
+
 /** @param {string} id @param {string} type @param {Partial<PlannedLayer>} like @returns {PlannedLayer} */
 export function plannedLayer(id, type, like = {}) {
-  return { id, type, changingParts: new Set(like.changingParts), newSlots: new Map(like.newSlots) };
+  return {
+    id,
+    type,
+    changingParts: new Set(like.changingParts),
+    newSlots: new Map(like.newSlots),
+    overwritten: new Set(),
+  };
 }
 
 export class Plan {
@@ -54,6 +66,9 @@ export class Plan {
     this.doomed = new Map();
     /** @type {Set<string>} */
     this.condemned = new Set();
+    // Null for the top level.
+    /** @type {Map<PlannedLayer, PlannedLayer | null>} */
+    this.newParents = new Map();
     // The comps that get a later end.
     /** @type {Set<string>} */
     this.lengthened = new Set();
@@ -109,6 +124,31 @@ export class Plan {
     return gainsLittle ? parent : this.query(parent);
   }
 
+  /**
+   * Every operation that changes a layer says so here, which refuses it on a locked one. `paths` are what it
+   * would replace or delete: those of a snapshot, `parent`, STACKING_ORDER or WHOLE_LAYER. The edit is refused if
+   * someone else has changed any of that unseen. A relative change, or one that only adds, gives no paths.
+   * @param {PlannedLayer} layer @param {string[]} paths
+   */
+  overwrites(layer, ...paths) {
+    if (!layer.isUnlocked) layer.changedBy ??= this.tx.claims.index ?? 0;
+    for (const path of paths) layer.overwritten.add(path);
+    return layer;
+  }
+
+  /**
+   * For an operation on a whole comp: those of these layers that are not locked. The reply names the rest.
+   * @param {string[]} ids
+   */
+  withoutLocked(ids) {
+    const locked = new Set(ids.filter((id) => !this.layers.get(id)?.isUnlocked && api.get(id, "locked")));
+    const named = [...locked].map((id, index) =>
+      index < LOCKED_NAMED ? `${id} (${quoted(api.getNiceName(id))})` : id,
+    );
+    if (locked.size > 0) this.tx.note(`Skipped, as locked: ${listed(named, LOCKED_NAMED)}.`);
+    return ids.filter((id) => !locked.has(id));
+  }
+
   /** @param {string} id */
   existing(id) {
     return remembered(this.layers, id, () => plannedLayer(id, typeOf(id)));
@@ -138,6 +178,7 @@ export class Plan {
     const suits = (type) => role !== "comp" || type === "compNode";
     const isId = looksLikeId(text) && suits(typeOf(text)) && api.layerExists(text);
     const layer = isId ? this.existing(text) : (this.namedByEdit(text, suits) ?? this.namedInScene(text, role));
+    layer.isGivenById ||= isId;
     if (!this.doomed.has(layer)) return layer;
     throw new Refusal("LAYER_NOT_FOUND", `${role} not found: ops[${this.doomed.get(layer)}] deletes ${quoted(text)}.`);
   }

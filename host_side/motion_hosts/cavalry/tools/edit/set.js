@@ -29,16 +29,20 @@ function isLifetime(id, path) {
 export function checkValues(plan, layer, values = {}) {
   const { id } = layer;
   if (!id) return;
+  if ("locked" in values) layer.isUnlocked ||= !values.locked;
   for (const [path, value] of spelledOut(plan.tx, id, values, (list) => plan.attribute(layer, list))) {
     if (isLifetime(id, path)) {
       toNumber(id, path, value, { whole: true });
+      plan.overwrites(layer, path);
     } else if (isPaint(id, path)) {
       const { slot } = sure(PAINTS.get(path));
       layer.changingParts.add(slot);
+      plan.overwrites(layer, ...(value ? [] : [slot]));
       plan.needsCheckpoint ||= !value && holdsWork(plan.tx, id, slot);
     } else {
       const attr = plan.attribute(layer, path);
-      if (attr) toLeaves(id, writable(id, attr), value);
+      const leaves = attr ? toLeaves(id, writable(id, attr), value).map(([leaf]) => leaf) : [path];
+      if (path !== "locked") plan.overwrites(layer, ...leaves);
       if (layer.type === "compNode" && path === "endFrame" && Number(value) > api.get(id, path))
         plan.lengthened.add(id);
     }

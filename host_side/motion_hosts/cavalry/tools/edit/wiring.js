@@ -17,6 +17,8 @@ import { isThere, writable } from "./writing.js";
 /** @import { Apply, Plan } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
 
+const HIDES_SOURCE = /^(masks|trackMattes|shapes)(\.|$)/;
+
 /** @param {Plug} source @param {string} id @param {string} path @param {string} cause */
 function notConnected(source, id, path, cause) {
   return `connection was not created: ${plugText(source)} -> ${id}.${path}. ${cause}`;
@@ -157,6 +159,9 @@ export function planConnect(op, plan) {
     const attr = plan.attribute(to, op.toAttr);
     if (attr) writable(to.id, attr);
     if (attr?.isList) plan.addSlots(to, attr.path, 1);
+    plan.overwrites(to, ...(attr?.isList ? [] : [op.toAttr]));
+    if (HIDES_SOURCE.test(op.toAttr) && from.id && api.isShape(from.id) && !api.get(from.id, "hidden"))
+      plan.overwrites(from);
   });
   return (tx) =>
     connecting(() => {
@@ -197,7 +202,9 @@ function unlink(tx, input, id, path) {
 export function planDisconnect(op, plan) {
   const to = plan.layer(op.to, "target node");
   const from = op.from === undefined ? null : plan.layer(op.from, "source node");
-  plan.attribute(to, op.toAttr);
+  const planned = plan.attribute(to, op.toAttr);
+  const slots = from?.id && planned?.isList && inputsFrom(plan.tx, from.id, to.id, planned).map(([slot]) => slot);
+  plan.overwrites(to, ...(slots || [op.toAttr]));
   return (tx) => {
     const { id } = to;
     const attr = tx.attribute(id, op.toAttr);

@@ -76,7 +76,7 @@ export function nameSourcesByLayer(snapshots) {
 }
 
 /** @param {Snapshot} snapshot @param {string} path */
-function isFed({ curves, inputs }, path) {
+export function isFed({ curves, inputs }, path) {
   return path in curves || path in inputs || (vectorAbove(path) ?? path) in inputs;
 }
 

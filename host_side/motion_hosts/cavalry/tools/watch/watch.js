@@ -5,6 +5,7 @@ import { Failure } from "../failures.js";
 import { Findings } from "./findings.js";
 import { Knowledge } from "./knowledge.js";
 import { stackHere } from "./lines.js";
+import { ScriptReach } from "./reach.js";
 
 /** @import { Context } from "../context.js" */
 
@@ -37,6 +38,7 @@ export class Watch {
   constructor(context, code) {
     this.context = context;
     this.known = new Knowledge();
+    this.reach = new ScriptReach(context);
     this.findings = new Findings(code);
     // True inside a call. What runs then is not the script: our checks, and the timers and posts
     // that Cavalry fires during `render`, `processEvents` or a dialog.
@@ -60,9 +62,11 @@ export class Watch {
       const detour = rule && this.admit(rule, args);
       if (detour && !detour.args) return detour.result;
       this.hasChanged ||= changes;
+      if (changes) this.consult(() => this.reach.before(name, args), args);
       this.isPaused = !rule?.runsCodeHere;
       const result = native.apply(receiver, detour?.args ?? args);
       this.isPaused = true;
+      if (changes) this.reach.after(name, result);
       const after = detour?.after ?? rule?.after;
       if (after) this.consult(after, args, result);
       return result;
