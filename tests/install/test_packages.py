@@ -147,7 +147,7 @@ def test_a_git_install_runs_the_main_job_and_says_what_the_demo_needs(machine):
     studio.command = (command,)
     refused = studio.run("demo")
     assert refused.returncode == 1
-    assert "need numpy, pyside6-essentials, quickjs-ng. " in refused.stderr
+    assert "pyside6-essentials, quickjs-ng, skia-python, uharfbuzz. " in refused.stderr
     assert "`sim` extra" in refused.stderr and "C compiler" in refused.stderr
     for app in (("cavalry", "--port", "0"), ("cascadeur",)):
         assert studio.run("sim", *app, "--control").stderr == refused.stderr
@@ -214,6 +214,7 @@ def test_the_newest_libraries_that_we_allow_need_no_compiler(system):
 def test_the_demo_compiles_only_what_the_manual_says(system):
     system = system.replace("aarch64-manylinux_2_28", "aarch64-manylinux_2_31")  # For Qt.
     compiled = ["--no-binary", "quickjs-ng"] if system in SYSTEMS_WITHOUT_QUICKJS else []
+    compiled += ["--no-binary", "uharfbuzz"] if system == "aarch64-pc-windows-msvc" else []
     resolve_to_wheels(system, "3.11", "--extra", "sim", *compiled, ROOT / "pyproject.toml")
 
 

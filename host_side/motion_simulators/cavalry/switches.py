@@ -35,6 +35,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     http_while_blocked: bool = True  # false: no answer during a render or a dialog
     # Files
     make_existing_folder: bool = True  # what makeFolder returns for a folder that exists
+    file_date_ms: Annotated[int, msgspec.Meta(ge=1)] = 1  # the step of getFileModifiedDate
     png_suffix: Literal["always", "if_missing"] = "if_missing"
     open_rebinds_path: bool = True  # false: openScene keeps the earlier scene's path
     open_delay_ms: Milliseconds = 0  # above 0, openScene returns while the scene is still empty
@@ -49,6 +50,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     string_keeps_runs: bool = False  # true: setting a plain string keeps a text's styling
     out_frames_follow_comp: bool = False  # true: layers that ran to the end still do so
     offset_moves_children: bool = False  # of offsetLayerTime
+    offset_moves_drivers: bool = False  # true: and the keys of the behaviours that feed a layer
     reuse_ids: bool = True  # deleting a type's newest layer frees its number
     comps_by_script: bool = True  # false: createComp gives ""
     key_data: bool = True  # false: get(keyId, "data") gives null
@@ -77,11 +79,13 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     moved_key_replaces: bool = True  # false: a key does not move to a frame that has one
     easing_power: float = 2  # the built-in curves' formulas are unpublished
     position_handles_need_speed: bool = False  # true: without a velocity they are ignored
+    unequal_paths_morph: bool = False  # true: the shorter one repeats its last point
     # Pictures
     gradient_zero: Literal["right", "up"] = "right"  # where a linear one runs at 0 degrees
     time_offset_sign: Literal[1, -1] = 1  # 1: a positive timeOffset starts a nested comp later
     filters_each_child: bool = True  # false: a group's filter acts on the group as a whole
     long_words_break: bool = False  # true: a word that is wider than its text box is split
+    text_bounds: Literal["ink", "box"] = "ink"  # box: its text box, on each side that is fixed
     assets_follow_files: bool = False  # true: a changed file shows without reloadAsset
     # Renders
     prores_numbers: Literal["rising", "falling"] = "rising"  # rising: 0 is Proxy, 5 is 4444 XQ

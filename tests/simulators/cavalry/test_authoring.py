@@ -1,5 +1,7 @@
 """The rules behind the recorded builds, and the other calls that authoring uses."""
 
+import os
+
 import pytest
 
 SVG = "<svg width='100' height='100'>{}</svg>"
@@ -207,3 +209,66 @@ def test_a_velocity_overrules_a_handle_unless_a_position_s_speed_is_one(sim):
     assert sim.js(halfway) == by_handle
     sim.js("api.clearKeyframeVelocity(box, {'position.x': {frame: 0}})")
     assert sim.js(halfway) == pytest.approx(50)
+
+
+@pytest.mark.parametrize(("morphs", "right"), [(False, 100), (True, 200)])
+def test_paths_with_unequal_point_counts_may_morph(sim, morphs, right):
+    sim.switch(unequal_paths_morph=morphs)
+    sim.js("""var line = api.createEditable(new cavalry.Path(), 'Line');
+        var key = (frame, xs) => api.keyframe(line, frame, {inputPath: {contours: [
+            {points: xs.map((x) => ({points: Array(3).fill({x, y: 0})}))}]}});
+        key(0, [0, 100]); key(10, [0, 100, 300]); api.setFrame(5)""")
+    assert sim.js("api.getBoundingBox(line, false).right") == right
+
+
+@pytest.mark.parametrize(("follows", "frame"), [(False, 0), (True, 5)])
+def test_a_driver_s_keys_may_follow_its_layer_s_time(sim, follows, frame):
+    sim.switch(offset_moves_drivers=follows)
+    sim.js("""var driver = api.create('value'); api.keyframe(driver, 0, {value: 1});
+        api.connect(driver, 'id', box, 'opacity'); api.offsetLayerTime(box, 5)""")
+    assert sim.js("api.getKeyframeTimes(driver, 'value')") == [frame]
+
+
+def test_a_marker_drives_a_value_and_moves_by_its_share_of_the_comp(sim):
+    sim.js("""api.set(api.getActiveComp(), {endFrame: 80}); var marker = api.createTimeMarker(10);
+        api.connect(marker, 'out', box, 'position.x'); api.set(marker, {relTime: 0.5})""")
+    assert sim.js("api.get(box, 'position.x')") == 40
+
+
+def test_a_file_s_date_may_be_coarse(sim):
+    sim.switch(file_date_ms=2000)
+    path = sim.file("dated.txt", "text")
+    os.utime(path, (1_000_001.5, 1_000_001.5))
+    assert sim.js(f"api.getFileModifiedDate('{path}')") == 1_000_000_000
+
+
+def test_deleting_a_group_takes_its_layers_slots_and_keeps_the_others(sim):
+    sim.js("""var group = api.create('group');
+        var masks = [0, 1, 2, 3].map(() => api.create('basicShape'));
+        masks.forEach((mask) => api.connect(mask, 'id', box, 'masks'));
+        api.set(box, {'masks.3.mode': 1}); api.parent(masks[0], group); api.parent(masks[2], group);
+        api.deleteLayer(group)""")
+    left = "[0, 1].map((n) => api.getInConnection(box, `masks.${n}.id`))"
+    assert sim.js(left) == sim.js("[masks[1] + '.id', masks[3] + '.id']")
+    assert sim.js("[api.getArrayCount(box, 'masks'), api.get(box, 'masks.1.mode')]") == [2, 1]
+
+
+def test_all_that_authoring_makes_survives_saving_and_copying_a_comp(sim):
+    sim.js("""var plug = (kind, to, list) => {
+            const made = api.create(kind); api.connect(made, 'id', to, list); return made };
+        var shader = plug('gradientShader', box, 'material.colorShaders');
+        api.setGenerator(shader, 'generator', 'radialGradientShader');
+        api.setGradientFromColors(shader, 'generator.gradient', ['#ff0000', '#00ff00', '#0000ff']);
+        api.setStroke(box, true); api.set(box, {'stroke.trim': true, 'stroke.trimEnd': 40});
+        plug('basicShape', box, 'masks'); plug('dropShadowFilter', box, 'filters');
+        api.set(plug('basicShape', box, 'trackMattes'), {position: [40, 0]});
+        var sub = plug('subMesh', api.create('textShape'), 'deformers');
+        plug('stagger', sub, 'shapeTimeOffset'); api.createTimeMarker(4);
+        api.keyframe(sub, 0, {'shapePosition.y': 0}); api.keyframe(sub, 4, {'shapePosition.y': 90});
+        api.set(api.getInConnection(sub, 'shapePosition.y').split('.')[0], {postInfinity: 4});
+        api.select([api.create('basicLine')]); api.offsetLayerTime(api.preCompose('Pre'), 2)""")
+    picture, before = sim.picture(6), sim.do("dump")["layers"]
+    sim.reopen()
+    assert (sim.picture(6), sim.do("dump")["layers"]) == (picture, before)
+    sim.js("api.duplicate(api.getActiveComp(), false); api.setActiveComp(api.getComps().at(-1))")
+    assert (sim.picture(6), sim.js("api.getTimeMarkers().length")) == (picture, 1)

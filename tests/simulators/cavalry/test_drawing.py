@@ -104,6 +104,16 @@ def test_a_shadow_falls_by_its_offset(sim):
     shows(sim, [(0, 0), (130, -130), (130, 80)], [GREY, RED, WHITE])
 
 
+@pytest.mark.parametrize(("each_child", "overlap"), [(True, RED), (False, GREY)])
+def test_a_group_s_shadow_may_fall_from_one_child_on_another(sim, each_child, overlap):
+    sim.switch(filters_each_child=each_child)
+    sim.js(f"""var group = api.create('group'); api.parent(box, group); {DISC}
+        api.parent(disc, group); var shadow = api.create('dropShadowFilter');
+        api.set(shadow, {{offset: [-80, 0], shadowColor: '#ff0000'}});
+        api.connect(shadow, 'id', group, 'filters')""")
+    shows(sim, [(-40, 0), (-140, 0)], [overlap, RED])
+
+
 def test_a_glow_lights_up_what_is_around(sim):
     sim.js("""api.set(api.getActiveComp(), {backgroundColor: '#000000'});
         api.connect(api.create('glowFilter'), 'id', box, 'filters')""")
@@ -173,6 +183,19 @@ def test_text_overflows_its_box_unless_it_shrinks_or_breaks(sim):
     assert sim.js("api.set(text, {autoScaleFontSize: false});" + size) == [True, False]
 
 
+def test_a_text_s_bounds_may_be_those_of_its_box(sim):
+    sim.switch(text_bounds="box")
+    box = sim.js(TEXT + "api.set(text, {horizontalAlignment: 1}); api.getBoundingBox(text, false)")
+    assert [box[side] for side in ("left", "right", "top", "bottom")] == [-300, 300, 0, -300]
+
+
+def test_an_svg_frame_keeps_a_gradient_and_names_what_it_drops(sim):
+    sim.js(FILL + "api.connect(api.create('blurFilter'), 'id', box, 'filters'); __leftOut__()")
+    sim.js("api.renderSVGFrame(api.getHomeFolder() + '/frame', 100)")
+    assert "<linearGradient" in (sim.home / "frame.svg").read_text()
+    assert sim.js("__leftOut__()") == ["Writing filters and track mattes to SVG"]
+
+
 def test_a_spreadsheet_s_text_is_drawn_as_last_loaded(sim):
     sim.js(TEXT + "api.set(text, {text: '你好'})")
     typed = sim.picture()
@@ -195,6 +218,9 @@ def test_a_reloaded_image_has_its_new_pixels_and_size(sim):
     shows(sim, [(0, 0), (0, 60)], [RED, GREY])
     sim.js("api.reloadAsset(asset)")
     shows(sim, [(0, 60), (0, -60)], [BLUE, WHITE])
+    sim.switch(assets_follow_files=True)
+    Image.new("RGB", (80, 160), RED).save(sim.home / "logo.png")
+    shows(sim, [(0, 60)], [RED])
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -19,7 +19,7 @@ _NOT_DRAWN = {
         "drawable": "is3d",
         "shape": "featherAmount guideLayer motionBlur multiStroke",
         "textShape": "fontAxes forceMonospace lineStyle manipulators materialBehaviours "
-        "styleBehaviours textPath typeface",
+        "paragraphSpacing styleBehaviours textPath typeface",
         "rectangleShape": "chamfer radiusMode",
         "strokeMaterial": "align dashPatternMode gradientMode taperedWidth",
         "gradientShader": "blendMode gradientMode tiling",
@@ -100,9 +100,20 @@ def gradient_matrix(gradient: Gradient, box: Box) -> Matrix:
     return place(centre, gradient.degrees, (across * wide, up * high))
 
 
+def _alphas(coat: Colour | Gradient) -> list[float]:
+    return [ink[3] for _, ink in coat.stops] or [0] if isinstance(coat, Gradient) else [coat[3]]
+
+
 def _ink(at: Moment, material: Node, base: Colour | Gradient) -> Ink:
     shaders = (_coat(at, shader) for _, shader in at.sources(material, "colorShaders"))
-    return Ink([base, *filter(None, shaders)], share(at.get(material, "alpha")))
+    coats = [base]
+    for coat in filter(None, shaders):
+        showing = (below for below in coats if any(_alphas(below)) and min(_alphas(coat)) < 1)
+        coats = [*showing, coat]
+    if at.purpose in ("svg", "lottie") and len(coats) > 1:
+        at.scene.app.leave_out("Writing the colour below a shader to SVG or Lottie")
+        del coats[:-1]
+    return Ink(coats, share(at.get(material, "alpha")))
 
 
 def _stroke(at: Moment, node: Node) -> Stroke | None:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import av
+from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 _SAMPLE_RATE = 8000
@@ -17,7 +18,7 @@ class Codec(NamedTuple):
     options: dict[str, str]
 
 
-MOTION_JPEG = Codec("mjpeg", "yuvj444p", {"qmin": "2", "qmax": "2", "huffman": "default"})
+MOTION_JPEG = Codec("mjpeg", "yuvj420p", {"qmin": "2", "qmax": "2", "huffman": "default"})
 
 
 def prores(profile: int) -> Codec:
@@ -34,13 +35,14 @@ def vp9(alpha: bool) -> Codec:
 class Movie:
     def __init__(self, suffix: str, codec: Codec, size: tuple[int, int], fps: float, sound: bool):
         self._data, self._count = io.BytesIO(), 0
+        self._scaler = VideoReformatter()
         self._rate = Fraction(fps).limit_denominator(1001)
         self._file: Any = av.open(self._data, "w", format=suffix)
-        self._video = self._file.add_stream(codec.name, self._rate, options=codec.options)
+        self._video: Any = self._file.add_stream(codec.name, self._rate, options=codec.options)
         odd = size[0] % 2 if codec.pixels == "yuv422p10le" else 0  # which it cannot hold
         self._video.width, self._video.height = size[0] + odd, size[1]
-        self._video.pix_fmt = codec.pixels
-        self._sound = (
+        self._video.pix_fmt, self._video.thread_count = codec.pixels, 1
+        self._sound: Any = (
             self._file.add_stream(_SOUND_CODECS[suffix], _SAMPLE_RATE, layout="mono")
             if sound
             else None
@@ -48,6 +50,10 @@ class Movie:
 
     def add(self, picture: Image.Image) -> None:
         frame = av.VideoFrame.from_bytes(picture.tobytes(), *picture.size, format="rgba")
+        video = self._video
+        frame = self._scaler.reformat(
+            frame, video.width, video.height, video.pix_fmt, interpolation="POINT"
+        )
         frame.pts, self._count = self._count, self._count + 1
         self._file.mux(self._video.encode(frame))
 

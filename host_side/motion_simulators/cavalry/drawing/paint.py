@@ -39,6 +39,7 @@ _SIGMA = 0.5  # of a blur, for each unit of its amount
 _CAPS = {1: skia.Paint.kRound_Cap, 2: skia.Paint.kSquare_Cap}
 _JOINS = {1: skia.Paint.kRound_Join, 2: skia.Paint.kBevel_Join}
 _MASK_MODES = {UNION: skia.kUnion_PathOp, SUBTRACT: skia.kDifference_PathOp}
+_glyph_paths: dict[str, Any] = {}
 _SMOOTH = skia.SamplingOptions(skia.FilterMode.kLinear, skia.MipmapMode.kLinear)
 
 
@@ -84,7 +85,12 @@ def _colour(colour: Colour) -> int:
 
 
 def _path(piece: Piece) -> Any:
+    """The caller must not change it."""
+    if piece.glyph in _glyph_paths:
+        return _glyph_paths[piece.glyph]
     path = skia.Path()
+    if piece.glyph:
+        _glyph_paths[piece.glyph] = path
     for points, closed in piece.contours:
         path.addPoly(points, closed)
     path.setFillType(skia.PathFillType.kWinding if piece.winding else skia.PathFillType.kEvenOdd)
@@ -162,7 +168,7 @@ def _clip(piece: Piece, masks: list[tuple[int, Piece]]) -> Any:
     for mode, mask in masks:
         whole = skia.OpBuilder()
         for leaf, matrix in mask.leaves():
-            path = _path(leaf)
+            path = skia.Path(_path(leaf))
             path.transform(_matrix(matrix))
             whole.add(path, skia.kUnion_PathOp)
         clip.add(whole.resolve(), _MASK_MODES.get(mode, skia.kIntersect_PathOp))

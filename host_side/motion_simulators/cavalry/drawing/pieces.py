@@ -72,6 +72,7 @@ class Piece(msgspec.Struct, frozen=True):
     effects: Effects | None = None
     name: str = ""
     is_comp: bool = False
+    glyph: str = ""  # its face and its number there
     hull: list[Contour] | None = None  # of a glyph: fewer points with the same bounds
     in_text: tuple[int, ...] = ()  # of a glyph: the numbers of its line, word and character
 

@@ -11,10 +11,12 @@ from msgspec.structs import replace
 from ..model.moment import Moment
 from ..model.nodes import Node
 from ..model.transform import Matrix
-from .pieces import Piece
+from . import outlines
+from .pieces import Piece, bounds
 from .typefaces import Faces, faces_for, shaped
 
 ASCENT, LINE_HEIGHT = 0.95, 1.2
+_ACROSS = {1: 0.5, 2: 1}  # the share of a line that lies left of the origin, by alignment
 _SHRINK_STEP = 0.97
 _IDEOGRAPHS = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 # A line may break after each of these: a space, an ideograph or a word.
@@ -86,6 +88,10 @@ def _left_to_right(line: list[str], base: bool) -> list[int]:
     return [index for run in runs[:: -1 if base else 1] for index in run]
 
 
+def _top(setting: Setting, height: float) -> float:
+    return {1: height / 2, 2: height, 3: setting.size * ASCENT}.get(setting.down, 0)
+
+
 @lru_cache(maxsize=2048)
 def lay_out(setting: Setting) -> Layout:
     asked = setting.size
@@ -101,10 +107,10 @@ def lay_out(setting: Setting) -> Layout:
             break
         setting = setting._replace(size=setting.size * _SHRINK_STEP)
     size, glyphs, is_whole = setting.size, [], True
-    top = {1: height / 2, 2: height, 3: size * ASCENT}.get(setting.down, 0)
+    top = _top(setting, height)
     for row, (line, base) in enumerate(lines):
         x, y = (
-            -widths[row] * {1: 0.5, 2: 1}.get(setting.across, 0),
+            -widths[row] * _ACROSS.get(setting.across, 0),
             top - size * ASCENT - row * step,
         )
         for index in _left_to_right(line, base):
@@ -140,8 +146,21 @@ def setting_of(at: Moment, node: Node) -> Setting:
     )
 
 
+def _text_box(setting: Setting, glyphs: list[Piece]) -> Piece:
+    left, bottom, right, top = bounds(Piece(inner=glyphs).extent())
+    if setting.width is not None:
+        left = -setting.width * _ACROSS.get(setting.across, 0)
+        right = left + setting.width
+    if setting.height is not None:
+        top = _top(setting, setting.height)
+        bottom = top - setting.height
+    return Piece([outlines.box(left, bottom, right, top)])
+
+
 def glyphs_of(at: Moment, node: Node) -> list[Piece]:
-    layout = lay_out(setting_of(at, node))
+    layout = lay_out(setting := setting_of(at, node))
+    if at.purpose == "bounds" and at.scene.switches.text_bounds == "box":
+        return [_text_box(setting, layout.glyphs)]
     if not layout.is_whole:
         at.scene.app.leave_out("Drawing characters that its typefaces lack")
     if "text.overrides" in node.values:

@@ -74,7 +74,7 @@ def _glyph(face: str, number: int) -> Piece:
     knots = outlines.map_knots(pen.contours, lambda point: (point[0] / em, point[1] / em))
     contours = outlines.flatten(knots, _CURVE_STEPS)
     hull = outlines.box(*bounds(point for contour in contours for point in contour.points))
-    return Piece(contours, winding=True, hull=[hull])
+    return Piece(contours, winding=True, glyph=f"{face} {number}", hull=[hull])
 
 
 @lru_cache(maxsize=8192)

@@ -5,10 +5,12 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from ..switches import Switches
 from .formula import calculate
 from .nodes import BEZIER, STEP, Key, Node, frame_of
-from .path_objects import blend
+from .path_objects import blend, padded
 
 HOLD, LOOP, LOOP_WITH_OFFSET, OSCILLATE, ZERO = 0, 1, 2, 4, 5  # beyond the first or last key
 Curve = Callable[[float, float], float]  # progress, power
@@ -93,6 +95,9 @@ def _between_keys(curve: Node, frame: float, switches: Switches) -> Any:
     if after in (0, len(keys)) or frame == start.frame:
         return start.value
     end = keys[after]
+    if switches.unequal_paths_morph and isinstance(start.value, dict):
+        start = replace(start, value=padded(start.value, end.value))
+        end = replace(end, value=padded(end.value, start.value))
     progress = (frame - start.frame) / (end.frame - start.frame)
     if start.easing == "Custom":
         progress = calculate(start.formula, progress, x=progress)

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from . import sheets
 from .nodes import Node
 from .scene import Scene
+from .schema import outfit
 
 
 class Reader(Protocol):
@@ -70,6 +71,9 @@ def _oscillator(at: Reader, node: Node, channel: str) -> float:
 
 def _stagger(at: Reader, node: Node, channel: str) -> float:
     """It sorts its limits, so only a negative strength reverses the order."""
+    first = outfit("stagger").values
+    if {leaf: value for leaf, value in node.values.items() if leaf.startswith("graph.")} != first:
+        at.scene.app.leave_out("The graph of a stagger")
     low, high = sorted((at.get(node, "minimum"), at.get(node, "maximum")))
     share = at.index / max(at.count - 1, 1)
     return float(low + (high - low) * share + at.get(node, "offset")) * _strength(at, node)

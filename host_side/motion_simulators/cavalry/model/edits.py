@@ -1,7 +1,9 @@
 """Changes that several calls share."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
 from . import making, schema
@@ -11,6 +13,7 @@ from .scene import Scene, below
 from .schema import NUMBERS, PATH, TEXTS, Attr
 from .transform import IDENTITY, decompose, local_matrix, world_matrix
 
+_SLOT = re.compile(r"\w+\.(\d+)")
 _GAP_UNVERIFIED = ("shapes", "colorShaders")
 
 
@@ -173,8 +176,19 @@ def discard(scene: Scene, node: Node) -> None:
 
 
 def delete(scene: Scene, node: Node) -> None:
-    for doomed in reversed([node, *scene.descendants(node)]):
-        discard(scene, doomed)
+    """The slots that they fill go from the last, so that none moves down only to go next."""
+    doomed = [node, *scene.descendants(node)]
+    if node.children:
+        wiring = scene.wiring
+        fed = (t for n in doomed for out in ("id", "out") for t in wiring.targets(n.id, out))
+        slots = [
+            (int(slot[1]), target, path) for target, path in fed if (slot := _SLOT.match(path))
+        ]
+        for _, target, path in sorted(slots, key=itemgetter(0), reverse=True):
+            if path in target.inputs:
+                disconnect(scene, target, path, keep_value=True)
+    for each in reversed(doomed):
+        discard(scene, each)
 
 
 def replace_generator(scene: Scene, node: Node, kind: str) -> None:

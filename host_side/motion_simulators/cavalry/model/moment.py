@@ -52,6 +52,9 @@ class Moment(msgspec.Struct, frozen=True):
 
     def _channels(self, node: Node, path: str, attr: Attr) -> dict[str, Any]:
         """Apart from `read`, where a comprehension would slow every call."""
+        if not (node.inputs or node.curves):
+            held = node.values.get
+            return {c: held(f"{path}.{c}", leaf.default) for c, leaf in attr.children.items()}
         return {c: self.read(node, f"{path}.{c}", leaf) for c, leaf in attr.children.items()}
 
     def _keyed(self, curve: Node) -> Any:

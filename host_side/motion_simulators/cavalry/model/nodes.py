@@ -12,6 +12,7 @@ from .schema import supertypes
 from .stack import Stack
 
 BEZIER, LINEAR, STEP = 0, 1, 2
+Lists = tuple[list[bytes], list[bytes], list[bytes]]  # nodes, connections and their hierarchy
 
 
 class Vector(msgspec.Struct):
@@ -35,9 +36,9 @@ frame_of = attrgetter("frame")
 
 
 class Text(msgspec.Struct, eq=False, gc=False):
-    """What a node adds to the three lists of a saved document, as a line of JSON per entry."""
+    """What a node adds to the three lists of a saved document, as the JSON of each entry."""
 
-    lists: tuple[bytes, ...]
+    lists: Lists
     state: object  # what it was written from
 
 

@@ -53,6 +53,17 @@ def to_contours(path: dict[str, Any] | None) -> Contours:
     return [{"isClosed": c["closed"], "points": [*map(knot, c["points"])]} for c in contours]
 
 
+def padded(path: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """With the last point of each contour repeated, up to the other path's count."""
+    contours = list(path["contours"])
+    for index, (own, its) in enumerate(zip(contours, other["contours"], strict=False)):
+        points = own["points"]
+        contours[index] = own | {
+            "points": points + points[-1:] * (len(its["points"]) - len(points))
+        }
+    return path | {"contours": contours}
+
+
 def blend(start: Any, end: Any, share: float) -> Any:
     """Between two numbers or two paths. What has no counterpart stays as at the start."""
     if isinstance(start, dict):

@@ -122,9 +122,10 @@ def get_file_size(path: str) -> float:
 
 
 @native
-def get_file_modified_date(path: str) -> float:
+def get_file_modified_date(app: App, path: str) -> float:
+    step = app.switches.file_date_ms
     try:
-        return os.stat(path).st_mtime_ns // 1_000_000
+        return os.stat(path).st_mtime_ns // 1_000_000 // step * step
     except FILE_ERRORS:
         return 0
 

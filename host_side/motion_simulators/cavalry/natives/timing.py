@@ -50,7 +50,12 @@ def offset_layer_time(scene: Scene, layer: str, frames: float) -> None:
     if not (top and top.comp):
         return
     sign = scene.switches.time_offset_sign
-    for node in [top, *(scene.descendants(top) if scene.switches.offset_moves_children else ())]:
+    moved = [top, *(scene.descendants(top) if scene.switches.offset_moves_children else ())]
+    if scene.switches.offset_moves_drivers:
+        plugs = (plug for n in moved for part in n.with_owned() for plug in part.inputs.values())
+        sources = [scene.every[source].layer for source, _ in plugs]
+        moved += (source for source in sources if source.is_a("behaviourBase"))
+    for node in dict.fromkeys(moved):
         if node.visibility_ids:
             node.in_frame, node.out_frame = node.in_frame + by, node.out_frame + by
         if node.type == "compositionReference":

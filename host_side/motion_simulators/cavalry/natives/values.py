@@ -106,6 +106,9 @@ def _write_number(scene: Scene, node: Node, path: str, attr: Attr, value: float)
         _set_comp_end(scene, node, path, int(value))
     elif node.type == "timeMarker" and path == "absTime":
         place_marker(scene, node, value)
+    elif node.type == "timeMarker" and path == "relTime":
+        first, last = (scene.stored(node.layer, end) for end in _PLAYBACK)
+        place_marker(scene, node, first + value * (last - first))
     _hold(scene, node, path, attr, value)
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from ..model import key_data, rich_text, schema
 from ..model.moment import Moment
-from ..model.nodes import Key, Node, inner_uuid
+from ..model.nodes import Key, Lists, Node, inner_uuid
 from ..model.scene import Scene, members
 from ..model.schema import Attr
 from .layout import Connection, Meta, Saved
@@ -160,8 +160,9 @@ class Entries:
             connect(Connection(f"{key.id}.id", f"{curve}.keyframes.{index}"))
         return [key.id for key in reversed(keys)]
 
-    def lines(self) -> tuple[bytes, ...]:
-        return _lines(self.nodes), _lines(self.connections), _lines(self.meta)
+    def lines(self) -> Lists:
+        nodes, connections, meta = _lines(self.nodes), _lines(self.connections), _lines(self.meta)
+        return nodes.splitlines(), connections.splitlines(), meta.splitlines()
 
 
 def is_driven(scene: Scene, node: Node) -> bool:

@@ -6,11 +6,12 @@ from operator import attrgetter
 
 import msgspec
 
-from ..model.nodes import Node, Text
+from ..model.nodes import Lists, Node, Text
 from ..model.scene import Scene
 from .entries import Entries, Value, encode, is_driven
 from .layout import Asset, Meta
 
+_OTHER = msgspec.Raw(encode({"viewport": {"backgroundMode": 0, "rulers": {}}}))
 _state_of = msgspec.json.Encoder().encode
 # All that can change in a node's text, besides the fields that hold other nodes.
 _OF_ANY_NODE = ("name", "uuid", "values", "slots", "inputs", "expressions", "keys", "folder_id")
@@ -34,11 +35,9 @@ def _text(scene: Scene, node: Node, setting: object) -> Text:
             hidden.append(_text(scene, each, setting))
         state += *hidden, *node.parts, *node.parts.values(), *node.curves, *node.curves.values()
         if node.curves:
-            state += (
-                scene.comp_of(node).playhead,
-                scene.switches.easing_power,
-                scene.switches.position_handles_need_speed,
-            )
+            switches, playhead = scene.switches, scene.comp_of(node).playhead
+            state += playhead, switches.easing_power, switches.unequal_paths_morph
+            state += (switches.position_handles_need_speed,)
     if (text := node.text) and text.state == state:
         return text
     entries = Entries()
@@ -50,26 +49,32 @@ def _text(scene: Scene, node: Node, setting: object) -> Text:
     return text
 
 
-def _joined(lists: list[tuple[bytes, ...]]) -> tuple[bytes, ...]:
-    return tuple(map(b"".join, zip(*lists, strict=True)))
+def _joined(lists: list[Lists]) -> Lists:
+    nodes: list[bytes] = []
+    connections: list[bytes] = []
+    meta: list[bytes] = []
+    for its_nodes, its_connections, its_meta in lists:
+        nodes += its_nodes
+        connections += its_connections
+        meta += its_meta
+    return nodes, connections, meta
 
 
-def _layer_lists(scene: Scene, layer: Node) -> tuple[bytes, ...]:
+def _layer_lists(scene: Scene, layer: Node) -> Lists:
     setting = scene.comp_of(layer).id, layer.uuid, scene.switches.shape_rotation_channels
     return _text(scene, layer, setting).lists
 
 
-def _document(scene: Scene, lists: list[list[bytes]], kind: str, **fields: object) -> bytes:
-    """The order varies between the pieces of each list, and not within them."""
-    for name, pieces in zip(("nodes", "connections", "nodeMeta"), lists, strict=True):
-        lines = b"".join(_shuffled(pieces) if scene.switches.saved_order == "varies" else pieces)
-        fields[name] = [msgspec.Raw(memoryview(lines.replace(b"\n", b","))[:-1])]
+def _document(scene: Scene, lists: Lists, kind: str, **fields: object) -> bytes:
+    varies = scene.switches.saved_order == "varies"
+    for name, entries in zip(("nodes", "connections", "nodeMeta"), lists, strict=True):
+        fields[name] = [msgspec.Raw(b",".join(_shuffled(entries) if varies else entries))]
     if assets := scene.roots["asset"].values():
         fields["assets"] = [Asset({"filePath": asset.file}, asset.id, "file") for asset in assets]
     return encode(
         {
             "labelColors": "Pastel",
-            "other": {"viewport": {"backgroundMode": 0, "rulers": {}}},
+            "other": _OTHER,
             "referenceData": {},
             "resourceType": kind,
             "version": "1.0.62",
@@ -80,7 +85,7 @@ def _document(scene: Scene, lists: list[list[bytes]], kind: str, **fields: objec
 
 def _shuffled(listed: list[bytes]) -> list[bytes]:
     """Several times as fast as random.shuffle, and it too leaves no order to rely on."""
-    cut = random.randrange(len(listed) or 1)
+    cut = int(random.random() * len(listed))
     return listed[cut::2] + listed[:cut][::-1] + listed[cut + 1 :: 2]
 
 
@@ -101,8 +106,7 @@ def layers(scene: Scene, tops: Iterable[Node], with_sources: bool = False) -> by
                 sources = (scene.every[source].layer for source, _ in holder.inputs.values())
                 pending += (source for source in sources if source.id != node.comp)
     listed = _top_first(scene.roots["asset"], scene.roots["compNode"])
-    assets = b"", b"", encode(Meta(listed, "asset#1")) + b"\n"
-    lists = [lines.splitlines(keepends=True) for lines in _joined([*texts.values(), assets])]
+    lists = _joined([*texts.values(), ([], [], [encode(Meta(listed, "asset#1"))])])
     return _document(scene, lists, "cavalry.component.export", activeComp="")
 
 
@@ -117,7 +121,7 @@ def whole(scene: Scene) -> bytes:
     texts = [_layer_lists(scene, node) for node in scene.nodes.values()]
     comps = _top_first(scene.roots["compNode"])
     graph = {"tabs": [{"compId": comp, "name": "", "positions": []} for comp in comps]}
-    lists = [[*by_layer] for by_layer in zip(*texts, fixtures.lines(), strict=True)]
+    lists = _joined([*texts, fixtures.lines()])
     return _document(
         scene, lists, "cavalry.scenefile", activeComp=scene.active, dependencyGraph=graph
     )
