@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from bench.harness.studio import until
+from tests.sampling import sampled
+
 SAVE = "cascadeur_save_scene"
 
 
@@ -205,3 +208,43 @@ def test_a_blind_retry_writes_the_scene_as_it_is_now(cascadeur, shot, tmp_path, 
     assert "replayed" not in again and again["sha256"] != first["sha256"]
     assert contents(tmp_path).keys() <= {"a.casc", "a.glb"}
     assert shot.call(tool, **call).state == "not_started"
+
+
+CHANGES = {
+    "none": "None",
+    "a logged step": "sim.set_cycle('Cube')",
+    "an unlogged pose": "sim.stand((5, 0, 0))",
+    "an unlogged object": "sim.add_object('Lamp')",
+    "the file": "open(PATH, 'ab').write(b' ')",
+}
+
+
+@pytest.mark.parametrize("change", sampled(CHANGES, ["none", "an unlogged pose"]))
+@pytest.mark.parametrize("tool", sampled([SAVE, "export_fbx"], [SAVE]))
+def test_a_blind_retry_is_replayed_only_if_nothing_has_changed(
+    cascadeur, shot, tmp_path, tool, change
+):
+    path = tmp_path / ("a.casc" if tool == SAVE else "a.fbx")
+    call = {"scene_id": shot.scene_id, "path" if tool == SAVE else "output_path": str(path)}
+    held, gate = tmp_path / "held", tmp_path / "gate"
+    cascadeur.artist(
+        "import os, time\n"
+        "from motion_simulators.cascadeur.studio import studio\n"
+        "def hold():\n"
+        f"    open({str(held)!r}, 'w').close()\n"
+        f"    while not os.path.exists({str(gate)!r}): time.sleep(0.005)\n"
+        "studio().before_next_commit.append(hold)"
+    )
+    pending = cascadeur.broker.start(tool, **call)
+    until(held.exists)
+    cascadeur.broker.cancel(pending)
+    until(lambda: list(cascadeur.studio.home.rglob("*.withdrawn")))
+    gate.touch()
+    until(lambda: not list(cascadeur.studio.home.rglob("*.withdrawn")))
+    cascadeur.artist(CHANGES[change].replace("PATH", repr(str(path))))
+    again = cascadeur.broker.call(tool, **call)
+    if change == "the file":
+        assert again.state == "not_started"
+    else:
+        assert not again.is_error, again.text
+        assert again.data.get("replayed", False) is (change == "none")

@@ -25,6 +25,7 @@ USUAL = {name: CHOICES[name][0] for name in FACTS if name in CHOICES} | {
     "bindings": {"limb_direction": 4, "additional_points": 2},
     "new_key_pose": "kept",
     "unsolved_write": "holds",
+    "open_event": "whole",
     "save_event": "scene",
     **dict.fromkeys(EXPORT_FACTS, "standard"),
     "curve_reach": 2,
@@ -138,7 +139,7 @@ def test_a_hostile_app_fails_checks_and_the_tabs_are_still_as_they_were(studio, 
 def test_without_a_sample_the_character_checks_are_skipped(studio, selfcheck):
     work = Work(studio)
     run = selfcheck("cascadeur").finish(0)
-    assert run.observed.keys() == APP_FACTS.keys() - {"load_scene"}
+    assert run.observed.keys() == APP_FACTS.keys() - {"load_scene", "open_event"}
     assert all("--sample" in run.having("skipped")[name] for name in CHARACTER_FACTS)
     assert work.state() == work.before
 

@@ -8,6 +8,7 @@ from motion_cascadeur.arguments import TabWrite
 APP_FACTS = {
     "licence": Fact("Which licence do the export and Pro flags point to?"),
     "load_scene": Fact("Where does a file open?"),
+    "open_event": Fact("How much of a scene can be read in scene_opened?"),
     "quaternion_sign": Fact("With which sign does a rotation read?"),
     "file_watcher": Fact("Does Qt report a change in a folder?"),
     "callback_error": Fact("What becomes of an error in an edit?", ("swallowed", "propagates")),

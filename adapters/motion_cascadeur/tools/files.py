@@ -42,6 +42,7 @@ class SaveSceneCopy(TabWrite):
     title = "Save a scene copy"
     only_saves = True
     makes_files = True
+    unchanged_check = "is_as_written"
     destructive = False
 
     destination: PathText
@@ -59,6 +60,7 @@ class CascadeurSaveScene(TabWrite):
     title = "Save the Cascadeur scene"
     only_saves = True
     makes_files = True
+    unchanged_check = "is_as_written"
 
     path: PathText | None = None
     overwrite: bool = False
@@ -79,6 +81,7 @@ class GetFbxExportStatus(TabRead):
 class _Export(TabWrite, kw_only=True):
     suffix: ClassVar[str]
     makes_files = True
+    unchanged_check = "is_as_written"
 
     output_path: PathText
     source_copy_path: PathText | None = None

@@ -12,6 +12,7 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     grips      each attach                       never; one counts only while its prop is in place
     swept_to   set_current_frame                 never; it counts only while the playhead is there
     checksums  each open and save                never
+    last_written a save or export, for a retry   the artist takes a step
     playback   play_animation                    the next run replaces it
     watch      each read and edit                never
     was_used   the first call that reaches it    never
@@ -87,6 +88,8 @@ class Tab:
     """Where we last put the playhead, which brought every frame up to there up to date."""
     checksums: dict[str, str | None] = field(default_factory=dict)
     """Of each file that the tab has belonged to, as the tab last read or wrote it."""
+    last_written: tuple[str, str | None] | None = None
+    """The note of a save or export that may be retried, and the scene's fingerprint after it."""
     playback: PlaybackRun | None = None
     watch: Watch = field(default_factory=Watch)
     was_used: bool = False

@@ -72,6 +72,7 @@ class Tabs:
             for tab in self.open:
                 if tab.scene == scene:
                     tab.watch.note_step()
+                    tab.last_written = None
 
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""

@@ -20,6 +20,7 @@ from ..replies import Result, take_fitting
 from ..rig.character import rig_infos
 from ..saving import save_copy, save_over
 from ..staleness.refreshing import LEFT_ALONE, refresh_for_file
+from .retries import remembering_scene
 
 _UNLICENSED = (
     "Cascadeur's licence does not allow exports; the free one saves only .casc files. Use "
@@ -33,7 +34,8 @@ def save_scene_copy(
     context: TabContext, destination: str, note: str, earlier: Result | None = None
 ) -> Result:
     try:
-        return save_copy(context, destination, note, is_rerun=earlier is not None)
+        with remembering_scene(context, note):
+            return save_copy(context, destination, note, is_rerun=earlier is not None)
     finally:
         persist_gate(context)
 
@@ -45,7 +47,8 @@ def cascadeur_save_scene(
     if not (path := path or context.tab.view.get_path_name()):
         raise Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.")
     try:
-        return save_over(context, path, note, overwrite=overwrite)
+        with remembering_scene(context, note):
+            return save_over(context, path, note, overwrite=overwrite)
     finally:
         persist_gate(context)
 
@@ -143,7 +146,7 @@ def _export(
     also = f"The scene was saved as {source_copy_path}, its tab's file now." if saved else ""
     refreshed = saved or {"history": LEFT_ALONE}
     try:
-        with staging_file(output_path, note) as staged:
+        with remembering_scene(context, note), staging_file(output_path, note) as staged:
             refreshed = saved or refresh_for_file(context.tab)
             if refreshed.get("may_be_stale"):
                 raise Failure("rolled_back", "EXPORT_FAILED", refreshed["stale_note"])

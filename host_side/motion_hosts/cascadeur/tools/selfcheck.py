@@ -10,9 +10,11 @@ from inspect import isgenerator
 from typing import Any
 
 import csc
+from events import scene_opened_manager
 
 from ..context import AppContext, TabContext
 from ..failures import Failure, Refusal
+from ..frames import frame_count
 from ..playback import require_no_playback
 from ..playhead import is_playing
 from ..probes import app, channels, frames, history, mirror, rig, sections, solver
@@ -34,8 +36,13 @@ def selfcheck_open(context: AppContext, folder_name: str, path: str | None = Non
     earlier, seen, before = tabs.active, set(tabs.open), len(tabs.open)
     if path is None:
         tab, probed = (yield from _open_empty(tabs)), {"skipped": "No file was opened."}
+        heard = probed
     else:
         opening = open_scene(context, path, activate=False, again=True)
+        read: list[object] = []
+        subscription = scene_opened_manager.subscribe(
+            lambda scene, *_: read.append(_extent_of(scene))
+        )
         try:
             while True:
                 next(opening)
@@ -43,9 +50,17 @@ def selfcheck_open(context: AppContext, folder_name: str, path: str | None = Non
                 yield
         except StopIteration as opened:
             tab = tabs.find(opened.value["scene_id"], None)
+        finally:
+            scene_opened_manager.unsubscribe(subscription)
+        is_whole = _extent_of(tab.scene) in read
+        heard = {"observed": "whole" if is_whole else "too_early" if read else "never"}
         probed = {"observed": "current_tab" if len(seen) == before + 1 else "new_tab"}
     tab.scratch, context.opened = Scratch(earlier, folder_name), tab
-    return {"scene_id": tab.scene_id, "probes": {"load_scene": probed}}
+    return {"scene_id": tab.scene_id, "probes": {"load_scene": probed, "open_event": heard}}
+
+
+def _extent_of(scene: Any) -> tuple[int, int]:
+    return frame_count(scene), len(scene.model_viewer().get_objects())
 
 
 def _open_empty(tabs: Tabs) -> Generator[None, None, Tab]:
