@@ -32,6 +32,7 @@ def _options() -> argparse.Namespace:
         help="time every edit beside the earlier version that this interpreter has installed",
     )
     parser.add_argument("--only", default="", metavar="PATTERN", help="with --against: these cases")
+    parser.add_argument("--at-most", type=float, default=1.5, help="with --against: the target")
     parser.add_argument("--effort", type=float, default=1, help="scales the number of samples")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: fresh")
     parser.add_argument("--out", type=Path, default=Path("bench-results"), metavar="DIR")
@@ -48,7 +49,7 @@ def main() -> None:
         live.run(bench)
     elif options.against:
         with tempfile.TemporaryDirectory() as root, Studio(Path(root)) as studio:
-            earlier.run(studio, bench, options.against, options.only)
+            earlier.run(studio, bench, options.against, options.only, options.at_most)
     else:
         for part in options.parts or USUAL_PARTS + (SLOW_PARTS if options.all else ()):
             with tempfile.TemporaryDirectory() as root, Studio(Path(root)) as studio:

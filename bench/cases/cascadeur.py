@@ -225,3 +225,17 @@ def _preview_install(stage: CascadeurStage) -> Arguments:
     settings.parent.mkdir(parents=True, exist_ok=True)
     settings.write_text(json.dumps({"Python": {"Path": []}}))
     return {}
+
+
+@CASES.add("get_changes: Cascadeur")
+def _changes(stage: CascadeurStage) -> Arguments:
+    stage.ok("get_changes", agent="watcher")
+    stage.artist(f"sim.edit('Cube', 30, {stage.nudge()})")
+    return {"agent": "watcher"}
+
+
+@CASES.add("undo_edit: Cascadeur")
+def _undo(stage: CascadeurStage) -> Arguments:
+    poses = [{"frame": frame, "pose": stage.hand_near(frame)} for frame in stage.keys]
+    stage.ok("set_pose_sequence", poses=poses, **stage.character)
+    return {}

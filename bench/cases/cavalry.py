@@ -237,3 +237,21 @@ CASES |= {
     "cavalry_edit: pick comps": _repeated(_pick_comp, first=_new_comp),
     "cavalry_edit: delete": _repeated(_on_shape("delete")),
 }
+
+
+def _moves(stage: CavalryStage) -> list[Arguments]:
+    turns = zip(stage.shapes, stage.numbers(stage.count), strict=True)
+    return [{"op": "set", "layer": name, "values": {"rotation": by}} for name, by in turns]
+
+
+@CASES.add("get_changes: Cavalry")
+def _changes(stage: CavalryStage) -> Arguments:
+    stage.ok("get_changes", agent="watcher")
+    stage.edit(*_moves(stage)[:5])
+    return {"agent": "watcher"}
+
+
+@CASES.add("undo_edit: Cavalry")
+def _undo(stage: CavalryStage) -> Arguments:
+    stage.edit(*_moves(stage))
+    return {}

@@ -24,6 +24,8 @@ class Studio:
         self.root = root
         self.home = root / "home"
         self.command: tuple[str, ...] = MOTION_BROKER
+        self.simulator_command: tuple[str, ...] | None = None
+        """If it is not `command`."""
         self._cleanup = ExitStack()
         self.ports = [self.reserve_port() for _ in range(cavalry_ports)]
         for folder in ("user", "tmp"):
@@ -90,7 +92,8 @@ class Studio:
         )
 
     def _simulate(self, *arguments: object) -> Simulator:
-        simulator = Simulator([*self.command, "sim", *map(str, arguments)], self.environ)
+        command = self.simulator_command or self.command
+        simulator = Simulator([*command, "sim", *map(str, arguments)], self.environ)
         self._cleanup.callback(simulator.kill)
         return simulator
 

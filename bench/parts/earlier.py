@@ -1,6 +1,8 @@
-"""Every edit's time, against that of an earlier version with its own simulators."""
+"""Every edit's time, against that of an earlier version. Both run on today's simulators."""
 
 import re
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,10 +12,20 @@ from bench.harness.studio import Studio
 from bench.report import Bench, Row, Target
 from bench.trials import GROUPS, SIZES, SIZES_HEADING, measure_in_turns, scales
 
-_MOST_SLOWDOWN = 1.5
+_FIND_HOSTS = "import motion_hosts; print(*motion_hosts.__path__)"
+_WITH_HOSTS_FROM = """
+import pathlib, sys
+from motion_broker.cli.main import main
+hosts = pathlib.Path(sys.argv.pop(1))
+if "cascadeur" in sys.argv:
+    from motion_simulators.cascadeur import boot
+    boot.DEFAULT_HOOK = hosts / "cascadeur" / "hook.py"
+sys.exit(main())
+"""
+"""Cavalry needs no such help: it gets its tools from the broker."""
 
 
-def run(studio: Studio, bench: Bench, earlier_python: Path, only: str) -> None:
+def run(studio: Studio, bench: Bench, earlier_python: Path, only: str, at_most: float) -> None:
     """`only` is a pattern for the labels of the cases."""
     for title, (make, cases) in GROUPS.items():
         chosen = [label for label in cases if re.search(only, label)]
@@ -30,7 +42,7 @@ def run(studio: Studio, bench: Bench, earlier_python: Path, only: str) -> None:
             bench.tables[f"{title}, against the earlier version ({SIZES_HEADING})"] = rows
             worst = max(rows, key=lambda row: max(row["Time x"]))
             measure = f"{title}, worst time against the earlier version: {worst['Tool']}"
-            bench.targets.append(Target(measure, max(worst["Time x"]), at_most=_MOST_SLOWDOWN))
+            bench.targets.append(Target(measure, max(worst["Time x"]), at_most=at_most))
 
 
 @contextmanager
@@ -38,12 +50,15 @@ def _pairs(
     studio: Studio, make: Callable[[Studio, int, int], S], earlier_python: Path, bench: Bench
 ) -> Iterator[list[list[S]]]:
     """For each size, the earlier version's stage and ours."""
-    commands = {"earlier": (str(earlier_python), "-m", "motion_broker"), "ours": studio.command}
+    earlier = (str(earlier_python), "-m", "motion_broker")
+    hosts = subprocess.check_output([earlier_python, "-c", _FIND_HOSTS], encoding="utf-8").strip()
+    with_earlier_hosts = (sys.executable, "-c", _WITH_HOSTS_FROM, hosts)
+    commands = {"earlier": (earlier, with_earlier_hosts), "ours": (studio.command, None)}
     with ExitStack() as stack:
 
         def stage(size: str, scale: int, version: str) -> S:
             own = stack.enter_context(Studio(studio.root / make.__name__ / size / version))
-            own.command = commands[version]
+            own.command, own.simulator_command = commands[version]
             return make(own, scale, bench.seed)
 
         yield [

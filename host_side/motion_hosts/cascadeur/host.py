@@ -8,6 +8,7 @@ import time
 import uuid
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import csc
 from . import tools
 from .context import AppContext, TabContext
 from .failures import Failure, Refusal, State
-from .mailbox import Entry, Mailbox, exists, read_json
+from .mailbox import Entry, Mailbox, read_json
 from .registry import HANDLERS, run_guards
 from .seen.changes import Author
 from .tab import Tab
@@ -95,7 +96,8 @@ class Host:
                     tab = self._find_tab(entry, request)
                     answer["scene_id"], tab.was_used = tab.scene_id, True
                     context = context.in_tab(tab)
-                    context.viewer.settle(request.get("unheard"), self._was_missed)
+                    was_missed = partial(self.mailbox.was_missed, asker=entry.attempt)
+                    context.viewer.settle(request.get("unheard"), was_missed)
                     if entry.kind == "write":
                         run_guards(context, request["tool"])
             result = yield from _as_steps(handler.function(context, **request["args"]))
@@ -111,11 +113,6 @@ class Host:
         if used := context.opened or tab:
             answer = {"scene_id": used.scene_id, "focus": {"scene_id": used.scene_id}}
         return answer | {"state": "completed", "result": result}
-
-    def _was_missed(self, attempt: str) -> bool:
-        with suppress(OSError):
-            return exists(self.mailbox.mark(attempt, "missed"))
-        return True
 
     def _announce_after_edit(self) -> None:
         """Before the answer, so that a scene_id in it can be routed at once."""

@@ -67,6 +67,14 @@ class Mailbox:
     def mark(self, attempt: str, kind: str) -> str:
         return f"{self._marks}{attempt}.{kind}"
 
+    def was_missed(self, attempt: str, asker: str) -> bool:
+        """Whether its reply never reached its caller. A broker that was killed leaves no mark."""
+        is_foreign = attempt.rpartition("-")[2] != asker.rpartition("-")[2]
+        with suppress(OSError):
+            is_uncollected = is_foreign and exists(f"{self._results}{attempt}.json")
+            return is_uncollected or exists(self.mark(attempt, "missed"))
+        return True
+
     def mark_started(self, attempt: str) -> bool:
         """False if the attempt has been taken before."""
         try:
