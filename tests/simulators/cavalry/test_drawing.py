@@ -82,6 +82,14 @@ def test_a_matte_cuts_by_pixels_and_a_mask_by_outline(sim):
     shows(sim, points, [WHITE, GREY, WHITE])
 
 
+def test_mattes_in_a_loop_and_a_boundless_mask_are_survived(sim):
+    sim.js(f"""{DISC} var all = [box, disc, api.create('textShape')];
+        for (const a of all) for (const b of all) api.connect(a, 'id', b, 'trackMattes');
+        api.connect(disc, 'id', box, 'masks'); api.set(disc, {{scale: [1e38, 1e38]}});
+        api.set(box, {{hidden: false}})""")
+    shows(sim, [(400, 0)], [WHITE])
+
+
 def test_a_group_ignores_a_matte_and_a_nested_comp_does_not(sim):
     sim.js(f"""var group = api.create('group'); api.parent(box, group); {DISC}
         api.connect(disc, 'id', group, 'trackMattes')""")

@@ -111,9 +111,10 @@ def _own(at: Moment, node: Node) -> list[Piece]:
             shader = at.source(node, "material.colorShaders.0")
             asset = at.source(shader, "image") if shader else None
             picture = content_of(at.scene, asset) if asset else b""
-            if asset and not picture:
-                at.scene.app.leave_out("Drawing a movie or a missing image")
-            frame = outlines.rectangle(at.pair(node, "resolution"))
+            size = at.pair(node, "resolution")
+            if asset and not (picture and all(size)):
+                at.scene.app.leave_out("Drawing a movie or an unreadable image")
+            frame = outlines.rectangle(size)
             return [Piece([frame], picture=picture)] if asset else []
         case "svgShape":
             asset = at.source(node, "input")
@@ -158,8 +159,9 @@ def _matte(at: Moment, node: Node) -> Piece:
 
 def _effects(at: Moment, node: Node) -> Effects | None:
     blend = at.get(node, "blendMode")
-    if blend == NORMAL and not node.inputs:
+    if (blend == NORMAL and not node.inputs) or (node.id, "effects") in at.pending:
         return None
+    at = replace(at, pending=(*at.pending, (node.id, "effects")))  # mattes may form a loop
     if not 0 <= blend <= _LAST_BLEND_MODE:
         at.scene.app.leave_out(f"Blend mode {blend}")
         blend = NORMAL

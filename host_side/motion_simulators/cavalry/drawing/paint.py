@@ -162,17 +162,22 @@ def _filtered(source: Any, effect: Filter) -> Any:
 
 def _clip(piece: Piece, masks: list[tuple[int, Piece]]) -> Any:
     """The first mask starts from nothing if it adds, and else from everything."""
-    clip = skia.OpBuilder()
-    if masks[0][0] != UNION:
-        clip.add(skia.Path().addRect(_reach(piece)), skia.kUnion_PathOp)
+    clip = skia.Path() if masks[0][0] == UNION else skia.Path().addRect(_reach(piece))
     for mode, mask in masks:
-        whole = skia.OpBuilder()
+        whole = skia.Path()
         for leaf, matrix in mask.leaves():
             path = skia.Path(_path(leaf))
             path.transform(_matrix(matrix))
-            whole.add(path, skia.kUnion_PathOp)
-        clip.add(whole.resolve(), _MASK_MODES.get(mode, skia.kIntersect_PathOp))
-    return clip.resolve()
+            whole = _combined(whole, path, skia.kUnion_PathOp)
+        clip = _combined(clip, whole, _MASK_MODES.get(mode, skia.kIntersect_PathOp))
+    return clip
+
+
+def _combined(first: Any, second: Any, operation: Any) -> Any:
+    """Skia crashes on a path beyond the range of its numbers, so that counts as empty."""
+    return skia.Op(
+        *(path if path.isFinite() else skia.Path() for path in (first, second)), operation
+    )
 
 
 def _shader(coat: Colour | Gradient, box: Box, in_comp: Matrix) -> Any:

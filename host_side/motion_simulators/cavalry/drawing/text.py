@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -79,10 +79,13 @@ def _left_to_right(line: list[str], base: bool) -> list[int]:
     as the paragraph does."""
     own = [*map(_leftward, line)]
 
+    def carried(ways: list[bool | None]) -> list[bool]:
+        return [*accumulate(ways, lambda last, way: last if way is None else way, initial=base)][1:]
+
+    before, after = carried(own), carried(own[::-1])[::-1]
+
     def leftward(index: int) -> bool:
-        before = next((way for way in own[index::-1] if way is not None), base)
-        after = next((way for way in own[index:] if way is not None), base)
-        return before if before == after else base
+        return before[index] if before[index] == after[index] else base
 
     runs = [[*run][:: -1 if way else 1] for way, run in groupby(range(len(line)), leftward)]
     return [index for run in runs[:: -1 if base else 1] for index in run]
@@ -113,17 +116,16 @@ def lay_out(setting: Setting) -> Layout:
             -widths[row] * _ACROSS.get(setting.across, 0),
             top - size * ASCENT - row * step,
         )
+        spaces = [*accumulate(map(str.isspace, line), initial=0)]
+        starts = [*accumulate(map(len, line), initial=0)]
         for index in _left_to_right(line, base):
             if not line[index].isspace():
                 word = shaped(line[index], setting.faces)
                 is_whole &= word.is_whole
-                spaces = sum(map(str.isspace, line[:index]))
-                before = sum(map(len, line[:index]))
                 for nth, (character, glyph) in enumerate(word.glyphs):
                     at = Matrix(size, 0, 0, size, x + nth * setting.letter_spacing, y)
-                    glyphs.append(
-                        replace(glyph.inside(at), in_text=(row, spaces, before + character))
-                    )
+                    place = row, spaces[index], starts[index] + character
+                    glyphs.append(replace(glyph.inside(at), in_text=place))
             x += _width(line[index], setting)
     return Layout(sorted(glyphs, key=lambda glyph: glyph.in_text), size / asked, is_whole)
 
