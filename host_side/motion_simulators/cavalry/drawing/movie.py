@@ -2,7 +2,7 @@
 
 import io
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import av
 from av.video.reformatter import VideoReformatter
@@ -37,12 +37,12 @@ class Movie:
         self._data, self._count = io.BytesIO(), 0
         self._scaler = VideoReformatter()
         self._rate = Fraction(fps).limit_denominator(1001)
-        self._file: Any = av.open(self._data, "w", format=suffix)
-        self._video: Any = self._file.add_stream(codec.name, self._rate, options=codec.options)
+        self._file = cast(Any, av.open(self._data, "w", format=suffix))
+        self._video = self._file.add_stream(codec.name, self._rate, options=codec.options)
         odd = size[0] % 2 if codec.pixels == "yuv422p10le" else 0  # which it cannot hold
         self._video.width, self._video.height = size[0] + odd, size[1]
         self._video.pix_fmt, self._video.thread_count = codec.pixels, 1
-        self._sound: Any = (
+        self._sound = (
             self._file.add_stream(_SOUND_CODECS[suffix], _SAMPLE_RATE, layout="mono")
             if sound
             else None
