@@ -6,7 +6,8 @@ from msgspec import Meta
 
 from motion_broker.base.paths import PathPolicy
 
-Frame = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
+LAST_FRAME = 1_000_000
+Frame = Annotated[int, Meta(ge=-LAST_FRAME, le=LAST_FRAME)]
 Offset = Annotated[int, Meta(ge=0)]
 
 # The codes are those that the host gives when it meets the same problem.

@@ -1,37 +1,27 @@
 """Colours as CSS writes them, turned into the hex that the tools in Cavalry read."""
 
-import re
 from typing import Any
 
-# Plain `color` is left out: it is a layer's label in the Scene Window.
-_COLOUR_PATH = re.compile(r"fill|stroke|.+[cC]olor")
-_FUNCTION = re.compile(r"(rgb|hsl)a?\(([^()]{1,100})\)")
-_ALPHA = re.compile(r"(\d*\.?\d+)(%?)")
 
+def css_hex(colour: Any) -> str | None:
+    """For a text or a CSS token; None if it is no sRGB colour.
 
-def with_hex_colours(values: dict[str, Any]) -> dict[str, Any]:
-    """What is not a CSS colour stays as it is, for Cavalry's side to take or refuse."""
-    return values | {
-        path: _to_hex(value.strip().lower()) or value
-        for path, value in values.items()
-        if isinstance(value, str) and not value.startswith("#") and _COLOUR_PATH.fullmatch(path)
-    }
+    It has eight digits only if the colour states its alpha, since six leave the alpha as it is.
+    """
+    from tinycss2 import parse_one_component_value
+    from tinycss2.color4 import parse_color
 
-
-def _to_hex(text: str) -> str | None:
-    from PIL import ImageColor
-
-    if text == "transparent":
-        return "#00000000"
-    alpha = 1.0
-    if function := _FUNCTION.fullmatch(text):
-        # Pillow reads alpha from 0 to 255, where CSS means 0 to 1, and needs the commas.
-        parts = re.split(r"[\s,/]+", function[2].strip())
-        if len(parts) == 4 and (given := _ALPHA.fullmatch(parts[3])):
-            alpha = float(given[1]) / (100 if given[2] else 1)
-            del parts[3]
-        text = f"{function[1]}({','.join(parts)})"
-    try:
-        return "#" + bytes([*ImageColor.getrgb(text)[:3], round(alpha * 255)]).hex()
-    except ValueError:
+    token = parse_one_component_value(colour) if isinstance(colour, str) else colour
+    if token.type == "function" and token.lower_name not in ("rgb", "rgba", "hsl", "hsla", "hwb"):
         return None
+    parsed = parse_color(token)
+    if parsed is None or isinstance(parsed, str):
+        return None
+    channels = list(parsed.to("srgb").coordinates)
+    numbers = [part for part in getattr(token, "arguments", ()) if hasattr(part, "representation")]
+    is_long_hex = token.type == "hash" and len(token.value) in (4, 8)
+    if parsed.alpha < 1 or len(numbers) == 4 or is_long_hex:
+        channels.append(parsed.alpha)
+    if not all(-0.001 < channel < 1.001 for channel in channels):
+        return None
+    return "#" + bytes(round(255 * channel) for channel in channels).hex()

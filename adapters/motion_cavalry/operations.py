@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct, field
 
 from motion_broker.base.errors import Refusal
-from motion_cavalry.arguments import Frame
+from motion_broker.base.paths import PathText
+from motion_cavalry.arguments import LAST_FRAME, Frame
 
 Name = Annotated[str, Meta(min_length=1)]
 
@@ -31,6 +32,12 @@ class Operation(
         "expression",
         "generator",
         "comp",
+        "order",
+        "precompose",
+        "mask",
+        "loop",
+        "marker",
+        "stagger",
     ]
     layer: str | None = None
     type: str | None = None
@@ -48,20 +55,38 @@ class Operation(
     attr: str | None = None
     expression: Annotated[str, Meta(min_length=0)] | None = None
     comp: str | None = None
+    file: PathText | None = None
+    columns: dict[str, str] | None = None
+    above: str | None = None
+    below: str | None = None
+    layers: list[str] | None = None
+    mode: str | None = None
+    before: str | None = None
+    unit: Literal["letter", "word", "line"] | None = None
+    duration: Annotated[int, Meta(ge=1, le=LAST_FRAME)] | None = None
+    delay: Annotated[float, Meta(ge=0, le=LAST_FRAME)] | None = None
+    reverse: bool | None = None
 
 
 class Fields(NamedTuple):
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
+    either: tuple[tuple[str, ...], ...] = ()
+    """Just one of these sets is required."""
+
+    @property
+    def choice(self) -> str:
+        return " | ".join("+".join(names) for names in self.either)
 
     def __str__(self) -> str:
-        return ", ".join([*self.required, *(f"{name}?" for name in self.optional)])
+        names = [*self.required, self.choice, *(f"{name}?" for name in self.optional)]
+        return ", ".join(filter(None, names))
 
 
 FIELDS = {
     "create": Fields(("type",), ("name", "parent", "values", "comp")),
     "set": Fields(("layer", "values")),
-    "key": Fields(("layer", "frame", "values"), ("easing", "expression")),
+    "key": Fields(("layer",), ("easing", "expression"), (("frame", "values"), ("file", "columns"))),
     "unkey": Fields(("layer", "attr"), ("frame",)),
     "connect": Fields(("from", "to", "toAttr"), ("fromAttr", "replace")),
     "disconnect": Fields(("to", "toAttr"), ("from",)),
@@ -72,6 +97,15 @@ FIELDS = {
     "expression": Fields(("layer", "attr", "expression")),
     "generator": Fields(("layer", "type"), ("values",)),
     "comp": Fields((), ("comp", "name", "values")),
+    "order": Fields(("layer",), either=(("to",), ("above",), ("below",))),
+    "precompose": Fields(("layers", "name")),
+    "mask": Fields(("layer", "from"), ("mode",)),
+    "loop": Fields(("layer",), ("attr", "mode", "before")),
+    "marker": Fields(("frame", "name")),
+    "stagger": Fields(
+        ("layer", "values"),
+        ("unit", "frame", "duration", "delay", "easing", "expression", "mode", "reverse"),
+    ),
 }
 
 
@@ -85,11 +119,17 @@ def check_fields(index: int, op: dict[str, Any]) -> None:
 
 
 def _problem_with(op: dict[str, Any]) -> str | None:
-    required, optional = FIELDS[op["op"]]
-    if stray := op.keys() - {"op", *required, *optional}:
+    fields = FIELDS[op["op"]]
+    chosen = [names for names in fields.either if op.keys() & names]
+    if len(chosen) > 1 or (fields.either and not chosen):
+        return f"takes just one of {fields.choice}"
+    required = fields.required + (chosen[0] if chosen else ())
+    if stray := op.keys() - {"op", *required, *fields.optional}:
         return f"takes no `{min(stray)}`"
-    if missing := [name for name in required if op.get(name, {}) == {}]:
+    if missing := [name for name in required if op.get(name, {}) in ({}, [])]:
         return f"needs `{missing[0]}`"
+    if op["op"] == "order" and op.get("to", "front") not in ("front", "back"):
+        return "takes front or back as `to`"
     if op["op"] == "comp" and "comp" in op and "name" in op:
         return "takes either `comp`, for one that exists, or `name`, for a new one"
     if op["op"] == "comp" and not op.keys() & {"comp", "name"} and not op.get("values"):

@@ -291,7 +291,7 @@ def test_a_delete_says_what_else_it_touched(desk):
         (put("Camera", {"cameraType": 0}), "crashes"),
         (key("Camera", 0, {"cameraType": 0}), "crashes"),
         (connect("Wave", "Camera", "cameraType"), "crashes"),
-        (key("Line", 0, {"inputPath": 1}), "api.keyframe"),
+        (key("Line", 0, {"inputPath": 1}), "SVG path data"),
         (key("Title", 0, {"text": "a"}), "cannot be keyed"),
         (key("Title", 0, {"opacity": 1}, easing="BounceOutt"), 'Did you mean "BounceOut"'),
         (key("Title", 0, {"opacity": 1}, easing="Custom"), "formula"),

@@ -415,7 +415,7 @@ def test_a_refused_connection_names_the_path_that_works(desk):
     error = desk.refused("cavalry_edit", ops=[connect("Five", "Disc", "scale")])
     assert "connect to scale.x alone" in error["message"]
     desk.edit(connect("Five", "Disc", "scale.x"))
-    error = desk.refused("cavalry_edit", ops=[connect("Five", "Box", "fill")])
+    error = desk.refused("cavalry_edit", ops=[connect("Five", "Box", "fillColor")])
     assert error["candidates"] == ["material.materialColor"]
 
 

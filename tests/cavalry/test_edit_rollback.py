@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from tests.cavalry.drawing_ops import DRAWING_SCENE, random_drawing_op
 from tests.sampling import sampled
 
 SCENE = """
@@ -178,12 +179,14 @@ class Stage:
         self.broker.ok("cavalry_edit", ops=ops)
         return self.cavalry.control("stats")["edit_calls"] - earlier
 
-    def valid_ops(self, seed, count, before):
+    def valid_ops(self, seed, count, before, draw=random_op):
         """Draws operations until `count` fit together. Each try is itself a rollback."""
         random, ops, shapes = Random(seed), [], list(SHAPES)
         while len(ops) < count:
-            op = random_op(random, shapes, f"New {len(ops)}")
+            op = draw(random, shapes, f"New {len(ops)}")
             deletes = any(earlier["op"] == "delete" for earlier in ops)
+            if op["op"] == "precompose" and any(earlier["op"] == "precompose" for earlier in ops):
+                continue  # They might share a layer, which shows only at the very end.
             if deletes and (op["op"] == "duplicate" or "parent" in op):
                 continue  # It might go inside what is deleted, which shows only at the very end.
             result = self.edit([*ops, op, LAST_STRAW])
@@ -191,7 +194,9 @@ class Stage:
             assert self.dump() == before, (ops, op)
             if result.error["op_index"] > len(ops):
                 ops.append(op)
-                shapes += [op["name"]] * 3 if "name" in op and op["op"] != "comp" else []
+                shapes += (
+                    [op["name"]] * 3 if "name" in op and op["op"] not in ("comp", "marker") else []
+                )
         return ops
 
 
@@ -200,14 +205,14 @@ def stage(shared_studio):
     return Stage(shared_studio)
 
 
-def fail_each_call_in_turn(stage, seed, switches):
-    before = stage.reset(switches)
-    ops = stage.valid_ops(seed, 8, before)
-    stage.reset()
+def fail_each_call_in_turn(stage, seed, switches, extra="", draw=random_op, count=8):
+    before = stage.reset(switches, extra)
+    ops = stage.valid_ops(seed, count, before, draw)
+    stage.reset(extra=extra)
     calls = stage.changes_made_by(ops)
     meant = stage.dump()
     assert meant != before
-    stage.reset()
+    stage.reset(extra=extra)
 
     for nth in range(1, calls + 1):
         for mode in ("throw", "ignore"):
@@ -217,15 +222,21 @@ def fail_each_call_in_turn(stage, seed, switches):
                 assert stage.dump() == before, (ops, nth, mode)
             else:
                 # The spoilt call was needless, or was a later delete, which is tried again.
-                stage.reset()  # Failed tries may have used up ids.
+                stage.reset(extra=extra)  # Failed tries may have used up ids.
                 stage.edit(ops, nth=nth, mode=mode)
                 assert stage.dump() == meant, (ops, nth, mode)
-                stage.reset()
+                stage.reset(extra=extra)
 
 
 @pytest.mark.parametrize("seed", sampled(range(12), [0, 1, 2, 3]))
 def test_a_native_failure_at_any_call_leaves_the_scene_as_it_was(stage, seed):
     fail_each_call_in_turn(stage, seed, OTHER_SIDES if seed % 2 else {})
+
+
+@pytest.mark.parametrize("seed", sampled(range(24), [0]))
+def test_so_it_does_for_drawing_and_structure(stage, seed):
+    switches = OTHER_SIDES if seed % 2 else {}
+    fail_each_call_in_turn(stage, seed, switches, DRAWING_SCENE, random_drawing_op, count=3)
 
 
 @pytest.mark.parametrize("frame", [10, 11])

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from motion_cavalry import scripts
+from tests.cavalry.drawing_ops import DRAWING_SCENE, random_drawing_op
 from tests.cavalry.test_edit import connect, put
 from tests.cavalry.test_edit_rollback import LAST_STRAW, OTHER_SIDES
 from tests.sampling import sampled
@@ -139,14 +140,14 @@ class Trials:
         struck = self.cavalry.control("stats")["side_effects"] - earlier
         return result, self.cavalry.control("dump"), struck
 
-    def fail_late(self, seed, switches):
+    def fail_late(self, seed, switches, extra="", draw=random_op):
         """Counts the outcomes of edits that grow by each operation that is not itself refused."""
         random, ops, outcomes = Random(seed), [], Counter()
-        scene = random_scene(random)
+        scene = random_scene(random) + extra
         before = self.start(scene, **switches)
         for attempt in range(12):
             self.switch(side_effects=1 + 100 * seed + attempt)
-            tried = [*ops, random_op(random)]
+            tried = [*ops, draw(random)]
             result, after, struck = self.edit([*tried, LAST_STRAW])
             assert result.state in ("not_started", "rolled_back", "recovery_required"), result.text
             outcomes[result.state] += 1
@@ -173,6 +174,18 @@ def test_rolled_back_means_that_the_scene_is_as_it_was(trials, seed):
     assert outcomes["lies"] == 0
     if side < ABLE_SIDES:
         assert outcomes["recovery_required"] == 0
+
+
+@pytest.mark.parametrize("seed", sampled(range(24), [0, 1]))
+def test_so_it_does_for_drawing_and_structure(trials, seed):
+    def draw(random):
+        if random.random() < 0.2:
+            return random_op(random)
+        return random_drawing_op(random, DRAWN, f"New {random.random()}")
+
+    outcomes = trials.fail_late(seed, SIDES[seed % ABLE_SIDES], DRAWING_SCENE, draw)
+    assert (outcomes["lies"], outcomes["recovery_required"]) == (0, 0)
+    assert outcomes["rolled_back"] > 0
 
 
 def test_most_such_edits_do_roll_back_through_side_effects(trials):

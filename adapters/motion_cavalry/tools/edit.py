@@ -6,8 +6,8 @@ from msgspec import Meta, field
 
 from motion_broker.base.home import Home
 from motion_broker.tools.declaration import Write
-from motion_cavalry.colours import with_hex_colours
 from motion_cavalry.operations import FIELDS, Operation, check_fields
+from motion_cavalry.translation import Translator
 
 MOST_OPERATIONS = 50_000
 _FORMS = " ".join(f"{name}({fields})" for name, fields in FIELDS.items())
@@ -25,8 +25,12 @@ class CavalryEdit(Write):
     OvershootOut, BounceOut, Step, Linear, cubic-bezier(a,b,c,d)... Connecting to a list (shapes,
     deformers, filters, masks) appends. expression is ExprTk on a connected attribute. generator
     swaps a primitive or distribution. The comp op makes (name) or picks (comp) a comp and leaves it
-    active; with only values (resolution, fps, endFrame) it sets the active one. Deletes happen
-    last, after a checkpoint."""
+    active; with only values (resolution, fps, endFrame) it sets the active one. Type path takes
+    "d": SVG path data (y down). fill and stroke take CSS gradients, "filter": "blur(8px)
+    drop-shadow(0 4px 9px #0008)", "trim": [0, 50]; all can be keyed. columns maps attribute to CSV
+    column. order's to is front or back. mask's mode: intersect, subtract, alpha. stagger brings a
+    text in from values (position, opacity, scale). Deletes and precomposing happen last, after a
+    checkpoint."""
 
     title = "Edit the Cavalry scene"
     edit_kind = "typed"
@@ -41,10 +45,8 @@ class CavalryEdit(Write):
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         for index, op in enumerate(arguments["ops"]):
             check_fields(index, op)
-        ops = [
-            op | {"values": with_hex_colours(op["values"])} if "values" in op else op
-            for op in arguments["ops"]
-        ]
+        translator = Translator()
+        ops = [translator.operation(index, op) for index, op in enumerate(arguments["ops"])]
         return arguments | {"ops": ops}
 
 

@@ -22,13 +22,19 @@ class CavalryGetValues(Read):
 
 class CavalryDescribeLayer(Read):
     """List a layer's attribute paths with types, values, ranges and enum labels. match keeps
-    those that contain a text."""
+    those that contain a text. Give type in place of layer for one that is yet to be made."""
 
     title = "Describe a Cavalry layer"
+    intrusive = True
 
-    layer: str
+    layer: str | None = None
+    type: str | None = None
     match: str | None = None
     offset: Offset = 0
+
+    def __post_init__(self) -> None:
+        if (self.layer is None) == (self.type is None):
+            raise ValueError("Give either `layer` or `type`")
 
 
 class CavalryGetKeyframes(Read):

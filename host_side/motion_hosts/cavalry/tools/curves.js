@@ -3,7 +3,7 @@
 import { notApplied, Refusal } from "./failures.js";
 import { atFrame, compOf, typeOf } from "./layers.js";
 
-/** @typedef {{numValue: number, interpolation?: number, easing?: number, exprEasing?: string}} KeyData */
+/** @typedef {{numValue: number, interpolation?: number, easing?: number, exprEasing?: string, pathValue?: any}} KeyData */
 /** @typedef {{frame: number, value: number | null, data: KeyData | null}} Key */
 
 // The nodes on which keys hang: of a number, of a path, and of a layer's in and out frames.

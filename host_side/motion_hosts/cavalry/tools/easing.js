@@ -5,6 +5,7 @@
 
 import { interpolationOf } from "./curves.js";
 import { atFrame, compOf, frameRangeOf } from "./layers.js";
+import { cubicAt } from "./numbers.js";
 
 /** @import { KeyData } from "./curves.js" */
 
@@ -72,13 +73,11 @@ function slowCurves(number) {
 /** @param {number[]} points @returns {Candidate} */
 function bezierCurve(points) {
   const [x1, y1, x2, y2] = points.map((n) => Number(n.toFixed(6)) + 0);
-  /** @type {(a: number, b: number, t: number) => number} */
-  const cubic = (a, b, t) => 3 * (1 - t) * t * ((1 - t) * a + t * b) + t ** 3;
   /** @param {number} x */
   const progress = (x) => {
     let t = 0.5;
-    for (let step = 0.25; step > 1e-9; step /= 2) t += cubic(x1, x2, t) < x ? step : -step;
-    return cubic(y1, y2, t);
+    for (let step = 0.25; step > 1e-9; step /= 2) t += cubicAt(x1, x2, t) < x ? step : -step;
+    return cubicAt(y1, y2, t);
   };
   const isStraight = x1 === y1 && x2 === y2;
   return { said: isStraight ? {} : { easing: `cubic-bezier(${x1}, ${y1}, ${x2}, ${y2})` }, progress };

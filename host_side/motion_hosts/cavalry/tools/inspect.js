@@ -1,12 +1,16 @@
 // Reads one layer closely: its values and its attributes.
 
+import { pathOn, unaliased } from "./aliases.js";
 import { attributeOf, isUnder, labelsOf, MASK_MODE, missingAttribute, partsOf, plugsOf } from "./attributes.js";
+import { Refusal } from "./failures.js";
 import { Inputs, isStockInput, plugText } from "./inputs.js";
 import { atFrame, compOf, layerToRead, resolveLayer, typeOf } from "./layers.js";
 import { LIFETIME } from "./lifetime.js";
+import { lookOf } from "./looks.js";
 import { sameValue } from "./numbers.js";
 import { OWNER_ROLE, pageFrom } from "./pages.js";
 import { tool } from "./registry.js";
+import { withSpecimen } from "./specimens.js";
 import { sure } from "./sure.js";
 import { shorten } from "./text.js";
 import { loopsOf, marksOf, paintsOf, withoutPlainRun } from "./traits.js";
@@ -74,17 +78,30 @@ function readValues({ layer, frame, attrs, offset }, context) {
   const { budget } = context;
   const id = layerToRead(layer, context);
   const inputs = new Inputs();
-  const found = (attrs ?? api.getAttributes(id)).flatMap((path) => withListEntries(id, path, inputs));
-  /** @param {Attribute} attr */
-  const toRow = (attr) => ({
-    path: attr.path,
-    value: valueAt(id, attr.path, budget),
-    ...influencesOn(id, attr, inputs),
+  const paths = attrs ?? [...api.getAttributes(id), ...(typeOf(id) === "editableShape" ? ["d"] : [])];
+  const found = paths.flatMap((name) => {
+    const look = (attrs || name === "d") && lookOf(inputs, id, name);
+    if (look) return [{ name, attr: look.path ? attributeOf(id, look.path) : null, read: look.read }];
+    const path = pathOn(id, name);
+    return withListEntries(id, path, inputs).map((attr) => ({
+      name: name + attr.path.slice(path.length),
+      attr,
+      read: () => valueAt(id, attr.path, budget),
+    }));
   });
+  /** @param {(typeof found)[number]} entry */
+  const toRow = ({ name, attr, read }) => {
+    const value = read();
+    return {
+      path: name,
+      value: typeof value === "string" ? shorten(value, budget.layer) : value,
+      ...(attr && influencesOn(id, attr, inputs)),
+    };
+  };
   return atFrame(compOf(id), frame, () => {
     const [rows, rest] = pageFrom(found, offset, budget, toRow);
     /** @param {string} leaf */
-    const isShown = (leaf) => rows.some((row) => row.animated && isUnder(leaf, row.path));
+    const isShown = (leaf) => rows.some((row) => row.animated && isUnder(leaf, pathOn(id, row.path)));
     const kept = rows.filter(({ path, value }) => value !== null || attrs?.includes(path));
     return {
       ...layerHeading(id),
@@ -118,27 +135,47 @@ function describeAttribute(id, attr, inputs, budget) {
   };
 }
 
-/** @param {{layer: string, match?: string, offset: number}} args @param {Context} context */
-function describeAttributes({ layer, match, offset }, context) {
-  const { budget } = context;
-  const id = layerToRead(layer, context);
+/** @param {string} id @param {{match?: string, offset: number}} args @param {Budget} budget */
+function describeAttributes(id, { match, offset }, budget) {
   const inputs = new Inputs();
   const found = api.getAttributes(id).flatMap((path) => withListEntries(id, path, inputs));
-  const chosen = found.filter(({ path }) => path.toLowerCase().includes(match?.toLowerCase() ?? ""));
+  const meant = [match ?? "", match === "fill" ? "material." : unaliased(match ?? "")].map((text) =>
+    text.toLowerCase(),
+  );
+  const chosen = found.filter(({ path }) => meant.some((text) => path.toLowerCase().includes(text)));
   if (match && chosen.length === 0) throw missingAttribute(id, match);
   const [attributes, rest] = pageFrom(chosen, offset, budget, (attr) => describeAttribute(id, attr, inputs, budget));
   const generator = api.getCurrentGeneratorType(id, "generator");
-  return { ...layerHeading(id), ...(generator && { generator }), attributes, ...rest };
+  return { ...(generator && { generator }), attributes, ...rest };
+}
+
+/**
+ * @param {{layer?: string, type: string, match?: string, offset: number, read_only?: boolean}} args
+ * @param {Context} context
+ */
+function describeLayer(args, context) {
+  if (args.layer !== undefined) {
+    const id = layerToRead(args.layer, context);
+    return { ...layerHeading(id), ...describeAttributes(id, args, context.budget) };
+  }
+  if (args.read_only) {
+    const message = "Cavalry describes a type only by making a layer for a moment, and this server is read-only.";
+    throw new Refusal("READ_ONLY", `${message} Give a layer of that type.`);
+  }
+  return withSpecimen(args.type, args.match !== undefined, (id) => ({
+    type: api.getLayerType(id),
+    ...describeAttributes(id, args, context.budget),
+  }));
 }
 
 /** @param {{layer: string, attr: string, value: number}} args */
 function lookUpEnum({ layer, attr, value }) {
   const id = resolveLayer(layer, OWNER_ROLE);
-  const labels = labelsOf(id, attributeOf(id, attr));
+  const labels = labelsOf(id, attributeOf(id, pathOn(id, attr)));
   const typeKey = attr.startsWith("generator.") ? api.getCurrentGeneratorType(id, "generator") : api.getLayerType(id);
   const found = { typeKey, labels: Object.fromEntries(labels) };
   if (MASK_MODE.test(attr) && labels.has(value)) return { source: "static-db", label: labels.get(value), ...found };
-  const label = (Number.isInteger(value) && api.getDropdownNiceName(id, attr, value)) || null;
+  const label = (Number.isInteger(value) && api.getDropdownNiceName(id, pathOn(id, attr), value)) || null;
   const note = "No label anywhere: the value is not in the list, the control shows icons, or it is a plain number.";
   return { source: "live", label, note: label ? null : note, ...found };
 }
@@ -151,6 +188,6 @@ function listApi() {
 }
 
 tool("cavalry_get_values", readValues, { freshTurn: true });
-tool("cavalry_describe_layer", describeAttributes, { freshTurn: true });
+tool("cavalry_describe_layer", describeLayer, { freshTurn: true });
 tool("cavalry_lookup_enum", lookUpEnum);
 tool("cavalry_api_search", listApi);

@@ -1,9 +1,11 @@
 // Lists an attribute's keys, with their easing and loops.
 
+import { pathOn } from "./aliases.js";
 import { attributeOf, NUMBER_TYPES, numbersUnder } from "./attributes.js";
 import { interpolationOf, keyAt, keyIdsByFrame } from "./curves.js";
 import { EasingReader } from "./easing.js";
 import { layerToRead } from "./layers.js";
+import { fromPathObject, toPathData } from "./outlines.js";
 import { OWNER_ROLE, pageFrom } from "./pages.js";
 import { tool } from "./registry.js";
 import { shorten } from "./text.js";
@@ -30,14 +32,15 @@ function keysUnder(id, path) {
   });
 }
 
-/** @param {string} id @param {ListedKey} key @param {Budget} budget */
-function valueAndData(id, { leaf, type, time, keyId }, budget) {
+/** @param {string} id @param {ListedKey} key @param {Budget} budget @param {boolean} asPathData */
+function valueAndData(id, { leaf, type, time, keyId }, budget, asPathData) {
   if (NUMBER_TYPES.has(type)) {
     const { value, data } = keyAt(id, leaf, keyId, time);
     return { value: type === "bool" && value !== null ? Boolean(value) : value, data };
   }
   const data = api.get(keyId, "data") ?? null;
-  const value = data?.pathValue ?? null;
+  const path = data?.pathValue ?? null;
+  const value = path && asPathData ? toPathData(fromPathObject(path)) : path;
   const fits = JSON.stringify(value).length <= budget.layer;
   return { value: fits ? value : "[cut: a script can read it with api.get(id, 'data')]", data };
 }
@@ -45,8 +48,8 @@ function valueAndData(id, { leaf, type, time, keyId }, budget) {
 /** @param {string} id @param {string} attr @param {ListedKey} key @param {Budget} budget */
 function describeKey(id, attr, key, budget) {
   const { leaf, type, time, keyId, next, easings } = key;
-  const { value, data } = valueAndData(id, key, budget);
-  const described = { id: keyId, time, value, ...(leaf !== attr && { attr: leaf }) };
+  const { value, data } = valueAndData(id, key, budget, attr === "d");
+  const described = { id: keyId, time, value, ...(leaf !== attr && attr !== "d" && { attr: leaf }) };
   if (!data) return { ...described, easing_unknown: true };
   const end = next && NUMBER_TYPES.has(type) ? { frame: next[0], data: api.get(next[1], "data") } : null;
   const eased = easings.of({ frame: time, data }, end);
@@ -63,7 +66,7 @@ function describeKey(id, attr, key, budget) {
 function readKeyframes({ layer, attr, offset }, context) {
   const { budget } = context;
   const id = layerToRead(layer, context, OWNER_ROLE);
-  const keys = keysUnder(id, attr);
+  const keys = keysUnder(id, pathOn(id, attr));
   const [keyframes, rest] = pageFrom(keys, offset, budget, (key) => describeKey(id, attr, key, budget));
   const leaves = new Set(keys.slice(offset, offset + keyframes.length).map((key) => key.leaf));
   const isUnsure = keyframes.some((key) => "easing_unknown" in key);

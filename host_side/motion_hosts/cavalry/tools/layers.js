@@ -45,6 +45,9 @@ export function layerNotFound(name, role, index, otherNames = []) {
 /** @param {string[]} ids @param {string} name @param {string} role */
 export function onlyOne(ids, name, role) {
   if (ids.length === 1) return ids[0];
+  // A precomp and its reference share a name. The comp can be asked for as one.
+  const reference = ids.length === 2 && ids.find((id) => typeOf(id) === "compositionReference");
+  if (reference && ids.includes(api.getCompFromReference(reference))) return reference;
   const message = `${ids.length} layers are named ${quoted(name)}: ${listed(ids)}. Give the ${role}'s id.`;
   throw new Refusal("AMBIGUOUS_NAME", message, { candidates: ids.slice(0, CANDIDATES_SHOWN) });
 }

@@ -14,3 +14,11 @@ export function sameValue(a, b, tolerance = 2e-7) {
   }
   return count === Object.keys(b).length;
 }
+
+/**
+ * One axis of a Bezier curve from 0 to 1, whose handles are at `a` and `b`.
+ * @param {number} a @param {number} b @param {number} t
+ */
+export function cubicAt(a, b, t) {
+  return 3 * (1 - t) * t * ((1 - t) * a + t * b) + t ** 3;
+}

@@ -13,6 +13,7 @@ import { atFrame, compOf, frameRangeOf, resolveLayer, typeOf, withDescendants } 
 import { licenceWarning } from "./licence.js";
 import { LIFETIME } from "./lifetime.js";
 import { remembered } from "./maps.js";
+import { markersOf } from "./markers.js";
 import { partType } from "./parts.js";
 import { tool } from "./registry.js";
 import { unknownName } from "./suggestions.js";
@@ -117,6 +118,7 @@ function describeSceneLayer(id, comps) {
   const keyed = api.getAnimatedAttributes(id);
   const details = {
     children: api.getChildren(id),
+    markers: typeOf(id) === "compNode" ? markersOf(id).map(({ frame, name }) => ({ frame, name })) : [],
     nonDefault: changedValues(id, stock, Object.keys(connections.connectionsIn)),
     expressions,
     animated: [...new Set(keyed.flatMap((leaf) => [vectorAbove(leaf) ?? leaf, leaf]))],

@@ -4,7 +4,7 @@ import { curveOf } from "./curves.js";
 import { typeOf } from "./layers.js";
 
 // By Cavalry's numbers; 0 holds the end value.
-const LOOPS = new Map([
+export const LOOPS = new Map([
   [1, "Loop"],
   [2, "LoopWithOffset"],
   [4, "Oscillate"],

@@ -2,6 +2,7 @@
 
 import { Refusal } from "../failures.js";
 import { slotOf } from "../inputs.js";
+import { remembered } from "../maps.js";
 import { quoted, takeWhileFits } from "../text.js";
 import { leadsTo } from "./facts.js";
 import { hasContent, isComparable, nameIn, uuidOf } from "./looks.js";
@@ -46,6 +47,9 @@ export class StaleGuard {
     this.stale = new Set();
     /** @type {Set<string>} */
     this.restacked = new Set();
+    // By holder, the layers that others have moved in it.
+    /** @type {Map<string, Map<string, {by?: string, old: unknown, new: unknown}>>} */
+    this.moves = new Map();
     /** @type {string[]} */
     this.unknown = [];
   }
@@ -116,13 +120,18 @@ export class StaleGuard {
   /** @param {string} id @param {Look} now */
   movedInStack(id, now) {
     const { witness } = this;
-    const { stacks, traces } = layerRecord(witness, now.holder);
-    const seen = countedIn(witness, stacks) ?? { at: witness.viewer.since, children: [] };
-    const children = api.getChildren(now.holder);
-    const move = movedByOthers(traces, witness.key, seen, children).find((moved) => moved.id === id);
-    if (!move) return [];
+    const moves = remembered(this.moves, now.holder, () => {
+      const { stacks, traces } = layerRecord(witness, now.holder);
+      const seen = countedIn(witness, stacks) ?? { at: witness.viewer.since, children: [] };
+      const children = api.getChildren(now.holder);
+      const places = new Map(children.map((child, index) => [child, index]));
+      const moved = movedByOthers(traces, witness.key, seen, children);
+      return new Map(moved.map(({ id: child, by, from }) => [child, { by, old: from, new: places.get(child) }]));
+    });
+    const { by, ...places } = moves.get(id) ?? {};
+    if (!moves.has(id)) return [];
     this.restacked.add(now.holder);
-    return [told(id, nameIn(id, now), "order", move.by, { old: move.from, new: children.indexOf(id) })];
+    return [told(id, nameIn(id, now), "order", by, places)];
   }
 
   // It counts as a read of the layers that it is about.

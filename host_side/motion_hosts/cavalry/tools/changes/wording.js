@@ -61,6 +61,7 @@ function whatChanged(id, { section, path, before, after, expected, present }) {
     if (part === "easing") return { change: "easing", ...place, ...sides(toldEasing) };
     return { change: "key", ...place, ...sides((key) => toldValue(key?.pathValue ?? key?.numValue)) };
   }
+  if (section === "markers") return { change: "marker", frame: Number(path.split("@")[1]), ...sides(toldValue) };
   if (path === "niceName") return { change: "renamed", ...sides(toldValue) };
   if (section === "extras" && path === "parent") return { change: "parent", ...sides(toldValue) };
   const colour = section === "values" && /\.[rgba]$/.test(path) && vectorAbove(path);
@@ -118,6 +119,7 @@ export function sentenceOf({ layer, name, change, attr, frame, parent, by, ...si
     order: "the place from the top",
     key: `the key at frame ${frame} on ${attr}`,
     easing: `the easing at frame ${frame} on ${attr}`,
+    marker: `the marker at frame ${frame}`,
     connection: `the input on ${attr}`,
     expression: `the expression on ${attr}`,
     list: `the length of ${attr}`,

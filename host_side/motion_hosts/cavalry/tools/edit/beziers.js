@@ -3,7 +3,7 @@
 
 import { INTERPOLATIONS, liveKey } from "../curves.js";
 import { notApplied, Refusal } from "../failures.js";
-import { sameValue } from "../numbers.js";
+import { cubicAt, sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
 import { quoted } from "../text.js";
 
@@ -13,6 +13,7 @@ import { quoted } from "../text.js";
 
 const BEZIER = INTERPOLATIONS.indexOf("Bezier");
 const STEP = INTERPOLATIONS.indexOf("Step");
+const FORMULA_RUNS = 24;
 const HOLD = "floor(x)";
 
 /**
@@ -20,14 +21,30 @@ const HOLD = "floor(x)";
  * @param {string} easing
  */
 export function bezierPoints(easing) {
+  if (easing.trim().toLowerCase() === "ease") return [0.25, 0.1, 0.25, 1];
   if (!/^\s*cubic[-_ ]?bezier/i.test(easing)) return null;
-  const given = /\(([^()]*)\)\s*$/.exec(easing)?.[1].split(",") ?? [];
-  const points = given.map((text) => (text.trim() ? Number(text) : Number.NaN));
-  const [x1, , x2] = points;
-  if (points.length === 4 && points.every(Number.isFinite) && Math.min(x1, x2) >= 0 && Math.max(x1, x2) <= 1)
-    return points;
+  const given = /^[^()]*\(([^()]*)\)\s*$/.exec(easing)?.[1].split(",");
+  const points = (given ?? []).map((text) => (text.trim() ? Number(text) : Number.NaN));
+  const bad = points.findIndex((n, index) => !Number.isFinite(n) || (index % 2 === 0 && (n < 0 || n > 1)));
+  if (points.length === 4 && bad < 0) return points;
+  const count = given ? `It has ${points.length}` : "Its brackets do not match";
+  const fault = given?.length === 4 ? `Number ${bad + 1} is ${quoted(given[bad].trim())}` : count;
   const wanted = "four numbers, the first and third from 0 to 1, as in cubic-bezier(0.4, 0, 0.2, 1)";
-  throw new Refusal("INVALID_VALUE", `The easing ${quoted(easing)} needs ${wanted}.`);
+  throw new Refusal("INVALID_VALUE", `The easing ${quoted(easing)} needs ${wanted}. ${fault}.`);
+}
+
+/**
+ * The curve as a formula in x, made of short straight runs.
+ * @param {number[]} points
+ */
+export function bezierFormula([x1, y1, x2, y2]) {
+  const runs = Array.from({ length: FORMULA_RUNS }, (_, step) => {
+    const ends = [step / FORMULA_RUNS, (step + 1) / FORMULA_RUNS];
+    const [[left, right], [low, high]] = [ends.map((t) => cubicAt(x1, x2, t)), ends.map((t) => cubicAt(y1, y2, t))];
+    const [rise, from, span] = [high - low, left, right - left].map((number) => number.toFixed(8));
+    return `(${rise}) * clamp(0, (x - ${from}) / ${span}, 1)`;
+  });
+  return runs.join(" + ");
 }
 
 /**

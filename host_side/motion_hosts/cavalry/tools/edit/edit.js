@@ -12,17 +12,24 @@ import { recordEdit } from "../undo/recording.js";
 import { applyBeziers } from "./beziers.js";
 import { activateComp, enterComp, planComp } from "./comps.js";
 import { deleteDoomed, planDelete } from "./deleting.js";
+import { planKey, planSet } from "./dressing.js";
 import { planExpression } from "./expressions.js";
 import { isDuplicator, planGenerator } from "./generators.js";
 import { guardEdit, noteEdit } from "./guarding.js";
+import { doomIdleHelpers } from "./helpers.js";
 import { planParent } from "./hierarchy.js";
-import { planKey, planUnkey } from "./keys.js";
-import { keepLoops } from "./loops.js";
+import { planUnkey } from "./keys.js";
+import { keepLoops, planLoop } from "./loops.js";
 import { planCreate, planDuplicate, planRename } from "./making.js";
+import { planMarker } from "./marking.js";
+import { planMask } from "./masking.js";
+import { matchMorphs } from "./morphs.js";
+import { planOrder, settleOrder } from "./ordering.js";
 import { Plan } from "./plan.js";
+import { applyPrecomps, checkPrecomps, planPrecompose } from "./precomposing.js";
 import { rollBack } from "./rollback.js";
-import { planSet } from "./set.js";
 import { noteSideEffects } from "./side_effects.js";
+import { planStagger } from "./staggering.js";
 import { Transaction } from "./transaction.js";
 import { planConnect, planDisconnect } from "./wiring.js";
 
@@ -48,6 +55,12 @@ const PLANNERS = {
   expression: planExpression,
   generator: planGenerator,
   comp: planComp,
+  order: planOrder,
+  precompose: planPrecompose,
+  mask: planMask,
+  loop: planLoop,
+  marker: planMarker,
+  stagger: planStagger,
 };
 
 /**
@@ -66,7 +79,10 @@ function errorOf(error, index, label) {
 /** @param {Transaction} tx @param {ErrorInfo} error @param {Context} context */
 function failedEdit(tx, { code, message, details }, context) {
   if (!tx.hasBegun) return new Refusal(code, message, details);
-  const differences = tx.deleted.length > 0 ? [`${listed(tx.deleted)} had been deleted`] : rollBack(tx);
+  const final = Object.entries({ deleted: tx.deleted, precomposed: tx.precomposed }).filter(
+    ([, ids]) => ids.length > 0,
+  );
+  const differences = final.length > 0 ? final.map(([what, ids]) => `${listed(ids)} had been ${what}`) : rollBack(tx);
   if (differences.length === 0) return new Failure("rolled_back", code, message, details);
   const named = differences.slice(0, DIFFERENCES_NAMED).map((text) => shorten(text, 400));
   const more = differences.length > named.length ? `; and ${differences.length - named.length} more` : "";
@@ -123,12 +139,17 @@ function runEdit(ops, context, label, comp) {
     const saved = plan.needsCheckpoint ? takeCheckpoint(context, "before delete") : null;
     if (plan.firstComp !== activeComp) enterComp(plan.firstComp);
     const results = plan.eachOperation(steps, (step) => step(tx));
+    settleOrder(tx);
+    matchMorphs(tx);
     applyBeziers(tx);
     keepLoops(tx);
     endIn(tx, plan.lastComp?.id ?? activeComp);
     tx.forgetReads();
     tx.claims.check();
+    doomIdleHelpers(tx, plan);
+    checkPrecomps(tx, plan);
     const gone = deleteDoomed(tx, plan);
+    if (applyPrecomps(tx)) endIn(tx, api.getActiveComp());
     if (tx.hasBegun) noteSideEffects(tx, gone);
     return { results, saved };
   };
@@ -167,6 +188,8 @@ function runOne(toolName, op, context) {
 function editScene({ ops, comp }, context) {
   const { created, deleted, marks } = runEdit(ops, context, (index) => `ops[${index}] (${ops[index].op})`, comp);
   const gone = new Set(deleted);
+  // What was asked for comes first, so that it can be told by its place.
+  created.sort((a, b) => Number(Boolean(a.isHelper)) - Number(Boolean(b.isHelper)));
   const made = created.filter(({ id }) => !gone.has(id)).map(({ id, name }) => ({ id, name: shorten(name) }));
   return {
     ...licenceWarning(),

@@ -1,5 +1,6 @@
 // Formulas in ExprTk, which act on an attribute's input or shape an easing.
 
+import { colourOrPathOn } from "../aliases.js";
 import { vectorAbove } from "../attributes.js";
 import { Refusal } from "../failures.js";
 import { expressionOn } from "../inputs.js";
@@ -30,12 +31,14 @@ export function checkFormula(text) {
 /** @param {Operation<"layer" | "attr" | "expression">} op @param {Plan} plan @returns {Apply} */
 export function planExpression(op, plan) {
   const layer = plan.layer(op.layer);
-  const { attr: path, expression } = op;
-  plan.attribute(layer, path);
+  const { attr, expression } = op;
+  const planned = layer.id ? colourOrPathOn(layer.id, attr) : attr;
+  plan.attribute(layer, planned);
   checkFormula(expression);
-  plan.query(plan.overwrites(layer, path), path);
+  plan.query(plan.overwrites(layer, planned), planned);
   return (tx) => {
     const { id } = layer;
+    const path = colourOrPathOn(id, attr);
     writable(id, tx.attribute(id, path));
     if (expression && ![path, vectorAbove(path)].some((plug) => plug && tx.inputs.of(id, plug))) {
       const message = `An expression acts on an incoming value, and ${id}.${path} has none. Connect it first.`;

@@ -1,12 +1,13 @@
 // Swapping what generates a layer: a shape's primitive, or a duplicator's distribution.
 
+import { unaliased } from "../aliases.js";
 import { notApplied, Refusal } from "../failures.js";
 import { LIFETIME } from "../lifetime.js";
 import { partType } from "../parts.js";
 import { unknownName } from "../suggestions.js";
 import { quoted } from "../text.js";
-import { changePart, holdsWork, PAINTS } from "./parts.js";
-import { checkValues, setValues } from "./set.js";
+import { checkDressed, setDressed } from "./dressing.js";
+import { changePart, holdsWork } from "./parts.js";
 import { plainWord } from "./values.js";
 
 /** @import { Operation, Values } from "./operations.js" */
@@ -95,7 +96,11 @@ function generatorNamed(layerType, given) {
  */
 function withGeneratorPrefix(id, values = {}) {
   /** @param {string} path */
-  const isOwn = (path) => PAINTS.has(path) || LIFETIME.has(path) || api.hasAttribute(id, path.split(".")[0]);
+  const isOwn = (path) =>
+    unaliased(path) !== path ||
+    ["trim", "filter"].includes(path) ||
+    LIFETIME.has(path) ||
+    api.hasAttribute(id, path.split(".")[0]);
   const prefixed = Object.entries(values).map(([path, value]) => [isOwn(path) ? path : `generator.${path}`, value]);
   return Object.fromEntries(prefixed);
 }
@@ -109,7 +114,7 @@ export function planGenerator(op, plan) {
   }
   plan.overwrites(layer, "generator").changingParts.add("generator");
   plan.needsCheckpoint ||= Boolean(layer.id) && holdsWork(plan.tx, layer.id, "generator");
-  if (layer.id) checkValues(plan, layer, withGeneratorPrefix(layer.id, op.values));
+  if (layer.id) checkDressed(plan, layer, withGeneratorPrefix(layer.id, op.values));
   return (tx) => {
     const { id } = layer;
     const before = partType(id, "generator");
@@ -120,7 +125,7 @@ export function planGenerator(op, plan) {
       const cause = `the generator of ${id} is still ${quoted(before)}`;
       throw notApplied(`${quoted(type)} was not applied: ${cause}. Check the type's name.`);
     }
-    setValues(tx, id, withGeneratorPrefix(id, op.values));
+    setDressed(tx, id, withGeneratorPrefix(id, op.values));
     return { before, after: type };
   };
 }

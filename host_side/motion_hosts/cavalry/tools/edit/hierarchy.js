@@ -7,6 +7,7 @@ import { restoreTowards } from "../snapshots/restoring.js";
 import { changesBetween, identical } from "../snapshots/snapshot.js";
 import { ancestorsOf, moveInto } from "../snapshots/stacking.js";
 import { listed, quoted } from "../text.js";
+import { settleAround, settleOrder } from "./ordering.js";
 
 /** @import { Operation } from "./operations.js" */
 /** @import { Apply, Plan } from "./plan.js" */
@@ -79,6 +80,9 @@ export function reparent(tx, id, target, keepLocal) {
   };
   tx.claims.add(id, "parent", "value", { problem });
   if (!problem()) return {};
+  settleOrder(tx, id);
+  if (parent) tx.noteArrival(id);
+  else if (tx.moves.size > 0) for (const layer of [id, ...ancestorsOf(id)]) settleAround(tx, layer);
   tx.moved.add(id);
   tx.forgetCurves(id);
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));

@@ -1,15 +1,18 @@
 // Keys and their easing. Cavalry keys only single numbers, and drops the rest without a word.
 
+import { OUTLINE, pathOn } from "../aliases.js";
 import { isUnder, NUMBER_TYPES } from "../attributes.js";
 import { INTERPOLATIONS, interpolationOf, keyAt, liveKey } from "../curves.js";
 import { learnEasing } from "../easing.js";
 import { notApplied, Refusal } from "../failures.js";
 import { remembered } from "../maps.js";
 import { sameValue } from "../numbers.js";
+import { fromPathObject, sameContours, toPathObject } from "../outlines.js";
 import { unknownName } from "../suggestions.js";
 import { sure } from "../sure.js";
 import { listed } from "../text.js";
-import { bezierPoints } from "./beziers.js";
+import { madeVisible } from "./alpha.js";
+import { bezierFormula, bezierPoints } from "./beziers.js";
 import { checkFormula } from "./expressions.js";
 import { makeRoomFor } from "./lists.js";
 import { touchSharedPart } from "./parts.js";
@@ -18,9 +21,12 @@ import { spelledOut, undriven, writable } from "./writing.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Key } from "../curves.js" */
-/** @import { Operation } from "./operations.js" */
-/** @import { Apply, Plan } from "./plan.js" */
+/** @import { Operation, Values } from "./operations.js" */
+/** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
+
+/** @typedef {number | import("../outlines.js").Contour[]} KeyValue */
+/** @typedef {{frame: number, expression?: string}} KeyPlace With the formula of a Custom easing. */
 
 export const MAGIC_EASINGS = [
   "SlowIn",
@@ -55,7 +61,7 @@ const EASING_SYNONYMS = new Map([
  * A name, the four numbers of a cubic-bezier, or null.
  * @param {Operation} op
  */
-function easingOf({ easing, expression }) {
+export function easingOf({ easing, expression }) {
   const names = [...INTERPOLATIONS, ...MAGIC_EASINGS];
   const given = easing ?? (expression === undefined ? undefined : "Custom");
   if (given === undefined) return null;
@@ -72,16 +78,13 @@ function easingOf({ easing, expression }) {
   return name;
 }
 
-/** @param {string} id @param {Attribute} attr @param {unknown} value @returns {[string, number][]} */
+/** @param {string} id @param {Attribute} attr @param {unknown} value @returns {[string, KeyValue][]} */
 function toKeyLeaves(id, attr, value) {
-  if (!attr.channels && !NUMBER_TYPES.has(attr.type)) {
-    const advice = attr.type.startsWith("editablePath")
-      ? " Key a path with api.keyframe in cavalry_execute_script."
-      : "";
-    const why = `it is a ${attr.type}, and this operation keys only numbers, vectors and colours`;
-    throw new Refusal("INVALID_VALUE", `${id}.${attr.path} cannot be keyed: ${why}.${advice}`);
+  if (!attr.channels && !NUMBER_TYPES.has(attr.type) && attr.path !== OUTLINE) {
+    const why = `it is a ${attr.type}, and this operation keys only numbers, vectors, colours and paths`;
+    throw new Refusal("INVALID_VALUE", `${id}.${attr.path} cannot be keyed: ${why}.`);
   }
-  return toLeaves(id, writable(id, attr), value).map(([leaf, number]) => [leaf, Number(number)]);
+  return toLeaves(id, writable(id, attr), value).map(([leaf, one]) => [leaf, Array.isArray(one) ? one : Number(one)]);
 }
 
 /**
@@ -148,19 +151,23 @@ function latestKey(tx, id, leaf, frame, reads) {
   return keyId ? remembered(reads, keyId, () => keyAt(id, leaf, keyId, frame)) : null;
 }
 
-/** @param {string} id @param {string} leaf @param {Key} key @param {number} value */
+/** @param {string} id @param {string} leaf @param {Key} key @param {KeyValue} value */
 function wrongKey(id, leaf, key, value) {
+  if (Array.isArray(value)) {
+    const isOther = key.data && !sameContours(fromPathObject(key.data.pathValue ?? {}), value);
+    return Boolean(isOther) && `The key of ${id}.${leaf} at frame ${key.frame} did not take its path.`;
+  }
   const isWrong = key.value !== null && !sameValue(key.value, value);
   return isWrong && `The key of ${id}.${leaf} at frame ${key.frame} reads ${key.value}, not ${value}.`;
 }
 
 /**
- * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} value @param {Operation<"frame">} op
+ * @param {Transaction} tx @param {string} id @param {string} leaf @param {KeyValue} value @param {KeyPlace} place
  * @param {string | number[] | null} easing
  */
-function putKey(tx, id, leaf, value, { frame, expression }, easing) {
+export function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   tx.touch(id);
-  const keyId = api.keyframe(id, frame, { [leaf]: value });
+  const keyId = api.keyframe(id, frame, { [leaf]: Array.isArray(value) ? toPathObject(value) : value });
   if (!keyId) {
     throw notApplied(`Cavalry made no key on ${id}.${leaf}. It may be an attribute that takes none; set it instead.`);
   }
@@ -180,32 +187,57 @@ function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   tx.claims.expect(id, `${leaf}@curves`);
   if (!easing) return;
   dropEasing(tx, id, leaf, frame);
+  // What a handle's height means on a path's key is not known.
+  if (Array.isArray(easing) && Array.isArray(value))
+    return ease(tx, id, leaf, key, keyId, "Custom", bezierFormula(easing));
   ease(tx, id, leaf, key, keyId, Array.isArray(easing) ? "None" : easing, expression);
   if (!Array.isArray(easing)) return;
   const curves = remembered(tx.beziers, id, () => new Map());
   remembered(curves, leaf, () => new Map()).set(frame, { points: easing, index: tx.claims.index });
 }
 
-/** @param {Operation<"layer" | "frame" | "values">} op @param {Plan} plan @returns {Apply} */
-export function planKey(op, plan) {
-  const layer = plan.layer(op.layer);
-  const easing = easingOf(op);
-  const checkable = layer.id ? spelledOut(plan.tx, layer.id, op.values, (list) => plan.attribute(layer, list)) : [];
-  for (const [path, value] of checkable) {
+/** @param {Plan} plan @param {PlannedLayer} layer @param {Values} values @param {number} frame @param {boolean} isEased */
+export function checkKeys(plan, layer, values, frame, isEased) {
+  for (const [path, value] of spelledOut(plan.tx, layer.id, values, (list) => plan.attribute(layer, list))) {
     const attr = plan.attribute(layer, path);
     const leaves = attr ? toKeyLeaves(layer.id, attr, value).map(([leaf]) => leaf) : [path];
-    plan.overwrites(layer, ...leaves.map((leaf) => `${leaf}@${op.frame}${easing ? "" : ".value"}`));
+    plan.overwrites(layer, ...leaves.map((leaf) => `${leaf}@${frame}${isEased ? "" : ".value"}`));
   }
-  return (tx) => {
-    const { id } = layer;
-    const leaves = spelledOut(tx, id, op.values, (list) => tx.attribute(id, list)).flatMap(([path, value]) => {
-      makeRoomFor(tx, id, path);
-      return toKeyLeaves(id, tx.attribute(id, path), value);
-    });
-    const paths = leaves.map(([leaf]) => leaf);
-    dropStockKeys(tx, id, paths);
-    for (const [leaf, value] of undriven(tx, id, leaves)) putKey(tx, id, leaf, value, op, easing);
-  };
+}
+
+/**
+ * A colour's first key on alpha would hold for all time, so its other keys get the alpha that they had.
+ * @param {Transaction} tx @param {string} id @param {string} colour @param {KeyPlace} place
+ * @param {string | number[] | null} easing @param {boolean} statesAlpha
+ */
+function keepAlpha(tx, id, colour, place, easing, statesAlpha) {
+  const leaf = `${colour}.a`;
+  const eased = remembered(tx.colourKeys, `${id}.${colour}`, () => new Map());
+  if (!statesAlpha) eased.set(place.frame, [place, easing]);
+  if (!statesAlpha || api.isAnimatedAttribute(id, leaf) || !api.isAnimatedAttribute(id, `${colour}.r`)) return;
+  const alpha = api.get(id, leaf);
+  for (const frame of tx.curve(id, `${colour}.r`).keys()) {
+    const [other, itsEasing] = eased.get(frame) ?? [{ frame }, null];
+    putKey(tx, id, leaf, alpha, other, itsEasing);
+  }
+}
+
+/**
+ * @param {Transaction} tx @param {string} id @param {Values} values @param {KeyPlace} place
+ * @param {string | number[] | null} easing
+ */
+export function keyValues(tx, id, values, place, easing) {
+  const leaves = spelledOut(tx, id, values, (list) => tx.attribute(id, list)).flatMap(([path, value]) => {
+    makeRoomFor(tx, id, path);
+    const attr = tx.attribute(id, path);
+    const own = madeVisible(tx, id, attr, value, toKeyLeaves(id, attr, value), place.frame);
+    if (attr.type === "color" && own.length >= 3) keepAlpha(tx, id, path, place, easing, own.length === 4);
+    if (path === OUTLINE) tx.morphs.set(id, tx.claims.index);
+    return own;
+  });
+  const paths = leaves.map(([leaf]) => leaf);
+  dropStockKeys(tx, id, paths);
+  for (const [leaf, value] of undriven(tx, id, leaves)) putKey(tx, id, leaf, value, place, easing);
 }
 
 /**
@@ -243,17 +275,24 @@ function hasKey(tx, id, leaf, frame) {
   return frame === undefined ? curve.size > 0 : curve.has(frame);
 }
 
+/** @param {Transaction} tx @param {string} id @param {string} path */
+export function keyedUnder(tx, id, path) {
+  tx.attribute(id, path);
+  return api.getAnimatedAttributes(id).filter((leaf) => isUnder(leaf, path));
+}
+
 /** @param {Operation<"layer" | "attr">} op @param {Plan} plan @returns {Apply} */
 export function planUnkey(op, plan) {
   const layer = plan.layer(op.layer);
-  const channels = plan.attribute(layer, op.attr)?.channels ?? [];
-  const places = [op.attr, ...channels.map((channel) => `${op.attr}.${channel}`)];
+  const planned = layer.id ? pathOn(layer.id, op.attr) : op.attr;
+  const channels = plan.attribute(layer, planned)?.channels ?? [];
+  const places = [planned, ...channels.map((channel) => `${planned}.${channel}`)];
   plan.overwrites(layer, ...places.map((leaf) => (op.frame === undefined ? leaf : `${leaf}@${op.frame}`)));
   plan.needsCheckpoint ||= Boolean(layer.id);
   return (tx) => {
     const { id } = layer;
-    tx.attribute(id, op.attr);
-    const leaves = api.getAnimatedAttributes(id).filter((leaf) => isUnder(leaf, op.attr));
+    const attr = pathOn(id, op.attr);
+    const leaves = keyedUnder(tx, id, attr);
     const keyed = leaves.filter((leaf) => hasKey(tx, id, leaf, op.frame));
     if (keyed.length === 0) {
       const frames = [...new Set(leaves.flatMap((leaf) => api.getKeyframeTimes(id, leaf)))];
@@ -261,7 +300,7 @@ export function planUnkey(op, plan) {
       throw new Refusal("KEY_NOT_FOUND", `${id}.${op.attr} has ${problem}.`);
     }
     if (tx.made.has(id) && keyed.includes("progress")) sure(tx.made.get(id)).hasStockKeys = false;
-    touchSharedPart(tx, id, op.attr);
+    touchSharedPart(tx, id, attr);
     for (const leaf of keyed) removeKeys(tx, id, leaf, op.frame);
   };
 }

@@ -45,13 +45,28 @@ export function claimLength(tx, id, list, length) {
   });
 }
 
+/** @param {Transaction} tx @param {string} id */
+function turnTrimOn(tx, id) {
+  const path = "stroke.trim";
+  if (api.get(id, path) || api.isAnimatedAttribute(id, path) || tx.inputs.of(id, path)) return;
+  touchSharedPart(tx, id, path);
+  tx.change(
+    id,
+    path,
+    true,
+    () => api.hasAttribute(id, path) && Boolean(api.get(id, path)),
+    (on) => api.set(id, { [path]: on }),
+  );
+}
+
 /**
- * Adds the stroke, fill or list slots that a path needs. Gives the number of new slots.
+ * Adds the stroke, fill, trim or list slots that a path needs. Gives the number of new slots.
  * @param {Transaction} tx @param {string} id @param {string} path
  */
 export function makeRoomFor(tx, id, path) {
   if (lacksPaint(id, path)) switchPaint(tx, id, path.split(".")[0], true);
   touchSharedPart(tx, id, path);
+  if (/^stroke\.trim(Start|End|Travel)$/.test(path) && api.hasAttribute(id, path)) turnTrimOn(tx, id);
   const slot = missingSlot(tx, id, path);
   if (!slot) return 0;
   const list = slot.list.path;

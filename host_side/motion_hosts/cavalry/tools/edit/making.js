@@ -6,11 +6,14 @@ import { typeOf, withDescendants } from "../layers.js";
 import { nearest, unknownName } from "../suggestions.js";
 import { sure } from "../sure.js";
 import { quoted } from "../text.js";
+import { createPath, withPathDefaults } from "./drawing.js";
+import { ownValues, setDressed } from "./dressing.js";
 import { DISTRIBUTIONS, OTHER_PRIMITIVES, PRIMITIVE_KINDS, primitiveGenerator } from "./generators.js";
 import { reparent } from "./hierarchy.js";
 import { nestComp } from "./nesting.js";
+import { settleAround } from "./ordering.js";
 import { plannedLayer } from "./plan.js";
-import { checkValues, setValues } from "./set.js";
+import { checkValues } from "./set.js";
 import { plainWord } from "./values.js";
 
 /** @import { Operation } from "./operations.js" */
@@ -39,6 +42,7 @@ export function creatableTypes() {
     for (const name of [kind, primitiveGenerator(kind)]) types.set(plainWord(name), { type: "basicShape", kind });
   }
   for (const type of UNLISTED_TYPES) types.set(plainWord(type), { type });
+  types.set("path", { type: "editableShape" });
   types.set("text", { type: "textShape" });
   return types.set("compositionreference", { type: "compositionReference" });
 }
@@ -109,7 +113,7 @@ export function finishNewLayer(tx, id, op, parent) {
   renameLayer(tx, id, op.name);
   sure(tx.made.get(id)).name = op.name ?? api.getNiceName(id);
   if (parent) reparent(tx, id, parent.id, true);
-  setValues(tx, id, op.values);
+  setDressed(tx, id, op.values);
 }
 
 /** @param {Operation<"type">} op @param {Plan} plan @returns {Apply} */
@@ -118,7 +122,13 @@ export function planCreate(op, plan) {
   const parent = plan.parent(op.parent, "parent");
   const comp = op.comp === undefined ? null : plan.layer(op.comp, "comp");
   const layer = plan.future(type, op.name);
+  const contours = type === "editableShape" && Object(op.values?.d).contours;
+  if (plainWord(op.type) === "path" && !contours) {
+    throw new Refusal("INVALID_VALUE", 'A path needs SVG path data in its values, such as "d": "M0 0 L90 40".');
+  }
+  const values = contours ? withPathDefaults(contours, sure(op.values)) : op.values;
   const create = () => {
+    if (contours) return createPath(contours, op.name ?? "Path");
     if (comp) return api.createCompReference(comp.id);
     if (kind) return api.primitive(kind, op.name ?? kind);
     return createOfType(type, op.name, refusal);
@@ -131,8 +141,9 @@ export function planCreate(op, plan) {
       tx.claims.expect(api.getActiveComp(), "cameraTransform");
     }
     layer.id = tx.make(kind ?? type, create);
+    tx.noteArrival(layer.id);
     sure(tx.made.get(layer.id)).hasStockKeys = type === "autoAnimate" && api.isAnimatedAttribute(layer.id, "progress");
-    finishNewLayer(tx, layer.id, op, parent);
+    finishNewLayer(tx, layer.id, { ...op, values }, parent);
   };
 }
 
@@ -157,12 +168,13 @@ export function planDuplicate(op, plan) {
   const original = plan.layer(op.layer);
   const parent = plan.parent(op.parent, "parent", original);
   // The copy will have the original's attributes, and what its values change is its own.
-  checkValues(plan, plannedLayer(original.id, original.type, original), op.values);
+  checkValues(plan, plannedLayer(original.id, original.type, original), ownValues(op.values));
   const layer = plan.future(original.type, op.name);
   return (tx) => {
     if (!api.getParentComp(original.id)) throw new Refusal("INVALID_VALUE", `${original.id} is not a layer in a comp.`);
     const family = withDescendants(original.id);
     for (const member of family) refuseCameraGuide(typeOf(member));
+    settleAround(tx, original.id);
     tx.touch(original.id);
     layer.id = tx.make(`copy of ${original.id}`, () => copyOf(tx, original.id, family));
     for (const member of withDescendants(layer.id)) tx.noteNewLayer(member);

@@ -21,6 +21,16 @@
  * @property {string} attr
  * @property {string} expression
  * @property {string} comp
+ * @property {{frame: number, values: Values}[]} keys The rows of a `file`.
+ * @property {string} above
+ * @property {string} below
+ * @property {string[]} layers
+ * @property {string} mode
+ * @property {string} before
+ * @property {string} unit
+ * @property {number} duration
+ * @property {number} delay
+ * @property {boolean} reverse
  */
 
 /**

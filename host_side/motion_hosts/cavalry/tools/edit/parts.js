@@ -1,15 +1,11 @@
 // Swapping a layer's generator, and turning its fill or stroke on and off.
 
+import { PAINTS } from "../aliases.js";
 import { notApplied } from "../failures.js";
 import { isStockInput } from "../inputs.js";
 import { PAINT_TYPES, partType, putPart, slotAbove } from "../parts.js";
 
 /** @import { Transaction } from "./transaction.js" */
-
-export const PAINTS = new Map([
-  ["fill", { slot: "material", colour: "material.materialColor" }],
-  ["stroke", { slot: "stroke", colour: "stroke.strokeColor" }],
-]);
 
 /** @param {string} id @param {string} path */
 export function lacksPaint(id, path) {

@@ -15,6 +15,7 @@ import { lacksPaint } from "./parts.js";
  * @property {string} id Empty until the edit has made it.
  * @property {string} type
  * @property {string} [name] Only if the edit names it.
+ * @property {boolean} [isNamedLater] Whether an operation uses a name that the edit gave it.
  * @property {Set<string>} changingParts
  * @property {Map<string, number>} newSlots How many each list will gain.
  * @property {Set<string>} overwritten See `overwrites`.
@@ -69,6 +70,8 @@ export class Plan {
     // Null for the top level.
     /** @type {Map<PlannedLayer, PlannedLayer | null>} */
     this.newParents = new Map();
+    /** @type {Set<string>} */
+    this.precompNames = new Set();
     // The comps that get a later end.
     /** @type {Set<string>} */
     this.lengthened = new Set();
@@ -187,6 +190,7 @@ export class Plan {
   namedByEdit(name, suits) {
     const given = [...(this.givenNames.get(name) ?? [])];
     const named = given.filter((layer) => suits(layer.type) && !this.doomed.has(layer));
+    for (const layer of named) layer.isNamedLater = true;
     if (named.length <= 1) return named[0];
     throw new Refusal("AMBIGUOUS_NAME", `This edit names ${named.length} layers ${quoted(name)}. Name them apart.`);
   }
@@ -198,6 +202,12 @@ export class Plan {
   namedInScene(name, role) {
     const index = this.namesInScene(role);
     const named = (index.get(name) ?? []).filter((id) => this.layers.get(id)?.name === undefined);
+    if (named.length === 0 && role === "comp" && this.precompNames.has(name)) {
+      throw new Refusal(
+        "LAYER_NOT_FOUND",
+        `The comp ${quoted(name)} is made at the end of this edit. Use it in the next.`,
+      );
+    }
     if (named.length === 0) throw layerNotFound(name, role, index, [...this.givenNames.keys()]);
     const staying = named.filter((id) => {
       const planned = this.layers.get(id);

@@ -1,5 +1,6 @@
 // Setting values.
 
+import { OUTLINE, PAINTS } from "../aliases.js";
 import { vectorAbove } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { frameRangeOf, typeOf } from "../layers.js";
@@ -9,15 +10,18 @@ import { sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
 import { shown } from "../text.js";
 import { withoutPlainRun } from "../traits.js";
+import { madeVisible } from "./alpha.js";
+import { setOutline } from "./drawing.js";
 import { dropStockKeys } from "./keys.js";
 import { makeRoomFor } from "./lists.js";
-import { holdsWork, isPaint, PAINTS, switchPaint } from "./parts.js";
+import { holdsWork, isPaint, switchPaint } from "./parts.js";
 import { keepingRuns } from "./styling.js";
 import { toLeaves, toNumber } from "./values.js";
 import { isThere, spelledOut, undriven, writable } from "./writing.js";
 
-/** @import { Operation, Values } from "./operations.js" */
-/** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
+/** @import { Contour } from "../outlines.js" */
+/** @import { Values } from "./operations.js" */
+/** @import { Plan, PlannedLayer } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
 
 /** @param {string} id @param {string} path */
@@ -90,7 +94,7 @@ export function setValues(tx, id, values = {}) {
     } else {
       makeRoomFor(tx, id, path);
       const attr = writable(id, tx.attribute(id, path));
-      for (const [leaf, single] of toLeaves(id, attr, value)) {
+      for (const [leaf, single] of madeVisible(tx, id, attr, value, toLeaves(id, attr, value))) {
         const isPlainText = attr.type === "richText" && typeof single === "string";
         leaves.set(leaf, isPlainText ? keepingRuns(id, leaf, single) : single);
       }
@@ -133,6 +137,9 @@ function setLeaves(tx, id, asked) {
   if (keyed) {
     throw new Refusal("ATTRIBUTE_KEYED", `${id}.${keyed[0]} has keys. Use the key operation, or unkey it first.`);
   }
+  const outline = leaves.findIndex(([path]) => path === OUTLINE);
+  if (outline >= 0) setOutline(tx, id, /** @type {Contour[]} */ (leaves.splice(outline, 1)[0][1]));
+  if (leaves.length === 0) return;
   tx.touch(id);
   api.set(id, Object.fromEntries(leaves));
   const reads = new Map();
@@ -145,11 +152,4 @@ function setLeaves(tx, id, asked) {
       again: () => isThere(id, path) && !api.isAnimatedAttribute(id, path) && api.set(id, { [path]: value }),
     });
   }
-}
-
-/** @param {Operation<"layer" | "values">} op @param {Plan} plan @returns {Apply} */
-export function planSet(op, plan) {
-  const layer = plan.layer(op.layer);
-  checkValues(plan, layer, op.values);
-  return (tx) => setValues(tx, layer.id, op.values);
 }

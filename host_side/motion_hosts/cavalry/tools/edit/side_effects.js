@@ -16,7 +16,7 @@ function noteHiddenSources(tx, gone) {
 
 /** @param {Transaction} tx @param {Set<string>} gone */
 function noteReordering(tx, gone) {
-  const others = new Set([...tx.moved, ...tx.fresh, ...gone]);
+  const others = new Set([...tx.moved, ...tx.fresh, ...tx.leaving, ...gone]);
   /** @param {string[]} ids */
   const unmoved = (ids) => (others.size > 0 ? ids.filter((id) => !others.has(id)) : ids).join();
   for (const { holder, before, after } of tx.stacksAfterwards()) {
@@ -39,7 +39,9 @@ export function noteSideEffects(tx, gone) {
     for (const { id, after, changes } of baseline.compare(compared)) {
       tx.later.snapshots.set(id, after);
       tx.later.layers.set(id, baseline.layers.get(id) === true);
-      const unasked = changes.filter(({ section, path }) => {
+      const unasked = changes.filter(({ section, path, after }) => {
+        // What its old comp fed, a precomposed layer's new one feeds.
+        if (tx.leaving.has(id) && section === "inputs" && after?.startsWith("compNode#")) return false;
         const fact = ["lists", "curves", "expressions"].includes(section) ? `${path}@${section}` : path;
         return !claims.isExpected(id, fact);
       });

@@ -17,7 +17,7 @@ import { Claims } from "./claims.js";
 /** @import { Parcel, Rebuilt } from "../undo/records.js" */
 
 /** @typedef {{points: number[], index: number | null}} PendingBezier With the index of its operation. */
-/** @typedef {{id: string, name: string, hasStockKeys: boolean}} MadeLayer */
+/** @typedef {{id: string, name: string, hasStockKeys: boolean, isHelper?: boolean}} MadeLayer */
 
 const NOTES_KEPT = 20;
 // An edit that moves no layer does not list more siblings than this a second time.
@@ -38,6 +38,9 @@ export class Transaction {
     this.deleted = [];
     /** @type {Set<string>} */
     this.gone = new Set();
+    // Nor does any bring a layer back from a precomp.
+    /** @type {string[]} */
+    this.precomposed = [];
     // For the undo record: the layers that were deleted or left their comp, and their text from just before.
     /** @type {Set<string>} */
     this.leaving = new Set();
@@ -68,6 +71,24 @@ export class Transaction {
     this.emptiedCurves = new Map();
     /** @type {Map<string, Map<string, Map<number, PendingBezier>>>} */
     this.beziers = new Map();
+    // What else waits for the end, with the index of its operation: paths with new keys, helpers that were
+    // disconnected, precomps, and each holder's changes of order.
+    /** @type {Map<string, number | null>} */
+    this.morphs = new Map();
+    /** @type {Map<string, number>} */
+    this.retired = new Map();
+    /** @type {import("./precomposing.js").Precomp[]} */
+    this.precomps = [];
+    /** @type {Map<string, import("./ordering.js").Move[]>} */
+    this.moves = new Map();
+    // The layers that those moves name, and the operation that has since put each other layer on top.
+    /** @type {Set<string>} */
+    this.ordered = new Set();
+    /** @type {Map<string, number>} */
+    this.arrivals = new Map();
+    // By colour and frame, how each key that stated no alpha was eased.
+    /** @type {Map<string, Map<number, [import("./keys.js").KeyPlace, string | number[] | null]>>} */
+    this.colourKeys = new Map();
     // What has been read from Cavalry, so that a long edit does not read it for each operation.
     /** @type {Map<string, Attribute>} */
     this.definitions = new Map();
@@ -79,6 +100,10 @@ export class Transaction {
     this.highestNumbers = new Map();
     /** @type {Map<string, string>} */
     this.partOwners = new Map();
+    /** @type {Set<string>} */
+    this.sharedHelpers = new Set();
+    /** @type {Map<string, Map<number, string>>} */
+    this.markers = new Map();
     this.easingUnread = false;
 
     /** @param {string} id */
@@ -226,6 +251,14 @@ export class Transaction {
     this.noteNewLayer(id);
     this.made.set(id, { id, name: "", hasStockKeys: false });
     return id;
+  }
+
+  /**
+   * For a layer that has just landed at the top of its group or comp.
+   * @param {string} id
+   */
+  noteArrival(id) {
+    if (this.moves.size > 0) this.arrivals.set(id, sure(this.claims.index));
   }
 
   /** @param {string} id */

@@ -1,6 +1,7 @@
 // Turns a value as a person writes it into the single values that Cavalry takes. Cavalry itself
 // would drop, zero or clamp most of the others without a word.
 
+import { OUTLINE } from "../aliases.js";
 import { labelsOf, MASK_MODE, missingAttribute } from "../attributes.js";
 import { Refusal } from "../failures.js";
 import { nearest, unknownName } from "../suggestions.js";
@@ -103,7 +104,7 @@ export function toFont(id, path, value) {
 /** @param {string} text */
 function hexChannels(text) {
   const digits = text.replace("#", "");
-  const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).padEnd(8, "f").match(/../g);
+  const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).match(/../g);
   return sure(pairs).map((pair) => parseInt(pair, 16));
 }
 
@@ -152,7 +153,7 @@ function toChannels(id, attr, value) {
     const first = type === "color" ? 'a CSS or hex colour such as "#ff8800"' : "one number";
     throw badValue(id, path, value, `${first}, [${channels.join(", ")}] or {${channels.join(", ")}}`);
   }
-  if (type === "color" && seemsOutOfOne(given)) {
+  if (type === "color" && typeof value !== "string" && seemsOutOfOne(given)) {
     const wanted = "whole numbers from 0 to 255, alpha too, and these seem to run from 0 to 1";
     throw badValue(id, path, value, `${wanted}. A hex colour such as "#ff880080" is never in doubt`);
   }
@@ -174,6 +175,10 @@ function toSingle(id, attr, value) {
   const { path, type } = attr;
   if (type === "enum" || MASK_MODE.test(path)) return toChoice(id, attr, value);
   if (type === "double" || type === "int") return toNumber(id, path, value, limitsOf(attr));
+  if (path === OUTLINE) {
+    if (isRecord(value) && value.contours?.[0]?.isClosed !== undefined) return value.contours;
+    throw badValue(id, path, value, 'SVG path data, such as "M0 0 L90 40"');
+  }
   if (type === "font") return toFont(id, path, value);
   if (type === "bool") {
     if (![true, false, 0, 1].some((allowed) => allowed === value)) throw badValue(id, path, value, "true or false");

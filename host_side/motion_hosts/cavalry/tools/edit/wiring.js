@@ -1,5 +1,6 @@
 // Connecting and disconnecting.
 
+import { colourOrPathOn, PAINTS, pathOn } from "../aliases.js";
 import { isUnder, partsOf, plugsOf, vectorAbove } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { FEW_INPUTS, feedsOf, isStockInput, plugText, sameSource, slotOf } from "../inputs.js";
@@ -8,13 +9,13 @@ import { PART_SLOTS, slotAbove } from "../parts.js";
 import { unknownName } from "../suggestions.js";
 import { dropStockKeys } from "./keys.js";
 import { claimLength, makeRoomFor } from "./lists.js";
-import { touchSharedPart } from "./parts.js";
+import { isPaint, touchSharedPart } from "./parts.js";
 import { isThere, writable } from "./writing.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Plug } from "../inputs.js" */
 /** @import { Operation } from "./operations.js" */
-/** @import { Apply, Plan } from "./plan.js" */
+/** @import { Apply, Plan, PlannedLayer } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
 
 const HIDES_SOURCE = /^(masks|trackMattes|shapes)(\.|$)/;
@@ -45,7 +46,7 @@ function isLinked(tx, source, id, path) {
  * [path, input] for each connection from a layer to an attribute, its channels or its slots.
  * @param {Transaction} tx @param {string} from @param {string} id @param {Attribute} attr @returns {[string, Plug][]}
  */
-function inputsFrom(tx, from, id, attr) {
+export function inputsFrom(tx, from, id, attr) {
   const part = slotAbove(attr.path);
   if (!attr.isList || part || api.getArrayCount(id, attr.path) <= FEW_INPUTS) {
     /** @param {string} layer */
@@ -61,7 +62,7 @@ function inputsFrom(tx, from, id, attr) {
 }
 
 /** @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} list */
-function appendTo(tx, source, id, list) {
+export function appendTo(tx, source, id, list) {
   const { path, isDynamic } = list;
   if (isDynamic) throw new Refusal("INVALID_VALUE", notConnected(source, id, path, `Name a slot, such as ${path}.0.`));
   const holdingSlot = () => inputsFrom(tx, source.layer, id, list).find(([, input]) => sameSource(input, source))?.[0];
@@ -112,7 +113,7 @@ function refuseRivals(tx, source, id, attr) {
 }
 
 /** @param {Transaction} tx @param {Plug} source @param {string} id @param {Attribute} attr @param {boolean} replace */
-function plugInto(tx, source, id, attr, replace = true) {
+export function plugInto(tx, source, id, attr, replace = true) {
   const { path } = attr;
   const earlier = tx.inputs.of(id, path);
   const isNew = !sameSource(earlier, source);
@@ -148,31 +149,55 @@ function connecting(check) {
   }
 }
 
+/**
+ * `fill` and `stroke` take a shader into their list, and anything else as their colour. A stroke that is
+ * a layer of its own goes into `stroke` itself.
+ * @param {string} id @param {string} path @param {string} sourceType
+ */
+function targetPath(id, path, sourceType) {
+  const paint = isPaint(id, path) && PAINTS.get(path);
+  if (!paint) return pathOn(id, path);
+  if (/(Material|^strokeDuplicator)$/.test(sourceType)) return paint.slot;
+  return /shader(Array)?$/i.test(sourceType) ? `${paint.slot}.colorShaders` : paint.colour;
+}
+
+/**
+ * For a shape that is to be connected where that hides it.
+ * @param {Plan} plan @param {PlannedLayer} shape
+ */
+export function planHiding(plan, shape) {
+  if (shape.id && api.isShape(shape.id) && !api.get(shape.id, "hidden")) plan.overwrites(shape);
+}
+
 /** @param {Operation<"from" | "to" | "toAttr">} op @param {Plan} plan @returns {Apply} */
 export function planConnect(op, plan) {
   const from = plan.layer(op.from, "source node");
   const to = plan.layer(op.to, "target node");
   const { fromAttr = "id" } = op;
   const isMain = fromAttr === "id" || fromAttr === "out";
+  const sourceType = isMain ? from.type : "";
   connecting(() => {
-    if (!isMain) plan.attribute(from, fromAttr);
-    const attr = plan.attribute(to, op.toAttr);
+    if (!isMain && from.id) plan.attribute(from, colourOrPathOn(from.id, fromAttr));
+    const path = to.id ? targetPath(to.id, op.toAttr, sourceType) : op.toAttr;
+    const attr = plan.attribute(to, path);
     if (attr) writable(to.id, attr);
     if (attr?.isList) plan.addSlots(to, attr.path, 1);
-    plan.overwrites(to, ...(attr?.isList ? [] : [op.toAttr]));
-    if (HIDES_SOURCE.test(op.toAttr) && from.id && api.isShape(from.id) && !api.get(from.id, "hidden"))
-      plan.overwrites(from);
+    plan.overwrites(to, ...(attr?.isList ? [] : [path]));
+    if (HIDES_SOURCE.test(path)) planHiding(plan, from);
   });
   return (tx) =>
     connecting(() => {
       // "out" names the main output even on a layer that has no such attribute.
       const source = {
         layer: from.id,
-        attr: fromAttr === "out" && !api.hasAttribute(from.id, "out") ? "id" : fromAttr,
+        attr: fromAttr === "out" && !api.hasAttribute(from.id, "out") ? "id" : colourOrPathOn(from.id, fromAttr),
       };
-      if (!isMain) tx.attribute(from.id, fromAttr);
-      const addedSlots = makeRoomFor(tx, to.id, op.toAttr);
-      const attr = writable(to.id, tx.attribute(to.id, op.toAttr));
+      if (!isMain) tx.attribute(from.id, source.attr);
+      const path = targetPath(to.id, op.toAttr, sourceType);
+      const addedSlots = makeRoomFor(tx, to.id, path);
+      const attr = writable(to.id, tx.attribute(to.id, path));
+      if (path === "trackMattes" && to.type === "group")
+        tx.note(`${to.id} is a group, and ignores mattes. Precompose it.`);
       const made = attr.isList ? appendTo(tx, source, to.id, attr) : plugInto(tx, source, to.id, attr, op.replace);
       const connection = `${from.id}.${fromAttr} -> ${to.id}.${op.toAttr}`;
       return made ? { connection, addedSlots, ...made } : { note: "already connected", connection };
@@ -180,7 +205,7 @@ export function planConnect(op, plan) {
 }
 
 /** @param {Transaction} tx @param {Plug} input @param {string} id @param {string} path */
-function unlink(tx, input, id, path) {
+export function unlink(tx, input, id, path) {
   const list = slotOf(path)?.list;
   releaseInput(tx, id, path, input);
   tx.claims.drop(id, `${path}@expressions`);
@@ -198,17 +223,31 @@ function unlink(tx, input, id, path) {
   }
 }
 
+/**
+ * All that `targetPath` may have chosen.
+ * @param {string} id @param {string} path
+ */
+function fedPaths(id, path) {
+  const paint = isPaint(id, path) && PAINTS.get(path);
+  if (!paint) return [pathOn(id, path)];
+  return [paint.slot, ...[paint.colour, `${paint.slot}.colorShaders`].filter((one) => api.hasAttribute(id, one))];
+}
+
 /** @param {Operation<"to" | "toAttr">} op @param {Plan} plan @returns {Apply} */
 export function planDisconnect(op, plan) {
   const to = plan.layer(op.to, "target node");
   const from = op.from === undefined ? null : plan.layer(op.from, "source node");
-  const planned = plan.attribute(to, op.toAttr);
-  const slots = from?.id && planned?.isList && inputsFrom(plan.tx, from.id, to.id, planned).map(([slot]) => slot);
-  plan.overwrites(to, ...(slots || [op.toAttr]));
+  for (const path of to.id ? fedPaths(to.id, op.toAttr) : []) {
+    const planned = plan.attribute(to, path);
+    const slots = from?.id && planned?.isList && inputsFrom(plan.tx, from.id, to.id, planned).map(([slot]) => slot);
+    plan.overwrites(to, ...(slots || [path]));
+  }
   return (tx) => {
     const { id } = to;
-    const attr = tx.attribute(id, op.toAttr);
-    const inputs = from ? inputsFrom(tx, from.id, id, attr) : tx.inputs.among(id, plugsOf(id, attr));
+    const attrs = fedPaths(id, op.toAttr).map((path) => tx.attribute(id, path));
+    const inputs = attrs.flatMap((attr) =>
+      from ? inputsFrom(tx, from.id, id, attr) : tx.inputs.among(id, plugsOf(id, attr)),
+    );
     if (inputs.length === 0) {
       const connected = api.getInConnectedAttributes(id);
       const problem = `${id} has no input${from ? ` from ${from.id}` : ""} on`;
@@ -219,7 +258,7 @@ export function planDisconnect(op, plan) {
         connected.filter((path) => path !== op.toAttr),
       );
     }
-    touchSharedPart(tx, id, attr.path);
+    for (const { path } of attrs) touchSharedPart(tx, id, path);
     tx.forgetCurves(id);
     for (const [path, input] of inputs.reverse()) unlink(tx, input, id, path);
   };

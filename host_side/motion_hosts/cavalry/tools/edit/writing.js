@@ -1,12 +1,11 @@
 // What any write to an attribute needs first, be it a value, a key or a connection.
 
+import { colourOrPathOn } from "../aliases.js";
 import { isUnder, LIST_ENTRY, vectorAbove } from "../attributes.js";
 import { crashOnWriting } from "../crashes.js";
 import { Refusal } from "../failures.js";
 import { expressionOn, plugText, sameSource } from "../inputs.js";
 import { slotAbove } from "../parts.js";
-import { sure } from "../sure.js";
-import { isPaint, PAINTS } from "./parts.js";
 import { badValue } from "./values.js";
 
 /** @import { Attribute } from "../attributes.js" */
@@ -61,15 +60,25 @@ export function undriven(tx, id, leaves) {
   });
 }
 
+/** @param {string} id @param {unknown} value @returns {[string, unknown][]} */
+function trimValues(id, value) {
+  if (typeof value === "boolean") return [["stroke.trim", value]];
+  const ends = typeof value === "number" ? [0, value] : value;
+  if (!Array.isArray(ends) || ends.length !== 2) throw badValue(id, "trim", value, "[start, end] in percent, or false");
+  return ["stroke.trimStart", "stroke.trimEnd"].map((path, index) => [path, ends[index]]);
+}
+
 /**
- * Spells out the short forms: a colour given to `fill` or `stroke`, and a list given whole.
+ * Spells out the short forms: the designer's names, and a list given whole.
  * @param {Transaction} tx @param {string} id @param {Values} values @param {(path: string) => Attribute | null} attributeAt
  * @returns {[string, unknown][]}
  */
 export function spelledOut(tx, id, values, attributeAt) {
   return Object.entries(values).flatMap(
     /** @returns {[string, unknown][]} */ ([path, value]) => {
-      if (typeof value !== "boolean" && isPaint(id, path)) return [[sure(PAINTS.get(path)).colour, value]];
+      if (path === "trim" && api.isShape(id)) return trimValues(id, value);
+      const real = typeof value === "boolean" ? path : colourOrPathOn(id, path);
+      if (real !== path) return [[real, value]];
       if (!Array.isArray(value) || !tx.has(id, path) || !attributeAt(path)?.isList) return [[path, value]];
       const count = api.getArrayCount(id, path);
       if (count > value.length) {

@@ -6,6 +6,7 @@ import { expressionOn, plugText } from "../inputs.js";
 import { typeOf } from "../layers.js";
 import { LIFETIME } from "../lifetime.js";
 import { remembered } from "../maps.js";
+import { markerFacts, markersOf } from "../markers.js";
 import { PART_SLOTS, partAt, partType } from "../parts.js";
 import { blankSnapshot, COMP_MIRRORS, dropEvaluated } from "./snapshot.js";
 
@@ -95,6 +96,7 @@ function addQueriedLayer(snapshot, facts, id) {
   }
   snapshot.values.niceName = api.getNiceName(id);
   snapshot.values.uuid = api.get(id, "uuid");
+  if (typeOf(id) === "compNode") snapshot.markers = markerFacts(markersOf(id));
   if (api.getParentComp(id)) for (const [name, { read }] of LIFETIME) snapshot.values[name] = read(id);
   for (const slot of PART_SLOTS.filter((name) => listed.includes(name))) {
     const type = partType(id, slot);

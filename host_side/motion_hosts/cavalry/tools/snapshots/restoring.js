@@ -1,11 +1,13 @@
 // Brings a layer nearer to its snapshot. Nothing is read back here: the caller takes a new
 // snapshot, and calls again while the two differ.
 
+import { OUTLINE } from "../aliases.js";
 import { attributeOf, holdsValue, partsOf, resizeList } from "../attributes.js";
 import { keyIdsByFrame } from "../curves.js";
 import { plugOf, slotOf } from "../inputs.js";
 import { LIFETIME } from "../lifetime.js";
 import { remembered } from "../maps.js";
+import { restoreMarkers } from "../markers.js";
 import { putPart } from "../parts.js";
 import { identical } from "./snapshot.js";
 
@@ -102,6 +104,7 @@ function restoreValue(id, { path, before: value }, now) {
   else if (LIFETIME.has(path)) LIFETIME.get(path)?.write(id, value);
   else if (!node || !api.hasAttribute(node, attr)) return;
   else if (value === undefined) api.resetAttribute(node, attr);
+  else if (attr === OUTLINE && Array.isArray(value)) api.setEditablePath(node, false, value);
   else api.set(node, { [attr]: value });
 }
 
@@ -122,6 +125,8 @@ export function restoreTowards(restorer, id, changes, wanted, now) {
     "values",
     "expressions",
   ].map((section) => sections.get(section) ?? []);
+  const markers = sections.get("markers");
+  if (markers) restoreMarkers(id, markers);
   for (const { path, before } of parts) {
     restorer.touchFed(id, path);
     // A layer that stands in for the part goes first.

@@ -3,6 +3,7 @@
 
 import { CURVE_TYPES } from "../curves.js";
 import { expressionOn } from "../inputs.js";
+import { markerFacts } from "../markers.js";
 import { blankSnapshot, COMP_MIRRORS, dropEvaluated } from "./snapshot.js";
 
 /** @import { Snapshot } from "./snapshot.js" */
@@ -125,6 +126,11 @@ export function savedSnapshot(nodes, id) {
   }
   const snapshot = blankSnapshot();
   addSavedNode(snapshot, "", layer, parts);
+  const folder = layer.children?.find((child) => child.startsWith("timeMarkerFolder#"));
+  const markers = (nodes.get(folder ?? "")?.children ?? []).map((marker) => nodes.get(marker)?.attributes ?? {});
+  snapshot.markers = markerFacts(
+    markers.map(({ absTime, label }) => ({ frame: absTime?.value ?? 0, name: label?.value ?? "" })),
+  );
   dropEvaluated(snapshot);
   return snapshot;
 }

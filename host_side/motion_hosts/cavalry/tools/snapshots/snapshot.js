@@ -21,6 +21,7 @@ import { shorten, shown } from "../text.js";
  * @property {Record<string, string>} expressions
  * @property {Record<string, any>} values With niceName, inFrame and outFrame. A default may be left out.
  * @property {Record<string, unknown>} extras Whatever else Cavalry saves: compared, but never written.
+ * @property {Record<string, string[]>} markers A comp's: the labels on each frame, as at marker@10.
  * @property {Record<string, string>} nodes The id of each part and curve. It is not compared.
  */
 
@@ -28,14 +29,25 @@ import { shorten, shown } from "../text.js";
 /** @typedef {{section: Section, path: string, before: any, after: any}} Change */
 
 /** @type {Section[]} */
-export const SECTIONS = ["parts", "lists", "curves", "keys", "inputs", "expressions", "values", "extras"];
+export const SECTIONS = ["parts", "lists", "curves", "keys", "inputs", "expressions", "values", "extras", "markers"];
 
 // What a comp holds that only mirrors its playhead or its ends.
 export const COMP_MIRRORS = new Set(["time", "uiTime", "frameRange"]);
 
 /** @returns {Snapshot} */
 export function blankSnapshot() {
-  return { parts: {}, lists: {}, curves: {}, keys: {}, inputs: {}, expressions: {}, values: {}, extras: {}, nodes: {} };
+  return {
+    parts: {},
+    lists: {},
+    curves: {},
+    keys: {},
+    inputs: {},
+    expressions: {},
+    values: {},
+    extras: {},
+    markers: {},
+    nodes: {},
+  };
 }
 
 /**
@@ -133,6 +145,8 @@ export function changesBetween(id, before, after) {
 /** @param {string} id @param {Change} change */
 export function describeChange(id, { section, path, before, after }) {
   const [attr, onCurve] = path.split("@");
+  if (section === "markers")
+    return `the markers of ${id} at frame ${onCurve} are ${shown(after ?? [])} (were ${shown(before ?? [])})`;
   const place = `${id}.${shorten(attr)}`;
   const detail = section === "keys" ? `the key at frame ${onCurve}` : `the curve's ${onCurve}`;
   const what = onCurve === undefined ? place : `${detail} of ${place}`;
