@@ -170,7 +170,8 @@ class CavalryLink(Link):
             announced,
             down_because=f"Cannot reach Cavalry at {self._stallion}: {cause}. Start Cavalry and "
             "open Scripts > Stallion (or Scripts > motion-broker), accept its trust prompt if one "
-            f"appears, then call again. It must be Cavalry {scripts.OLDEST_CAVALRY} or later.",
+            f"appears, then call again. It must be Cavalry {scripts.OLDEST_CAVALRY} or later. "
+            "After a crash, cavalry_list_checkpoints shows the work that can be had back.",
         )
 
     def _watch_for_life_without_stallion(

@@ -23,18 +23,23 @@ def kept(desk, **filters):
     return desk.ok(LIST, **filters).data["checkpoints"]
 
 
+def taken_first(desk, **filters):
+    """Without those that follow a burst of writes, which come when they are due."""
+    return [one for one in kept(desk, **filters) if one["reason"] != "after edits"]
+
+
 def add(desk, name):
     return desk.script(f"api.create('group', '{name}')").data
 
 
-def plant(folder, age_s, scene, size=10):
-    """A checkpoint as docs/cavalry.md describes it. Its bytes take no room on disk."""
+def plant(folder, age_s, scene, size=10, **fields):
+    """A checkpoint as docs/cavalry-undo.md describes it. Its bytes take no room on disk."""
     folder.mkdir(exist_ok=True)
     path = folder / f"{int((time.time() - age_s) * 1000)}-{scene:012x}.cv"
     with path.open("wb") as file:
         file.truncate(size)
     note = {"format": 1, "reason": "interval", "scene_path": "/a/old.cv", "size_kb": size / 1024}
-    path.with_suffix(".json").write_text(json.dumps(note))
+    path.with_suffix(".json").write_text(json.dumps(note | fields))
     return path
 
 
@@ -44,11 +49,9 @@ def test_first_writes_and_deletes_get_one_and_other_calls_do_not(desk, folder):
     desk.refused(SCRIPT, code="syntax error")
     assert kept(desk) == []
     first = add(desk, "One")["checkpoint"]
-    exports = desk.native_calls()["exportSceneAs"]
     assert "checkpoint" not in add(desk, "Two")
-    assert desk.native_calls()["exportSceneAs"] == exports
     last = desk.script("api.deleteLayer('group#1')").data["checkpoint"]
-    assert [one["checkpoint"] for one in kept(desk)] == [last, first]
+    assert [one["checkpoint"] for one in taken_first(desk)] == [last, first]
     assert desk.artist("[api.getSceneFilePath(), api.sceneHasUnsavedChanges()]") == ["", True]
 
     desk.ok(RESTORE, checkpoint=last)
@@ -61,11 +64,12 @@ def test_first_writes_and_deletes_get_one_and_other_calls_do_not(desk, folder):
 def test_a_write_after_the_interval_gets_another(open_desk):
     desk = open_desk("--no-resident", "--switch", "exec_keeps_globals=false")
     add(desk, "One")
+    desk.artist("api.create('group', 'Artist')")
     for path in (desk.studio.home / "checkpoints").iterdir():
         path.rename(path.with_name(f"{int(path.name[:13]) - 121_000}{path.name[13:]}"))
     add(desk, "Two")
     add(desk, "Three")
-    assert [one["reason"] for one in kept(desk)] == ["interval", "first write"]
+    assert [one["reason"] for one in taken_first(desk)] == ["interval", "first write"]
 
 
 def test_a_restore_opens_a_new_file_and_can_itself_be_undone(desk, folder, tmp_path):
@@ -76,7 +80,7 @@ def test_a_restore_opens_a_new_file_and_can_itself_be_undone(desk, folder, tmp_p
     add(desk, "Bad")
     desk.ok(SAVE)
     saved = original.read_bytes()
-    assert [one["reason"] for one in kept(desk, scene="SHOT")] == ['before the "big" idea']
+    assert [one["reason"] for one in taken_first(desk, scene="SHOT")] == ['before the "big" idea']
 
     back = desk.ok(RESTORE, checkpoint=good).data
     assert desk.names() == ["Good"]
@@ -102,7 +106,8 @@ def test_a_restore_works_when_the_originals_folder_has_gone(desk, folder, tmp_pa
 
 
 def test_a_missing_damaged_or_newer_checkpoint_is_refused(desk, folder):
-    add(desk, "Here")
+    desk.prepare("api.create('group', 'Here')")
+    desk.ok(TAKE)
     [one] = kept(desk)
     path, note = Path(one["path"]), Path(one["path"]).with_suffix(".json")
     assert desk.refused(RESTORE, checkpoint=path.stem[:-1])["candidates"] == [path.stem]
@@ -114,11 +119,55 @@ def test_a_missing_damaged_or_newer_checkpoint_is_refused(desk, folder):
     assert desk.names() == ["Here"]
 
 
-def test_a_scene_keeps_its_first_and_its_newest(desk, folder):
-    taken = [desk.ok(TAKE).data["checkpoint"] for _ in range(23)]
-    assert [one["checkpoint"] for one in kept(desk)] == [*taken[:3:-1], taken[0]]
-    desk.ok(RESTORE, checkpoint=taken[4])  # The next to be pruned.
-    assert len(list(folder.iterdir())) == 40
+def test_deletes_push_out_neither_a_scenes_first_nor_one_asked_for_nor_a_scripts(desk, folder):
+    desk.prepare("for (var n = 0; n < 24; n++) api.create('group')")
+    first = desk.script("1").data["checkpoint"]
+    asked = desk.ok(TAKE, label="interval").data["checkpoint"]
+    desk.artist("api.create('null')")
+    scripted = desk.script("api.deleteLayer('group#24')").data
+    deletes = [desk.edit({"op": "delete", "layer": f"group#{n + 1}"}) for n in range(23)]
+    names = [one["checkpoint"] for one in kept(desk)]
+    assert (len(names), names[19:]) == (22, [scripted["checkpoint"], asked, first])
+    assert deletes[-1]["checkpoint"] in names
+    refusal = desk.refused("undo_edit", edit=scripted["request_id"])
+    assert refusal["checkpoint"] == scripted["checkpoint"]
+    desk.ok(RESTORE, checkpoint=names[18])  # The next to be pruned.
+
+
+def test_other_scenes_push_out_neither_discarded_work_nor_that_lost_in_a_crash(desk, folder):
+    desk.prepare("api.create('group', 'Discarded')")
+    discarded = desk.ok("cavalry_new_scene", discard_unsaved=True).data["previous_checkpoint"]
+    crashed = plant(folder, 9000, 901, unsaved=True)
+    # These two are as the first release wrote them, which is with no kind.
+    labelled, left = (
+        plant(folder, 9000, 902, reason="v1"),
+        plant(folder, 9000, 903, reason="before open"),
+    )
+    for scene in range(205):
+        plant(folder, -1000 - scene, scene)
+    desk.ok("cavalry_new_scene")
+    assert desk.ok(LIST).data["total"] == 203
+    assert all(path.exists() for path in (crashed, labelled, left))
+    desk.ok(RESTORE, checkpoint=discarded)
+    assert desk.names() == ["Discarded"]
+
+
+def test_where_discarded_work_has_filled_its_room_no_more_is_discarded(desk, folder):
+    planted = plant(folder, 9000, 1, kind="discarded", size_kb=4 * 2**20)
+    desk.prepare("api.create('group', 'Unsaved')")
+    error = desk.refused("cavalry_new_scene", discard_unsaved=True)
+    assert (error["code"], desk.names()) == ("CHECKPOINT_FAILED", ["Unsaved"])
+    planted.unlink()
+    desk.ok("cavalry_new_scene", discard_unsaved=True)
+
+
+def test_an_unchanged_scene_gets_no_second_copy(desk, folder):
+    desk.prepare("api.create('group', 'Same')")
+    first = desk.script("api.disconnectOutputs('group#1', 'id')").data["checkpoint"]
+    desk.artist("api.setFrame(9)")
+    left = desk.ok("cavalry_new_scene", discard_unsaved=True).data["previous_checkpoint"]
+    assert [(one["checkpoint"], one["kind"]) for one in kept(desk)] == [(left, "discarded")]
+    assert left == first
 
 
 def test_the_count_is_bounded_over_all_scenes_and_other_files_stay(desk, folder):
@@ -126,7 +175,7 @@ def test_the_count_is_bounded_over_all_scenes_and_other_files_stay(desk, folder)
     unfinished = plant(folder, 5000, 999)
     unfinished.with_suffix(".json").unlink()
     (folder / "mine.cv").touch()
-    add(desk, "One")
+    desk.script("1")
     assert [path.exists() for path in planted] == [True] * 199 + [False] * 11
     assert not unfinished.exists() and (folder / "mine.cv").exists()
     page = desk.ok(LIST).data
@@ -185,8 +234,8 @@ def test_work_is_listed_while_cavalry_is_down_and_restored_after_a_crash(open_de
 
 def test_the_interval_also_holds_where_the_script_remembers(open_desk):
     desk = open_desk("--no-resident")
-    for name in ("One", "Two"):
-        add(desk, name)
+    desk.script("1")
+    desk.artist("api.create('group', 'Artist')")
     desk.script("const now = Date.now; Date.now = () => now() + 121000")
     for _ in range(2):
         desk.ok(SCRIPT, code="1", timeout_s=240)

@@ -257,6 +257,7 @@ def test_checks_are_paid_for_once_for_each_type_and_attribute(desk):
         )
         return {name for name, n in (desk.native_calls() - before).items() if n >= count}
 
+    desk.script("1")  # A scene's first write looks through all checkpoints.
     own = {"primitive", "keyframe", "get", "set", "magicEasing"}
     # Each layer is read for the record of who changed what.
     recording = {"getChildren", "layerExists", "serialise"}

@@ -1,4 +1,4 @@
-"""Checkpoints. Cavalry writes them; docs/cavalry.md defines the files."""
+"""Checkpoints. Cavalry writes them; docs/cavalry-undo.md defines the files."""
 
 import re
 from collections.abc import Iterator
@@ -10,23 +10,27 @@ import msgspec
 from msgspec import Struct
 
 from motion_broker.apps import App, LocalTool
+from motion_broker.base import files
 from motion_broker.base.messages import RESULT_LIMIT
 from motion_broker.tools.declaration import Label, Write
 from motion_broker.tools.replies import Reply, json_reply, to_json
 from motion_cavalry.arguments import Offset
 
-_NAME = re.compile(r"([0-9]{13})-[0-9a-f]{12}")
+_NAME = re.compile(r"([0-9]{13})-([0-9a-f]{12})")
 
 
 class _Note(Struct):
     reason: str
     scene_path: str
     size_kb: float
+    kind: str | None = None
+    unsaved: bool = False
 
 
 class CavalryListCheckpoints(LocalTool):
-    """List checkpoints, newest first, also while Cavalry is down. They are taken before a first
-    write, before deletes and every 2 minutes of writing. scene filters by part of the file path."""
+    """List checkpoints, newest first, also while Cavalry is down. They are taken within seconds
+    of edits, and before deletes. After a crash, restore the one marked unsaved_work. scene filters
+    by part of the file path."""
 
     title = "List Cavalry checkpoints"
 
@@ -72,6 +76,7 @@ def _comparable(path: str) -> str:
 
 
 def _stored(folder: Path) -> Iterator[dict[str, Any]]:
+    scenes = set()
     for path in sorted(folder.glob("*.cv"), reverse=True):
         if not (name := _NAME.fullmatch(path.stem)):
             continue
@@ -80,6 +85,10 @@ def _stored(folder: Path) -> Iterator[dict[str, Any]]:
         except (OSError, msgspec.MsgspecError):
             continue  # It is unfinished, or has just been pruned.
         taken_at = datetime.fromtimestamp(int(name[1]) / 1000, UTC)
+        is_last = name[2] not in scenes
+        scenes.add(name[2])
+        saved_at = files.modified_at(note.scene_path) if is_last and note.scene_path else None
+        is_only_copy = is_last and note.unsaved and (saved_at or 0) < taken_at.timestamp()
         yield {
             "checkpoint": path.stem,
             "taken_at": taken_at.isoformat(timespec="seconds"),
@@ -87,4 +96,6 @@ def _stored(folder: Path) -> Iterator[dict[str, Any]]:
             "scene_path": note.scene_path,
             "bytes": round(note.size_kb * 1024),
             "path": path.as_posix(),
+            **({"kind": note.kind} if note.kind else {}),
+            **({"unsaved_work": True} if is_only_copy else {}),
         }

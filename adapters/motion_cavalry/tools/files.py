@@ -23,6 +23,7 @@ class CavalryImport(Write):
     asset only loads it (as for any spreadsheet), shapes makes an SVG editable."""
 
     title = "Import a file into Cavalry"
+    edit_kind = "untyped"
     destructive = False
 
     path: PathText

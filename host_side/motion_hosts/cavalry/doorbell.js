@@ -6,6 +6,7 @@
 //
 // The Drain kept in those globals may have been made by an earlier version of this script.
 
+import { leaveChoreToTimer } from "./chores.js";
 import { Drain } from "./drain.js";
 import { Mailbox } from "./mailbox.js";
 import { ageMs, stateOf } from "./presence.js";
@@ -105,6 +106,7 @@ function drainOnce(drain, foundGlobals) {
   drain.announce();
   try {
     drain.run(DOORBELL_BUDGET_MS);
+    leaveChoreToTimer(drain);
   } finally {
     drain.notes.draining = false;
     if (!foundGlobals) drain.announce();

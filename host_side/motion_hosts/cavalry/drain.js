@@ -246,6 +246,7 @@ export class Drain {
       unheard: request.unheard,
       isResident: this.route === "mailbox",
       sceneId,
+      launch: this.launch ?? undefined,
       home: this.mailbox.home,
       hostFolder: this.mailbox.folder,
       state: this.toolState,

@@ -112,7 +112,10 @@
  * @property {boolean} [isResident]
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]
+ * @property {string} [launch]
  */
+
+/** @typedef {{isDue: () => boolean, run: (sceneId: string) => void}} Chore What the tools leave in `state.chore`. */
 
 /**
  * @typedef {object} Toolbox

@@ -1,5 +1,6 @@
 // The script that stays open in Cavalry: a status window, and a timer that drains the mailbox.
 
+import { runChore } from "./chores.js";
 import { Drain } from "./drain.js";
 import { ageMs, stateOf } from "./presence.js";
 
@@ -72,6 +73,7 @@ class Resident {
       if (version) this.status.setText(`This is Cavalry ${version}. Install ${oldest} or later.`);
     }
     this.drain.run(SLICE_MS);
+    runChore(this.drain, false);
     if (this.drain.served !== this.served) {
       this.served = this.drain.served;
       this.servedMs = now;
@@ -138,6 +140,7 @@ class Resident {
     this.drain.launch = null;
     this.drain.notes = { keeps_globals: true };
     this.drain.announce();
+    runChore(this.drain, true);
   }
 }
 

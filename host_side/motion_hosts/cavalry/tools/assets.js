@@ -1,6 +1,8 @@
 // Imports a file. Deleting an asset crashes Cavalry, so all that can be checked is checked first.
 
+import { noteWork } from "./bursts.js";
 import { deedOf } from "./changes/deed.js";
+import { takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
 import { atFrame, compOrActive } from "./layers.js";
 import { requireFile } from "./paths.js";
@@ -53,12 +55,11 @@ function importSvgAsShapes(path, comp) {
   return { type: "svg", comp, ...describeImported(layers) };
 }
 
-/** @param {{path: string, kind: string, comp?: string, mode: string, sequence: boolean}} args @param {Context} context */
-function importFile({ path, kind, comp, mode, sequence }, context) {
-  requireFile(path);
-  requireContent(path, kind);
+/** @typedef {{path: string, kind: string, comp?: string, mode: string, sequence: boolean}} ImportArguments */
+
+/** @param {ImportArguments} args */
+function loadFile({ path, kind, comp, mode, sequence }) {
   const id = compOrActive(comp);
-  deedOf(context).mayMakeLayers();
   if (mode === "shapes") return importSvgAsShapes(path, id);
   const asset = api.loadAsset(path, sequence);
   if (!asset || !api.layerExists(asset)) {
@@ -73,6 +74,16 @@ function importFile({ path, kind, comp, mode, sequence }, context) {
     throw new Failure("failed", "IMPORT_FAILED", message);
   }
   return { ...loaded, comp: id, ...describeImported(layers) };
+}
+
+/** @param {ImportArguments} args @param {Context} context */
+function importFile(args, context) {
+  requireFile(args.path);
+  requireContent(args.path, args.kind);
+  const { checkpoint } = takeCheckpoint(context, "before import");
+  noteWork(context, false);
+  deedOf(context).mayMakeLayers();
+  return { ...loadFile(args), checkpoint };
 }
 
 tool("cavalry_import", importFile);

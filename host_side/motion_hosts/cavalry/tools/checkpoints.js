@@ -1,98 +1,38 @@
-// Copies of the scene, which stand in for the undo that scripts lack. docs/cavalry.md defines
-// the files: NAME.cv is the scene, and NAME.json, written last, says that it is whole.
+// Copies of the scene, for what no undo can take back, and for after a crash.
 
+import {
+  CHECKPOINT_FORMAT,
+  CHECKPOINT_ROOM,
+  checkpointFolder,
+  checkpointsByKind,
+  pruneCheckpoints,
+  readCheckpointNote,
+  removeCheckpoint,
+  storedCheckpoints,
+  writeCheckpointNote,
+} from "./checkpoint_files.js";
 import { Failure, Refusal } from "./failures.js";
 import { blameLicence } from "./licence.js";
-import { remembered } from "./maps.js";
+import { differingFacts, parseScene } from "./scene_facts.js";
 
+/** @import { CheckpointKind, CheckpointNote } from "./checkpoint_files.js" */
 /** @import { Context, StoredCheckpoint } from "./context.js" */
 
-export const CHECKPOINT_FORMAT = 1;
+export const AFTER_EDITS = "after edits";
 const CHECKPOINT_EVERY_MS = 120000;
-const CHECKPOINTS_PER_SCENE = 20;
-const CHECKPOINTS_IN_ALL = 200;
-const CHECKPOINT_KB_IN_ALL = 2 * 1024 * 1024;
-const CHECKPOINT_FILE = /(?:^|[\\/])(([0-9]{13})-([0-9a-f]{12}))\.(?:cv|json)$/;
+// A moved playhead changes a file's size a little. Parsing two large scenes to find that out takes
+// longer than is worth it.
+const SMALL_SCENE_KB = 2048;
 
 /** @param {Context} context */
-export function checkpointFolder(context) {
-  return `${context.home}/checkpoints`;
-}
-
-/** @param {Context} context */
-function checkpointScene(context) {
+export function checkpointScene(context) {
   return context.sceneId.slice(0, 12);
 }
 
-/**
- * Oldest first. A whole one has both its files; a crash can leave one.
- * @param {Context} context @returns {StoredCheckpoint[]}
- */
-export function storedCheckpoints(context) {
-  const folder = checkpointFolder(context);
-  const stored = new Map();
-  for (const file of api.filePathExists(folder) ? api.listDirectoryPaths(folder) : []) {
-    const [, checkpoint, takenMs, scene] = CHECKPOINT_FILE.exec(file) ?? [];
-    if (!checkpoint) continue;
-    const path = `${folder}/${checkpoint}.cv`;
-    stored.set(checkpoint, { checkpoint, path, scene, takenMs: Number(takenMs), isWhole: stored.has(checkpoint) });
-  }
-  return [...stored.values()].sort((a, b) => a.takenMs - b.takenMs);
-}
-
-/** @param {StoredCheckpoint} entry */
-function isRecent({ takenMs }) {
-  return Math.abs(Date.now() - takenMs) < CHECKPOINT_EVERY_MS;
-}
-
-/** @param {Context} context */
-function newestStoredCheckpoint(context) {
+/** @param {Context} context @param {StoredCheckpoint[]} stored */
+function newestCheckpoint(context, stored = storedCheckpoints(context)) {
   const scene = checkpointScene(context);
-  return storedCheckpoints(context).findLast((entry) => entry.scene === scene && entry.isWhole);
-}
-
-/**
- * Gives `{checkpoint, path}`, or throws a Refusal. A request takes one at most: asked again, it
- * gives the earlier one, which holds the scene as the request found it.
- * @param {Context} context @param {string} reason
- */
-export function takeCheckpoint(context, reason) {
-  if (context.checkpoint) return context.checkpoint;
-  const folder = checkpointFolder(context);
-  const earlier = storedCheckpoints(context);
-  let takenMs = Date.now();
-  while (earlier.some((entry) => entry.takenMs === takenMs)) takenMs++;
-  const scene = checkpointScene(context);
-  const checkpoint = `${takenMs}-${scene}`;
-  const entry = { checkpoint, path: `${folder}/${checkpoint}.cv`, scene, takenMs, isWhole: true };
-  if (!api.filePathExists(folder)) api.makeFolder(folder);
-  if (!writeCheckpoint(entry, reason)) {
-    removeCheckpoint(entry);
-    blameLicence("not_started", "Cavalry wrote no checkpoint, so this call could not be undone.");
-    throw new Refusal(
-      "CHECKPOINT_FAILED",
-      `Cavalry could not write a checkpoint to ${folder}, so this call could not be undone. Free some ` +
-        "space there or fix its permissions, then call again. cavalry_save_scene still works.",
-    );
-  }
-  context.state.checkpointed = entry;
-  pruneCheckpoints(earlier, entry);
-  context.checkpoint = { checkpoint, path: entry.path };
-  return context.checkpoint;
-}
-
-/** @param {string} path */
-export function checkpointNote(path) {
-  return path.replace(/\.cv$/, ".json");
-}
-
-/** @param {StoredCheckpoint} entry @param {string} reason */
-function writeCheckpoint({ path }, reason) {
-  if (!exportScene(path)) return false;
-  const size_kb = api.getFileSize(path);
-  const note = JSON.stringify({ format: CHECKPOINT_FORMAT, reason, scene_path: api.getSceneFilePath(), size_kb });
-  // On a full disk, a file can be made and stay empty.
-  return api.writeToFile(checkpointNote(path), note, true) && api.readFromFile(checkpointNote(path)) !== "";
+  return stored.findLast((entry) => entry.scene === scene && entry.isWhole);
 }
 
 /**
@@ -107,66 +47,108 @@ export function exportScene(path) {
   }
 }
 
-/** @param {StoredCheckpoint} entry */
-function removeCheckpoint({ path }) {
-  api.deleteFilePath(checkpointNote(path));
-  api.deleteFilePath(path);
-}
-
 /**
- * Thins out each scene's, and gives the rest: first and last ones before those between, and within
- * those, the newest first.
- * @param {StoredCheckpoint[]} entries
+ * Lets an earlier checkpoint stand for a new copy, if it holds the same scene.
+ * @param {StoredCheckpoint} earlier @param {StoredCheckpoint} copy @param {CheckpointNote} note That of the copy.
  */
-function rankCheckpoints(entries) {
-  const byScene = new Map();
-  for (const entry of entries) remembered(byScene, entry.scene, () => []).push(entry);
-  const ends = [];
-  const middles = [];
-  for (const [first, ...later] of byScene.values()) {
-    later.splice(0, Math.max(0, later.length - (CHECKPOINTS_PER_SCENE - 1))).forEach(removeCheckpoint);
-    ends.push(first, ...later.slice(-1));
-    middles.push(...later.slice(0, -1));
+function standsFor(earlier, copy, note) {
+  const known = readCheckpointNote(earlier.path);
+  const slackKb = note.size_kb < SMALL_SCENE_KB ? 1 + note.size_kb / 100 : 0;
+  if (known?.scene_path !== note.scene_path || !(Math.abs(known.size_kb - note.size_kb) <= slackKb)) return false;
+  // Newer requests push out those that were asked for, which must not befall discarded work.
+  if (known.kind === "asked" && note.kind === "discarded") return false;
+  const [first, second] = [earlier, copy].map(({ path }) => parseScene(api.readFromFile(path)));
+  if (!first || !second || differingFacts(first, second).size > 0) return false;
+  removeCheckpoint(copy);
+  const kinds = Object.keys(CHECKPOINT_ROOM);
+  const isOutranked = kinds.indexOf(note.kind) > kinds.indexOf(known.kind);
+  const { kind, reason } = isOutranked ? note : known;
+  if (isOutranked || known.unsaved !== note.unsaved) {
+    writeCheckpointNote(earlier.path, { ...known, kind, reason, unsaved: note.unsaved });
   }
-  /** @param {StoredCheckpoint} a @param {StoredCheckpoint} b */
-  const newestFirst = (a, b) => b.takenMs - a.takenMs;
-  return [...ends.sort(newestFirst), ...middles.sort(newestFirst)];
+  return true;
+}
+
+/** @param {StoredCheckpoint[]} stored @param {string} folder */
+function requireRoomForDiscarded(stored, folder) {
+  const { discarded } = checkpointsByKind(stored);
+  const room = CHECKPOINT_ROOM.discarded;
+  if (discarded.length < room.count && discarded.reduce((kb, entry) => kb + entry.kb, 0) < room.kb) return;
+  throw new Refusal(
+    "CHECKPOINT_FAILED",
+    `${folder} has no room for more copies of discarded work, and none is removed unasked. Save the scene first, or ` +
+      'have the user delete those of kind "discarded" that are not needed; cavalry_list_checkpoints gives their paths.',
+  );
+}
+
+/** @param {StoredCheckpoint} entry @param {string} folder @returns {never} */
+function checkpointFailed(entry, folder) {
+  removeCheckpoint(entry);
+  blameLicence("not_started", "Cavalry wrote no checkpoint, so this call could not be undone.");
+  throw new Refusal(
+    "CHECKPOINT_FAILED",
+    `Cavalry could not write a checkpoint to ${folder}, so this call could not be undone. Free some ` +
+      "space there or fix its permissions, then call again. cavalry_save_scene still works.",
+  );
 }
 
 /**
- * Runs only once the new one is safe.
- * @param {StoredCheckpoint[]} earlier @param {StoredCheckpoint} newest
+ * Gives `{checkpoint, path}` for the scene as it is, or throws a Refusal. Unless one was asked for, an
+ * unchanged scene gets no second copy.
+ * @param {Context} context @param {string} reason @param {CheckpointKind} kind
  */
-function pruneCheckpoints(earlier, newest) {
-  const openFile = CHECKPOINT_FILE.exec(api.getSceneFilePath())?.[1];
-  const closed = earlier.filter((entry) => entry.checkpoint !== openFile);
-  // Another Cavalry may be writing a recent one.
-  closed.filter((entry) => !entry.isWhole && !isRecent(entry)).forEach(removeCheckpoint);
-  const ranked = rankCheckpoints([...closed.filter((entry) => entry.isWhole), newest]);
-  // The open scene's own come first: old scenes must not crowd out the work in hand.
-  const own = ranked.filter((entry) => entry.scene === newest.scene && entry !== newest);
-  const others = ranked.filter((entry) => entry.scene !== newest.scene);
-  let count = 1;
-  let kb = api.getFileSize(newest.path);
-  for (const entry of [...own, ...others]) {
-    const size = api.getFileSize(entry.path);
-    if (count < CHECKPOINTS_IN_ALL && kb + size <= CHECKPOINT_KB_IN_ALL) {
-      count += 1;
-      kb += size;
-    } else {
-      removeCheckpoint(entry);
-    }
-  }
+export function takeCheckpoint(context, reason, kind = "automatic") {
+  if (context.checkpoint && kind === "automatic") return context.checkpoint;
+  const { state, hostFolder: host, launch } = context;
+  const folder = checkpointFolder(context);
+  const stored = storedCheckpoints(context);
+  if (kind === "discarded") requireRoomForDiscarded(stored, folder);
+  let takenMs = Date.now();
+  while (stored.some((entry) => entry.takenMs === takenMs)) takenMs++;
+  const scene = checkpointScene(context);
+  let entry = {
+    checkpoint: `${takenMs}-${scene}`,
+    path: `${folder}/${takenMs}-${scene}.cv`,
+    scene,
+    takenMs,
+    isWhole: true,
+  };
+  if (!api.filePathExists(folder)) api.makeFolder(folder);
+  const unsaved = api.sceneHasUnsavedChanges();
+  if (!exportScene(entry.path)) checkpointFailed(entry, folder);
+  const [scene_path, size_kb] = [api.getSceneFilePath(), api.getFileSize(entry.path)];
+  const note = { format: CHECKPOINT_FORMAT, reason, scene_path, size_kb, kind, unsaved, host, launch };
+  // These are frequent, and pruning reads the note of each rival.
+  const rivals = reason === AFTER_EDITS ? stored.filter((other) => other.scene === scene) : stored;
+  const earlier = kind !== "asked" && !state.burst?.hasChanges && newestCheckpoint(context, stored);
+  if (earlier && standsFor(earlier, entry, note)) entry = earlier;
+  else if (writeCheckpointNote(entry.path, note)) pruneCheckpoints(rivals, entry);
+  else checkpointFailed(entry, folder);
+  state.checkpointed = { ...entry, takenMs };
+  state.burst = undefined;
+  context.checkpoint = { checkpoint: entry.checkpoint, path: entry.path };
+  return context.checkpoint;
 }
 
 /**
- * Makes no native call unless one is due, or the script has lost its memory since the last write.
+ * Before a scene is closed. Even one that seems saved is kept: its file may have changed or gone since.
+ * @param {Context} context @param {string} reason
+ */
+export function checkpointOnLeaving(context, reason) {
+  return takeCheckpoint(context, reason, api.sceneHasUnsavedChanges() ? "discarded" : "automatic");
+}
+
+/**
+ * Keeps what the artist has done since the last one. It makes no native call unless one is due, or the
+ * script has lost its memory since the last write.
  * @param {Context} context
  */
 export function checkpointIfDue(context) {
+  /** @param {StoredCheckpoint} entry */
+  const isRecent = ({ takenMs }) => Math.abs(Date.now() - takenMs) < CHECKPOINT_EVERY_MS;
   const last = context.state.checkpointed;
   if (last?.scene === checkpointScene(context) && isRecent(last)) return;
-  const newest = newestStoredCheckpoint(context);
+  const newest = newestCheckpoint(context);
   if (newest && isRecent(newest)) context.state.checkpointed = newest;
   else takeCheckpoint(context, newest ? "interval" : "first write");
 }
@@ -176,7 +158,7 @@ export function checkpointIfDue(context) {
  * @param {Context} context @param {string} code @param {string} cause @param {object} details
  */
 export function recoveryFailure(context, code, cause, details = {}) {
-  const latest = (context.checkpoint ?? newestStoredCheckpoint(context))?.checkpoint ?? null;
+  const latest = (context.checkpoint ?? newestCheckpoint(context))?.checkpoint ?? null;
   const advice = latest ? ` To go back, call cavalry_restore_checkpoint with checkpoint "${latest}".` : "";
   return new Failure("recovery_required", code, cause + advice, { recovery_snapshot_id: latest, ...details });
 }

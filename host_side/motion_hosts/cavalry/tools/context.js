@@ -1,5 +1,6 @@
 // Types only: what a handler gets beside its arguments.
 
+/** @import { Chore } from "../messages.js" */
 /** @import { Budget } from "./budget.js" */
 /** @import { Deed } from "./changes/deed.js" */
 /** @import { Held } from "./changes/shelf.js" */
@@ -8,8 +9,18 @@
 /** @typedef {{checkpoint: string, path: string, scene: string, takenMs: number, isWhole: boolean}} StoredCheckpoint */
 
 /**
+ * @typedef {object} Burst The writes since the last checkpoint.
+ * @property {string} sceneId
+ * @property {number} firstMs
+ * @property {number} lastMs
+ * @property {boolean} hasChanges Whether it is known that they changed something.
+ */
+
+/**
  * @typedef {object} ToolState Kept from one request to the next.
  * @property {StoredCheckpoint} [checkpointed]
+ * @property {Burst} [burst]
+ * @property {Chore} [chore]
  * @property {string} [watchedFile]
  * @property {Held} [shelf]
  * @property {() => void} [beforeHandover]
@@ -21,6 +32,7 @@
  * @property {boolean} writes
  * @property {string} sceneId
  * @property {() => void} [noteSaved] Keeps the scene's id through a change of its path.
+ * @property {string} [launch]
  * @property {string} home
  * @property {string} [hostFolder] This Cavalry's part of the mailbox.
  * @property {string} [attempt]

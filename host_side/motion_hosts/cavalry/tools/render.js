@@ -4,6 +4,7 @@
 // found them all whole. So an old file never passes for a new one, a broken render replaces
 // nothing, and the names do not depend on Cavalry's numbering or on tokens in the file name.
 
+import { endBurst } from "./bursts.js";
 import { Failure, Refusal } from "./failures.js";
 import { compOrActive, frameRangeOf } from "./layers.js";
 import { watchLeftOut } from "./left_out.js";
@@ -160,6 +161,8 @@ function renderToFiles(args, context) {
   const own = earlierOutput(args);
   const notOwn = targets.filter((target) => !own.has(target));
   refuseToReplace(notOwn, overwrite);
+  // No chore runs during a render, which can take minutes.
+  endBurst(context);
   const scratch = scratchBeside(path, "rendering");
   requireFolder(scratch);
   writeNote(note, { scratch });

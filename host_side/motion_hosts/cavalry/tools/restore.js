@@ -1,12 +1,7 @@
 // The tools that take and restore checkpoints. The broker lists them, also when Cavalry is down.
 
-import {
-  CHECKPOINT_FORMAT,
-  checkpointFolder,
-  checkpointNote,
-  storedCheckpoints,
-  takeCheckpoint,
-} from "./checkpoints.js";
+import { CHECKPOINT_FORMAT, checkpointFolder, readCheckpointNote, storedCheckpoints } from "./checkpoint_files.js";
+import { checkpointOnLeaving, takeCheckpoint } from "./checkpoints.js";
 import { Refusal } from "./failures.js";
 import { copyWhole, isSamePath, requireFolder, splitPath } from "./paths.js";
 import { tool } from "./registry.js";
@@ -26,22 +21,13 @@ function findCheckpoint(context, checkpoint) {
     throw unknownName("CHECKPOINT_NOT_FOUND", "Checkpoint not found", checkpoint, names, advice);
   }
   const note = readCheckpointNote(found.path);
-  if (note?.format > CHECKPOINT_FORMAT) {
+  if (note && note.format > CHECKPOINT_FORMAT) {
     throw new Refusal("CHECKPOINT_TOO_NEW", `A newer motion-broker wrote ${found.path}. Upgrade to restore it.`);
   }
   if (typeof note?.scene_path !== "string" || note.size_kb !== api.getFileSize(found.path)) {
     throw new Refusal("CHECKPOINT_DAMAGED", `${found.path} is not as it was written. Choose another checkpoint.`);
   }
   return { path: found.path, original: note.scene_path };
-}
-
-/** @param {string} path */
-function readCheckpointNote(path) {
-  try {
-    return JSON.parse(api.readFromFile(checkpointNote(path)));
-  } catch {
-    return null;
-  }
 }
 
 /**
@@ -73,7 +59,7 @@ function* restoreCheckpoint({ checkpoint }, context) {
   // Copied first, because taking the next checkpoint may prune this one.
   const copy = copyForRestoring(context, found);
   try {
-    takeCheckpoint(context, "before restore");
+    checkpointOnLeaving(context, "before restore");
   } catch (refusal) {
     api.deleteFilePath(copy);
     throw refusal;
@@ -90,5 +76,7 @@ function* restoreCheckpoint({ checkpoint }, context) {
   };
 }
 
-tool("cavalry_take_checkpoint", ({ label }, context) => takeCheckpoint(context, label), { ownCheckpoints: true });
+tool("cavalry_take_checkpoint", ({ label }, context) => takeCheckpoint(context, label, "asked"), {
+  ownCheckpoints: true,
+});
 tool("cavalry_restore_checkpoint", restoreCheckpoint, { ownCheckpoints: true });

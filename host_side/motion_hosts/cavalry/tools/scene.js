@@ -1,6 +1,7 @@
 // Reads the scene a page at a time. Only the layers on the page are described.
 
 import { attributeOf, partsOf, vectorAbove } from "./attributes.js";
+import { lostWork } from "./bursts.js";
 import { showLayers, showStack } from "./changes/records.js";
 import { startWatching } from "./changes/scene_copies.js";
 import { withWitness } from "./changes/viewers.js";
@@ -216,6 +217,7 @@ function readScenePage(args, context) {
     path: api.getSceneFilePath(),
     unsaved: api.sceneHasUnsavedChanges(),
     ...licenceWarning(),
+    ...lostWork(context),
     total: ids.length,
   };
   const room = budget.result - JSON.stringify(page).length;

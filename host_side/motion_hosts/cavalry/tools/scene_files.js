@@ -1,7 +1,8 @@
 // Open and new. Cavalry's own calls discard work or raise dialogs, and report little.
 
 import { deedOf } from "./changes/deed.js";
-import { checkpointFolder, recoveryFailure, takeCheckpoint } from "./checkpoints.js";
+import { checkpointFolder } from "./checkpoint_files.js";
+import { checkpointOnLeaving, recoveryFailure } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
 import { matchesOpenScene, rememberSceneFile } from "./file_watch.js";
 import { isSamePath, requireFile, splitPath } from "./paths.js";
@@ -97,10 +98,7 @@ export function describeOpenScene() {
   return { path: api.getSceneFilePath(), comp: { id: comp, name: shorten(api.getNiceName(comp)) } };
 }
 
-/**
- * Even a scene that seems saved is kept: its file may have changed or gone since.
- * @param {Context} context @param {boolean} discardUnsaved @param {string} reason
- */
+/** @param {Context} context @param {boolean} discardUnsaved @param {string} reason */
 export function keepBeforeLeaving(context, discardUnsaved, reason) {
   if (api.sceneHasUnsavedChanges() && !discardUnsaved) {
     throw new Refusal(
@@ -109,7 +107,7 @@ export function keepBeforeLeaving(context, discardUnsaved, reason) {
         "set discard_unsaved.",
     );
   }
-  return takeCheckpoint(context, reason).checkpoint;
+  return checkpointOnLeaving(context, reason).checkpoint;
 }
 
 /**

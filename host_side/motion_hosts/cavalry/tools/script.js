@@ -1,5 +1,6 @@
 // Runs an agent's script once, under a watch.
 
+import { noteWork } from "./bursts.js";
 import { deedOf } from "./changes/deed.js";
 import { checkpointIfDue, takeCheckpoint } from "./checkpoints.js";
 import { Failure, Refusal } from "./failures.js";
@@ -103,13 +104,13 @@ function runScript(code, source, watch) {
 /** @param {string} code @param {string} source @param {Watch} watch */
 function runWatched(code, source, watch) {
   const { context } = watch;
-  if (DEFERS_WORK.test(code)) takeCheckpoint(context, "before a script with deferred work");
+  if (DEFERS_WORK.test(code)) takeCheckpoint(context, "before a script with deferred work", "script");
   else checkpointIfDue(context);
   if (DEFERS_WORK.test(code)) deedOf(context).reachAll();
   return whileWatching(watch, code.includes("cavalry"), (seesAll) => {
     if (seesAll) return runScript(code, source, watch);
     watch.isPaused = watch.hasChanged = watch.mayHaveNewScene = true;
-    takeCheckpoint(context, "before a script that cannot be watched");
+    takeCheckpoint(context, "before a script that cannot be watched", "script");
     deedOf(context).reachAll();
     const result = runScript(code, source, watch);
     return { ...result, warnings: [UNWATCHED] };
@@ -123,6 +124,7 @@ function* executeScript({ code }, context) {
   try {
     return withLongStacks(() => runWatched(code, source, watch));
   } finally {
+    if (watch.hasChanged || DEFERS_WORK.test(code)) noteWork(context, false);
     if (watch.isOpening) yield* waitUntil(isSceneLoaded, OPEN_BEGINS_MS);
     if (watch.mayHaveNewScene || DEFERS_WORK.test(code)) yield* awaitSceneChanged();
   }

@@ -1,6 +1,7 @@
 // Runs a list of operations as one: all of it, or none.
 
 import { pathsInside } from "../attributes.js";
+import { noteWork } from "../bursts.js";
 import { recoveryFailure, takeCheckpoint } from "../checkpoints.js";
 import { Failure, Refusal } from "../failures.js";
 import { resolveLayer, typeOf } from "../layers.js";
@@ -109,16 +110,21 @@ export function endIn({ compBefore, selectionBefore }, comp) {
  */
 export function transact(context, change, label = String) {
   const tx = new Transaction();
+  let isDone = false;
   try {
     const outcome = change(tx);
     recordEdit(tx, context);
     noteEdit(tx, context, true);
+    isDone = true;
     return { tx, outcome };
   } catch (error) {
     const failure = failedEdit(tx, errorOf(error, tx.claims.index, label), context);
     if (activateComp(tx.compBefore)) endIn(tx, tx.compBefore);
     noteEdit(tx, context, false);
     throw failure;
+  } finally {
+    // Also after a failure, which may have left something; and an undo record is to be pruned in time.
+    if (tx.hasBegun || isDone) noteWork(context, isDone && tx.hasChanges);
   }
 }
 

@@ -37,6 +37,7 @@ export function noteSideEffects(tx, gone) {
   }
   try {
     for (const { id, after, changes } of baseline.compare(compared)) {
+      tx.hasChanges ||= changes.length > 0;
       tx.later.snapshots.set(id, after);
       tx.later.layers.set(id, baseline.layers.get(id) === true);
       const unasked = changes.filter(({ section, path, after }) => {

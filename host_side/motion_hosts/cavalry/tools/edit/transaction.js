@@ -33,6 +33,8 @@ export class Transaction {
     this.later = new Baseline(this.inputs);
     this.claims = new Claims();
     this.hasBegun = false;
+    // Whether a comparison has shown that the scene is no longer the same.
+    this.hasChanges = false;
     // Deleted layers, which no rollback brings back; and those with all that were inside them.
     /** @type {string[]} */
     this.deleted = [];

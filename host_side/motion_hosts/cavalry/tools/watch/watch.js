@@ -123,13 +123,11 @@ export class Watch {
   protect(danger) {
     const { context } = this;
     if (this.checkpointFailure) return this.checkpointFailure;
-    const earlier = context.checkpoint;
-    if (this.hasChanged) context.checkpoint = undefined;
+    const discards = /^api\.(new|open)Scene$/.test(danger) && api.sceneHasUnsavedChanges();
     try {
-      takeCheckpoint(context, `before a script's ${danger}`);
+      takeCheckpoint(context, `before a script's ${danger}`, discards ? "discarded" : "script");
       this.isProtected = true;
     } catch (error) {
-      context.checkpoint = earlier;
       const unexpected = { code: "CHECKPOINT_FAILED", message: `Cavalry could not write a checkpoint: ${error}` };
       this.checkpointFailure = error instanceof Failure ? error.answer.error : unexpected;
     }
