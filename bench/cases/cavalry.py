@@ -219,7 +219,83 @@ def _set_list(stage: CavalryStage) -> Arguments:
     return {"ops": [{"op": "set", "layer": "Values", "values": values}]}
 
 
+def _new_path(stage: CavalryStage, index: int) -> Arguments:
+    values = {"d": f"M0 0 h{index + 1} a20 20 0 1 1 0 40 z"}
+    return {"op": "create", "type": "path", "name": f"Path {index}", "values": values}
+
+
+def _key_path(stage: CavalryStage, index: int) -> Arguments:
+    values = {"d": "M0 0 L9 9" + " l5 -9" * (index % 3)}
+    return {"op": "key", "layer": "Path 0", "frame": index, "values": values}
+
+
+def _new_text(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "create", "type": "text", "name": f"Text {index}"}
+
+
+def _stagger(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "stagger", "layer": f"Text {index}", "values": {"opacity": 0}}
+
+
+def _mask(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "mask", "layer": stage.shapes[index], "from": "Copies", "mode": "subtract"}
+
+
+def _precompose(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "precompose", "layers": [stage.shapes[index]], "name": f"Precomp {index}"}
+
+
+def _marker(stage: CavalryStage, index: int) -> Arguments:
+    return {"op": "marker", "frame": index, "name": f"Beat {index}"}
+
+
+_gradient = _on_shape("set", values={"fill": "linear-gradient(30deg, red, gold 30%, navy)"})
+
+
+@CASES.add("cavalry_edit: order among new layers")
+def _order_among_new(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    new = {"op": "create", "type": "null"}
+    return {
+        "ops": [
+            op for one in stage.shapes for op in (new, {"op": "order", "layer": one, "to": "front"})
+        ]
+    }
+
+
+@CASES.add("cavalry_edit: precompose all")
+def _precompose_all(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    fade = {"op": "set", "layer": "All", "values": {"opacity": 50}}
+    return {"ops": [{"op": "precompose", "layers": stage.shapes, "name": "All"}, fade]}
+
+
+@CASES.add("cavalry_edit: key from a file")
+def _key_file(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    rows = (f"{frame};{number},5" for frame, number in enumerate(stage.numbers(stage.count)))
+    (path := stage.new_path(".csv")).write_text("\n".join(["frame;y", *rows]), encoding="utf-8")
+    columns = {"position.y": "y"}
+    return {"ops": [{"op": "key", "layer": "Curve", "file": str(path), "columns": columns}]}
+
+
 CASES |= {
+    "cavalry_describe_layer: a type": lambda stage: {"type": "star"},
+    "cavalry_edit: paths": _repeated(_new_path),
+    "cavalry_edit: key one path": _repeated(_key_path, first=_new_path),
+    "cavalry_edit: gradients": _repeated(_gradient),
+    "cavalry_edit: gradients back to flat": _repeated(
+        _on_shape("set", values={"fill": "#f80"}), first=_gradient
+    ),
+    "cavalry_edit: filters and trims": _repeated(
+        _on_shape("set", values={"filter": "blur(2px)", "trim": 50})
+    ),
+    "cavalry_edit: mask": _repeated(_mask),
+    "cavalry_edit: order": _repeated(_on_shape("order", above="Group")),
+    "cavalry_edit: precompose": _repeated(_precompose),
+    "cavalry_edit: loop": _repeated(_on_shape("loop")),
+    "cavalry_edit: marker": _repeated(_marker),
+    "cavalry_edit: stagger": _repeated(_stagger, first=_new_text),
     "cavalry_edit: set": _repeated(_on_shape("set", values={"fill": "#f80", "scale": 2})),
     "cavalry_edit: key one curve": _repeated(CavalryStage.curve_key),
     "cavalry_edit: unkey one curve": _repeated(_unkey),

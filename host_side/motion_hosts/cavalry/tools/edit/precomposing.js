@@ -3,8 +3,9 @@
 // an empty comp, and it is then pointed at the real one.
 
 import { notApplied, Refusal } from "../failures.js";
-import { plugOf } from "../inputs.js";
+import { feedsOf, plugOf } from "../inputs.js";
 import { atFrame, withDescendants } from "../layers.js";
+import { layerOf } from "../parts.js";
 import { ancestorsOf, holderOf } from "../snapshots/stacking.js";
 import { sure } from "../sure.js";
 import { listed } from "../text.js";
@@ -158,6 +159,12 @@ export function applyPrecomps(tx) {
   const going = new Set();
   for (const id of members) withDescendants(id, going);
   tx.sceneBefore ??= new Set(api.getAllSceneLayers());
+  const fed = [...going].flatMap((id) => feedsOf(id).map(([, { layer }]) => layerOf(layer, tx.partOwners)));
+  const outside = [...new Set(fed)].filter((id) => !going.has(id));
+  // An undo rebuilds the layers, and must connect these to the new ones.
+  tx.involve(outside);
+  if (outside.length > 0)
+    tx.note(`Precomposed layers still feed ${listed(outside, 5)}, from another comp. Check those.`);
   packLeaving(tx, members, going);
   for (const precomp of tx.precomps) {
     tx.claims.index = precomp.index;
