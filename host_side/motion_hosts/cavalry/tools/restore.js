@@ -1,5 +1,6 @@
 // The tools that take and restore checkpoints. The broker lists them, also when Cavalry is down.
 
+import { refuseStaleRestore } from "./changes/restore_guard.js";
 import { CHECKPOINT_FORMAT, checkpointFolder, readCheckpointNote, storedCheckpoints } from "./checkpoint_files.js";
 import { checkpointOnLeaving, takeCheckpoint } from "./checkpoints.js";
 import { Refusal } from "./failures.js";
@@ -56,6 +57,7 @@ function copyForRestoring(context, { path, original }) {
 /** @param {{checkpoint: string}} args @param {Context} context */
 function* restoreCheckpoint({ checkpoint }, context) {
   const found = findCheckpoint(context, checkpoint);
+  refuseStaleRestore(context, found.path);
   // Copied first, because taking the next checkpoint may prune this one.
   const copy = copyForRestoring(context, found);
   try {

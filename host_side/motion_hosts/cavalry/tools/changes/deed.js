@@ -5,7 +5,7 @@ import { feedsOf } from "../inputs.js";
 import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { holderOf } from "../snapshots/stacking.js";
-import { childrenReader, isSameText, lookAt, needsQuerying, snapshotOf, uuidOf } from "./looks.js";
+import { childrenReader, lookAt, needsQuerying, snapshotOf, uuidOf } from "./looks.js";
 import { noteRestacking } from "./order.js";
 import { noteLook, noteStack, noteWrite, ownTrace, recordToEdit } from "./records.js";
 import { withWitness } from "./viewers.js";
@@ -75,6 +75,11 @@ export class Deed {
     }
   }
 
+  /** No layer has another holder unless a stack was reached. @param {string} id @param {Look} before */
+  lookAgain(id, { isQueried = false, holder }) {
+    return lookAt(id, isQueried, this.stacks.size > 0 ? undefined : holder);
+  }
+
   /** @param {Witness} witness */
   record(witness) {
     const at = witness.tick();
@@ -83,14 +88,13 @@ export class Deed {
     /** @type {Map<string, string[]>} */
     const arrivals = new Map([...this.stacks.keys()].map((holder) => [holder, []]));
     for (const [id, before] of this.before) {
-      const after = this.exists(id) ? (this.after.get(id) ?? lookAt(id, before.isQueried === true)) : null;
+      const after = this.exists(id) ? (this.after.get(id) ?? this.lookAgain(id, before)) : null;
       if (after?.uuid !== before.uuid || made.has(id)) {
         noteDeletion(witness, id, at, before);
         if (after) made.add(id);
         continue;
       }
       if (after.holder !== before.holder) remembered(arrivals, after.holder, () => []).push(id);
-      if (isSameText(before, after)) continue;
       noteWrite(witness, id, at, before, after);
       if (typeOf(id) === "compNode") noteStretch(witness, id, at, before, after);
       if (this.known.has(id)) noteLook(witness, id, { at, look: after });

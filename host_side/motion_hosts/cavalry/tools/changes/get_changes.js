@@ -4,9 +4,9 @@ import { Failure } from "../failures.js";
 import { tool } from "../registry.js";
 import { identical } from "../snapshots/snapshot.js";
 import { takeWhileFits } from "../text.js";
-import { charactersOf, nameIn } from "./looks.js";
+import { nameIn } from "./looks.js";
 import { movedByOthers } from "./order.js";
-import { layerRecord, noteLook, noteStack } from "./records.js";
+import { layerRecord, noteLook, noteStack, offerLook } from "./records.js";
 import { copyScene, readCopy, watchFrom } from "./scene_copies.js";
 import { deleterOf, makerOf, unseenChanges } from "./unseen.js";
 import { withWitness, witnessOf } from "./viewers.js";
@@ -14,7 +14,7 @@ import { subjectOf, told, toldAddition, toldChanges } from "./wording.js";
 
 /** @import { Context } from "../context.js" */
 /** @import { Look } from "./looks.js" */
-/** @import { Sighting, StackSighting } from "./records.js" */
+/** @import { StackSighting } from "./records.js" */
 /** @import { SavedScene } from "./saved_scene.js" */
 /** @import { Witness } from "./viewers.js" */
 /** @import { Told } from "./wording.js" */
@@ -22,11 +22,12 @@ import { subjectOf, told, toldAddition, toldChanges } from "./wording.js";
 /**
  * @typedef {object} Listed With the last of a layer's changes, or of a holder's, the agent has seen it.
  * @property {Told} entry
- * @property {Sighting} [sighting]
+ * @property {number} [offeredAt]
  * @property {StackSighting & {holder: string}} [stack]
  * @property {string[]} [attempts] Those whose replies had it.
  */
 
+const TOLD_CHARACTERS = 150;
 const WATCH_STARTED = "Watching from now on. Call again to get what others have changed since.";
 const WATCH_LOST = "What changed before this call is no longer known. Read the scene again; watching starts anew.";
 
@@ -85,10 +86,10 @@ function changesOfScene(witness, earlier, since, scene, at) {
   const values = [...layers].flatMap((id) => {
     const look = after.get(id);
     const entries = changesOfLayer(witness, id, since, before.get(id), look);
-    if (entries.length > 0 && look) witness.shelf.weigh(charactersOf(look));
+    if (entries.length > 0 && look) offerLook(witness, id, { at, look });
     return entries.map((entry, index) => ({
       entry,
-      ...(look && index === entries.length - 1 && { sighting: { at, look } }),
+      ...(look && index === entries.length - 1 && { offeredAt: at }),
     }));
   });
   const arrivals = values.filter(({ entry }) => entry.change === "added" || entry.change === "parent");
@@ -136,6 +137,7 @@ function compareAnew(context) {
   const fresh = watch && earlier && scene ? changesOfScene(witness, earlier, watch.at, scene, copy.at) : [];
   const note = earlier ? undefined : viewer.hasWatched || viewer.wasDropped ? WATCH_LOST : WATCH_STARTED;
   shelf.put(`list-${key}`, { list: withUnlisted(witness, shelf.read(`list-${key}`).list ?? [], fresh) });
+  shelf.weigh(TOLD_CHARACTERS * fresh.length);
   watchFrom(witness, copy);
   return note;
 }
@@ -149,9 +151,10 @@ function listPage(witness, offset, room) {
   const next = offset + changes.length;
   witness.show();
   for (const item of list.slice(offset, next)) {
-    const { entry, sighting, stack } = item;
+    const { entry, offeredAt, stack } = item;
+    const offered = layerRecord(witness, entry.layer).offered?.[key];
     item.attempts = [...(item.attempts ?? []).slice(-3), attempt];
-    if (sighting) noteLook(witness, entry.layer, { ...sighting, attempt });
+    if (offered && offered.at === offeredAt) noteLook(witness, entry.layer, { ...offered, attempt });
     if (stack) noteStack(witness, stack.holder, { at: stack.at, children: stack.children, attempt });
   }
   return { changes, total: list.length, ...(next < list.length && { next_offset: next }) };

@@ -52,6 +52,9 @@ export class StaleGuard {
     this.moves = new Map();
     /** @type {string[]} */
     this.unknown = [];
+    // The layers that the scene had when get_changes last looked.
+    /** @type {Set<string> | undefined} */
+    this.watched = undefined;
   }
 
   /**
@@ -95,6 +98,20 @@ export class StaleGuard {
     this.conflicts.push(...found);
     const rest = changes.filter((change) => !lost.includes(change));
     this.others.push(...toldChanges(id, nameIn(id, now), rest));
+  }
+
+  /** For a layer that would go with its whole scene. @param {string} id @param {Look} now */
+  checkLoss(id, now) {
+    const { witness } = this;
+    const { key, shelf, viewer } = witness;
+    const look = countedIn(witness, layerRecord(witness, id).looks)?.look;
+    this.watched ??= new Set(shelf.read(`layers-of-${key}`).layers);
+    if (look?.uuid === now.uuid || !viewer.watch || (!look && this.watched.has(id))) {
+      this.check(id, now, [WHOLE_LAYER]);
+      return;
+    }
+    this.stale.add(id);
+    this.conflicts.push(toldAddition(id, api.getNiceName(id), now.holder, makerOf(witness, id, now.uuid, 0)));
   }
 
   /** @param {string} id @param {Look} now */

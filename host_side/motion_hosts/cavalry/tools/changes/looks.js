@@ -31,6 +31,9 @@ const LIST_ENDS = ['],"labelColors":', '],"nodes":', '],"other":'];
 // Whether the latest edit found that this Cavalry does not serialise as reported.
 export const serialising = { isOdd: false };
 
+/** @type {Map<string, any>} */
+const typeFacts = new Map();
+
 /** Ids are used again; this is not. @param {string} id @returns {string} */
 export function uuidOf(id) {
   return (typeOf(id) !== "asset" && api.get(id, "uuid")) || "";
@@ -80,7 +83,7 @@ export function lookInText(id, holder, text) {
 export function lookAt(id, isQueried = needsQuerying(id), holder = holderOf(id)) {
   const text = !isQueried && serialisedAlone(id);
   if (text) return lookInText(id, holder, text);
-  const snapshot = queriedSnapshot({ inputs: new Inputs(), facts: new Map() }, id, {});
+  const snapshot = queriedSnapshot({ inputs: new Inputs(), facts: typeFacts }, id, {});
   return { uuid: uuidOf(id), holder, isQueried: true, snapshot };
 }
 
@@ -127,9 +130,12 @@ function sortedEntries(text) {
 
 /**
  * Whether two looks can be told to be the same without parsing either. Cavalry's entries come in any order.
+ * If so, they share one text from then on.
  * @param {Look} a @param {Look} b
  */
 export function isSameText(a, b) {
   if (a.text === undefined || a.text.length !== b.text?.length || a.holder !== b.holder) return false;
-  return a.text === b.text || sortedEntries(a.text) === sortedEntries(b.text);
+  if (a.text !== b.text && sortedEntries(a.text) !== sortedEntries(b.text)) return false;
+  b.text = a.text;
+  return true;
 }

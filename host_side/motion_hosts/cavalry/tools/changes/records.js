@@ -35,6 +35,7 @@ import { withWitness } from "./viewers.js";
  * @property {Record<string, Sighting[]>} looks
  * @property {Record<string, StackSighting[]>} stacks
  * @property {Trace[]} traces
+ * @property {Record<string, Sighting>} [offered] What each will have seen, once get_changes has listed its changes.
  */
 
 const LAYERS_PER_FILE = 16;
@@ -91,9 +92,16 @@ export function noteLook(witness, id, sighting) {
   const { looks } = recordToEdit(witness, id);
   const other = Object.keys(looks).findLast((key) => key !== witness.key);
   const shared = other && looks[other].at(-1)?.look;
-  if (shared && isSameText(shared, sighting.look)) sighting.look = shared;
-  else witness.shelf.weigh(charactersOf(sighting.look));
+  if (!shared || !isSameText(shared, sighting.look)) witness.shelf.weigh(charactersOf(sighting.look));
   addSighting(witness, looks, sighting);
+}
+
+/** @param {Witness} witness @param {string} id @param {Sighting} sighting */
+export function offerLook(witness, id, sighting) {
+  const record = recordToEdit(witness, id);
+  const others = Object.entries(record.offered ?? {}).filter(([key]) => key in witness.roll.viewers);
+  record.offered = { ...Object.fromEntries(others), [witness.key]: sighting };
+  witness.shelf.weigh(charactersOf(sighting.look));
 }
 
 /** @param {Witness} witness @param {string} id @param {StackSighting} sighting */
