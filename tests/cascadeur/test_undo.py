@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed, shifted
+from tests.sampling import sampled
 
 JOINT = {"root": "prop_root", "object": "prop_mid"}
 FINGER = {"poses": [{"frame": 15, "hands": {"left": {"ring1": CURLED}}}]}
@@ -20,6 +21,13 @@ EDITS = {
     ),
     "finger": lambda a: a.ok("set_hand_pose_sequence", **FINGER),
     "operations": lambda a: a.ok("cascadeur_edit", ops=[lift("right", 15), lift("left", 44)]),
+    "trim": lambda a: a.ok("cascadeur_edit", ops=[{"op": "trim", "start": 4, "end": 22}]),
+    "cut": lambda a: a.ok("cascadeur_edit", ops=[{"op": "trim", "end": 22, "all": True}]),
+    "stretch": lambda a: a.ok("cascadeur_edit", ops=[{"op": "retime", "scale": 1.5}]),
+    "cycle": lambda a: a.ok("cascadeur_edit", ops=[{"op": "loop"}, {"op": "repeat", "times": 2}]),
+    "attach": lambda a: a.ok(
+        "cascadeur_edit", ops=[{"op": "attach", "object": "Cube", "role": "right_hand", "start": 5}]
+    ),
     "mirror": lambda a: a.ok("mirror_pose", frame=15),
     "retime": lambda a: a.ok(
         "retime_character_motion", keys=retimed((0, 0), (10, 7), (20, 24), (30, 30))
@@ -40,7 +48,7 @@ def conflict(shot, edit):
 
 
 @pytest.mark.rigs
-@pytest.mark.parametrize("kind", EDITS)
+@pytest.mark.parametrize("kind", sampled(EDITS, ["joint", "extend", "crouch", "operations", "cut"]))
 def test_each_kind_of_edit_is_undone_and_redone_around_the_artist_s_work(actor, shot, kind):
     shot.artist("edit", "prop_tip", 0)
     shot.mark()
