@@ -155,9 +155,13 @@ def test_the_work_follows_save_as_and_a_file_that_is_moved(desk):
 def test_an_untitled_scene_s_work_goes_into_one_with_the_same_objects(desk):
     desk.shot = desk.app.shot()
     desk.move("Cube", 0, 11)
+    desk.shot.ok("extend_timeline", last_frame=40)
     desk.crash()
-    desk.shot = desk.app.shot(props=False)
-    assert desk.status()["lost_work"] is None and desk.status()["lost_elsewhere"]
+    desk.shot = desk.app.shot(props=False, characters=0)
+    [elsewhere] = desk.status()["lost_elsewhere"]
+    assert desk.status()["lost_work"] is None
+    restore = {"snapshot_id": elsewhere["snapshot_id"]}
+    assert "gone" in desk.shot.refused("EXTERNAL_EDIT_DETECTED", "restore_pose_snapshot", **restore)
     desk.shot = desk.app.shot()
     desk.recover()
     assert desk.x("Cube", 0) == 11

@@ -221,7 +221,8 @@ def _plan(context: TabContext, losses: list[Lost]) -> _Plan:
             if opened and seen:
                 counts = opened.frame_count, counts[1]
             changes.append(Change(subjects.setdefault(subject.key, subject), seen or before, after))
-        steps.append((changes, counts))
+        if changes:
+            steps.append((changes, counts))
         if not replayed.is_whole:
             left_out.append("some records are damaged or were not kept")
         if count := len(replayed.net.left_out):
