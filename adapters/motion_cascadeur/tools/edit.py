@@ -4,14 +4,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from motion_cascadeur.arguments import TabWrite
+from motion_cascadeur.arguments import TabEdit
 from motion_cascadeur.character_arguments import POSES_LIMIT, CharacterId
 from motion_cascadeur.operations import FIELDS, Operation
 
 _FORMS = " ".join(f"{name}({fields.replace(' ', ', ')})" for name, fields in FIELDS.items())
 
 
-class CascadeurEdit(TabWrite):
+class CascadeurEdit(TabEdit):
     """Animate a Cascadeur character in one call. The ops run in order, each on the results of those
     before; if one fails, none stays. The only character needs no id, and the clip grows as needed.
     pose: `roles` maps body, pelvis, chest, head, or left_/right_ hand, foot, elbow, knee to {at |
@@ -23,7 +23,6 @@ class CascadeurEdit(TabWrite):
     or range where this character stands. attach makes a prop follow a role. `only` lists roles."""
 
     title = "Edit a character's animation"
-    edit_kind = "typed"
 
     ops: Annotated[list[Operation], Meta(min_length=1, max_length=POSES_LIMIT, description=_FORMS)]
     character_id: CharacterId | None = None
