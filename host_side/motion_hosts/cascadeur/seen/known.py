@@ -36,6 +36,8 @@ class KnownTrack:
         self.holds: dict[int, str] = {}
         self.poses: dict[str, list[Attribute]] = {}
         """By object, the attributes that reads show."""
+        self.objects: list[str] = []
+        """Those that were on it when it was last read."""
         self.fresh: Spans = []
         """The frames that have been read since the app last logged a step of the artist's."""
         self._covered: Spans = []

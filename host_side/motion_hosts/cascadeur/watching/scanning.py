@@ -55,6 +55,7 @@ class Scanner:
         self._tab.watch.take(subject, found, tracks, self._count, self._by)
         if with_values:
             known = self._tab.watch.known(track)
+            known.objects = [node.key for node in subject.track_of]
             known.fresh = joined([*known.fresh, *spans])
 
     def read_some(self, todo: dict[str, Spans], seconds: float, most: float = math.inf) -> None:

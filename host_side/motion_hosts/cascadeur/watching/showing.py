@@ -28,14 +28,15 @@ _NAME_LENGTH = 30
 
 def show(context: TabContext, nodes: Iterable[Node], frames: Collection[int] = ()) -> None:
     """The reply lists these objects: on `frames`, or else over the clip."""
-    found: dict[Any, Shown] = {}
+    found: dict[str, Shown] = {}
     for node in nodes:
         if isinstance(node, SceneObject):  # It was found by its name.
             show_name(context, node.name, node.id, node.track and node.track.id)
             shown = node.track and _shown(context, node.track, frames)
-        elif not (shown := found.get(node.id)) and (track := track_holding(node.scene, node.id)):
+        elif not (shown := found.get(node.key)) and (track := track_holding(node.scene, node.id)):
             shown = _shown(context, track, frames)
-            found |= dict.fromkeys(track.layer.obj_ids, shown)
+            known = context.tab.watch.known(track)
+            found |= dict.fromkeys(known.objects if known.fresh else (), shown)
         if shown:
             shown.nodes.append(node)
 
@@ -56,11 +57,11 @@ def show_name(context: TabContext, name: str, object_id: Any, track_id: Any) -> 
 def record_shown(context: TabContext) -> Generator[None, None, Result]:
     """Count the shown tracks as seen. Gives the fields that name the locked ones."""
     tab, viewer, watch = context.tab, context.viewer, context.tab.watch
-    scanner, todo = None, {}
+    scanner, todo, read = None, {}, tab.scene.data_viewer().get_data_value
     locks = locks_named(shown.track for shown in context.shown.values())
     for shown in context.shown.values():
         track, known = shown.track, watch.known(shown.track)
-        if not _is_as_known(tab.scene, known, shown):
+        if not _is_as_known(read, known, shown):
             scanner = scanner or Scanner(tab)
             nearby = around(track, min(shown.frames), _NEARBY)
             scanner.read(track, joined([*spans_of(shown.frames), nearby]))
@@ -87,9 +88,9 @@ def _shown(context: TabContext, track: Track, frames: Collection[int]) -> Shown:
     return shown
 
 
-def _is_as_known(scene: Any, known: KnownTrack, shown: Shown) -> bool:
+def _is_as_known(read: Any, known: KnownTrack, shown: Shown) -> bool:
     """The shown values alone, with a call for each."""
-    track, read = shown.track, scene.data_viewer().get_data_value
+    track = shown.track
     attributes = [each for node in shown.nodes for each in known.poses.get(node.key, ())]
     for frame in shown.frames:
         holds = known.holds.get(frame)
