@@ -163,6 +163,14 @@ def test_the_refusal_gives_both_values(actor):
     assert "artist moved right_hand.center at frame 10 by" in message
 
 
+def test_a_new_key_is_measured_from_the_in_between_that_was_read(actor):
+    pose = hand_at(actor, 15)
+    actor.shot.artist(*move(HAND, 15))
+    moved, keyed = actor.call("set_semantic_pose", frame=15, pose=pose).error["changes"]
+    assert (moved["role"], moved["frames"]) == ("right_hand", [15])
+    assert moved["distance_cm"] == pytest.approx(2, abs=0.1) and keyed["what"] == "keys_added"
+
+
 def test_a_read_after_the_change_lets_the_write_pass_even_with_no_line_in_the_log(actor):
     pose = hand_at(actor, 10)
     actor.shot.artist("stand", (2, 0, 0))

@@ -1,5 +1,6 @@
 """No edit overwrites or deletes what someone else has changed since its caller last saw it."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -8,6 +9,7 @@ from ..context import TabContext
 from ..failures import Refusal
 from ..frames import frame_count
 from ..recording.capture import Capture, capture
+from ..recording.spans import Spans
 from ..recording.subjects import Subject
 from ..replies import take_fitting
 from ..seen.changes import ARTIST, BAKED, HOLDS, KEY, Author, Change
@@ -82,13 +84,13 @@ class Guard:
             for frame in self._intent.written:
                 viewer.note_written(frame, [(key, HOLDS)])
 
-    def note_rollback(self, targets: list[tuple[Subject, Capture]]) -> None:
+    def note_rollback(self, spans: Spans) -> None:
         """What a rollback has left or taken back is the caller's too."""
         scene, by = self._context.tab.scene, self._context.author
-        for subject, target in targets:
+        for subject in self._subjects:
             with suppress(RuntimeError, Refusal):  # The edit's own failure is what counts.
                 tracks = subject.read_tracks(scene)
-                found = capture(scene, subject, target.spans, tracks=tracks)
+                found = capture(scene, subject, spans, tracks=tracks)
                 self._context.tab.watch.take(subject, found, tracks, frame_count(scene), by)
 
     def _take(
@@ -125,11 +127,22 @@ class Guard:
                 elif section and (with_new_keys or frame not in self._intent.written):
                     yield from (c for c in unseen.get(frame, {}).values() if c.channel == HOLDS)
 
+    def _against_in_betweens(self, changes: list[Change]) -> Iterator[Change]:
+        """For the message alone: how far a new key is from the in-between that a read showed."""
+        for key in (c for c in changes if c.channel == HOLDS and c.old is None):
+            known = self._context.tab.watch.tracks[key.track]
+            for attribute, old in self._viewer.in_betweens.get((key.track, key.frame), ()):
+                [new] = known.values(key.frame, [attribute])
+                if math.dist(old, new) > attribute.kind.tolerance:
+                    yield key._replace(channel=attribute.key, old=old, new=new, attribute=attribute)
+
     def _refusal(self, changes: list[Change]) -> Refusal:
         context = self._context
         changes = list({change.place: change for change in changes}.values())
         self._viewer.sighting(context.attempt).changes += changes
-        entries = [told for told, _ in Wording(context.tab).entries(changes)]
+        wording = Wording(context.tab)
+        found = [*wording.entries(self._against_in_betweens(changes)), *wording.entries(changes)]
+        entries = [told for told, _ in found]
         said = "; ".join(map(sentence, entries[:_SAID]))
         more = f"; and {len(entries) - _SAID} more changes" if len(entries) > _SAID else ""
         return Refusal(

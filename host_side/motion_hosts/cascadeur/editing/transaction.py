@@ -313,7 +313,7 @@ class Edit:
         self._cause, self._rollback = cause, done
         done.run()
         if done.was_needed:
-            self.guard.note_rollback(done.targets)
+            self.guard.note_rollback(self.spans)
         if isinstance(cause, Refusal) and not (done.steps or done.was_needed):
             return Refusal(cause.code, cause.message, **cause.details)
         return self._failure(done.is_verified)

@@ -67,11 +67,9 @@ class KnownTrack:
                 differences += self._take_row(frame, row, ours, values)
         return differences
 
-    def has_pose(self, frame: int, attributes: list[Attribute], numbers: list[Any]) -> bool:
-        """Whether these attributes are known to have just these values."""
+    def values(self, frame: int, attributes: list[Attribute]) -> list[list[float]]:
         starts, row = self._starts, self._row(frame).tolist()
-        known = [row[starts[a.key] : starts[a.key] + a.kind.width] for a in attributes]
-        return bool(known == np.array(numbers, np.float32).tolist())
+        return [row[starts[a.key] : starts[a.key] + a.kind.width] for a in attributes]
 
     def _take_holds(
         self, spans: Spans, held: list[int], sections: dict[int, Section]

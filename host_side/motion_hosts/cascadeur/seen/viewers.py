@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..recording.attributes import Attribute
 from ..replies import Result
 from .changes import Change
 
 _REPLIES_OUT = 64
 _NEWS_PER_PLACE = 8
+_IN_BETWEENS = 128
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Viewer:
         """By track, frame and channel. `old` is what it saw last."""
         self.names: dict[str, Any] = {}
         """What each object's name meant when a read showed it."""
+        self.in_betweens: dict[tuple[str, int], list[tuple[Attribute, list[float]]]] = {}
+        """By track and frame, the latest that reads showed. They are never grounds to refuse."""
         self.news: dict[Any, list[Change]] | None = None
         """By place, others' changes since it last asked. None until it starts watching."""
         self.listing: list[tuple[Result, list[Change]]] = []
@@ -89,6 +93,12 @@ class Viewer:
 
     def note_written(self, frame: int, channels: Collection[Any]) -> None:
         self.wrote.setdefault(frame, set()).update(channels)
+
+    def note_in_between(self, track: str, frame: int, pose: list[tuple[Attribute, Any]]) -> None:
+        self.in_betweens.pop((track, frame), None)
+        self.in_betweens[track, frame] = pose
+        if len(self.in_betweens) > _IN_BETWEENS:
+            del self.in_betweens[next(iter(self.in_betweens))]
 
     def forget(self, change: Change) -> None:
         frames = self.unseen[change.track]

@@ -8,8 +8,11 @@ then also the keys nearby. A change that a read did not find stays unseen, which
 from collections.abc import Collection, Generator, Iterable
 from typing import Any
 
+import numpy as np
+
 from ..context import Shown, TabContext
 from ..nodes import Node
+from ..recording.attributes import Attribute
 from ..recording.spans import Spans, covers, joined, spans_of
 from ..replies import Result
 from ..scene_objects import SceneObject
@@ -65,6 +68,10 @@ def record_shown(context: TabContext) -> Generator[None, None, Result]:
             scanner = scanner or Scanner(tab)
             nearby = around(track, min(shown.frames), _NEARBY)
             scanner.read(track, joined([*spans_of(shown.frames), nearby]))
+        if len(shown.frames) == 1 and (frame := min(shown.frames)) not in known.holds:
+            attributes = _poses(known, shown)
+            pose = zip(attributes, _values(read, attributes, frame), strict=True)
+            viewer.note_in_between(known.key, frame, list(pose))
         is_wide = known.key not in viewer.tracks or not shown.frames
         if is_wide and (rest := _all_but(known.fresh)):
             todo[known.key] = rest
@@ -90,18 +97,23 @@ def _shown(context: TabContext, track: Track, frames: Collection[int]) -> Shown:
 
 def _is_as_known(read: Any, known: KnownTrack, shown: Shown) -> bool:
     """The shown values alone, with a call for each."""
-    track = shown.track
-    attributes = [each for node in shown.nodes for each in known.poses.get(node.key, ())]
+    attributes = _poses(known, shown)
     for frame in shown.frames:
         holds = known.holds.get(frame)
-        if not covers(known.fresh, frame) or track.layer.is_key(frame) != (holds == KEY):
+        if not covers(known.fresh, frame) or shown.track.layer.is_key(frame) != (holds == KEY):
             return False
-        if holds:
-            values = ((a.kind.to_numbers, read(a.id, frame)) for a in attributes)
-            numbers = [convert(value) if convert else value for convert, value in values]
-            if not known.has_pose(frame, attributes, numbers):
-                return False
+        if holds and known.values(frame, attributes) != _values(read, attributes, frame):
+            return False
     return True
+
+
+def _poses(known: KnownTrack, shown: Shown) -> list[Attribute]:
+    return [each for node in shown.nodes for each in known.poses.get(node.key, ())]
+
+
+def _values(read: Any, attributes: list[Attribute], frame: int) -> Any:
+    values = ((each.kind.to_numbers, read(each.id, frame)) for each in attributes)
+    return np.array([convert(v) if convert else v for convert, v in values], np.float32).tolist()
 
 
 def _all_but(spans: Spans) -> Spans:
