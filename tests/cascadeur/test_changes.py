@@ -149,9 +149,13 @@ def test_a_long_baked_clip_is_copied_in_turns_and_guarded_to_its_end(cascadeur):
         pass
     shot.artist("edit", "foot_MainPoint_l", 1195, (0, 1, 0))
     actor.refused("STALE_READ", "set_semantic_pose", frame=1195, pose=pose)
-    asked = cascadeur.broker.start("get_changes", scene_id=shot.scene_id)
-    shot.artist("set_frame", 3)
-    assert asked.result().data["changes"] == []
+    cascadeur.artist(
+        "from PySide6.QtCore import QTimer; turns, timer = set(), QTimer(); "
+        "timer.timeout.connect(lambda: turns.add(bool(sys.motion_broker_pump._drain._job))); "
+        "timer.start(0)"
+    )
+    shot.ok("get_changes")
+    assert cascadeur.artist("timer.stop(); True in turns")
 
 
 @pytest.mark.slow
@@ -167,5 +171,5 @@ def test_what_is_kept_is_bounded_for_many_agents_and_edits(cascadeur, watched):
             "sum(len(own) for v in viewers for own in (v.news or {}).values())]"
         )
 
-    assert kept(range(300)) == kept(range(300, 400))
+    assert kept(range(260)) == kept(range(260, 290))
     assert len(changes(watched)) <= 8

@@ -108,14 +108,32 @@ def pose_from_another_frame(actor):
     return move(HAND, 10), *edit_with(actor, from_frame=0)
 
 
+def operation(name, step=None, **op):
+    def write(actor):
+        actor.shot.ok("get_keys")
+        given = {"character_id": actor.id, "ops": [{"op": name, **op}]}
+        return step or move(HAND, 10), "cascadeur_edit", given
+
+    write.__name__ = f"{name}_operation"
+    return write
+
+
 WRITES = [
     *(semantic_pose, pose_sequence, character_pose, fingers, mirror, retime, key_deletion),
     *(deletion_of_a_new_key, interpolation, transform, joint_pose, joint_transform, pose_file),
     *(pose_by_intent, pose_from_another_frame),
+    operation("retime", start=10, end=10, by=3),
+    operation("copy", source={"start": 0, "end": 5}, frame=8),
+    operation("keys", action="delete", frames=[10]),
+]
+WHOLE_CLIP_WRITES = [
+    operation("trim", move(HAND, 30), start=0, end=20),
+    operation("loop", move(HAND, 30)),
+    operation("attach", move("Cube", 30), object="Cube", role="right_hand"),
 ]
 
 
-@pytest.mark.parametrize("write", WRITES)
+@pytest.mark.parametrize("write", [*WRITES, *WHOLE_CLIP_WRITES])
 def test_a_write_over_the_artists_change_is_refused_once(actor, write):
     step, tool, arguments = write(actor)
     actor.shot.artist(*step)
@@ -169,6 +187,22 @@ def test_a_new_key_is_measured_from_the_in_between_that_was_read(actor):
     moved, keyed = actor.call("set_semantic_pose", frame=15, pose=pose).error["changes"]
     assert (moved["role"], moved["frames"]) == ("right_hand", [15])
     assert moved["distance_cm"] == pytest.approx(2, abs=0.1) and keyed["what"] == "keys_added"
+
+
+def test_unbaking_does_not_drop_a_baked_frame_that_the_artist_changed(shot):
+    shot.artist("set_interpolation", "Cube", "FIXED", [0])
+    shot.ok("get_transform", **CUBE)
+    shot.cascadeur.artist(
+        "scene = app.current_scene().domain_scene(); data = scene.behaviour_viewer()\n"
+        "[cube] = scene.model_viewer().get_objects('Cube')\n"
+        "place = data.get_behaviour_data(data.get_behaviour_by_name(cube, 'Transform'), "
+        "'local_position')\n"
+        "new = scene.data_viewer().get_data_value(place, 20) + 1\n"
+        "scene.modify('Move', lambda model, *_: model.data_editor().set_data_value(place, 20, new))"
+    )
+    key = {"object": "Cube", "interpolation": "LINEAR"}
+    shot.ok("set_keyframe", **key, frame=25)
+    assert "at frame 20" in shot.refused("STALE_READ", "set_keyframe", **key, frame=10)
 
 
 def test_a_read_after_the_change_lets_the_write_pass_even_with_no_line_in_the_log(actor):

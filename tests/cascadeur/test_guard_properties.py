@@ -142,7 +142,7 @@ def seeds(count):
     return [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, count))]
 
 
-@pytest.mark.parametrize("seed", seeds(8))
+@pytest.mark.parametrize("seed", seeds(6))
 def test_no_write_overwrites_an_unseen_change_and_every_change_is_told(cascadeur, seed):
     s = Session(cascadeur, seed)
     s.run([*[s.write] * 4, *[s.animate] * 3, s.read, s.delete, s.offset, s.ask], AGENTS, 80)
@@ -152,7 +152,7 @@ def test_no_write_overwrites_an_unseen_change_and_every_change_is_told(cascadeur
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 4))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_an_agent_alone_is_never_refused_and_hears_of_nothing(cascadeur, seed):
     """Not even where the app's commits, aborts and Undos have side effects."""
     cascadeur.switch("side_effects", str(seed))

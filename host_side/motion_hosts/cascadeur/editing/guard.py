@@ -122,6 +122,7 @@ class Guard:
                     if is_mine or (is_set and change.channel == HOLDS):
                         yield change
             for frame, section in self._intent.sections.get(key, {}).items():
+                yield from _lost_with_baking(track, frame, section, unseen)
                 if frame in track.native_sections:
                     yield from _lost_with_section(track, frame, section, unseen)
                 elif section and (with_new_keys or frame not in self._intent.written):
@@ -165,8 +166,15 @@ def _lost_with_section(
         if not track.has_interval(frame):  # The app chose its mode.
             changed.discard("interpolation")
         yield from (c for c in here if c.channel in changed or (changed and c.new == KEY))
-    if present.interpolation == FIXED and (section is None or section.interpolation != FIXED):
-        for baked in (f for f in unseen if f > frame and track.start_of(f) == frame):
+
+
+def _lost_with_baking(
+    track: Track, frame: int, section: Section | None, unseen: dict[int, dict[Any, Change]]
+) -> Iterator[Change]:
+    """Baked frames keep their values only while their interval stays FIXED."""
+    start, stays = track.start_of(frame), section and section.interpolation == FIXED
+    if track.section(start).interpolation == FIXED and not stays and (section or frame == start):
+        for baked in (f for f in unseen if f > frame and track.start_of(f) == start):
             yield from (c for c in unseen[baked].values() if c.attribute or c.new == BAKED)
 
 

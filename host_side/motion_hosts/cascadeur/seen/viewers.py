@@ -6,7 +6,7 @@ from typing import Any
 
 from ..recording.attributes import Attribute
 from ..replies import Result
-from .changes import Change
+from .changes import HOLDS, Change
 
 _REPLIES_OUT = 64
 _NEWS_PER_PLACE = 8
@@ -76,6 +76,8 @@ class Viewer:
         """Someone else's."""
         if earlier := self.unseen_at(*change.place):
             self._keep(earlier._replace(new=change.new, by=change.by))
+            if change.channel == HOLDS and earlier.old is change.new is None:
+                self._forget_with_key(change)
         elif change.track in self.tracks or self._has_written(change):
             self._keep(change)
         if self.news is not None:
@@ -113,6 +115,12 @@ class Viewer:
         self.unseen.pop(key, None)
         if self.news:
             self.news = {place: own for place, own in self.news.items() if place[0] != key}
+
+    def _forget_with_key(self, gone: Change) -> None:
+        """A key that it never saw has gone again, and with it all that was changed on it."""
+        for change in list(self.unseen[gone.track][gone.frame].values()):
+            if change.channel != HOLDS:
+                self.forget(change)
 
     def _has_written(self, change: Change) -> bool:
         channel = change.attribute.id if change.attribute else (change.track, change.channel)

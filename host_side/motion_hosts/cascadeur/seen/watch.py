@@ -7,7 +7,7 @@ from ..recording.capture import Capture
 from ..recording.spans import Spans
 from ..recording.subjects import Subject
 from ..tracks import Track
-from .changes import ARTIST, SCENE, Author, Change
+from .changes import ARTIST, HOLDS, SCENE, Author, Change
 from .known import Difference, KnownTrack
 from .viewers import Viewer
 
@@ -63,6 +63,15 @@ class Watch:
             if new is None:
                 self.outline.pop(entry, None)
         self._spread(SCENE, differences, by)
+
+    def news_for(self, viewer: Viewer) -> list[Change]:
+        """Without what was changed on keys that came and went."""
+        news = viewer.news or {}
+        for track, frame, channel in list(news):
+            is_gone = track != SCENE and frame not in self.tracks[track].holds
+            if is_gone and (track, frame, HOLDS) not in news:
+                del news[track, frame, channel]
+        return [change for own in news.values() for change in own]
 
     def forget_track(self, key: str) -> None:
         del self.tracks[key]
