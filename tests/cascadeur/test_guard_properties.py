@@ -116,13 +116,16 @@ class Session:
         for change in self.shot.ok("get_changes", agent=agent)["changes"]:
             if (thing := change.get("role") or change.get("object")) in self.things:
                 is_pose = change["what"] in ("moved", "keys_added", "keys_removed")
-                told |= {((thing, frame), change["by"]) for frame in change["frames"] if is_pose}
+                for place in ((thing, frame) for frame in change["frames"] if is_pose):
+                    told.add((place, change["by"]))
+                    # News of a key that it has read since tells it nothing of the value.
+                    if change["what"] != "keys_added" or self.seen[agent][place] is None:
+                        self.seen[agent][place] = self.state[place]
         authors = self.authors[agent]
         assert told <= {(place, by) for place, own in authors.items() for by in own - {agent}}
         for place, own in authors.items():
             if agent not in own and apart(self.asked[agent][place], self.state[place]) > SURE:
                 assert any((place, by) in told for by in own), f"{place} was not told"
-        self.seen[agent] |= {place: self.state[place] for place, _ in told}
         self.asked[agent], self.authors[agent] = self.state, {}
         self.reports += len(told)
 

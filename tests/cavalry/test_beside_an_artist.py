@@ -71,7 +71,9 @@ class Session:
         ] * 2
         choices.append(({"op": "delete"}, "deleteLayer(id)", None))
         if self.scene[name]["parent"] == "compNode#1" != parent:
-            choices.append(({"op": "parent", "parent": parent}, f"parent(id, {parent!r})", ["parent"]))
+            choices.append(
+                ({"op": "parent", "parent": parent}, f"parent(id, {parent!r})", ["parent"])
+            )
         op, call, paths = self.chance.choice(choices)
         return name, op | {"layer": name}, f"var id = {id!r}; api.{call}", paths
 

@@ -141,8 +141,7 @@ class Guard:
         context = self._context
         changes = list({change.place: change for change in changes}.values())
         self._viewer.sighting(context.attempt).changes += changes
-        wording = Wording(context.tab)
-        found = [*wording.entries(self._against_in_betweens(changes)), *wording.entries(changes)]
+        found = Wording(context.tab).entries([*self._against_in_betweens(changes), *changes])
         entries = [told for told, _ in found]
         said = "; ".join(map(sentence, entries[:_SAID]))
         more = f"; and {len(entries) - _SAID} more changes" if len(entries) > _SAID else ""

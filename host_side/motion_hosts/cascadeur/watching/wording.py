@@ -33,20 +33,16 @@ class Wording:
         self._tracks: dict[str, Result] = {}
 
     def entries(self, changes: Iterable[Change]) -> list[Entry]:
-        """One for each author, kind of change and role, object or track; the oldest first."""
-        changes = sorted(changes, key=lambda change: change.serial)
-        leaders = {(*_spot(c), c.by): c for c in changes if _is_arrival_or_loss(c)}
+        """One for each author, kind of change and role, object or track."""
+        changes = sorted(changes, key=lambda change: (not _comes_or_goes(change), change.serial))
+        leaders = {(c.channel[1], c.by): c for c in changes if _comes_or_goes(c)}
         groups: dict[Any, list[Change]] = defaultdict(list)
-        followers: dict[Any, list[Change]] = defaultdict(list)
         for change in changes:
-            # A new key's values and traits are part of its arrival, as a new object's track is.
-            leader = leaders.get((*_spot(change), change.by), change)
-            is_own = leader is change or _is_arrival_or_loss(change)
-            (groups if is_own else followers)[self._group(change if is_own else leader)] += [change]
-        return [
-            ({**self._describe(own), "by": own[0].by.name}, own + followers[key])
-            for key, own in groups.items()
-        ]
+            # An object's parent and track come and go with it, as a track's lock does.
+            is_part = change.track == SCENE and not _comes_or_goes(change)
+            leader = leaders.get((change.channel[1], change.by), change) if is_part else change
+            groups[self._group(leader)].append(change)
+        return [({**self._describe(own), "by": own[0].by.name}, own) for own in groups.values()]
 
     def _group(self, change: Change) -> Any:
         if change.track == SCENE:
@@ -189,14 +185,9 @@ def sentence(told: Result) -> str:
     return f"{told['by']} {verb} track {told['track']} {when}"
 
 
-def _spot(change: Change) -> tuple[Any, ...]:
-    """A track's frame, or an object or track of the outline."""
-    return (change.channel[1],) if change.track == SCENE else (change.track, change.frame)
-
-
-def _is_arrival_or_loss(change: Change) -> bool:
+def _comes_or_goes(change: Change) -> bool:
     is_name = change.track == SCENE and change.channel[0] in ("object", "track_name")
-    return (is_name or change.channel == HOLDS) and None in (change.old, change.new)
+    return is_name and None in (change.old, change.new)
 
 
 def _numbers(attribute: Attribute, numbers: list[float]) -> Any:
