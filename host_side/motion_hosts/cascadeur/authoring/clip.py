@@ -131,9 +131,9 @@ class Clip:
         return Capture(self.subject.key, self.subject.layout, [], frames, rows, {})
 
     def note(self, frames: Array, rows: Values) -> None:
-        """Keep the first sighting of each frame, so that a later change to it shows."""
-        for frame, row in zip(frames.tolist(), rows, strict=True):
-            self.known.setdefault(frame, row)
+        """Keep the first sighting of each value, so that a later change to it shows."""
+        known = self.recall(frames)
+        self.known.update(zip(frames.tolist(), np.where(np.isnan(known), rows, known), strict=True))
 
     def recall(self, frames: Array) -> Values:
         blank = np.full(self.subject.width, np.nan, np.float32)

@@ -21,9 +21,10 @@ from ..bounds import Bounds, fit_bounds, write_bounds
 from ..context import EditPhase, TabContext
 from ..editing.key_plans import declare_differences, declare_plan
 from ..editing.policy import custom_tangents_refusal, protect_tracks
+from ..editing.second_look import commands_in
 from ..editing.transaction import Edit
 from ..editing.writing import resize
-from ..failures import Mismatch, Refusal
+from ..failures import Failure, Mismatch, Refusal
 from ..frames import frame_count
 from ..native import interpolate, modify
 from ..recording.capture import Capture, Values, beyond_tolerance, capture, first_marked
@@ -35,6 +36,7 @@ from ..tab import Grip
 from ..tracks import FIXED, Track
 from .changes import Change, Plan
 from .clip import Clip
+from .interruptions import as_left, interrupted, require_uninterrupted, with_later_work
 from .storing import Storing
 from .turns import OPEN_TRANSACTION, Work, windows
 
@@ -43,8 +45,10 @@ T = TypeVar("T")
 LAST_FRAME = 20_000
 
 _FRAMES_PER_TURN = 300
-_FRAMES_PER_TRANSACTION = 3000
-"""More, as each transaction is an Undo step of the artist's."""
+_FRAMES_PER_TRANSACTION = 1000
+_FRAMES_AS_ONE_STEP = 4000
+"""Each transaction is an Undo step of the artist's, so work that may fit in one gets more."""
+_LONG_WRITE = 500
 _SAMPLES = 16
 """Of the written frames, so many are checked for rigid bodies that have come apart."""
 _FRAMES_NOTED = 400
@@ -71,8 +75,10 @@ class ClipEdit(Edit):
         self.reshaped: Spans = []
         """For each write of the character, the frames whose poses it can have changed."""
         self._locked = dict(self.protected)
-        self._gap_limit = _GAP_LIMIT
+        self._gap_limit, self._budget = _GAP_LIMIT, _FRAMES_AS_ONE_STEP
         self._editors: tuple[Any, Any] = (None, None)
+        self._left: list[Clip] = []
+        """Once the artist has taken a step between our turns: the clips as of our last commit."""
         self._read_after: list[Capture] = []
         self._in_betweens: dict[Subject, dict[int, Values]] = {}
 
@@ -107,6 +113,9 @@ class ClipEdit(Edit):
         yield from self._cover(self._reach_of(clip, plan, frames), frames)
         if not change.is_declared:
             declare_differences(self, clip.subject, clip.as_capture(change.frames, change.rows))
+        if len(frames) > _LONG_WRITE:
+            self._budget = _FRAMES_PER_TRANSACTION
+            self.guard.require_seen()
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         if frames[-1] >= clip.count:
@@ -115,7 +124,10 @@ class ClipEdit(Edit):
         storing = Storing(self, clip, change._replace(plan=plan))
         for window in windows(len(frames)):
             yield OPEN_TRANSACTION
-            storing.store(*self._editors, frames[window.start], frames[window.stop - 1])
+            first, last = frames[window.start], frames[window.stop - 1]
+            if self._left:
+                require_uninterrupted(clip, first, last)
+            storing.store(*self._editors, first, last)
             yield 3 * (window.stop - window.start)
         yield OPEN_TRANSACTION
         interpolate(self._editors[1])
@@ -160,29 +172,45 @@ class ClipEdit(Edit):
     def _in_turns(self, work: Work[T]) -> Generator[None, None, T]:
         result: list[T] = []
 
-        def advance(budget: int, is_open: bool) -> bool:
+        def advance(is_open: bool) -> bool:
             """Gives whether it has stopped for want of a transaction."""
+            spent = 0
             try:
-                while budget > 0:
+                while spent < (self._budget if is_open else _FRAMES_PER_TURN):
                     if (done := next(work)) == OPEN_TRANSACTION and not is_open:
                         return True
-                    budget -= max(done, 0)
+                    spent += max(done, 0)
             except StopIteration as end:
                 result.append(end.value)
             return False
 
         def inside(model: Any, updater: Any) -> None:
             self._editors = model, updater
-            advance(_FRAMES_PER_TRANSACTION, is_open=True)
+            advance(is_open=True)
+            self._budget = _FRAMES_PER_TRANSACTION
             self.guard.require_seen()
 
         while True:
-            if advance(_FRAMES_PER_TURN, is_open=False):
+            if advance(is_open=False):
                 modify(self.scene, self.label, inside)
                 self._steps_made += 1
+                self._left = [as_left(clip) for clip in self.clips.values() if self._left]
             if result:
                 return result[0]
+            yield from self._next_turn()
+
+    def _next_turn(self) -> Generator[None, None, None]:
+        with commands_in(self.scene) as commands:
             yield from self.context.tabs.next_turn(self.context.tab)
+        if commands and not self._left:
+            self._left = list(map(as_left, self.clips.values()))
+
+    def _roll_back(self, cause: Exception, *, is_autoposed: bool = False) -> Failure:
+        for index, left in enumerate(self._left):
+            self._steps_made = 0  # Undo would come to the artist's steps too.
+            self.before[index], where = with_later_work(left, self.before[index])
+            cause = interrupted(where) if where else cause
+        return super()._roll_back(cause, is_autoposed=is_autoposed)
 
     def _finished(self, work: Work[T]) -> Work[T]:
         result = yield from work
@@ -215,6 +243,8 @@ class ClipEdit(Edit):
         parts = yield from self._captured(new, self.tracks, self.frame_count)
         for part in zip(*parts, strict=True):
             self.guard.note_before(list(part), self.frame_count)
+            for clip, found in zip(self.clips.values(), part, strict=True):
+                clip.note(found.frames, found.values)
         if self.context.edit_phase is EditPhase.PREPARING:
             yield OPEN_TRANSACTION
             stored = {min(frame, self.frame_count - 1) for frame in _sample(written)}

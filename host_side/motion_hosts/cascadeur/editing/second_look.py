@@ -1,7 +1,7 @@
 """Reading a pose again in a later turn, by which time AutoPosing may have posed it anew."""
 
-from collections.abc import Collection, Generator
-from contextlib import suppress
+from collections.abc import Collection, Generator, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,24 +28,31 @@ class Change(NamedTuple):
     may_be_the_artists: bool
 
 
-def change_in_next_turn(
-    context: TabContext, left: list[tuple[Subject, Capture]], frames: Collection[int]
-) -> Generator[None, None, Change | None]:
-    """Whether the Points on `frames` are no longer as `left`. No other request runs meanwhile."""
-    scene, commands = context.tab.scene, []
+@contextmanager
+def commands_in(scene: Any) -> Iterator[list[str]]:
+    """Collects the steps and Undos that the app logs for a scene meanwhile."""
+    commands: list[str] = []
 
     def on_message(source: Any, message: str, *_others: object) -> None:
-        if source == scene and "command" in message.lower():  # So the app logs a step or an Undo.
+        if source == scene and "command" in message.lower():
             commands.append(message)
 
     subscription = event_message_manager.subscribe(on_message)
     try:
+        yield commands
+    finally:
+        event_message_manager.unsubscribe(subscription)
+
+
+def change_in_next_turn(
+    context: TabContext, left: list[tuple[Subject, Capture]], frames: Collection[int]
+) -> Generator[None, None, Change | None]:
+    """Whether the Points on `frames` are no longer as `left`. No other request runs meanwhile."""
+    with commands_in(scene := context.tab.scene) as commands:
         for _ in range(_TRIES):
             with suppress(RuntimeError):
                 yield from context.tabs.next_turn(context.tab)
                 return _change(scene, left, frames, bool(commands))
-    finally:
-        event_message_manager.unsubscribe(subscription)
     raise Failure("failed", "HOST_ERROR", "The pose was written, but could not be read again.")
 
 
