@@ -100,7 +100,9 @@ def test_the_body_moves_and_turns_as_one_and_its_own_space_goes_with_it(actor):
     before = actor.points([10])[0]
     actor.edit(pose(10, body={"at": [200, 0, 50], "look_at": [500, 0, 50]}))
     after, centres = actor.points([10])[0], actor.centres(10)
-    assert np.allclose(*(np.linalg.norm(p[:, None] - p, axis=2) for p in (before, after)), atol=0.02)
+    assert np.allclose(
+        *(np.linalg.norm(p[:, None] - p, axis=2) for p in (before, after)), atol=0.02
+    )
     assert apart(centres["pelvis"][::2], [200, 50]) < 0.01 and actor.facing(10)[0] > 0.999
     assert abs(after[:, 1] - before[:, 1]).max() < 0.05
     actor.edit(pose(10, space="character", left_hand={"at": [20, 130, 40]}))
@@ -119,7 +121,7 @@ def test_an_elbow_swings_to_its_target_and_leaves_the_hand(actor):
 def test_fingers_curl_towards_the_palm_by_one_number(actor, shot):
     def reach(frame):
         """From each wrist to the last segment of its middle finger."""
-        joints = actor.ok("get_character_pose", frame=frame)["joint_state"]
+        joints = actor.ok("get_character_pose", frame=frame)["joints"]
         bound = actor.ok("get_hand_pose", frame=frame)["bindings"]
         tips = [joints[bound[side]["middle3"]["joint_id"]]["global"]["position"] for side in SIDES]
         centres = actor.centres(frame)
@@ -150,7 +152,7 @@ def test_poses_on_a_one_frame_scene_grow_the_clip_and_keep_each_other(cascadeur)
     assert actor.edit(hop)["frame_count"] == 21
     assert apart(actor.points([10]), waved) < 0.01
     assert 30 < actor.centres(15)["pelvis"][2] - first["pelvis"][2] < 70
-    assert actor.shot.tab["bounds"]["last_frame"] == 20
+    assert actor.shot.tab["last_frame"] == 20
 
 
 def test_operations_in_one_call_give_what_they_give_one_by_one(cascadeur):
@@ -183,7 +185,11 @@ def test_a_target_out_of_reach_is_refused_with_how_far_off_it_is(actor):
     [
         ("OUT_OF_REACH", {"pelvis": {"by": [0, 40, 0]}}, "planted left_foot"),
         ("OUT_OF_REACH", {"left_knee": {"by": [0, 0, -80]}}, "degrees"),
-        ("OUT_OF_REACH", {"head": {"look_at": [0, 150, -99]}, "chest": {"by": [0, 0, 0]}}, "degrees"),
+        (
+            "OUT_OF_REACH",
+            {"head": {"look_at": [0, 150, -99]}, "chest": {"by": [0, 0, 0]}},
+            "degrees",
+        ),
         ("OBJECT_NOT_UNIQUE", {"head": {"look_at": "Cubee"}}, "Cube"),
         ("FRAME_OUT_OF_RANGE", {"from_frame": 99}, "ends at frame 30"),
         ("INVALID_PARAMS", {"hand_l": {"by": [0, 1, 0]}}, "left_hand"),

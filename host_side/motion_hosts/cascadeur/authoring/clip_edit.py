@@ -96,6 +96,8 @@ class ClipEdit(Edit):
                 raise
             raise self._roll_back(cause) from cause
         self._run([], self._verify)
+        if len(self.frames) > _LONG_WRITE:  # AutoPosing shows on a few, and those are read again.
+            self.frames = {*_sample(sorted(self.frames)), self.scene.get_current_frame()}
         self.once_completed.append(self._fit_bounds)
         return result
 
@@ -245,6 +247,7 @@ class ClipEdit(Edit):
             self.guard.note_before(list(part), self.frame_count)
             for clip, found in zip(self.clips.values(), part, strict=True):
                 clip.note(found.frames, found.values)
+            yield len(part[0].frames) // 4
         if self.context.edit_phase is EditPhase.PREPARING:
             yield OPEN_TRANSACTION
             stored = {min(frame, self.frame_count - 1) for frame in _sample(written)}
@@ -271,6 +274,11 @@ class ClipEdit(Edit):
         frames = sorted(frames_in(self.spans))
         empty = [capture(self.scene, subject, [], tracks=tracks) for subject in self.subjects]
         parts = yield from self._captured(frames, tracks, frame_count(self.scene))
+        for part in (
+            zip(*parts, strict=True) if len(frames) > _LONG_WRITE and not self._left else ()
+        ):
+            self.guard.note_own(list(part), tracks)
+            yield len(part[0].frames)
         self._read_after = [_merged([one, *own]) for one, own in zip(empty, parts, strict=True)]
 
     def _capture(self, tracks: dict[str, Track]) -> list[Capture]:

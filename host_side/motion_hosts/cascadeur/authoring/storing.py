@@ -9,11 +9,13 @@ from ..editing.transaction import Edit
 from ..editing.writing import set_settings, write_back, write_values
 from ..failures import Mismatch
 from ..motion.rotations import Array, length
-from ..recording.capture import NOTICEABLE, Cells, Values, beyond_tolerance
+from ..recording.capture import NOTICEABLE, Values, beyond_tolerance
 from ..tracks import Track, write_sections
 from .changes import Change
 from .clip import Clip
 
+_HELD = 0.3
+"""The share of the tolerance that the solver's roundoff may take."""
 _SOLVER_LIMIT = 0.5
 """In cm. Operations give poses that the rig can hold, so the solver has little to correct."""
 
@@ -62,21 +64,23 @@ class Storing:
         off = subject.whole_channels(beyond_tolerance(subject, rows, present, NOTICEABLE)) & held
         cells = off | np.outer((off & is_solved).any(axis=1), is_solved)
         target = clip.as_capture(frames, np.where(cells, rows, np.nan))
-        if self._change.is_exact:
-            write_back(clip.scene, model, updater, subject, target)
-        else:
-            writes = set_settings(model, subject, target, cells)
-            write_values(clip.scene, model, updater, subject, writes)
-            solved = cells & is_solved & held
-            rows = self._checked(frames, rows, clip.now(frames, solved), solved)
+        write_values(
+            clip.scene, model, updater, subject, set_settings(model, subject, target, cells)
+        )
+        solved = cells & is_solved & held
+        found = np.where(solved, clip.now(frames, solved), rows)
+        if not self._change.is_exact:
+            self._require_near(frames, rows, found)
+            rows = found
+        elif (missed := beyond_tolerance(subject, rows, found, _HELD).any(axis=1)).any():
+            write_back(clip.scene, model, updater, subject, target.only(missed[:, None]))
         changed = np.unique(subject.attribute_at[cells.any(axis=0)]).tolist()
         self._edit.intent.allow_values(frames.tolist(), [subject.attributes[n].id for n in changed])
         clip.known.update(zip(frames.tolist(), np.where(held, rows, np.nan), strict=True))
 
-    def _checked(self, frames: Array, rows: Values, found: Values, solved: Cells) -> Values:
-        """The rows with the Points where the solver has put them."""
-        clip, taken = self._clip, np.where(solved, found, rows)
-        misses = np.nan_to_num(length(clip.points(taken) - clip.points(rows))[..., 0])
+    def _require_near(self, frames: Array, rows: Values, found: Values) -> None:
+        clip = self._clip
+        misses = np.nan_to_num(length(clip.points(found) - clip.points(rows))[..., 0])
         if misses.max(initial=0) > _SOLVER_LIMIT:
             row, index = np.unravel_index(misses.argmax(), misses.shape)
             track = clip.tracks.get(clip.point_tracks[index])
@@ -89,4 +93,3 @@ class Storing:
                 f"At frame {frames[row]}, the solver left {name} {misses[row, index]:.1f} cm from "
                 f"its place, and {_SOLVER_LIMIT} are allowed. {advice}",
             )
-        return taken

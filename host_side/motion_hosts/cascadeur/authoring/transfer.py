@@ -85,8 +85,10 @@ class Transfer:
         """Objects whose channels mean the same on both sides, as they are."""
         source, target = self._source, self._target
         old, new = (list(clip.character.points.values()) for clip in (source, target))
+        bearers = target.body.owners.copy()
+        bearers[target.body.mains] = target.body.parents  # A shoulder stays with the trunk.
         for point, other in point_pairs(source.body, target.body, self._mirror).items():
-            if not self._only or target.body.owners[point] in self._parts:
+            if not self._only or bearers[point] in self._parts:
                 yield old[other], new[point]
         if self._is_verbatim:
             named = {unprefixed(node.name): node for node in _carried_along(source)}

@@ -65,10 +65,14 @@ class Guard:
                         "the object to another track. Read it with get_transform, then call again.",
                     )
 
+    def note_own(self, after: list[Capture], tracks: Mapping[str, Track]) -> None:
+        """All that differs now is the caller's change. A long edit notes its parts ahead."""
+        self._take(after, tracks, frame_count(self._context.tab.scene), self._context.author)
+
     def note_after(self, after: list[Capture], tracks: Mapping[str, Track]) -> None:
-        """All that differs now is the caller's change, and it has seen what it wrote."""
-        viewer, count = self._viewer, frame_count(self._context.tab.scene)
-        self._take(after, tracks, count, self._context.author)
+        """As `note_own`, and the caller has seen what it wrote."""
+        viewer = self._viewer
+        self.note_own(after, tracks)
         written = self._unseen_under(self._intent.written, with_new_keys=True)
         for change in {each.place: each for each in written}.values():
             viewer.forget(change)
