@@ -10,7 +10,7 @@ import pytest
 IDS = "scene_id character_id"
 OFFSET = f"{IDS} frames offsets"
 ONE_JOINT = "scene root object frame position? rotation_wxyz?"
-BROKERS = {"list_hosts", "get_outcome", "lease_scene", "release_scene"}
+BROKERS = {"list_hosts", "get_outcome", "lease_scene", "release_scene", "get_changes", "undo_edit"}
 READS = {
     "ping_cascadeur": "",
     "get_bridge_capabilities": "",

@@ -108,7 +108,7 @@ def test_a_key_stays_for_another_channel_and_goes_with_the_last_edit_on_it(shot)
     assert shot.changes() == {}
 
 
-@pytest.mark.parametrize("frames", [(15, 15), (40, 40), (40, 35), (40, 60)])
+@pytest.mark.parametrize("frames", sampled([[15, 15], [40, 40], [40, 35], [40, 60]], [[40, 60]]))
 def test_two_agents_operations_come_off_first_one_first(actor, shot, frames):
     shot.mark()
     first = actor.ok("cascadeur_edit", ops=[lift("right", frames[0])])
@@ -204,6 +204,7 @@ def test_a_damaged_record_stops_no_other_call(cascadeur, shot):
     assert shot.changes()["objects"].keys() == {"prop_root", "prop_mid", "prop_tip"}
 
 
+@pytest.mark.slow
 def test_the_oldest_records_go_at_the_limit(own_cascadeur):
     app = own_cascadeur()
     shot = app.shot(characters=0)
