@@ -6,7 +6,7 @@ import pytest
 
 from tests.sampling import sampled
 
-AGENTS = ("ann", "bea")
+AGENTS = ("kim", "lee")
 DEFAULTS = {"opacity": 100, "scale.x": 1}
 GONE = None
 

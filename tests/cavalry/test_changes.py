@@ -50,6 +50,13 @@ def test_each_kind_of_change_is_told_once(watched):
         "api.reorder(value, group)": [("Value", "order", 0, 3)],
         "api.parent(box, group)": [("Box", "parent", "compNode#1", "group#1")],
         "api.set('compNode#1', {fps: 60})": [("Composition 1", "value", "fps", 25, 60)],
+        "api.set(api.createTimeMarker(7), {label: 'Beat'})": [
+            ("Composition 1", "marker", 7, None, ["Beat"])
+        ],
+        "api.setFrame(9); api.set(box, {'position.y': 4})": [("Box", "value", "position.y", 0, 4)],
+        "api.disconnect(value, 'id', dot, 'opacity')": [
+            ("Spot", "connection", "opacity", "value#1.id", None)
+        ],
         "api.createComp('Intro')": [("Intro", "added")],
         "api.deleteLayer(box)": [("Box", "deleted")],
     }
@@ -73,14 +80,14 @@ def test_only_others_changes_are_told_and_each_by_its_author(watched):
     def set_dot(agent, **values):
         watched.edit({"op": "set", "layer": "Dot", "values": values}, agent=agent)
 
-    changes(watched, agent="ann")
-    set_dot("ann", opacity=5, **{"scale.x": 2})
-    set_dot("bea", **{"scale.y": 3})
-    watched.edit({"op": "create", "type": "null", "name": "Mine"}, agent="ann")
+    changes(watched, agent="ida")
+    set_dot("ida", opacity=5, **{"scale.x": 2})
+    set_dot("jo", **{"scale.y": 3})
+    watched.edit({"op": "create", "type": "null", "name": "Mine"}, agent="ida")
     watched.artist("api.set(dot, {opacity: 100}); api.deleteLayer('null#1')")
-    assert sorted(brief(watched, agent="ann"), key=str) == [
+    assert sorted(brief(watched, agent="ida"), key=str) == [
         ("Dot", "value", "opacity", 5, 100, "artist"),
-        ("Dot", "value", "scale.y", 1, 3, "bea"),
+        ("Dot", "value", "scale.y", 1, 3, "jo"),
         ("Mine", "deleted", "artist"),
     ]
 

@@ -142,10 +142,10 @@ def test_deleting_a_group_is_refused_for_a_change_inside_it(desk, children):
 
 def test_another_agents_change_is_refused_by_name_across_brokers(desk, box):
     other = desk.studio.local_broker("--app", "cavalry")
-    other.ok("cavalry_execute_script", code=f"api.set({box!r}, {{opacity: 7}})", agent="bea")
-    assert refusal(desk, set_to(box, opacity=1))["changes"][0]["by"] == "bea"
+    other.ok("cavalry_execute_script", code=f"api.set({box!r}, {{opacity: 7}})", agent="cleo")
+    assert refusal(desk, set_to(box, opacity=1))["changes"][0]["by"] == "cleo"
     desk.edit(set_to(box, opacity=1))
-    error = other.call("cavalry_edit", ops=[set_to(box, opacity=2)], agent="bea").error
+    error = other.call("cavalry_edit", ops=[set_to(box, opacity=2)], agent="cleo").error
     assert error["code"] == "STALE_READ"
 
 
@@ -174,6 +174,7 @@ LONE_WORK = {
     "a driver": "var v = api.create('value'); api.connect(v, 'id', box, 'opacity', true)",
     "a new parent": "var g = api.create('group'); api.set(g, {rotation: 9}); api.parent(box, g)",
     "a copy inside": "var c = api.create('null'); api.parent(c, box); api.duplicate(c, true)",
+    "a marker": "api.set(api.createTimeMarker(7), {label: 'Beat'})",
     "a throw": "api.set(box, {opacity: 3}); throw 1",
     "deferred work": "Promise.resolve().then(() => api.set(box, {opacity: 3}))",
     "the selection": "api.select([box]); api.move(5, 5)",
@@ -248,3 +249,34 @@ def test_what_was_seen_outlasts_the_window(open_desk):
     desk.cavalry.control("close_window", title="motion-broker")
     desk.artist("api.set(box, {opacity: 40})")
     refusal(desk, set_to(box, opacity=1))
+
+
+@pytest.mark.parametrize("change", ["api.set(box, {opacity: 40})", "api.create('null', 'New')"])
+def test_a_restore_is_refused_for_unseen_work_since_its_checkpoint(desk, box, change):
+    desk.artist("api.set(box, {'scale.x': 2})")
+    checkpoint = desk.ok("cavalry_take_checkpoint").data["checkpoint"]
+    desk.script("api.create('group')")
+    desk.artist(change)
+    error = desk.refused("cavalry_restore_checkpoint", checkpoint=checkpoint)
+    assert (error["code"], "scale" in error["message"]) == ("STALE_READ", False)
+    desk.ok("cavalry_restore_checkpoint", checkpoint=checkpoint)
+    desk.edit(delete(box))
+
+
+def test_a_lone_agent_is_never_stale_whatever_the_side_effects(desk, box):
+    desk.switch("side_effects", 7)
+    never = {"op": "expression", "layer": box, "attr": "skew.x", "expression": "*2"}
+    states = set()
+    for number in range(12):
+        ops = [set_to(box, locked=False), key(box, number, rotation=number)]
+        results = [
+            desk.call("cavalry_edit", ops=ops),
+            desk.call("cavalry_edit", ops=[*ops, key(box, 50, rotation=1), never]),
+            desk.call("cavalry_execute_script", code=f"api.set({box!r}, {{opacity: {number}}})"),
+            desk.call("undo_edit"),
+        ]
+        assert not any("STALE_READ" in result.text for result in results)
+        states |= {result.state for result in results}
+        desk.artist(f"api.setFrame({number})")
+    assert {"completed", "rolled_back"} <= states
+    assert desk.ok("get_changes").data["changes"] == []

@@ -6,7 +6,7 @@
 const FIRST_LOOK_MS = 1;
 const LOOK_EVERY_MS = 250;
 
-/** @param {Drain} drain @returns {{chore?: Chore, choreTimer?: ChoreTimer}} */
+/** @param {Drain} drain @returns {{chore?: Chore, choreTimer?: ChoreTimer, beforeHandover?: () => void}} */
 function choresOf(drain) {
   return drain.toolState;
 }

@@ -8,7 +8,7 @@ const NOT_CONTENT = ["other", "dependencyGraph", "activeComp", "version"];
 const LISTS = ["nodes", "connections", "nodeMeta", "assets"];
 const USUAL_ENDING = /[,\s]"resourceType":\s*"cavalry\.scenefile",\s*"version":\s*"[\d.]+"\s*\}\s*$/;
 const CHANNEL = /\.[xyzrgba]$/;
-const RESTING_VALUES = new Map(Object.entries({ position: 0, rotation: 0, scale: 1 }));
+export const RESTING_VALUES = new Map(Object.entries({ position: 0, rotation: 0, scale: 1 }));
 
 /**
  * A vector at its default is left out whole. So where one channel is keyed, the others come and go

@@ -49,9 +49,11 @@ function isSameInput(earlier, later) {
 
 /** @param {string} id @param {Snapshot} before @param {Snapshot} after */
 export function realChanges(id, before, after) {
-  /** Every curve is fed by its comp. @param {Change} change */
+  /** Every curve is fed by its comp, and a comp by its markers. @param {Change} change */
   const isIdle = ({ path, before: was, after: is }) =>
-    isSameInput(was, is) || (path.includes("@") && isStockInput(plugOf(is ?? was), path.replace("@", ".")));
+    path === "timeMarkers" ||
+    isSameInput(was, is) ||
+    (path.includes("@") && isStockInput(plugOf(is ?? was), path.replace("@", ".")));
   return changesBetween(id, before, after).filter((change) => change.section !== "inputs" || !isIdle(change));
 }
 

@@ -7,7 +7,7 @@ import { takeWhileFits } from "../text.js";
 import { nameIn } from "./looks.js";
 import { movedByOthers } from "./order.js";
 import { layerRecord, noteLook, noteStack, offerLook } from "./records.js";
-import { copyScene, readCopy, watchFrom } from "./scene_copies.js";
+import { compareWithCopy, copyScene, readCopy, watchFrom } from "./scene_copies.js";
 import { deleterOf, makerOf, unseenChanges } from "./unseen.js";
 import { withWitness, witnessOf } from "./viewers.js";
 import { subjectOf, told, toldAddition, toldChanges } from "./wording.js";
@@ -15,7 +15,7 @@ import { subjectOf, told, toldAddition, toldChanges } from "./wording.js";
 /** @import { Context } from "../context.js" */
 /** @import { Look } from "./looks.js" */
 /** @import { StackSighting } from "./records.js" */
-/** @import { SavedScene } from "./saved_scene.js" */
+/** @import { Comparison } from "./saved_scene.js" */
 /** @import { Witness } from "./viewers.js" */
 /** @import { Told } from "./wording.js" */
 
@@ -73,16 +73,8 @@ function changesOfOrder(witness, holder, seen, now, arrived) {
   }));
 }
 
-/**
- * @param {Witness} witness @param {SavedScene} earlier @param {number} since @param {SavedScene} scene
- * @param {number} at @returns {Listed[]}
- */
-function changesOfScene(witness, earlier, since, scene, at) {
-  const { layers, holders } = scene.differencesFrom(earlier);
-  // Someone may have taken back what the agent did there, which leaves the two copies alike.
-  const touched = Object.keys(witness.shelf.read(`touched-by-${witness.key}`));
-  for (const id of touched) layers.add(id);
-  const [before, after] = [earlier.looksAt(layers), scene.looksAt(layers)];
+/** @param {Witness} witness @param {Comparison} comparison @param {number} since @param {number} at @returns {Listed[]} */
+function changesOfScene(witness, { layers, before, after, stacks }, since, at) {
   const values = [...layers].flatMap((id) => {
     const look = after.get(id);
     const entries = changesOfLayer(witness, id, since, before.get(id), look);
@@ -94,10 +86,10 @@ function changesOfScene(witness, earlier, since, scene, at) {
   });
   const arrivals = values.filter(({ entry }) => entry.change === "added" || entry.change === "parent");
   const arrived = new Set(arrivals.map(({ entry }) => entry.layer));
-  const orders = [...new Set([...holders, ...touched])].flatMap((holder) => {
-    const now = { at, children: scene.stackOf(holder) };
-    if (now.children.length < 2 || (arrived.has(holder) && !earlier.layers.has(holder))) return [];
-    return changesOfOrder(witness, holder, { at: since, children: earlier.stackOf(holder) }, now, arrived);
+  const added = new Set(arrivals.filter(({ entry }) => entry.change === "added").map(({ entry }) => entry.layer));
+  const orders = [...stacks].flatMap(([holder, [earlier, children]]) => {
+    if (children.length < 2 || added.has(holder)) return [];
+    return changesOfOrder(witness, holder, { at: since, children: earlier }, { at, children }, arrived);
   });
   return [...values, ...orders];
 }
@@ -125,16 +117,17 @@ function withUnlisted(witness, earlier, fresh) {
 function compareAnew(context) {
   const witness = witnessOf(context);
   const { key, shelf, viewer } = witness;
+  const { watch } = viewer;
   const copy = copyScene(witness);
-  const scene = copy && viewer.watch && readCopy(copy);
-  if (!copy || scene === null) {
+  const earlier = watch && copy && readCopy({ path: watch.path, layers: shelf.read(`layers-of-${key}`).layers });
+  // Someone may have taken back what the agent did to a layer, which leaves the two copies alike.
+  const comparison = earlier && compareWithCopy(earlier, copy, Object.keys(shelf.read(`touched-by-${key}`)));
+  if (!copy || (earlier && !comparison)) {
     if (copy) api.deleteFilePath(copy.path);
     const message = `Cavalry could not write a copy of the scene to ${shelf.folder}. Free some space, then call again.`;
     throw new Failure("read_failed", "FILESYSTEM_ERROR", message);
   }
-  const { watch } = viewer;
-  const earlier = watch && readCopy({ path: watch.path, layers: shelf.read(`layers-of-${key}`).layers });
-  const fresh = watch && earlier && scene ? changesOfScene(witness, earlier, watch.at, scene, copy.at) : [];
+  const fresh = comparison ? changesOfScene(witness, comparison, watch.at, copy.at) : [];
   const note = earlier ? undefined : viewer.hasWatched || viewer.wasDropped ? WATCH_LOST : WATCH_STARTED;
   shelf.put(`list-${key}`, { list: withUnlisted(witness, shelf.read(`list-${key}`).list ?? [], fresh) });
   shelf.weigh(TOLD_CHARACTERS * fresh.length);

@@ -4,7 +4,7 @@ import { Deed } from "./deed.js";
 import { factsIn, realChanges } from "./facts.js";
 import { StaleGuard } from "./guard.js";
 import { lookAt } from "./looks.js";
-import { copyScene, readCopy } from "./scene_copies.js";
+import { compareWithCopy, copyScene, readCopy } from "./scene_copies.js";
 import { withWitness } from "./viewers.js";
 
 /** @import { Context } from "../context.js" */
@@ -14,14 +14,13 @@ export function refuseStaleRestore(context, path) {
   const refusal = withWitness(context, (witness) => {
     const copy = copyScene(witness);
     if (!copy) return undefined;
-    const [scene, earlier] = [readCopy(copy), readCopy({ path, layers: copy.layers })];
+    const earlier = readCopy({ path, layers: copy.layers });
+    const comparison = earlier && compareWithCopy(earlier, copy);
     api.deleteFilePath(copy.path);
-    if (!scene || !earlier) return undefined;
-    const { layers } = scene.differencesFrom(earlier);
-    const kept = earlier.looksAt(layers);
+    if (!comparison) return undefined;
     const guard = new StaleGuard(witness, new Deed());
-    for (const [id, saved] of scene.looksAt(layers)) {
-      const before = kept.get(id);
+    for (const [id, saved] of comparison.after) {
+      const before = comparison.before.get(id);
       if (before?.uuid !== saved.uuid) guard.checkLoss(id, lookAt(id));
       else
         guard.check(

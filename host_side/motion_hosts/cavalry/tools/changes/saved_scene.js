@@ -3,6 +3,8 @@
 
 import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
+import { RESTING_VALUES } from "../scene_facts.js";
+import { identical, isVector } from "../snapshots/snapshot.js";
 
 /** @import { Look } from "./looks.js" */
 
@@ -10,29 +12,71 @@ import { remembered } from "../maps.js";
 const LAST_NODE_FIELD = '"nodeType":';
 const NODE_ENDING = /^\s*"[^"]*"\s*\}/;
 
-/** @param {string} plug */
-function nodeOfPlug(plug) {
-  return plug.slice(0, plug.indexOf("."));
+/** @typedef {{from: string, to: string}} Connection */
+
+/**
+ * @typedef {object} Comparison Of the layers that may differ, those that each scene has.
+ * @property {Set<string>} layers
+ * @property {Map<string, Look>} before
+ * @property {Map<string, Look>} after
+ * @property {Map<string, [before: string[], after: string[]]>} stacks
+ */
+
+/**
+ * Throws if the text is not a whole scene. `take` gets each node's id, and its text up to its type.
+ * @param {string} text @param {(id: string, node: string) => unknown} take
+ * @returns {{connections?: Connection[], nodeMeta?: {nodeId: string, children?: string[]}[]}}
+ */
+function cutScene(text, take) {
+  const pieces = text.split(LAST_NODE_FIELD);
+  if (!NODE_ENDING.test(pieces[1].slice(0, 200))) throw new TypeError("its nodes are not laid out as usual");
+  const tail = pieces.pop() ?? "";
+  const start = pieces[0].indexOf("[", pieces[0].indexOf('"nodes":')) + 1;
+  const rest = JSON.parse(pieces[0].slice(0, start) + tail.replace(NODE_ENDING, ""));
+  pieces[0] = pieces[0].slice(start);
+  for (const piece of pieces) {
+    const end = piece.lastIndexOf('"');
+    take(piece.slice(piece.lastIndexOf('"', end - 1) + 1, end), piece.slice(piece.indexOf("{")));
+  }
+  return rest;
+}
+
+/**
+ * What would make `table` hold just these entries; undefined removes one.
+ * @template {string | string[]} T
+ * @param {Map<string, T>} table @param {any[]} entries @param {string} key @param {string} field
+ */
+function patchFor(table, entries, key, field) {
+  /** @type {Map<string, T | undefined>} */
+  const patch = new Map();
+  let found = 0;
+  for (const entry of entries) {
+    const known = table.get(entry[key]);
+    if (known !== undefined) found++;
+    if (known !== entry[field] && `${known}` !== `${entry[field]}`) patch.set(entry[key], entry[field]);
+  }
+  if (found !== table.size) {
+    const present = new Set(entries.map((entry) => entry[key]));
+    for (const name of table.keys()) if (!present.has(name)) patch.set(name, undefined);
+  }
+  return patch;
+}
+
+/** @template T @param {Map<string, T>} table @param {Map<string, T | undefined>} patch */
+function applyPatch(table, patch) {
+  for (const [name, value] of patch) {
+    if (value === undefined) table.delete(name);
+    else table.set(name, value);
+  }
 }
 
 export class SavedScene {
-  /** Throws if the text is not a whole scene. @param {string} text @param {string[]} layers The ids of its layers. */
+  /** @param {string} text @param {string[]} layers The ids of its layers. */
   constructor(text, layers) {
     this.layers = new Set(layers);
-    const pieces = text.split(LAST_NODE_FIELD);
-    if (!NODE_ENDING.test(pieces[1].slice(0, 200))) throw new TypeError("its nodes are not laid out as usual");
-    const tail = pieces.pop() ?? "";
-    const start = pieces[0].indexOf("[", pieces[0].indexOf('"nodes":')) + 1;
-    /** @type {{connections?: {from: string, to: string}[], nodeMeta?: {nodeId: string, children?: string[]}[]}} */
-    const { connections = [], nodeMeta = [] } = JSON.parse(pieces[0].slice(0, start) + tail.replace(NODE_ENDING, ""));
-    pieces[0] = pieces[0].slice(start);
-    // Each node's text, up to its type.
     /** @type {Map<string, string>} */
     this.nodes = new Map();
-    for (const piece of pieces) {
-      const end = piece.lastIndexOf('"');
-      this.nodes.set(piece.slice(piece.lastIndexOf('"', end - 1) + 1, end), piece.slice(piece.indexOf("{")));
-    }
+    const { connections = [], nodeMeta = [] } = cutScene(text, this.nodes.set.bind(this.nodes));
     /** @type {Map<string, string>} */
     this.sources = new Map();
     for (const { from, to } of connections) this.sources.set(to, from);
@@ -66,29 +110,55 @@ export class SavedScene {
   }
 
   /**
-   * The layers that may be otherwise here than in `other`, and the holders whose children are.
-   * @param {SavedScene} other
+   * A keyed or driven attribute is saved with its value at the playhead.
+   * @param {string} id @param {string} later Its node's text.
    */
-  differencesFrom(other) {
-    /** @type {string[]} */
-    const nodes = [];
-    /** @type {string[]} */
-    const holders = [];
-    this.nodes.forEach((text, id) => void (other.nodes.get(id) === text || nodes.push(id)));
-    this.sources.forEach((from, to) => void (other.sources.get(to) === from || nodes.push(nodeOfPlug(to))));
-    // One that is only in `other` went with a connection, so those alone are looked at from both sides.
-    other.sources.forEach((_, to) => void (this.sources.has(to) || nodes.push(nodeOfPlug(to))));
-    this.children.forEach((children, id) => {
-      const earlier = other.children.get(id);
-      if (!this.layers.has(id) || children.join() === earlier?.join()) return;
-      holders.push(id);
-      const known = new Set(earlier);
-      for (const child of children) if (!known.has(child)) nodes.push(child);
-    });
-    const layers = new Set(nodes.flatMap((node) => this.ownerOf(node) ?? []));
-    for (const id of this.layers) if (!other.layers.has(id)) layers.add(id);
-    for (const id of other.layers) if (!this.layers.has(id)) layers.add(id);
-    return { layers, holders };
+  onlyFollowsPlayhead(id, later) {
+    const [was, is] = [this.nodes.get(id), later].map((node) => node && JSON.parse(`${node}"":0}`));
+    if (!was || !identical(was.expressions, is.expressions)) return false;
+    for (const name in { ...was.attributes, ...is.attributes }) {
+      const [before, after] = [was.attributes?.[name], is.attributes?.[name]];
+      if (this.sources.has(`${id}.${name}`) || identical(before, after)) continue;
+      if (!isVector((before ?? after).value)) return false;
+      for (const channel in (before ?? after).value) {
+        const [one, other] = [before, after].map((saved) => saved?.value?.[channel] ?? RESTING_VALUES.get(name));
+        if (one !== other && !this.sources.has(`${id}.${name}.${channel}`)) return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Becomes a later scene. One index serves both, as making it is most of the work.
+   * @param {string} text @param {string[]} present The later scene's layers.
+   * @param {string[]} wanted Layers to compare even if the two have them alike. @returns {Comparison}
+   */
+  advanceTo(text, present, wanted) {
+    /** @type {Map<string, string>} */
+    const nodes = new Map();
+    const rest = cutScene(text, (id, node) => this.nodes.get(id) === node || nodes.set(id, node));
+    const sources = patchFor(this.sources, rest.connections ?? [], "to", "from");
+    const children = patchFor(this.children, rest.nodeMeta ?? [], "nodeId", "children");
+    const rewired = Array.from(sources.keys(), (plug) => plug.slice(0, plug.indexOf(".")));
+    const arrived = [...children].flatMap(([parent, list = []]) => list.filter((id) => this.parentOf(id) !== parent));
+    const edited = [...nodes].filter(([id, node]) => !this.onlyFollowsPlayhead(id, node)).map(([id]) => id);
+    // A new node belongs to a new layer, or has changed the children of an older node.
+    const owners = [...edited, ...rewired, ...children.keys(), ...arrived].flatMap((node) => this.ownerOf(node) ?? []);
+    const later = new Set(present);
+    const layers = new Set([...wanted, ...owners, ...present.filter((id) => !this.layers.has(id))]);
+    for (const id of this.layers) if (!later.has(id)) layers.add(id);
+    const before = this.looksAt(layers);
+    const earlierStacks = new Map(Array.from(layers, (id) => [id, this.stackOf(id)]));
+
+    this.layers = later;
+    applyPatch(this.nodes, nodes);
+    applyPatch(this.sources, sources);
+    applyPatch(this.children, children);
+    for (const [parent, list = []] of children) for (const id of list) this.parents?.set(id, parent);
+    /** @type {Comparison["stacks"]} */
+    const stacks = new Map();
+    for (const [id, stack] of earlierStacks) if (later.has(id)) stacks.set(id, [stack, this.stackOf(id)]);
+    return { layers, before, after: this.looksAt(layers), stacks };
   }
 
   /** Of those that it has. @param {Iterable<string>} ids @returns {Map<string, Look>} */

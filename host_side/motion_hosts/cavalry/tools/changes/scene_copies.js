@@ -1,6 +1,7 @@
 // The copy of the scene that each agent's get_changes starts from. It stays on disk, unread, until then.
 
 import { exportScene } from "../checkpoints.js";
+import { isWrittenToEnd } from "../scene_facts.js";
 import { SavedScene } from "./saved_scene.js";
 
 /** @import { Witness } from "./viewers.js" */
@@ -26,6 +27,15 @@ export function readCopy({ path, layers }) {
   } catch {
     return null;
   }
+}
+
+/**
+ * Null if the copy is not whole, as on a full disk.
+ * @param {SavedScene} earlier @param {SceneCopy} copy @param {string[]} wanted
+ */
+export function compareWithCopy(earlier, { path, layers }, wanted = []) {
+  const text = api.readFromFile(path);
+  return isWrittenToEnd(text) ? earlier.advanceTo(text, layers, wanted) : null;
 }
 
 /** @param {Witness} witness @param {SceneCopy} copy */

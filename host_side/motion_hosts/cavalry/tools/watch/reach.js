@@ -40,6 +40,7 @@ export class ScriptReach {
 
   /** The layer that a key, curve or part feeds. @param {string} node */
   layerServedBy(node) {
+    if (typeOf(node) === "timeMarker" && api.getTimeMarkers().includes(node)) return api.getActiveComp();
     /** @type {string | undefined} */
     let id = node;
     for (let link = 0; id && link <= LINKS_TO_LAYER; link++) {
@@ -52,13 +53,14 @@ export class ScriptReach {
 
   /** Before a call that is no mere read. @param {string} name @param {unknown[]} args */
   before(name, args) {
-    if (!name.startsWith("api.") || CHANGES_NO_LAYER.has(name)) return;
+    if (!(name.startsWith("api.") || name === "ui.runFileScript") || CHANGES_NO_LAYER.has(name)) return;
     const deed = deedOf(this.context);
     deed.loadsScene ||= LOADS_SCENE.has(name);
     if (deed.loadsScene || deed.hasReachedAll) return;
     // A new camera connects itself to its comp.
     if (/camera/i.test(`${args[0]}`) && name === "api.create") deed.reach(api.getActiveComp());
-    if (GIVES_NEW_LAYER.has(name)) return;
+    if (name === "api.createTimeMarker") deed.reach(api.getActiveComp());
+    if (GIVES_NEW_LAYER.has(name) || name === "api.createTimeMarker") return;
     if (MAKES_LAYERS.has(name)) deed.mayMakeLayers();
     let isNamed = MAKES_LAYERS.has(name);
     for (const id of args) {
@@ -74,7 +76,7 @@ export class ScriptReach {
   reachNamed(name, node, args) {
     const deed = deedOf(this.context);
     const isReached = deed.made.has(node) || deed.before.has(node);
-    if (!isReached && !api.layerExists(node) && !/^(keyframe|animation\w+)#/.test(node)) return;
+    if (!isReached && !api.layerExists(node) && !/^(keyframe|animation\w+|timeMarker)#/.test(node)) return;
     const id = isReached ? node : this.layerServedBy(node);
     if (!id) {
       deed.reachAll();
