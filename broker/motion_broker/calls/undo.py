@@ -94,8 +94,12 @@ class Edits:
         ):
             is_earlier = before is None or (write.seq or 0) < before
             is_own = self._identity.answers_for(self._sender, write.sender)
-            if is_earlier and is_own and write.state not in _NO_TRACE:
+            if is_earlier and is_own and not self._left_no_trace(write):
                 yield write
+
+    def _left_no_trace(self, write: WriteRecord) -> bool:
+        is_untyped = self._kinds[write.tool] == "untyped"
+        return write.state in _NO_TRACE or (is_untyped and "only_read" in _told(write))
 
     def _is_undone(self, db: Connection, write: WriteRecord) -> bool:
         return sum(undo.settled for undo in undos.chain_from(db, write)) % 2 == 1
@@ -104,7 +108,7 @@ class Edits:
         if (write := records.by_request_id(db, edit)) is None:
             cause = f"No write has the request_id {edit}; settled ones expire after a week."
             raise self._refusal(db, "OUTCOME_NOT_FOUND", cause)
-        if write.tool not in self._kinds or write.state in _NO_TRACE:
+        if write.tool not in self._kinds or self._left_no_trace(write):
             cause = f"{edit} ({write.tool}, {write.state}) made no edit to a scene."
             raise self._refusal(db, "NOT_UNDOABLE", cause)
         return write
@@ -114,7 +118,8 @@ class Edits:
         if write.state != State.COMPLETED or self._kinds[write.tool] != "typed":
             why = "is no typed edit" if write.state == State.COMPLETED else f"ended {write.state}"
             cause, details = f"{what} {why}, so it cannot be undone alone.", {}
-            if checkpoint := _checkpoint_in(write.stored_answer()):
+            told = _told(write)
+            if checkpoint := told.get("checkpoint") or told.get("recovery_snapshot_id"):
                 cause += f" The checkpoint {checkpoint} is from just before it; restoring that"
                 cause += " drops all later work."
                 details["checkpoint"] = checkpoint
@@ -165,7 +170,7 @@ class UndoDispatch(WriteDispatch):
         return await super()._reply(answer, request_id, marks)
 
 
-def _checkpoint_in(answer: Answer | None) -> object:
-    if answer is None:
-        return None
-    return (answer.error.details if answer.error else answer.result).get("checkpoint")
+def _told(write: WriteRecord) -> dict[str, Any]:
+    """Its result, or its error's details."""
+    answer = write.stored_answer()
+    return {} if answer is None else answer.error.details if answer.error else answer.result

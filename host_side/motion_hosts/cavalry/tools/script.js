@@ -77,6 +77,7 @@ function scriptFailure(thrown, code, watch, transcript) {
   return new Failure(state, failed?.refusal?.code ?? "SCRIPT_ERROR", `Error in script: ${cause}${rest}`, {
     ...failed?.refusal?.details,
     recovery_snapshot_id: checkpoint?.checkpoint ?? null,
+    only_read: !watch.hasChanged || undefined,
     line: lines.length === 1 ? lines[0] : undefined,
     call: failed?.call,
     warnings: warnings.length > 0 ? warnings : undefined,
@@ -98,15 +99,23 @@ function runScript(code, source, watch) {
   const warnings = findings.warnings(context.budget.warnings);
   const room = context.budget.result - JSON.stringify(console).length - escapedLength(warnings.join('", "'));
   const text = value === undefined ? null : describeResult(value, room);
-  return { value: text, console, ...(warnings.length > 0 && { warnings }), checkpoint: context.checkpoint?.checkpoint };
+  return {
+    value: text,
+    console,
+    ...(warnings.length > 0 && { warnings }),
+    checkpoint: context.checkpoint?.checkpoint,
+    only_read: !watch.hasChanged || undefined,
+  };
 }
 
 /** @param {string} code @param {string} source @param {Watch} watch */
 function runWatched(code, source, watch) {
   const { context } = watch;
-  if (DEFERS_WORK.test(code)) takeCheckpoint(context, "before a script with deferred work", "script");
+  const defers = DEFERS_WORK.test(code);
+  watch.hasChanged = defers;
+  if (defers) takeCheckpoint(context, "before a script with deferred work", "script");
   else checkpointIfDue(context);
-  if (DEFERS_WORK.test(code)) deedOf(context).reachAll();
+  if (defers) deedOf(context).reachAll();
   return whileWatching(watch, code.includes("cavalry"), (seesAll) => {
     if (seesAll) return runScript(code, source, watch);
     watch.isPaused = watch.hasChanged = watch.mayHaveNewScene = true;

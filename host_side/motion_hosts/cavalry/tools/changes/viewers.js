@@ -30,6 +30,16 @@ const VIEWERS_KEPT = 64;
 const DROPPED_KEPT = 4096;
 const ATTEMPTS_KEPT = 256;
 
+/**
+ * A broker that was killed leaves no mark, but nor does it collect the result.
+ * @param {string} attempt @param {Context} context
+ */
+function wasMissed(attempt, { home, hostFolder, attempt: asker = "" }) {
+  const isForeign = attempt.split("-")[2] !== asker.split("-")[2];
+  if (isForeign && api.filePathExists(`${home}/mailbox/results/${attempt}.json`)) return true;
+  return api.filePathExists(`${hostFolder}/marks/${attempt}.missed`);
+}
+
 // One request's way to the record.
 export class Witness {
   /** @param {Context} context */
@@ -106,7 +116,7 @@ export class Witness {
     if (viewer.awaited.length === 0) return;
     const unheard = context.unheard ?? "~";
     const ended = viewer.awaited.filter((attempt) => attempt < unheard);
-    const missed = ended.filter((attempt) => api.filePathExists(`${context.hostFolder}/marks/${attempt}.missed`));
+    const missed = ended.filter((attempt) => wasMissed(attempt, context));
     viewer.awaited = viewer.awaited.filter((attempt) => attempt >= unheard);
     viewer.missed = [...viewer.missed, ...missed].slice(-ATTEMPTS_KEPT);
   }
