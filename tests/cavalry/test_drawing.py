@@ -151,7 +151,8 @@ def test_a_gradient_spans_a_stroke_and_a_whole_text(desk):
     across = "linear-gradient(90deg, red 50%, blue 50%)"
     text = {"text": "HHHH", "fontSize": 30, "autoWidth": True, "position": [0, 95], "fill": across}
     desk.edit(SMALL, card(stroke=across, fill="none"), create("text", "T", values=text))
-    at, box = picture(desk), desk.ok("cavalry_get_values", layer="T").data["bounds"]
+    desk.edit(key("T", 0, {"scale": 0}), key("T", 9, {"scale": 1}), put("T", {"fill": across}))
+    at, box = picture(desk, 9), desk.ok("cavalry_get_values", layer="T", frame=9).data["bounds"]
     assert [at(-60, 40), at(60, 40), at(0, 0)] == [RED, BLUE, WHITE]
     inked = {
         c: [x for x in range(100) for y in range(-99, -45) if at(x, y) == c] for c in (RED, BLUE)

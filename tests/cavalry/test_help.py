@@ -6,7 +6,7 @@ import pytest
 from motion_cavalry.notes import FOLDER, NOTES
 
 TOPICS = """workflow gotchas layers attributes connections duplicator render keyframes hierarchy
-compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting"""
+compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting drawing"""
 TEXTS = {topic: path.read_text(encoding="utf-8") for topic, path in NOTES.items()}
 
 
@@ -62,8 +62,16 @@ def test_a_script_gives_the_value_in_its_last_comment(desk, code):
 
 
 @pytest.mark.parametrize("code", examples("json"))
-def test_an_edit_completes(desk, code):
+def test_an_edit_completes(desk, tmp_path, code):
+    (tmp_path / "track.csv").write_text("frame,x,y\n0,1,2\n", encoding="utf-8")
+    code = code.replace("/data", tmp_path.as_posix())
     assert desk.ok("cavalry_edit", **json.loads(code)).data["created"]
+
+
+def test_every_example_is_of_a_kind_that_runs_but_for_the_web_client_s():
+    fences = {(topic, kind) for topic in TEXTS for kind in re.findall("```(.*)", TEXTS[topic])[::2]}
+    others = {fence for fence in fences if fence[1] not in ("js", "json", "js panel")}
+    assert others == {("web-apis", "js unsimulated")}
 
 
 @pytest.mark.parametrize("code", examples("js panel"))

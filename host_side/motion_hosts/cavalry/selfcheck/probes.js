@@ -2,6 +2,7 @@
 // None of these calls is reported to crash. Reading or setting a missing attribute is, so none does.
 
 import { differingFacts, mayFollowPlayhead, parseScene } from "../tools/scene_facts.js";
+import { drawingProbes } from "./drawing_probes.js";
 import { keyProbes } from "./key_probes.js";
 import { fresh } from "./layers.js";
 import { serialiseProbes } from "./serialise_probes.js";
@@ -137,6 +138,7 @@ export const stages = {
       ...serialiseProbes,
       ...wiringProbes,
       ...keyProbes,
+      ...drawingProbes,
       // Last, since the artist can open another scene while the app runs.
       process_events_fires_timers() {
         let hasFired = false;

@@ -29,12 +29,12 @@ export function layersIn(inputs, id, list) {
  */
 export function canvasOf(id, screenSpace) {
   const comp = api.getParentComp(id);
-  const box = atFrame(comp, null, () => {
-    // Outside its in and out frames a text measures zero.
-    const [first, last] = frameRangeOf(comp);
-    const shown = Math.min(Math.max(api.getFrame(), api.getInFrame(id)), api.getOutFrame(id) - 1);
-    return atFrame(comp, Math.min(Math.max(shown, first), last), () => api.getBoundingBox(id, screenSpace));
-  });
+  // Half-way through its time a text has come in, and not yet gone.
+  const [first, last] = frameRangeOf(comp);
+  const [from, to] = [api.getInFrame(id), api.getOutFrame(id) - 1].map((end) => Math.min(Math.max(end, first), last));
+  const box = atFrame(comp, screenSpace ? Math.round((from + to) / 2) : null, () =>
+    api.getBoundingBox(id, screenSpace),
+  );
   const size = [box.width, box.height];
   if (!screenSpace) return { size, unit: size, centre: [0, 0] };
   const { x, y } = api.get(comp, "resolution");
