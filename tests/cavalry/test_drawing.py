@@ -6,8 +6,13 @@ import json
 import pytest
 from PIL import Image
 
+from tests.cavalry.setups import QUICK_SETUPS
 from tests.cavalry.test_edit import connect, create, key, keys_of, put
+from tests.sampling import sampled
 
+pytestmark = BOTH_SIDES = pytest.mark.parametrize(
+    "shared_desk", sampled(QUICK_SETUPS, ["resident"]), indirect=True
+)
 SMALL = {"op": "comp", "values": {"resolution": [200, 200]}}
 RED, BLUE, WHITE, BLACK = (255, 0, 0), (0, 0, 255), (255, 255, 255), (0, 0, 0)
 SQUARE = "M-50 -50 H50 V50 H-50 Z"

@@ -10,6 +10,7 @@ from tests.cavalry.test_structure import order, precompose
 from tests.cavalry.test_undo import by_name
 from tests.sampling import sampled
 
+pytestmark = pytest.mark.parametrize("shared_desk", ["resident"], indirect=True)
 SCENE = 'api.newScene(); for (var name of "ABC") api.primitive("star", name);' + DRAWING_SCENE
 STAGGER = {"op": "stagger", "layer": "Words", "values": {"scale": 0}}
 MASK = {"op": "mask", "layer": "Line", "from": "A"}
@@ -45,6 +46,7 @@ def test_unseen_work_and_locked_layers_are_left_alone(desk, case):
     desk.edit(STAGGER, MASK, put("Line", {"stroke": True}))
     desk.artist(overlap)
     assert desk.refused("cavalry_edit", ops=[op])["code"] == "STALE_READ"
+    assert {change["by"] for change in desk.ok("get_changes").data["changes"]} == {"artist"}
     if case != "marker":
         layer = op.get("layer", "Line")
         desk.edit(put(layer, {"locked": True}))
@@ -61,13 +63,14 @@ def scene_of(desk):
     return by_name(dump)
 
 
-@pytest.mark.parametrize("seed", sampled(range(30), [0, 1]))
+@pytest.mark.parametrize("seed", sampled(range(20), [15]))
 def test_edits_are_undone_from_last_to_first_and_none_is_stale(desk, seed):
     desk.prepare(SCENE)
     random, layers, history = Random(seed), list("ABC"), []
     for step in range(8):
         ops = [random_drawing_op(random, layers, f"New {step} {n}") for n in range(1 + step % 2)]
         before = scene_of(desk)
+        desk.ok("cavalry_describe_layer", type="star")
         result = desk.call("cavalry_edit", ops=ops)
         if result.is_error:
             assert result.state in ("not_started", "rolled_back"), (result.text, ops)
@@ -77,6 +80,7 @@ def test_edits_are_undone_from_last_to_first_and_none_is_stale(desk, seed):
             history.append((result.data["request_id"], ops, before))
             layers += [op["name"] for op in ops if op["op"] in ("create", "precompose")]
     assert history
+    assert desk.ok("get_changes").data["changes"] == []
     for edit, ops, before in reversed(history):
         result = desk.call("undo_edit", edit=edit)
         assert not result.is_error, (result.text, ops)

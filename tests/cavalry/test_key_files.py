@@ -4,6 +4,7 @@ import pytest
 
 from tests.cavalry.test_edit import create, keys_of
 
+pytestmark = pytest.mark.parametrize("shared_desk", ["resident"], indirect=True)
 PLAIN = "frame,x,tint\n0,1.5,red\n10,-1200,\n"
 FILES = {
     "plain": PLAIN.encode(),

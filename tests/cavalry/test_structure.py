@@ -4,10 +4,12 @@ from random import Random
 
 import pytest
 
-from tests.cavalry.test_drawing import BLUE, RED, SMALL, WHITE, card, picture, read
+from tests.cavalry.test_drawing import BLUE, BOTH_SIDES, RED, SMALL, WHITE, card, picture, read
 from tests.cavalry.test_edit import create, key, put
 from tests.cavalry.test_edit_rollback import LAST_STRAW
 from tests.sampling import sampled
+
+pytestmark = BOTH_SIDES
 
 
 def stack(desk, holder="Composition 1"):
@@ -186,3 +188,11 @@ def test_a_text_comes_in_piece_by_piece(desk, fields, shown):
 def test_what_cannot_work_is_refused_with_the_cause(desk, op, words):
     desk.edit(card(), create("text", "T"), card("Inner") | {"parent": "T"})
     assert words in desk.refused("cavalry_edit", ops=[op])["message"]
+
+
+def test_cubic_bezier_eases_a_position_where_its_handles_need_a_speed(desk):
+    desk.switch("position_handles_need_speed", True)
+    start = key("Card", 0, {"position": [0, 0]}, easing="ease")
+    desk.edit(card(), start, key("Card", 10, {"position": [100, -50]}))
+    halfway = read(desk, "Card", "position", frame=5)
+    assert (halfway["x"], halfway["y"]) == pytest.approx((80.24, -40.12), abs=0.02)

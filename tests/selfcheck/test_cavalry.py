@@ -50,6 +50,12 @@ FLIPS = {
 }
 # The simulator has no other side to these, or one that would hide another fact's.
 STEADY_TRUTHS = (
+    "paths_read_back",
+    "gradient_stops_are_a_list",
+    "filters_can_be_children",
+    "markers_read_back",
+    "precomp_keeps_its_place",
+    "reference_takes_another_comp",
     *("process_events_fires_timers", "api_is_watched", "ui_is_watched", "x_drives_y"),
     *("serialise_has_file_layout", "serialise_has_values_and_keys", "serialise_omits_defaults"),
     *("serialise_keeps_its_content", "serialise_has_children", "serialise_has_outside_inputs"),
