@@ -53,7 +53,9 @@ export function realChanges(id, before, after) {
   const isIdle = ({ path, before: was, after: is }) =>
     path === "timeMarkers" ||
     isSameInput(was, is) ||
-    (path.includes("@") && isStockInput(plugOf(is ?? was), path.replace("@", ".")));
+    (path.includes("@") && isStockInput(plugOf(is ?? was), path.replace("@", "."))) ||
+    // A precomposed layer is fed by its new comp.
+    [was, is].every((source) => source && isStockInput(plugOf(source), path));
   return changesBetween(id, before, after).filter((change) => change.section !== "inputs" || !isIdle(change));
 }
 
