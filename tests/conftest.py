@@ -27,7 +27,7 @@ def anyio_backend():
 
 @pytest.fixture(scope="session")
 def oracle():
-    """Load a listing of an app's API, which may be kept beside the checkout.
+    """Load a listing of an app's API, or find a real capture. They may be kept beside the checkout.
 
     Only for comparing our own tables with it. Other tests use those tables, and so run anywhere.
     """
@@ -35,6 +35,8 @@ def oracle():
     def load(name):
         if not ORACLES.is_dir():
             pytest.skip("the API listings are not beside this checkout")
+        if name.endswith(".bvh"):
+            return ORACLES.with_name("mocap") / name
         return json.loads((ORACLES / name).read_text(encoding="utf-8"))
 
     return load

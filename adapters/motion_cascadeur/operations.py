@@ -43,6 +43,7 @@ FIELDS = {
     "copy": "source frame mirror? only?",
     "attach": "object role start? end? offset? keep_place?",
     "keys": "action frames? start? end? only? tracks? interpolation? left_weight? right_weight?",
+    "clean": "start? end? pin_feet? ground? smooth? reduce_cm? ground_height?",
 }
 
 
@@ -71,7 +72,7 @@ class Source(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tru
 
 
 class Operation(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    op: Literal["pose", "retime", "trim", "loop", "repeat", "copy", "attach", "keys"]
+    op: Literal["pose", "retime", "trim", "loop", "repeat", "copy", "attach", "keys", "clean"]
     frame: Frame | None = None
     roles: dict[str, dict[str, Any]] | None = None
     hands: dict[str, Annotated[float, Meta(ge=0, le=1)]] | None = None
@@ -97,6 +98,11 @@ class Operation(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=
     tracks: Annotated[list[Name], Meta(min_length=1, max_length=1000)] | None = None
     left_weight: Weight | None = None
     right_weight: Weight | None = None
+    pin_feet: bool | None = None
+    ground: bool | None = None
+    smooth: bool | None = None
+    reduce_cm: Annotated[float, Meta(ge=0.05, le=20)] | None = None
+    ground_height: Annotated[float, Meta(ge=-1e6, le=1e6)] | None = None
 
     def __post_init__(self) -> None:
         fields = FIELDS[self.op].split()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bench.cases.stage import Arguments, Cases, Stage
+from bench.harness.captures import Walk
 from bench.harness.studio import Studio
 
 _KEY_SPACING = 10
@@ -174,6 +175,13 @@ def _fingers(stage: CascadeurStage) -> Arguments:
 def _poses_by_intent(stage: CascadeurStage) -> Arguments:
     hand = {"right_hand": {"by": stage.nudge()}}
     return {"ops": [{"op": "pose", "frame": frame, "roles": hand} for frame in stage.keys]}
+
+
+@_undone("cascadeur_import")
+def _import(stage: CascadeurStage) -> Arguments:
+    path = stage.studio.root / "walk.bvh"
+    path.write_text(Walk(seconds=len(stage.keys) / 30).text())
+    return {"path": str(path)}
 
 
 @_undone("mirror_pose")

@@ -11,7 +11,7 @@ from motion_broker.base.home import Home
 from motion_broker.tools.pictures import SIDE_LIMIT, new_preview_path, picture_reply
 from motion_broker.tools.replies import Receipt, Reply
 from motion_cascadeur.arguments import Frame, Name, Offset, TabRead, require_ordered
-from motion_cascadeur.character_arguments import CharacterId, CharacterRead
+from motion_cascadeur.character_arguments import CharacterId
 
 SHEET_POSES_LIMIT = 24
 Side = Annotated[int, Meta(ge=64, le=SIDE_LIMIT)]
@@ -94,17 +94,23 @@ class DrawPoseSheet(TabRead):
         return await picture_reply("draw_pose_sheet", path, result, receipt)
 
 
-class InspectCharacterMotion(CharacterRead):
-    """Find a Cascadeur character's foot sliding, ground penetration and sudden jumps. `offset`
-    pages the centre of mass of each frame."""
+class InspectCharacterMotion(TabRead):
+    """Find a Cascadeur character's foot sliding, ground penetration, sudden jumps, jitter, joints
+    bent backwards and, with `loop`, a seam. Unless `findings_only`, `offset` pages the centre of
+    mass of each frame."""
 
     title = "Inspect a motion"
 
+    character_id: CharacterId | None = None
     start_frame: Frame = 0
     end_frame: Frame | None = None
     ground_height: float = 0
     offset: Offset = 0
+    loop: bool = False
+    findings_only: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_ordered(self.start_frame, self.end_frame)
+        if self.findings_only and self.offset:
+            raise ValueError("`findings_only` has no pages. Leave out `offset`")

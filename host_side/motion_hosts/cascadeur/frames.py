@@ -21,3 +21,7 @@ def stored_frame(scene: Any, frame: int | None) -> int:
             "extend_timeline first.",
         )
     return frame
+
+
+def frame_rate(view: Any) -> float:
+    return float(view.get_setting_handler().get_float_value("Scene", "Fps"))

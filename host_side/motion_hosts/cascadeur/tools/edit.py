@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..authoring.attaching import attach, follow_grips, note_grips
+from ..authoring.clean import clean
 from ..authoring.clip_edit import ClipEdit
 from ..authoring.copying import copy, excerpt_of_other_tab
 from ..authoring.cycles import loop, repeat
@@ -29,6 +30,7 @@ _OPERATIONS: dict[str, Callable[..., Work[Result]]] = {
     "copy": copy,
     "attach": attach,
     "keys": keys,
+    "clean": clean,
 }
 _RESULT_ROOM = 1050
 """With the broker's receipt, a reply then has at most 1,500 characters."""

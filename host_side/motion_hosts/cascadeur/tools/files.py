@@ -11,7 +11,7 @@ from ..context import TabContext
 from ..editing.gate import persist_gate
 from ..failures import Failure, Refusal, State
 from ..files import describe_file, had_room, make_folder_for, require_replaceable, staging_file
-from ..frames import frame_count
+from ..frames import frame_count, frame_rate
 from ..recording.capture import capture, difference
 from ..recording.spans import spans_of
 from ..recording.subjects import subjects_of
@@ -112,7 +112,7 @@ def export_glb(context: TabContext, character_id: str | None = None, **target: A
     _require_licence()
     if not hasattr(csc, "glb"):
         raise Refusal("EXPORT_UNAVAILABLE", "GLB export needs Cascadeur 2026.2. Use export_fbx.")
-    fps = context.tab.view.get_setting_handler().get_float_value("Scene", "Fps")
+    fps = frame_rate(context.tab.view)
     scope = {} if character_id is None else _scope_of(context, character_id)
 
     def write(path: Path) -> None:

@@ -9,18 +9,19 @@ import numpy as np
 from .. import findings
 from ..context import TabContext
 from ..failures import Refusal
-from ..frames import frame_count, stored_frame
+from ..frames import frame_count, frame_rate, stored_frame
 from ..joint_trees import Subtree
+from ..motion.contacts import feet_of
 from ..nodes import Node
 from ..registry import handler
 from ..replies import Result, note_omitted, page_marks, take_fitting
 from ..rig.bones import Parts
 from ..rig.character import Character, rig_infos
 from ..rig.connections import connection_gaps
+from ..rig.humanoid import body_of
 from ..rig.mass import Masses
 from ..rig.names import SIDES, part_named
 from ..rig.roles import roles_of
-from ..rig.slots import FEET
 from ..staleness.marks import MARK_ROOM, mark, stale_in_character, stale_in_objects
 from ..tracks import Track
 from ..watching.showing import show
@@ -96,33 +97,35 @@ def draw_pose_sheet(
 @handler
 def inspect_character_motion(
     context: TabContext,
-    character_id: str,
     start_frame: int,
     ground_height: float,
     offset: int,
+    loop: bool,
+    findings_only: bool,
+    character_id: str | None = None,
     end_frame: int | None = None,
 ) -> Generator[None, None, Result]:
-    scene = context.tab.scene
-    character = context.tab.character(character_id)
+    scene, character = context.tab.scene, context.tab.only_character(character_id)
     last = frame_count(scene) - 1 if end_frame is None else end_frame
+    if loop and end_frame is None:  # Other objects' keys may go on for longer.
+        last = max(start_frame, *(track.starts[-1] for track in character.tracks()))
     frames = range(stored_frame(scene, start_frame), stored_frame(scene, last) + 1)
-    masses = Masses(character)
-    result: Result = {
-        "character_id": character_id,
-        "rigid_body_count": masses.count,
-        "total_mass": masses.total,
-        "start_frame": start_frame,
-        "end_frame": last,
-    }
+    result: Result = {"character_id": character.key, "start_frame": start_frame, "end_frame": last}
     stale: set[int] = set()
+    if offset == 0:
+        show(context, [*character.points.values(), *character.joints.values()])
+        places, stale = yield from _read_points(context, character, frames)
+        places[..., 1] -= ground_height
+        result["findings"] = _find_flaws(context, character, places, start_frame, loop)
+    if findings_only:
+        return result | mark(stale)
+    masses = Masses(character)
+    result |= {"rigid_body_count": masses.count, "total_mass": masses.total}
     if offset == 0:
         outlines = (_outline(character, track) for track in character.tracks())
         result["tracks"] = dict(take_fitting(outlines, context.result_limit // 5))
-        show(context, [*character.points.values(), *character.joints.values()])
         how = f"get_character_skeleton gives objects, sections and keys past {_KEYS_LISTED}."
         note_omitted(result, "tracks", how)
-        places, stale = yield from _read_points(context, character, frames)
-        result["findings"] = _find_flaws(context, character, places, start_frame, ground_height)
     gaps = map(_rounded_gap, connection_gaps(character, frames[offset:]))
     described = (masses.describe(gap["frame"]) | gap for gap in gaps)
     page = take_fitting(described, context.room_in(result) - MARK_ROOM)
@@ -152,32 +155,28 @@ def _read_points(
 
 
 def _find_flaws(
-    context: TabContext, character: Character, places: Any, first: int, ground: float
+    context: TabContext, character: Character, places: Any, first: int, loop: bool
 ) -> Result:
-    points = list(character.points.values())
-    names = [point.name for point in points]
-    feet = {
-        role: places[:, [points.index(point) for point in slots.values()]]
-        for role, slots in _role_points(character).items()
-        if role in FEET
-    }
+    names, fps = [point.name for point in character.points.values()], frame_rate(context.tab.view)
+    body = body_of(character) if "pelvis" in _role_joints(character) else None
     found = {
-        "foot_sliding": [
-            slide
-            for role, foot in feet.items()
-            for slide in findings.foot_sliding(foot, role, ground, first)
-        ],
-        "ground_penetration": findings.ground_penetration(places, names, ground, first),
+        "foot_sliding": findings.foot_sliding(body, places, fps, first) if body else [],
+        "ground_penetration": findings.ground_penetration(body, places, names, first),
         "sudden_jumps": findings.sudden_jumps(places, names, first),
+        "jitter": findings.jitter(places, names, first),
+        "bent_backwards": findings.bent_backwards(body, places, first) if body else [],
     }
+    if loop:
+        found["loop_seam"] = findings.loop_seam(body, places, names, first)
     report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
     for kind, each in found.items():
-        worst = sorted(each, key=lambda finding: -finding.get("distance", finding.get("depth", 0)))
-        listed = take_fitting(worst, context.result_limit // 8)
+        worst = sorted(each, key=findings.size, reverse=True)
+        listed = take_fitting(worst, context.result_limit // 10)
         report[kind] = sorted(listed, key=lambda finding: finding["start_frame"])
         if len(report[kind]) < len(each):
             report["note"] = "Only the worst are listed. Narrow start_frame and end_frame for more."
-    return report | {"feet_checked": list(feet), "thresholds": findings.THRESHOLDS}
+    feet = [foot.role for foot in feet_of(body)] if body else []
+    return report | {"feet_checked": feet, "thresholds": findings.THRESHOLDS}
 
 
 def _positions(scene: Any, nodes: Sequence[Node], frames: Sequence[int]) -> Any:
@@ -221,10 +220,6 @@ def _role_joints(character: Character) -> dict[str, Node]:
         return roles_of(character).joints
     except Refusal:  # A rig with no roles can still be looked at.
         return {}
-
-
-def _role_points(character: Character) -> dict[str, dict[str, Node]]:
-    return roles_of(character).points if _role_joints(character) else {}
 
 
 def _sides(joints: dict[str, Node], known: Parts) -> list[str | None]:

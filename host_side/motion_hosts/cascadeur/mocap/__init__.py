@@ -1,0 +1,1 @@
+"""Motion capture on its way onto a character. Nothing here calls the app."""
