@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cascadeur.actor import CURLED, OFFSET, PRESERVING, UP, Actor, retimed, shifted
+from tests.sampling import sampled
 
 HAND = "hand_MainPoint_r"
 TREE = {"root": "prop_root"}
@@ -141,19 +142,28 @@ def test_a_write_over_the_artists_change_is_refused_once(actor, write):
     actor.shot.ok(tool, **arguments)
 
 
-@pytest.mark.parametrize("write", [w for w in WRITES if w is not deletion_of_a_new_key])
-@pytest.mark.parametrize(
-    "is_seen", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["elsewhere", "unseen"]
-)
-def test_changes_elsewhere_and_things_never_seen_are_not_refused(actor, write, is_seen):
-    step, tool, arguments = write(actor)
+def some(*quick):
+    """One of them needs the artist's step to have a key to delete."""
+    return sampled([write for write in WRITES if write is not deletion_of_a_new_key], quick)
+
+
+@pytest.mark.parametrize("write", some(semantic_pose, transform, retime, pose_by_intent))
+def test_changes_elsewhere_are_not_refused(actor, write):
+    _, tool, arguments = write(actor)
     actor.pose(30), actor.shot.ok("get_transform", object="Sphere")
-    for each in [step] if is_seen else [move(HAND, 30), move("Sphere", 30)]:
-        actor.shot.artist(*each)
-    actor.shot.ok(tool, **arguments, **({"agent": "newcomer"} if is_seen else {}))
+    actor.shot.artist(*move(HAND, 30))
+    actor.shot.artist(*move("Sphere", 30))
+    actor.shot.ok(tool, **arguments)
 
 
-@pytest.mark.parametrize("write", [pytest.param(w, marks=pytest.mark.slow) for w in WRITES])
+@pytest.mark.parametrize("write", some(transform))
+def test_things_never_seen_are_not_refused(actor, write):
+    step, tool, arguments = write(actor)
+    actor.shot.artist(*step)
+    actor.shot.ok(tool, **arguments, agent="newcomer")
+
+
+@pytest.mark.parametrize("write", some(pose_by_intent))
 def test_a_locked_track_is_refused(actor, write):
     step, tool, arguments = write(actor)
     actor.shot.artist(*step)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from ..context import TabContext
@@ -13,7 +14,7 @@ from ..recording.spans import Spans
 from ..recording.subjects import Subject
 from ..replies import take_fitting
 from ..seen.changes import ARTIST, BAKED, HOLDS, KEY, Author, Change
-from ..seen.known import changed_traits, traits
+from ..seen.known import TRAITS, changed_traits
 from ..tracks import FIXED, Section, Track
 from ..watching.survey import LENGTH
 from ..watching.wording import Wording, sentence
@@ -76,17 +77,8 @@ class Guard:
         written = self._unseen_under(self._intent.written, with_new_keys=True)
         for change in {each.place: each for each in written}.values():
             viewer.forget(change)
-        if viewer.tracks.issuperset(self._tracks):
-            return
-        for frame, ids in self._intent.written.items():
-            viewer.note_written(frame, ids)
-        for key, sections in self._intent.sections.items():
-            for frame, section in sections.items():
-                channels = [HOLDS, *(traits(section) if section else ())]
-                viewer.note_written(frame, [(key, channel) for channel in channels])
-        for key in {key for s in self._subjects for key in self._tracks_set(s)}:
-            for frame in self._intent.written:
-                viewer.note_written(frame, [(key, HOLDS)])
+        if not viewer.tracks.issuperset(self._tracks):
+            viewer.note_written(self._channels_written())
 
     def note_rollback(self, spans: Spans) -> None:
         """What a rollback has left or taken back is the caller's too."""
@@ -105,11 +97,17 @@ class Guard:
             watch.take(subject, found, tracks, count, by)
         watch.take_outline({LENGTH: count}, by)
 
-    def _tracks_set(self, subject: Subject) -> set[str]:
-        """Those on which the edit sets a value."""
-        ids = set().union(*self._intent.written.values())
-        own = (subject.track_of[a.node] for a in subject.attributes if a.id in ids)
-        return {key for key in own if key}
+    def _channels_written(self) -> Iterator[tuple[int, set[Any]]]:
+        """By frame, as `Viewer.wrote` has them."""
+        values, sections = self._intent.written, self._intent.sections
+        ids = set().union(*values.values())
+        keys = {s.track_of[a.node] for s in self._subjects for a in s.attributes if a.id in ids}
+        for frame in set(values).union(*sections.values()):
+            planned = (key for key, own in sections.items() if frame in own)
+            channels: set[Any] = set(product(planned, [HOLDS, *TRAITS]))
+            if frame in values:
+                channels.update(values[frame], product(keys, [HOLDS]))
+            yield frame, channels
 
     def _unseen_under(
         self, values: Mapping[int, set[Any]], *, with_new_keys: bool = False

@@ -151,6 +151,9 @@ def traits(section: Section) -> dict[str, Any]:
     }
 
 
+TRAITS = tuple(traits(Section(0, 0, 0, None)))
+
+
 def changed_traits(one: Section, other: Section) -> list[tuple[str, Any, Any]]:
     old, new = traits(one), traits(other)
     return [(name, old[name], new[name]) for name in old if old[name] != new[name]]

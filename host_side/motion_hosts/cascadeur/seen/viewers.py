@@ -1,6 +1,6 @@
 """What one agent has seen of a tab, kept as the ways in which the tab differs from that."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,7 +26,7 @@ class Viewer:
     def __init__(self) -> None:
         self.tracks: set[str] = set()
         """Those that a read has listed, or that it made."""
-        self.wrote: dict[int, set[Any]] = {}
+        self.wrote: dict[int, frozenset[Any]] = {}
         """Of other tracks, by frame: ids of data, and pairs of a track and a channel."""
         self.unseen: dict[str, dict[int, dict[Any, Change]]] = {}
         """By track, frame and channel. `old` is what it saw last."""
@@ -93,8 +93,11 @@ class Viewer:
             else:
                 self._keep(earlier._replace(new=change.new))
 
-    def note_written(self, frame: int, channels: Collection[Any]) -> None:
-        self.wrote.setdefault(frame, set()).update(channels)
+    def note_written(self, written: Iterable[tuple[int, set[Any]]]) -> None:
+        shared: dict[frozenset[Any], frozenset[Any]] = {}  # A long edit's frames are mostly alike.
+        for frame, channels in written:
+            own = self.wrote.get(frame, frozenset()) | channels
+            self.wrote[frame] = shared.setdefault(own, own)
 
     def note_in_between(self, track: str, frame: int, pose: list[tuple[Attribute, Any]]) -> None:
         self.in_betweens.pop((track, frame), None)
