@@ -23,6 +23,7 @@ from ..registry import app_handler, handler
 from ..replies import Result
 from ..tab import Scratch, Tab
 from ..tabs import Tabs
+from ..watching.survey import own_changes
 from .opening import new_tab, open_scene
 
 Steps = Generator[None, None, Result]
@@ -117,11 +118,11 @@ def selfcheck_probe_character(context: TabContext, character_id: str, keys: list
 
 
 @handler
-def selfcheck_key(context: TabContext, character_id: str, frame: int, mark: bool) -> Result:
+def selfcheck_key(context: TabContext, character_id: str, frame: int, mark: bool) -> Steps:
     _require_scratch(context.tab)
     character = context.tab.character(character_id)
     if mark:
-        channels.mark_key(character, frame)
+        yield from own_changes(context, partial(channels.mark_key, character, frame))
     return {"channels": channels.read_key(character, frame)}
 
 

@@ -1,6 +1,6 @@
 """Comparing the whole scene with what is known of it."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
 from ..context import TabContext
@@ -36,17 +36,16 @@ def start_watching(context: TabContext) -> Generator[None, None, None]:
         context.viewer.news = {}
 
 
-def own_changes(context: TabContext, steps: Generator[None, None, T]) -> Generator[None, None, T]:
-    """For a write that is no `Edit`, such as an import: all that `steps` change is the caller's."""
+def own_changes(context: TabContext, change: Callable[[], T]) -> Generator[None, None, T]:
+    """For a write that is no `Edit`, such as an import: all that `change` does is the caller's."""
     watch = context.tab.watch
     yield from survey(context)
     earlier = set(watch.tracks)
     try:
-        return (yield from steps)
+        return change()
     finally:
-        if context.tabs.is_open(context.tab):
-            yield from survey(context, context.author)
-            context.viewer.tracks.update(watch.tracks.keys() - earlier)
+        yield from survey(context, context.author)
+        context.viewer.tracks.update(watch.tracks.keys() - earlier)
 
 
 def _outline(tab: Tab, tracks: list[Track]) -> dict[tuple[str, str], Any]:
