@@ -3,6 +3,7 @@
 import argparse
 import json
 import operator
+import pickle
 import sys
 import tempfile
 import threading
@@ -75,7 +76,10 @@ def run(studio: Studio, options: argparse.Namespace) -> dict[str, Any]:
     for host in hosts:
         host.simulator.kill()
         host.close_journal()
-    verdict = _verdict(_record(agents, artists, hosts), agents, artists, nemesis)
+    record = _record(agents, artists, hosts)
+    if options.keep:
+        (studio.root / "record.pickle").write_bytes(pickle.dumps(record))
+    verdict = _verdict(record, agents, artists, nemesis)
     return {"seed": options.seed, "seconds": round(seconds), **verdict}
 
 
@@ -128,7 +132,9 @@ def main() -> int:
     parser.add_argument("--no-artist", action="store_true")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--sabotage", choices=launcher.SABOTAGES, help="break a promise on purpose")
-    parser.add_argument("--keep", type=Path, metavar="NEW_DIR", help="keep the ledger and mailbox")
+    parser.add_argument(
+        "--keep", type=Path, metavar="NEW_DIR", help="keep the home folder and record"
+    )
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as scratch,
