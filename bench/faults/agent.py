@@ -190,7 +190,7 @@ class Agent:
             if self._name is not None:
                 self._slot = self._chance.randrange(len(self._brokers))
             self._note(host, edit, _reply(self._send(call)))
-            if edit.told[-1] == "completed":
+            if edit.told[-1] not in (*_UNSURE, "not_started"):
                 return
         while edit.request_id is not None and edit.looked_up is None:
             result = _reply(self._start("get_outcome", request_id=edit.request_id, wait_s=60))

@@ -10,6 +10,8 @@ import { remembered } from "../maps.js";
 /** @typedef {{items: Map<string, any>, changed: Set<string>, characters: number}} Held */
 
 const CHARACTERS_HELD = 16e6;
+// Windows denies a file operation now and then.
+const READ_TRIES = 10;
 
 export class Shelf {
   /** @param {Context} context */
@@ -17,8 +19,8 @@ export class Shelf {
     this.folder = `${hostFolder ?? home}/seen`;
     this.isLasting = isResident === true;
     /** @type {Held} */
-    this.held = (this.isLasting && state.shelf) || { items: new Map(), changed: new Set(), characters: 0 };
-    if (!this.isLasting || state.shelf) return;
+    this.held = state.shelf ?? { items: new Map(), changed: new Set(), characters: 0 };
+    if (state.shelf) return;
     state.shelf = this.held;
     state.beforeHandover = () => this.writeOut();
   }
@@ -34,7 +36,11 @@ export class Shelf {
       const path = this.pathOf(name);
       if (!api.filePathExists(path)) return {};
       this.weigh(api.getFileSize(path) * 1024);
-      return readJson(path) ?? {};
+      for (let tries = 0; tries < READ_TRIES; tries++) {
+        const item = readJson(path);
+        if (item) return item;
+      }
+      return {};
     });
   }
 
