@@ -46,6 +46,7 @@ class CharacterChecks:
             ("edit_keys adds and deletes a key", self._keys),
             ("mirror_pose swaps the hands", self._mirror),
             ("Lowering the pelvis crouches on planted feet", self._crouch),
+            ("cascadeur_edit poses and mirrors the rig, and undo_edit takes it back", self._intent),
             ("retime_character_motion moves every channel with its key", self._retime),
             ("capture_viewport shows the pose of another frame", self._capture),
             ("play_animation plays and stops", self._playback),
@@ -74,7 +75,9 @@ class CharacterChecks:
         try:
             yield
         except Failure as failure:
-            is_about_the_scene = failure.code.startswith(("UNSUPPORTED_", "UNSAFE_", "LOCKED_"))
+            is_about_the_scene = failure.code.startswith(
+                ("UNSUPPORTED_", "UNSAFE_", "LOCKED_", "NO_REST_")
+            )
             if self._is_user_sample and is_about_the_scene:
                 # The message would name the user's tracks and objects.
                 raise Skipped(f"The sample does not allow it: {failure.code}.") from None
@@ -196,6 +199,21 @@ class CharacterChecks:
         for role in ("left_foot", "right_foot"):
             slip = max(math.dist(at, after[role][slot]) for slot, at in before[role].items())
             expect(slip <= _PLANTED_CM, f"The {role} moved by {slip:.2f} cm.")
+
+    async def _intent(self) -> None:
+        """It fails if the rig's parts are not rigid, in the shapes that its rest pose gives."""
+        frame = self._last - 6
+        before = await self._hand(frame)
+        roles = {"pelvis": {"by": [0, -_CROUCH_CM, 0]}, "chest": {"turn": [10, 20, 0]}}
+        ops = [
+            {"op": "pose", "frame": frame, "rest": True, "roles": roles, "hands": {"left": 1}},
+            {"op": "copy", "source": {"start": frame}, "frame": frame + 1, "mirror": True},
+        ]
+        await self._call("cascadeur_edit", ops=ops)
+        off = abs((await self._hand(frame))[1] - (await self._hand(frame + 1, "left"))[1])
+        expect(off <= _PLANTED_CM, f"The mirrored hand's height is {off:.2f} cm off.")
+        await self._trial.call("undo_edit")
+        await self._expect_hand(frame, before)
 
     async def _retime(self) -> None:
         source, target = self._last - 2, self._last - 3

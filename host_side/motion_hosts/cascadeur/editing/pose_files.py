@@ -175,7 +175,7 @@ def _require_same_scene(context: TabContext, character: Character, payload: Resu
         raise Refusal(
             "SNAPSHOT_RIG_MISMATCH",
             f"The file is of another rig, character {payload['character_id']} as it then was. To "
-            "carry the pose over, pass the file's `pose` to set_semantic_pose.",
+            "carry a pose over, open that scene and use cascadeur_edit's `copy`.",
         )
     if payload["reference_joints"].keys() != character.joints.keys():
         raise Refusal(
@@ -186,7 +186,7 @@ def _require_same_scene(context: TabContext, character: Character, payload: Resu
         raise Refusal(
             "SNAPSHOT_STRUCTURE_MISMATCH",
             "The scene's objects, settings or length are not those that the file was saved from. "
-            "Open that scene, or pass the file's `pose` to set_semantic_pose.",
+            "Open that scene; cascadeur_edit's `copy` carries a pose on from there.",
         )
 
 
