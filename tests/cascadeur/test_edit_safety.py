@@ -14,11 +14,10 @@ TOO_FAR = pose(0, left_hand={"by": [0, 500, 0]})
 
 
 def _pose(pick, start, end):
-    goal = {
-        "by": [pick.uniform(-2, 2), pick.uniform(-2, 0), 0],
-        "turn": [0, pick.uniform(-9, 9), 0],
-    }
-    return pose(end + pick.choice([0, 40]), **{pick.choice(ROLES): goal}, hands={"left": 0.5})
+    role = pick.choice(ROLES)
+    lift = pick.uniform(3, 6) * (1 if "_" in role else -1)
+    goal = {"by": [pick.uniform(-2, 2), lift, 0], "turn": [0, pick.uniform(-9, 9), 0]}
+    return pose(end + pick.choice([0, 40]), **{role: goal}, hands={"left": 0.5})
 
 
 def _retime(pick, start, end):
@@ -129,7 +128,10 @@ def test_a_long_edit_gives_the_app_turns_and_is_undone_as_one(cascadeur):
 def test_the_artists_change_during_a_long_edit_stays_and_the_edit_goes(cascadeur, frame):
     actor = long_actor(cascadeur)
     actor.shot.mark()
-    after_next_commit(cascadeur, f"sim.set_value('head_MainPoint', {frame}, 'fulcrum_state', 1)")
+    # The first transaction only reads. The second writes frame 0, and does not get to 550.
+    change = f"sim.set_value('head_MainPoint', {frame}, 'fulcrum_state', 1)"
+    later = f"studio().before_next_commit.append(lambda: QTimer.singleShot(0, lambda: {change}))"
+    after_next_commit(cascadeur, later)
     error = actor.call("cascadeur_edit", ops=[op("loop")]).error
     assert (error["code"], error["execution_state"]) == ("EXTERNAL_EDIT_DETECTED", "rolled_back")
     assert actor.shot.changes() == {"objects": {"head_MainPoint": [frame]}}
