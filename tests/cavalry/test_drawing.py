@@ -304,3 +304,8 @@ def test_a_type_is_described_and_the_scene_left_as_it_was(desk, kind, match, pat
     for bad in ({"type": "stra"}, {"type": "star", "match": "zzz"}, {"type": "cameraGuide"}, {}):
         desk.refused("cavalry_describe_layer", **bad)
     assert desk.dump() == before
+
+
+def test_a_flat_stroke_replaces_the_stroke_s_own_gradient(desk):
+    desk.edit(SMALL, card(**{"stroke.colorMode": "Gradient"}), put("Card", {"stroke": "red"}))
+    assert picture(desk)(0, 40) == RED

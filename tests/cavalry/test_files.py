@@ -155,3 +155,15 @@ def test_an_import_that_cavalry_ignores_is_no_success(desk, tmp_path, native):
     Image.new("RGB", (4, 4)).save(tmp_path / "a.png")
     desk.cavalry.control("fail_native", nth=1, name=native, mode="ignore")
     assert desk.call(IMPORT, path=str(tmp_path / "a.png")).error["code"] == "IMPORT_FAILED"
+
+
+def test_a_described_type_is_no_unsaved_work(open_desk, tmp_path):
+    desk = open_desk()
+    desk.ok("cavalry_save_scene", path=str(tmp_path / "scene.cv"))
+    assert "unsaved_note" in desk.ok("cavalry_describe_layer", type="star").data
+    desk.ok("cavalry_open_scene", path=str(tmp_path / "scene.cv"))
+    desk.ok("cavalry_describe_layer", type="star")
+    desk.prepare('api.create("null")')
+    assert desk.refused("cavalry_new_scene")["code"] == "UNSAVED_CHANGES"
+    reader = desk.studio.local_broker("--app", "cavalry", "--read-only")
+    assert reader.call("cavalry_describe_layer", type="star").error["code"] == "READ_ONLY"

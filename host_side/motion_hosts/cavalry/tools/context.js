@@ -18,6 +18,7 @@
 
 /**
  * @typedef {object} ToolState Kept from one request to the next.
+ * @property {string} [describedIn] The scene that was saved when a type was last described.
  * @property {StoredCheckpoint} [checkpointed]
  * @property {Burst} [burst]
  * @property {Chore} [chore]

@@ -162,7 +162,7 @@ function describeLayer(args, context) {
     const message = "Cavalry describes a type only by making a layer for a moment, and this server is read-only.";
     throw new Refusal("READ_ONLY", `${message} Give a layer of that type.`);
   }
-  return withSpecimen(args.type, args.match !== undefined, (id) => ({
+  return withSpecimen(args.type, args.match !== undefined, context, (id) => ({
     type: api.getLayerType(id),
     ...describeAttributes(id, args, context.budget),
   }));

@@ -100,7 +100,12 @@ export function describeOpenScene() {
 
 /** @param {Context} context @param {boolean} discardUnsaved @param {string} reason */
 export function keepBeforeLeaving(context, discardUnsaved, reason) {
-  if (api.sceneHasUnsavedChanges() && !discardUnsaved) {
+  // Describing a type makes Cavalry count a saved scene as edited.
+  const isStillSaved = () =>
+    context.state.describedIn === context.sceneId &&
+    isSceneLoaded() &&
+    matchesOpenScene(api.getSceneFilePath(), context);
+  if (api.sceneHasUnsavedChanges() && !discardUnsaved && !isStillSaved()) {
     throw new Refusal(
       "UNSAVED_CHANGES",
       "The open scene has unsaved changes. Call cavalry_save_scene first or, if the user agrees to lose them, " +

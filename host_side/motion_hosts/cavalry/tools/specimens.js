@@ -11,6 +11,8 @@ import { plainWord } from "./edit/values.js";
 import { Failure } from "./failures.js";
 import { listed } from "./text.js";
 
+/** @import { Context } from "./context.js" */
+
 /** @param {Transaction} tx @param {string} type */
 function makeSpecimen(tx, type) {
   const plan = new Plan(tx, tx.compBefore, false);
@@ -34,11 +36,12 @@ function removeSpecimen(tx, selection) {
 
 /**
  * @template {object} T
- * @param {string} type @param {boolean} withStroke @param {(id: string) => T} describe
+ * @param {string} type @param {boolean} withStroke @param {Context} context @param {(id: string) => T} describe
  */
-export function withSpecimen(type, withStroke, describe) {
+export function withSpecimen(type, withStroke, context, describe) {
   if (["comp", "compnode", "composition"].includes(plainWord(type))) return describe(api.getActiveComp());
   const [tx, selection, wasUnsaved] = [new Transaction(), api.getSelection(), api.sceneHasUnsavedChanges()];
+  if (!wasUnsaved) context.state.describedIn = context.sceneId;
   try {
     const id = makeSpecimen(tx, type);
     if (withStroke && api.isShape(id) && api.hasFill(id)) switchPaint(tx, id, "stroke", true);

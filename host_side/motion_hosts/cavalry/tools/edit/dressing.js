@@ -97,6 +97,10 @@ export function setDressed(tx, id, values = {}) {
   const wardrobe = wardrobeOf(tx, id, values);
   for (const { paint, spare } of wardrobe) {
     retireHelpers(tx, id, spare);
+    // A stroke can also hold a gradient itself.
+    const hasOwn =
+      paint?.slot === "stroke" && api.hasAttribute(id, "stroke.colorMode") && api.get(id, "stroke.colorMode");
+    if (hasOwn) setValues(tx, id, { "stroke.colorMode": 0 });
     const isClear = paint && spare.length > 0 && api.get(id, `${paint.colour}.a`) === 0;
     if (isClear) setValues(tx, id, { [`${paint.colour}.a`]: 255 });
   }
