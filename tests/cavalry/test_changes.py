@@ -1,5 +1,8 @@
 """get_changes tells an agent what others did, in an artist's terms."""
 
+import json
+from os.path import getmtime
+
 import pytest
 
 from bench.harness.studio import until
@@ -123,6 +126,14 @@ def test_a_reply_that_was_missed_does_not_swallow_its_changes(watched):
     until(lambda: marks() - before)
     watched.artist("api.set(dot, {opacity: 40})")
     assert brief(watched) == [("Dot", "value", "opacity", 100, 40, "artist")]
+
+
+def test_a_scene_that_is_saved_in_another_layout_is_compared_too(watched):
+    [copy] = sorted(watched.studio.home.glob("mailbox/hosts/*/seen/*.cv"), key=getmtime)[-1:]
+    scene = json.loads(copy.read_bytes(), object_pairs_hook=lambda fields: dict(fields[::-1]))
+    copy.write_text(json.dumps(scene, indent=2))
+    watched.artist("api.set(dot, {opacity: 30})")
+    assert brief(watched) == [("Dot", "value", "opacity", 100, 30, "artist")]
 
 
 @pytest.mark.parametrize("damage", ["", '{"viewers": {"x": 5}, "nodes": ['])

@@ -1,18 +1,13 @@
-// A whole scene as Cavalry saves it, cut into its nodes. Parsing every node would take longer than
-// all the rest of a comparison, so only those of the layers that differ are parsed.
+// A whole scene as Cavalry saves it. Only the layers that differ from another such scene are parsed.
 
 import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { RESTING_VALUES } from "../scene_facts.js";
 import { identical, isVector } from "../snapshots/snapshot.js";
+import { cutScene, FIRST_CONNECTION_FIELD, LAST_NODE_FIELD, SavedEntries } from "./saved_entries.js";
 
 /** @import { Look } from "./looks.js" */
-
-// Cavalry writes a node's fields in this order: attributes, nodeId, nodeType. Inside a text, these quotes are escaped.
-const LAST_NODE_FIELD = '"nodeType":';
-const NODE_ENDING = /^\s*"[^"]*"\s*\}/;
-
-/** @typedef {{from: string, to: string}} Connection */
+/** @import { NodeMeta } from "./saved_entries.js" */
 
 /**
  * @typedef {object} Comparison Of the layers that may differ, those that each scene has.
@@ -22,70 +17,35 @@ const NODE_ENDING = /^\s*"[^"]*"\s*\}/;
  * @property {Map<string, [before: string[], after: string[]]>} stacks
  */
 
-/**
- * Throws if the text is not a whole scene. `take` gets each node's id, and its text up to its type.
- * @param {string} text @param {(id: string, node: string) => unknown} take
- * @returns {{connections?: Connection[], nodeMeta?: {nodeId: string, children?: string[]}[]}}
- */
-function cutScene(text, take) {
-  const pieces = text.split(LAST_NODE_FIELD);
-  if (!NODE_ENDING.test(pieces[1].slice(0, 200))) throw new TypeError("its nodes are not laid out as usual");
-  const tail = pieces.pop() ?? "";
-  const start = pieces[0].indexOf("[", pieces[0].indexOf('"nodes":')) + 1;
-  const rest = JSON.parse(pieces[0].slice(0, start) + tail.replace(NODE_ENDING, ""));
-  pieces[0] = pieces[0].slice(start);
-  for (const piece of pieces) {
-    const end = piece.lastIndexOf('"');
-    take(piece.slice(piece.lastIndexOf('"', end - 1) + 1, end), piece.slice(piece.indexOf("{")));
-  }
-  return rest;
-}
-
-/**
- * What would make `table` hold just these entries; undefined removes one.
- * @template {string | string[]} T
- * @param {Map<string, T>} table @param {any[]} entries @param {string} key @param {string} field
- */
-function patchFor(table, entries, key, field) {
-  /** @type {Map<string, T | undefined>} */
-  const patch = new Map();
-  let found = 0;
-  for (const entry of entries) {
-    const known = table.get(entry[key]);
-    if (known !== undefined) found++;
-    if (known !== entry[field] && `${known}` !== `${entry[field]}`) patch.set(entry[key], entry[field]);
-  }
-  if (found !== table.size) {
-    const present = new Set(entries.map((entry) => entry[key]));
-    for (const name of table.keys()) if (!present.has(name)) patch.set(name, undefined);
-  }
-  return patch;
-}
-
-/** @template T @param {Map<string, T>} table @param {Map<string, T | undefined>} patch */
-function applyPatch(table, patch) {
-  for (const [name, value] of patch) {
-    if (value === undefined) table.delete(name);
-    else table.set(name, value);
-  }
-}
-
 export class SavedScene {
   /** @param {string} text @param {string[]} layers The ids of its layers. */
   constructor(text, layers) {
     this.layers = new Set(layers);
-    /** @type {Map<string, string>} */
-    this.nodes = new Map();
-    const { connections = [], nodeMeta = [] } = cutScene(text, this.nodes.set.bind(this.nodes));
-    /** @type {Map<string, string>} */
-    this.sources = new Map();
-    for (const { from, to } of connections) this.sources.set(to, from);
+    const { nodes, connections, nodeMeta } = cutScene(text);
+    this.nodes = new SavedEntries(nodes, (piece) => piece.slice(piece.indexOf("{")));
+    this.connections = new SavedEntries(connections, (piece) => piece.slice(0, piece.indexOf("}") + 1));
     /** @type {Map<string, string[]>} */
     this.children = new Map();
     for (const { nodeId, children = [] } of nodeMeta) this.children.set(nodeId, children);
     // Made when first needed.
     /** @type {Map<string, string> | undefined} */
     this.parents = undefined;
+  }
+
+  /** The lists of children that are otherwise in a later scene. @param {NodeMeta[]} nodeMeta */
+  childrenChangedIn(nodeMeta) {
+    /** @type {Map<string, string[]>} */
+    const changed = new Map();
+    let found = 0;
+    for (const { nodeId, children = [] } of nodeMeta) {
+      const known = this.children.get(nodeId);
+      if (known) found++;
+      if (known?.join() !== children.join()) changed.set(nodeId, children);
+    }
+    if (found === this.children.size) return changed;
+    const present = new Set(nodeMeta.map(({ nodeId }) => nodeId));
+    for (const id of this.children.keys()) if (!present.has(id)) changed.set(id, []);
+    return changed;
   }
 
   /** @param {string} node */
@@ -111,18 +71,18 @@ export class SavedScene {
 
   /**
    * A keyed or driven attribute is saved with its value at the playhead.
-   * @param {string} id @param {string} later Its node's text.
+   * @param {string} id @param {string} later Its node's piece.
    */
   onlyFollowsPlayhead(id, later) {
-    const [was, is] = [this.nodes.get(id), later].map((node) => node && JSON.parse(`${node}"":0}`));
-    if (!was || !identical(was.expressions, is.expressions)) return false;
+    const [was, is] = [this.nodes.textOf(id), this.nodes.trim(later)].map((node) => node && JSON.parse(`${node}"":0}`));
+    if (!was || !is || !identical(was.expressions, is.expressions)) return false;
     for (const name in { ...was.attributes, ...is.attributes }) {
       const [before, after] = [was.attributes?.[name], is.attributes?.[name]];
-      if (this.sources.has(`${id}.${name}`) || identical(before, after)) continue;
+      if (this.connections.places.has(`${id}.${name}`) || identical(before, after)) continue;
       if (!isVector((before ?? after).value)) return false;
       for (const channel in (before ?? after).value) {
         const [one, other] = [before, after].map((saved) => saved?.value?.[channel] ?? RESTING_VALUES.get(name));
-        if (one !== other && !this.sources.has(`${id}.${name}.${channel}`)) return false;
+        if (one !== other && !this.connections.places.has(`${id}.${name}.${channel}`)) return false;
       }
     }
     return true;
@@ -134,13 +94,12 @@ export class SavedScene {
    * @param {string[]} wanted Layers to compare even if the two have them alike. @returns {Comparison}
    */
   advanceTo(text, present, wanted) {
-    /** @type {Map<string, string>} */
-    const nodes = new Map();
-    const rest = cutScene(text, (id, node) => this.nodes.get(id) === node || nodes.set(id, node));
-    const sources = patchFor(this.sources, rest.connections ?? [], "to", "from");
-    const children = patchFor(this.children, rest.nodeMeta ?? [], "nodeId", "children");
+    const rest = cutScene(text);
+    const nodes = this.nodes.patchFor(rest.nodes);
+    const sources = this.connections.patchFor(rest.connections);
+    const children = this.childrenChangedIn(rest.nodeMeta);
     const rewired = Array.from(sources.keys(), (plug) => plug.slice(0, plug.indexOf(".")));
-    const arrived = [...children].flatMap(([parent, list = []]) => list.filter((id) => this.parentOf(id) !== parent));
+    const arrived = [...children].flatMap(([parent, list]) => list.filter((id) => this.parentOf(id) !== parent));
     const edited = [...nodes].filter(([id, node]) => !this.onlyFollowsPlayhead(id, node)).map(([id]) => id);
     // A new node belongs to a new layer, or has changed the children of an older node.
     const owners = [...edited, ...rewired, ...children.keys(), ...arrived].flatMap((node) => this.ownerOf(node) ?? []);
@@ -151,10 +110,12 @@ export class SavedScene {
     const earlierStacks = new Map(Array.from(layers, (id) => [id, this.stackOf(id)]));
 
     this.layers = later;
-    applyPatch(this.nodes, nodes);
-    applyPatch(this.sources, sources);
-    applyPatch(this.children, children);
-    for (const [parent, list = []] of children) for (const id of list) this.parents?.set(id, parent);
+    this.nodes.apply(nodes);
+    this.connections.apply(sources);
+    for (const [parent, list] of children) {
+      this.children.set(parent, list);
+      for (const id of list) this.parents?.set(id, parent);
+    }
     /** @type {Comparison["stacks"]} */
     const stacks = new Map();
     for (const [id, stack] of earlierStacks) if (later.has(id)) stacks.set(id, [stack, this.stackOf(id)]);
@@ -164,14 +125,13 @@ export class SavedScene {
   /** Of those that it has. @param {Iterable<string>} ids @returns {Map<string, Look>} */
   looksAt(ids) {
     const families = [...ids].filter((id) => this.layers.has(id)).map((id) => this.familyOf(id));
-    /** @type {Map<string, {from: string, to: string}[]>} */
+    /** @type {Map<string, string[]>} */
     const inputs = new Map();
     const wanted = new Set(families.flat());
-    if (wanted.size > 0) {
-      this.sources.forEach((from, to) => {
-        const node = to.slice(0, to.indexOf("."));
-        if (wanted.has(node)) remembered(inputs, node, () => []).push({ from, to });
-      });
+    for (const plug of wanted.size > 0 ? this.connections.places.keys() : []) {
+      const node = plug.slice(0, plug.indexOf("."));
+      if (wanted.has(node))
+        remembered(inputs, node, () => []).push(`{${FIRST_CONNECTION_FIELD}${this.connections.textOf(plug)}`);
     }
     return new Map(families.map((family) => [family[0], this.lookOf(family, inputs)]));
   }
@@ -184,19 +144,19 @@ export class SavedScene {
     return family;
   }
 
-  /** @param {string[]} family @param {Map<string, object[]>} inputs @returns {Look} */
+  /** @param {string[]} family @param {Map<string, string[]>} inputs @returns {Look} */
   lookOf(family, inputs) {
     const nodes = family
-      .filter((node) => this.nodes.has(node))
-      .map((node) => `${this.nodes.get(node)}${LAST_NODE_FIELD}"${typeOf(node)}"}`);
-    const connections = JSON.stringify(family.flatMap((node) => inputs.get(node) ?? []));
+      .filter((node) => this.nodes.places.has(node))
+      .map((node) => `${this.nodes.textOf(node)}${LAST_NODE_FIELD}"${typeOf(node)}"}`);
+    const connections = family.flatMap((node) => inputs.get(node) ?? []).join();
     const holders = family.filter((node) => this.children.has(node));
     const meta = JSON.stringify(holders.map((nodeId) => ({ nodeId, children: this.children.get(nodeId) })));
     const parent = this.parentOf(family[0]) ?? "";
     return {
-      uuid: this.nodes.has(family[0]) ? (JSON.parse(nodes[0]).attributes?.uuid?.value ?? "") : "",
+      uuid: this.nodes.places.has(family[0]) ? (JSON.parse(nodes[0]).attributes?.uuid?.value ?? "") : "",
       holder: this.layers.has(parent) && typeOf(parent) !== "asset" ? parent : "",
-      text: `{"connections":${connections},"nodeMeta":${meta},"nodes":[${nodes.join()}]}`,
+      text: `{"connections":[${connections}],"nodeMeta":${meta},"nodes":[${nodes.join()}]}`,
     };
   }
 }
