@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from motion_broker.base.errors import Refusal
 
-MOST_BYTES = 256 << 20
 MOST_JOINTS = 500
 MOST_VALUES = 24_000_000
 
@@ -33,13 +32,7 @@ _PLAIN_CHANNELS = {
 
 def read_bvh(path: Path) -> dict[str, Any]:
     """`values` is the table as little-endian float32, in base64. An End Site has no name."""
-    try:
-        if (size := path.stat().st_size) > MOST_BYTES:
-            raise _too_large(path, f"{size >> 20} MB, and the limit is {MOST_BYTES >> 20}")
-        content = path.read_bytes()
-    except OSError as error:
-        message = f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
-        raise Refusal("FILESYSTEM_ERROR", message) from error
+    content = path.read_bytes()
     try:
         if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             content = content.decode("utf-16").encode()

@@ -4,7 +4,8 @@ A request goes through hook, pump, drain and host to its handler in tools/. Belo
 
     probes/             what the self-check asks of the app
     authoring/          the operations of cascadeur_edit
-    mocap/              a BVH file's skeleton and motion, for cascadeur_import
+    importing/          FBX and GLB files, for cascadeur_import
+    mocap/              a BVH file's skeleton and motion, likewise
     editing/            verified edits and their rollback
     saving, files       saves, and places to write in
     staleness/          which frames of a read may be out of date

@@ -93,6 +93,19 @@ class Tabs:
         if not self.is_open(tab):
             raise Failure("failed", "SCENE_MISMATCH", "The tab was closed during the call.")
 
+    def create(self) -> Tab:
+        """An empty one, in the background. Use it only from the next turn on."""
+        view = csc.app.get_application().get_scene_manager().create_application_scene()
+        self.refresh()
+        [tab] = (tab for tab in self.open if tab.view == view)
+        return tab
+
+    def close_blank(self, tab: Tab) -> bool:
+        """Close one that was never saved, and say whether it is gone. The front one would crash."""
+        if self.is_open(tab) and self.active is not tab and not tab.view.get_path_name():
+            csc.app.get_application().get_scene_manager().remove_application_scene(tab.view)
+        return not self.is_open(tab)
+
     def activate(self, tab: Tab) -> bool:
         """Put a tab in front, and say whether it is. In a later turn, it may no longer be."""
         if self.is_open(tab) and self.active is not tab:

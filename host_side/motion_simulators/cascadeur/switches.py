@@ -44,6 +44,7 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "cycles_viewer": ("harmless", "crash"),
     "save": ("works", "nothing", "empty_file"),
     "export": ("works", "nothing"),
+    "import": ("works", "stops_half_way"),
     "export_frames": ("true", "stale"),
     "unlicensed_retry": ("logs", "hangs"),
     "repaint": ("quick", "slow"),

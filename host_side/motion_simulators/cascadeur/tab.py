@@ -15,6 +15,8 @@ from .process import crash
 from .switches import switches
 
 VIEW_MODE, POINT_CONTROLLER_MODE = 0, 2
+IMPORT = "Import"
+"""The label of an import's Undo step."""
 TOOL_OBJECT = stable_id("tool object")
 """The id of something in a selection that is no object of the scene."""
 
@@ -51,9 +53,9 @@ class Tab:
         """How many steps have been undone or redone."""
         # One wrapper of each `csc` class, so that handles stay identical while the tab lives.
         self.wrappers: dict[type, Any] = {}
-        self._show(document)
+        self.show(document)
 
-    def _show(self, document: Document) -> None:
+    def show(self, document: Document) -> None:
         self._document = document
         self.history = History()
         self._frame = 0
@@ -94,7 +96,9 @@ class Tab:
         return min(max(self.frame, 0), self.document.count - 1)
 
     def close(self) -> None:
-        self._show(Document(1))
+        if any(step.label == IMPORT for step in self.history.undone):
+            crash("a tab was closed after an import was undone")
+        self.show(Document(1))
         self.closed = True
 
     def record(self, step: Step) -> None:
@@ -117,7 +121,7 @@ class Tab:
         self.bind(path)
 
     def load(self, path: str, document: Document, view: dict[str, Any]) -> None:
-        self._show(document)
+        self.show(document)
         self.frame, self.bounds = view["frame"], Bounds(**view["bounds"])
         self.bind(path)
 

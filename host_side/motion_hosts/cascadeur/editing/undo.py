@@ -62,8 +62,9 @@ def _records_of(context: TabContext, attempt: str, edit: str) -> list[Record]:
     if not found or None in found:
         raise Refusal(
             "UNDO_EXPIRED",
-            f"{context.tab.name} has no usable record of {edit}: it is damaged, could not be "
-            f"written, or lies over {MOST_BYTES >> 20} MB of records back. Set the poses anew.",
+            f"{context.tab.name} has no usable record of {edit}: it imported objects, or the "
+            f"record is damaged, could not be written, or lies over {MOST_BYTES >> 20} MB back. "
+            "Set the poses anew.",
         )
     return [record for record in found if record and record.after]
 

@@ -1,7 +1,6 @@
 """Opening a scene file, always in a tab of its own."""
 
 from collections.abc import Generator
-from typing import Any
 
 import csc
 
@@ -59,19 +58,12 @@ def open_scene(
     }
 
 
-def new_tab(tabs: Tabs) -> Tab:
-    view = csc.app.get_application().get_scene_manager().create_application_scene()
-    tabs.refresh()
-    [tab] = (tab for tab in tabs.open if tab.view == view)
-    return tab
-
-
 def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
     """Creating, loading and the first edit each need a turn of their own, or the app crashes."""
     app = csc.app.get_application()
     earlier = tabs.active
     before = list(tabs.open)
-    blank = new_tab(tabs)
+    blank = tabs.create()
     yield
     cause = "It may be damaged, or come from a newer Cascadeur"
     if any(tab.shows(path) for tab in before if tabs.is_open(tab)):
@@ -93,15 +85,8 @@ def _load(tabs: Tabs, path: str) -> Generator[None, None, Tab]:
     if (front := earlier or loaded) is not None:
         tabs.activate(front)
     yield
-    left_no_tab = loaded is blank or _close_if_blank(tabs, blank, app)
+    left_no_tab = loaded is blank or tabs.close_blank(blank)
     if loaded is None:
         message = f"Cascadeur did not open {path}. {cause}."
         raise Failure("rolled_back" if left_no_tab else "failed", "OPEN_FAILED", message)
     return loaded
-
-
-def _close_if_blank(tabs: Tabs, tab: Tab, app: Any) -> bool:
-    """Closing the front tab crashes the app."""
-    if tabs.is_open(tab) and tabs.active is not tab and not tab.view.get_path_name():
-        app.get_scene_manager().remove_application_scene(tab.view)
-    return not tabs.is_open(tab)

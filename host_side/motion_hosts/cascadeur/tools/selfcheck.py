@@ -24,7 +24,7 @@ from ..replies import Result
 from ..tab import Scratch, Tab
 from ..tabs import Tabs
 from ..watching.survey import own_changes
-from .opening import new_tab, open_scene
+from .opening import open_scene
 
 Steps = Generator[None, None, Result]
 
@@ -69,7 +69,7 @@ def _open_empty(tabs: Tabs) -> Generator[None, None, Tab]:
     if (yield from is_playing(tabs)):
         raise Refusal("PLAYBACK_ACTIVE", "A scene is playing. Stop it, then run this again.")
     earlier = tabs.active
-    tab = new_tab(tabs)
+    tab = tabs.create()
     yield from app.settle(tabs, tab)
     tabs.restore_front(tab, earlier)
     return tab

@@ -1,13 +1,16 @@
-"""`csc.fbx` and `csc.glb`: export. Import is not simulated."""
+"""`csc.fbx`, and `csc.glb`'s export."""
 
+from pathlib import Path
 from typing import Any, Self
 
 from ..model.document import Node
 from ..model.export import fbx_bytes, glb_bytes
+from ..model.import_files import fbx_takes
 from ..process import not_simulated
 from ..studio import studio
 from ..tab import Tab
 from .domain import Scene
+from .imports import import_fbx_animation, import_fbx_objects
 from .native import Native, OfTab, Struct, enumeration, expect, field, function, of_type, single
 from .view import View
 
@@ -63,6 +66,19 @@ class FbxLoader(OfTab, module="csc.fbx"):
 
     def export_joints(self, file_name: str) -> None:
         self._export(expect(file_name, str), ("Joint",))
+
+    def get_takes(self, file_name: str) -> list[str]:
+        path = Path(expect(file_name, str))
+        return fbx_takes(path.read_bytes()) if path.is_file() else []
+
+    def import_animation(self, file_name: str, num_take: int = -1) -> None:
+        import_fbx_animation(self._tab.alive, expect(file_name, str))
+
+    def import_model(self, file_name: str) -> None:
+        import_fbx_objects(self._tab.alive, expect(file_name, str), animated=False)
+
+    def import_scene(self, file_name: str, num_take: int = -1, is_set_offset: bool = True) -> None:
+        import_fbx_objects(self._tab.alive, expect(file_name, str), animated=True)
 
 
 class FbxSceneLoader(Native, module="csc.fbx"):

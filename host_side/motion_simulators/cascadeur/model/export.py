@@ -1,5 +1,6 @@
-"""Export files. The GLB is valid glTF; the FBX has a header, models and a take, but no curves."""
+"""Export files. The GLB is valid glTF; the FBX has samples of its own in place of curves."""
 
+import base64
 import json
 import struct
 from pathlib import Path
@@ -11,7 +12,7 @@ from ..geometry import Array, from_euler
 from .document import Document, Node
 
 _FBX_VERSION = 7700
-_FBX_TICKS_PER_SECOND = 46_186_158_000
+FBX_TICKS_PER_SECOND = 46_186_158_000
 _FBX_END = bytes(120) + bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _GL_FLOAT = 5126
 
@@ -20,9 +21,14 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', "&quot;") + '"'
 
 
+def _local_rotations(node: Node) -> Array:
+    turn = node.data["local_rotation"]
+    return from_euler(turn.values) if turn.kind == "angles" else turn.values
+
+
 def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, axis: int) -> bytes:
     numbers: dict[Node | None, int] = {node: number for number, node in enumerate(nodes, 1)}
-    end = round((document.count - 1) / document.fps * _FBX_TICKS_PER_SECOND)
+    end = round((document.count - 1) / document.fps * FBX_TICKS_PER_SECOND)
     lines = [
         "; FBX 7.7.0 project file",
         f"FBXHeaderExtension:  {{\n\tFBXVersion: {_FBX_VERSION}",
@@ -38,6 +44,8 @@ def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, ax
             x, y, z = attribute.read(0).tolist()
             translation = f'"Lcl Translation", "Lcl Translation", "", "A",{x},{y},{z}'
             lines.append(f"\t\tProperties70:  {{\n\t\t\tP: {translation}\n\t\t}}")
+            samples = np.hstack([attribute.values, _local_rotations(node)]).astype("<f4")
+            lines.append(f'\t\tSamples: "{base64.b64encode(samples.tobytes()).decode()}"')
         lines.append("\t}")
     lines += ["}", "Connections:  {"]
     lines += [f'\tC: "OO",{numbers[node]},{numbers.get(node.parent, 0)}' for node in nodes]
@@ -70,15 +78,14 @@ def glb_bytes(
     samplers: list[dict[str, int]] = []
     channels = []
     for index, (node, entry) in enumerate(zip(nodes, entries, strict=True)):
+        if node.type != "Joint":
+            entry["extras"] = {"mesh": True}
         if node.parent in places:
             entries[places[node.parent]].setdefault("children", []).append(index)
         if "local_position" not in node.data:
             continue
         positions = node.data["local_position"].values * scale
-        turn = node.data["local_rotation"]
-        rotations = np.roll(
-            from_euler(turn.values) if turn.kind == "angles" else turn.values, -1, 1
-        )
+        rotations = np.roll(_local_rotations(node), -1, 1)
         for path, values in (("translation", positions), ("rotation", rotations)):
             entry[path] = values[0].tolist()
             if animated:
