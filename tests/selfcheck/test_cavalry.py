@@ -59,6 +59,7 @@ STEADY_TRUTHS = (
     *("process_events_fires_timers", "api_is_watched", "ui_is_watched", "x_drives_y"),
     *("serialise_has_file_layout", "serialise_has_values_and_keys", "serialise_omits_defaults"),
     *("serialise_keeps_its_content", "serialise_has_children", "serialise_has_outside_inputs"),
+    *("deserialise_rebuilds_a_layer", "deserialise_keeps_the_uuid"),
     *("connect_hides_source", "filters_close_gap", "slots_define_their_plug", "paints_are_nodes"),
     *("force_changes_nothing", "reorder_reaches_the_top", "key_takes_serialised_data"),
     *("curve_is_named", "curves_take_set", "curves_take_connect", "keys_exist_as_layers"),

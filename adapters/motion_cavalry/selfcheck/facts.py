@@ -45,6 +45,8 @@ FACTS = {
     "serialise_keeps_its_content": Fact("Does it give the same, in any order?", (True,)),
     "serialise_has_children": Fact("Does serialise include a layer's children?"),
     "serialise_has_outside_inputs": Fact("Does serialise list inputs from other layers?"),
+    "deserialise_rebuilds_a_layer": Fact("Does deserialise make a deleted layer again?", (True,)),
+    "deserialise_keeps_the_uuid": Fact("Has that layer its old uuid?"),
     "connect_hides_source": Fact("Does a duplicator hide the shape that is connected to it?"),
     "disconnect_unhides": Fact("Does a mask show again once it is disconnected?"),
     "filters_close_gap": Fact("Do later filters move up when one is disconnected?"),

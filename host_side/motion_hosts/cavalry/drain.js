@@ -70,7 +70,7 @@ export class Drain {
     this.builds = new Map();
     /** @type {Map<string, number>} */
     this.unreadableSince = new Map();
-    /** @type {{beforeHandover?: () => void}} */
+    /** @type {{beforeHandover?: () => void, chore?: import("./messages.js").Chore}} */
     this.toolState = {};
     // The request that has begun and not yet been answered.
     /** @type {Job | null} */

@@ -30,7 +30,30 @@ function placeOf(value, wanted) {
   }
 }
 
+// A keyed and driven box, deleted and made again from its text, as an undo does it.
+function rebuiltBox() {
+  const box = drivenBox();
+  api.keyframe(box, 7, { "position.x": 5 });
+  api.rename(box, "Rebuilt probe");
+  const [uuid, text] = [api.get(box, "uuid"), api.serialise([box], false)];
+  api.deleteLayer(box);
+  const before = new Set(api.getAllSceneLayers());
+  api.select([]);
+  api.deserialise(text);
+  return { uuid, made: api.getAllSceneLayers().filter((id) => !before.has(id)) };
+}
+
 export const serialiseProbes = {
+  deserialise_rebuilds_a_layer() {
+    const { made } = rebuiltBox();
+    if (made.length !== 1 || !api.getNiceName(made[0]).startsWith("Rebuilt probe")) return false;
+    const isDriven = api.getInConnection(made[0], "opacity").startsWith("value#");
+    return isDriven && api.getKeyframeTimes(made[0], "position.x").join() === "7";
+  },
+  deserialise_keeps_the_uuid() {
+    const { uuid, made } = rebuiltBox();
+    return made.some((id) => api.get(id, "uuid") === uuid);
+  },
   serialise_has_file_layout() {
     const { nodes, connections, nodeMeta } = saved(keyedShape().shape);
     const areNamed = nodes.every((node) => node.nodeId && node.nodeType) && nodeMeta?.every((meta) => meta.nodeId);

@@ -1,7 +1,7 @@
 // A part is the generator, fill or stroke that is built into a layer. It is a node of its own, whose
 // attributes the layer shows under the part's slot, as in generator.radius.
 
-import { CURVE_TYPES } from "./curves.js";
+import { CURVE_TYPES, curveOf } from "./curves.js";
 import { typeOf } from "./layers.js";
 
 export const PART_SLOTS = ["generator", "material", "stroke"];
@@ -38,18 +38,19 @@ export function putPart(id, slot, type) {
 }
 
 /**
- * The layer that a node is, or is a part or curve of. Cavalry does not say whose a part is, so that takes a
+ * The layer that a node is, or is a part or curve of. Cavalry does not say whose those are, so that takes a
  * search of the scene, which `owners` keeps.
- * @param {string} node @param {Map<string, string>} owners @returns {string}
+ * @param {string} node @param {Map<string, string>} owners
  */
 export function layerOf(node, owners) {
   if (api.getParentComp(node) || /^(compNode|asset|renderQueueItem)#/.test(node)) return node;
-  const [keyed] = CURVE_TYPES.has(typeOf(node)) ? api.getOutConnections(node, "out") : [];
-  if (keyed) return layerOf(keyed.split(".")[0], owners);
   if (!owners.has(node)) {
     owners.set(node, node);
     for (const id of api.getAllSceneLayers()) {
-      for (const slot of PART_SLOTS) owners.set(api.getCurrentGenerator(id, slot), id);
+      const held = CURVE_TYPES.has(typeOf(node))
+        ? api.getAnimatedAttributes(id).map((leaf) => curveOf(id, leaf))
+        : PART_SLOTS.map((slot) => api.getCurrentGenerator(id, slot));
+      for (const own of held) owners.set(own, id);
     }
   }
   return owners.get(node) ?? node;

@@ -154,6 +154,7 @@ function runEdit(ops, context, label, comp) {
     tx.claims.check();
     doomIdleHelpers(tx, plan);
     checkPrecomps(tx, plan);
+    tx.involve(tx.baseline.followers());
     const gone = deleteDoomed(tx, plan);
     if (applyPrecomps(tx)) endIn(tx, api.getActiveComp());
     if (tx.hasBegun) noteSideEffects(tx, gone);

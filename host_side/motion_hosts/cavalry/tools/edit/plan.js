@@ -100,8 +100,12 @@ export class Plan {
     baseline.add([...this.layers.values()].filter((layer) => !this.doomed.has(layer)).map(({ id }) => id));
     for (const comp of this.lengthened) {
       // With no later operation to fail, reading every layer of the comp is not worth it.
-      if (this.isOneOperation) baseline.doubts.push(`layers that ran to the end of ${comp} may have been lengthened`);
-      else baseline.addOutFrames(comp);
+      if (this.isOneOperation) {
+        baseline.doubts.push(`layers that ran to the end of ${comp} may have been lengthened`);
+        baseline.addOutFrameSample(comp);
+      } else {
+        baseline.addOutFrames(comp);
+      }
     }
   }
 

@@ -94,7 +94,7 @@ function layerDifference(tx, { id, before, after, changes }) {
 
 /** @param {Transaction} tx @returns {Difference[]} */
 function changedLayers(tx) {
-  for (const [id, frame] of tx.baseline.outFrames) if (api.getOutFrame(id) - 1 !== frame) tx.touch(id);
+  for (const id of tx.baseline.followers()) tx.touch(id);
   tx.baseline.readAll();
   return tx.baseline
     .compare([...tx.baseline.layers.keys()])

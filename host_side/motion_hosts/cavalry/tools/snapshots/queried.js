@@ -1,7 +1,7 @@
 // Snapshots from Cavalry's getters: a call or more for each attribute, but none for a layer's children.
 
 import { attributeOf, isUnder, partsOf } from "../attributes.js";
-import { curveOf, keysOf } from "../curves.js";
+import { CURVE_TYPES, curveOf, keysOf } from "../curves.js";
 import { expressionOn, plugText } from "../inputs.js";
 import { typeOf } from "../layers.js";
 import { LIFETIME } from "../lifetime.js";
@@ -95,7 +95,8 @@ function addQueriedLayer(snapshot, facts, id) {
       addQueriedAttribute(snapshot, facts, id, path);
   }
   snapshot.values.niceName = api.getNiceName(id);
-  snapshot.values.uuid = api.get(id, "uuid");
+  // A curve has none, and reading what is not there may crash Cavalry.
+  if (!CURVE_TYPES.has(typeOf(id))) snapshot.values.uuid = api.get(id, "uuid");
   if (typeOf(id) === "compNode") snapshot.markers = markerFacts(markersOf(id));
   if (api.getParentComp(id)) for (const [name, { read }] of LIFETIME) snapshot.values[name] = read(id);
   for (const slot of PART_SLOTS.filter((name) => listed.includes(name))) {

@@ -34,6 +34,8 @@ export class UndoGoal {
     this.changed = new Map();
     /** @type {Map<string, Snapshot>} The layers to rebuild, by their old ids. */
     this.returning = new Map();
+    /** @type {Map<string, string>} The old id of each layer that is in another comp until it is rebuilt. */
+    this.relocated = new Map();
     /** @type {Map<string, string>} The holder of each layer to move or rebuild, where the record has it. */
     this.holders = new Map();
     /** @type {Set<string>} */
@@ -76,13 +78,15 @@ export class UndoGoal {
   mergeLayers() {
     const { past } = this;
     for (const [old, snapshot] of past.before) {
-      const before = withSourcesRenamed(snapshot, (source) => past.nameBefore(source));
+      const before = withSourcesRenamed(snapshot, (source) => past.sourceBefore(source));
       if (past.leaving.has(old)) {
-        if (!past.record.passing.includes(old)) this.returning.set(old, before);
+        if (past.record.passing.includes(old)) continue;
+        this.returning.set(old, past.isRelocated(old) ? this.mergeRelocated(old, before) : before);
       } else {
         this.mergeLayer(past.nameAfter(old), before, this.editedLayer(old));
       }
     }
+    nameSourcesByLayer(this.tx.baseline.snapshots);
     const wanted = [...this.returning.values(), ...Array.from(this.changed.values(), (layer) => layer.wanted)];
     for (const { inputs } of wanted) for (const path in inputs) this.required(plugOf(inputs[path]).layer);
     for (const { id, change, record } of past.repeatedLater(this.changed)) {
@@ -106,6 +110,25 @@ export class UndoGoal {
     if (own.some(({ before: data }) => data?.isPartial)) throw new TypeError("Cavalry did not report the keys' easing");
     this.changed.set(id, { own, now, wanted });
     this.checkLock(id, after);
+  }
+
+  /**
+   * Its copy gets the work that was done on it in the other comp, and feeds what it feeds.
+   * @param {string} old @param {Snapshot} before
+   */
+  mergeRelocated(old, before) {
+    const { past, tx } = this;
+    const id = past.nameAfter(old);
+    if (isGoneName(id)) return before;
+    this.relocated.set(id, old);
+    this.mergeLayer(id, before, this.editedLayer(old));
+    this.checkLock(id, past.after.get(old));
+    const merged = this.changed.get(id)?.wanted ?? sure(tx.baseline.snapshots.get(id));
+    this.changed.delete(id);
+    tx.involve(feedsOf(id).map(([, { layer }]) => layerOf(layer, tx.partOwners)));
+    const inner = api.getParentComp(id);
+    const outer = past.comps.get(old) ?? "";
+    return withSourcesRenamed(merged, (source) => (source === inner ? past.nameAfter(outer) : source));
   }
 
   /**
@@ -171,7 +194,7 @@ export class UndoGoal {
     const { snapshots, stacks } = this.tx.baseline;
     for (const [old, parent] of Object.entries(past.record.made)) {
       const id = past.nameAfter(old);
-      const changes = changesBetween(id, this.editedLayer(old), sure(snapshots.get(id)));
+      const changes = this.relocated.has(id) ? [] : changesBetween(id, this.editedLayer(old), sure(snapshots.get(id)));
       for (const change of changes) if (change.path !== "uuid") conflicts.add(describeChange(id, change));
       if (api.getParent(id) !== (parent && past.nameAfter(parent))) conflicts.add(`${id} is in ${holderOf(id)} now`);
       for (const child of sure(stacks.get(id))) {
@@ -195,7 +218,13 @@ export class UndoGoal {
         if (stays) this.conflicts.add(`${plugText(source)} feeds ${plugText(target)}`);
       }
     };
-    for (const id of this.doomed) check(id);
+    for (const id of this.doomed) if (!this.relocated.has(id)) check(id);
+    for (const [id, old] of this.relocated) {
+      for (const source of Object.values(sure(this.returning.get(old)).inputs)) {
+        const { layer } = plugOf(source);
+        if (this.doomed.has(layer) && !this.relocated.has(layer)) this.conflicts.add(`${source} feeds ${id}`);
+      }
+    }
     for (const [id, { own, now }] of this.changed) {
       for (const { section, path } of own) if (section === "parts" && now.parts[path]) check(id, path);
     }
@@ -220,7 +249,10 @@ export class UndoGoal {
       const returning = new Set(earlier.filter((name) => this.holders.has(name)));
       if (returning.size === 0) continue;
       const order = putBackInOrder(others(holder), earlier, returning, (upper, lower) => past.wasAbove(upper, lower));
-      stacks.set(holder, order.map(idOf));
+      stacks.set(
+        holder,
+        order.map((name) => (returning.has(name) ? idOf(name) : name)),
+      );
     }
     return stacks;
   }

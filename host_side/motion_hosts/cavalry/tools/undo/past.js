@@ -62,9 +62,12 @@ export class PastEdit {
     this.leaving = new Set([...gone, ...passing]);
     this.before = snapshotsStored(before);
     this.after = snapshotsStored(after);
-    for (const { text } of parcels) {
+    /** @type {Map<string, string>} The comp that each node of a parcel was in. */
+    this.comps = new Map();
+    for (const { comp, text } of parcels) {
       const nodes = savedNodes(text);
       for (const id of nodes.keys()) {
+        this.comps.set(id, comp);
         if (this.leaving.has(id) && !this.before.has(id)) this.before.set(id, savedSnapshot(nodes, id));
       }
     }
@@ -98,6 +101,19 @@ export class PastEdit {
   /** @param {string} id */
   nameBefore(id) {
     return this.leaving.has(id) ? `${id}-back` : this.nameAfter(id);
+  }
+
+  /**
+   * One that went to another comp is still there, until a copy of it has been built in the first.
+   * @param {string} id
+   */
+  isRelocated(id) {
+    return this.leaving.has(id) && id in this.record.made;
+  }
+
+  /** @param {string} id */
+  sourceBefore(id) {
+    return this.isRelocated(id) ? this.nameAfter(id) : this.nameBefore(id);
   }
 
   /**

@@ -7,6 +7,7 @@ import { boundedList, endIn, transact } from "../edit/edit.js";
 import { repairScene } from "../edit/rollback.js";
 import { Transaction } from "../edit/transaction.js";
 import { notApplied, Refusal } from "../failures.js";
+import { typeOf } from "../layers.js";
 import { tool } from "../registry.js";
 import { sure } from "../sure.js";
 import { listed, shorten } from "../text.js";
@@ -61,7 +62,8 @@ function findGoal(tx, { attempt, edit }, context) {
  */
 function towards(tx, goal, rebuilt) {
   /** @param {string} name */
-  const idOf = (name) => (name === recordedId(name) ? name : (rebuilt.get(recordedId(name)) ?? name));
+  const idOf = (name) =>
+    rebuilt.get((name === recordedId(name) ? goal.relocated.get(name) : recordedId(name)) ?? "") ?? name;
   const target = new Transaction();
   const { baseline, touch } = target;
   target.touch = (...ids) => {
@@ -78,6 +80,7 @@ function towards(tx, goal, rebuilt) {
     baseline.layers.set(id, isSerialised);
     baseline.snapshots.set(id, withSourcesRenamed(wanted, idOf));
   }
+  baseline.outFrames = new Map([...tx.baseline.outFrames].filter(([id]) => !tx.baseline.layers.has(id)));
   const { before, paints } = goal.past.record;
   const wasSerialised = new Map(before.layers);
   for (const [old, snapshot] of goal.returning) {
@@ -133,7 +136,11 @@ function undoIn(tx, goal) {
     past.uuids.has(id) && !isGoneName(past.nameAfter(id)) && !past.leaving.has(id) ? past.nameAfter(id) : null;
   const existing = [...goal.holders.values(), ...parcels.map(({ comp }) => comp && past.nameAfter(comp))];
   for (const holder of existing) if (holder === recordedId(holder)) tx.baseline.addStack(holder);
+  tx.baseline.readAll();
   for (const id of goal.holders.keys()) tx.moved.add(id);
+  for (const [id, { own }] of goal.changed) {
+    if (typeOf(id) === "compNode" && own.some(({ path }) => path === "endFrame")) tx.baseline.addOutFrames(id);
+  }
   const rebuilt = rebuildLayers(tx, parcels, [...gone, ...passing], sourceNow);
   endIn(tx, tx.compBefore);
   if (goal.changed.size + goal.holders.size > 0) tx.touch();
