@@ -64,6 +64,21 @@ def test_someone_elses_save_is_replaced_only_when_asked_and_then_kept(desk, shot
     assert "kept_copy" not in desk.ok(SAVE).data
 
 
+def test_a_script_s_save_loses_no_file_either(desk, shot):
+    def saves(call):
+        result = desk.ok("cavalry_execute_script", code=f"{create('More')} {call}")
+        return " ".join(block["text"] for block in result.raw["content"])
+
+    assert saves("api.saveScene()").startswith("true") and '"More"' in shot.read_text()
+    whole = shot.read_text()
+    desk.cavalry.control("limit_disk", folder=str(shot.parent), free=len(whole) + 10)
+    assert saves("api.saveScene()").startswith("false") and shot.read_text() == whole
+    desk.cavalry.control("limit_disk")
+    theirs = colleague_saves(shot)
+    for call in ("api.saveScene()", f"api.saveSceneAs({json.dumps(shot.as_posix())})"):
+        assert "Someone else has changed" in saves(call) and shot.read_text() == theirs
+
+
 @pytest.mark.parametrize("afterwards", ["", create("Later")])
 def test_the_artists_own_save_is_no_such_change(desk, shot, afterwards):
     desk.script(

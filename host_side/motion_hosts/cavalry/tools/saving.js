@@ -85,7 +85,7 @@ function putBack(path, backup, note) {
 }
 
 /** @param {{path?: string, overwrite: boolean, note: string}} args @param {Context} context */
-function saveSceneFile({ path: given, overwrite, note }, context) {
+export function saveSceneFile({ path: given, overwrite, note }, context) {
   const own = api.getSceneFilePath();
   // saveScene would block on a dialog.
   if (!given && !own) throw new Refusal("INVALID_PARAMS", "This scene has never been saved. Give a path.");

@@ -1,7 +1,10 @@
 // What is done about each call that a script makes. A call with no rule is only passed on.
 
 import { crashOnDeleting, crashOnMaking, crashOnWriting } from "../crashes.js";
+import { Failure } from "../failures.js";
 import { typeOf, withDescendants } from "../layers.js";
+import { isSamePath } from "../paths.js";
+import { saveSceneFile } from "../saving.js";
 import { checkDisconnectInput, guideConnect, isOccupied, warnOfStaleResult } from "./connection_checks.js";
 import {
   checkEasing,
@@ -15,7 +18,7 @@ import {
 import { checkCreate, checkGenerator, checkPlace, checkPrimitive, noteParenting } from "./layer_checks.js";
 import { checkLayer, checkReset, checkSet, withholdMissingRead } from "./value_checks.js";
 
-/** @import { Rule, Step } from "./watch.js" */
+/** @import { Rule, Step, Watch } from "./watch.js" */
 
 const PATH_KEYS = "has crashed Cavalry. Key inputPath with a path object, which needs no resync.";
 const STOPS_AGENTS = "which stops every agent until a person answers.";
@@ -82,6 +85,26 @@ function noteNewPaint(watch, [id]) {
 function noteListed({ known }, _args, ids) {
   // One long list is enough, and a script may ask for it again in a loop.
   if (ids.length > known.listed.size) known.listed = new Set(ids);
+}
+
+/**
+ * Saves as cavalry_save_scene does, except that a script may replace any file but someone else's version of its own.
+ * @param {Watch} watch @param {string | undefined} path
+ */
+function saveGuarded(watch, path) {
+  const { context } = watch;
+  const overwrite = path !== undefined && !isSamePath(path, api.getSceneFilePath());
+  const note = `${context.hostFolder}/marks/${context.attempt}.files`;
+  watch.hasChanged = true;
+  try {
+    const saved = saveSceneFile({ path, overwrite, note }, context);
+    if (saved.note) watch.warn("kept copy", () => `${saved.note}`);
+    return { result: true };
+  } catch (error) {
+    const cause = error instanceof Failure ? error.answer.error.message : error;
+    watch.warn("save", () => `Nothing was saved. ${cause}`);
+    return { result: false };
+  }
 }
 
 /** @type {[string, Rule][]} Names are members of `api`, unless they say otherwise. */
@@ -185,8 +208,10 @@ const RULE_ROWS = [
       refuse: () =>
         !api.getSceneFilePath() &&
         `On an untitled scene it opens a dialog, ${STOPS_AGENTS} Use cavalry_save_scene with a path.`,
+      before: (watch) => saveGuarded(watch, undefined),
     },
   ],
+  ["saveSceneAs", { before: (watch, [path]) => saveGuarded(watch, /\.cv$/i.test(path) ? path : path.concat(".cv")) }],
   ["runProcess", { refuse: () => `It opens a dialog, ${STOPS_AGENTS} Run the program outside Cavalry.` }],
   [
     `presentOpenFile presentSaveFile presentChooseFolder ui.Modal
