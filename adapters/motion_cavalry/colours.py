@@ -3,6 +3,10 @@
 from typing import Any
 
 
+def is_number(token: Any) -> bool:
+    return token.type in ("number", "percentage", "dimension")
+
+
 def css_hex(colour: Any) -> str | None:
     """For a text or a CSS token; None if it is no sRGB colour.
 
@@ -18,7 +22,7 @@ def css_hex(colour: Any) -> str | None:
     if parsed is None or isinstance(parsed, str):
         return None
     channels = list(parsed.to("srgb").coordinates)
-    numbers = [part for part in getattr(token, "arguments", ()) if hasattr(part, "representation")]
+    numbers = [part for part in getattr(token, "arguments", ()) if is_number(part)]
     is_long_hex = token.type == "hash" and len(token.value) in (4, 8)
     if parsed.alpha < 1 or len(numbers) == 4 or is_long_hex:
         channels.append(parsed.alpha)

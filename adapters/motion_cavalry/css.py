@@ -7,7 +7,7 @@ import math
 from itertools import pairwise
 from typing import Any
 
-from motion_cavalry.colours import css_hex
+from motion_cavalry.colours import css_hex, is_number
 
 Token = Any
 Stop = tuple[float, str]
@@ -23,6 +23,7 @@ _FILTERS = {
     "glow": ("glowFilter", 1, 1),
 }
 _LARGEST = 1e6
+_MOST_BRACKETS = 200
 
 
 def _fault(token: Token, wanted: str) -> ValueError:
@@ -34,7 +35,7 @@ def _fault(token: Token, wanted: str) -> ValueError:
 def _words(tokens: list[Token]) -> list[Token]:
     words = [token for token in tokens if token.type not in ("whitespace", "comment")]
     for token in words:
-        if hasattr(token, "representation") and abs(token.value) > _LARGEST:
+        if is_number(token) and abs(token.value) > _LARGEST:
             raise _fault(token, "a number within a million")
     return words
 
@@ -46,6 +47,8 @@ def _functions(text: str, names: list[str]) -> list[Token]:
     # CSS closes what is left open, which would let a text that was cut short pass.
     if text.count("(") > text.count(")"):
         raise ValueError(f"a `)` is missing after character {len(text)}")
+    if sum(map(text.count, "([{")) > _MOST_BRACKETS:
+        raise ValueError(f"it has over {_MOST_BRACKETS} brackets")
     tokens = _words(parse_component_value_list(text))
     for token in tokens:
         if token.type != "function" or token.lower_name not in names:
@@ -192,7 +195,7 @@ def parse_gradient(text: str) -> dict[str, Any]:
     geometry = {}
     first = arguments[0][0] if arguments[0] else None
     opening = ("to", "at", "circle", "ellipse", *_EXTENTS)
-    if first and (_keyword(first) in opening or hasattr(first, "representation")):
+    if first and (_keyword(first) in opening or is_number(first)):
         geometry = (_direction if kind == "linear" else _ending_shape)(arguments.pop(0))
     stops = _stops(arguments) if first and arguments else []
     if len(stops) < 2:
@@ -207,7 +210,7 @@ def _filter_values(function: Token) -> dict[str, Any]:
     colour = None
     for word in (word for argument in _arguments(function) for word in argument):
         pixels = _pixels(word)
-        if pixels is None and not hasattr(word, "representation") and name != "blur" and not colour:
+        if pixels is None and not is_number(word) and name != "blur" and not colour:
             colour = _colour(word)
         elif pixels is None or len(lengths) == most:
             raise _fault(word, f"one of the {most} lengths in px that {name} takes")

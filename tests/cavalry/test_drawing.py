@@ -117,6 +117,8 @@ def test_a_path_morphs_to_one_with_more_points_and_contours(desk, easing):
         ({"stroke": "radial-gradient()"}, "two or more colours"),
         ({"fill": "conic-gradient(red, blue)"}, "is not linear-gradient"),
         ({"filter": "blur(4px) sepia(1)"}, "character 11"),
+        ({"filter": "blur('4px')"}, "character 6"),
+        ({"filter": "(" * 5000 + ")" * 5000}, "over 200 brackets"),
         ({"filter": "blur(-4px)"}, "character 6"),
         ({"filter": "drop-shadow(4px)"}, "2 or more lengths"),
     ],
