@@ -38,7 +38,7 @@ FIELDS = {
     "pose": "frame roles? hands? from_frame? rest? space? interpolation?",
     "retime": "start? end? by? scale?",
     "trim": "start? end? all?",
-    "loop": "start? end?",
+    "loop": "start? end? find?",
     "repeat": "times start? end?",
     "copy": "source frame mirror? only?",
     "attach": "object role start? end? offset? keep_place?",
@@ -85,6 +85,7 @@ class Operation(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=
     by: Annotated[int, Meta(ge=-CLIP_FRAMES_LIMIT, le=CLIP_FRAMES_LIMIT)] | None = None
     scale: Annotated[float, Meta(ge=0.01, le=100)] | None = None
     all: bool | None = None
+    find: bool | None = None
     times: Annotated[int, Meta(ge=1, le=CLIP_FRAMES_LIMIT)] | None = None
     source: Source | None = None
     mirror: bool | None = None

@@ -101,6 +101,26 @@ def test_a_walk_is_closed_while_its_feet_swing_and_repeats_with_its_travel(walke
     assert apart(walker.points(range(48, 73, 3)), cycle + np.array([0, 0, 100])) < 0.02
 
 
+def test_loop_finds_the_cycle_in_a_walk_that_stands_before_and_after(walker):
+    walker.edit(op("repeat", times=3), op("retime", by=15), pose(110, from_frame=87))
+    [found] = walker.edit(op("loop", find=True))["ops"]
+    assert found["end"] - found["start"] == 24 and found["travel_cm"] == pytest.approx(50, abs=0.5)
+
+
+def test_a_loop_whose_ends_are_out_of_step_keeps_the_feet_above_the_floor(walker):
+    walker.edit(op("repeat", times=2), op("keys", action="add", frames=[*range(49)]))
+    before = walker.points(range(6, 49))
+    walker.edit(op("loop", start=6))
+    after = walker.points(range(6, 49))
+    assert after[..., 1].min() > before[..., 1].min() - 0.01
+    assert np.ptp(after[-1] - after[0], axis=0).max() < 0.02
+
+
+def test_the_bounds_follow_what_is_done_after_a_trim(actor, shot):
+    actor.edit(op("trim", end=10), op("repeat", times=2))
+    assert shot.tab["last_frame"] == 20
+
+
 def test_a_turning_cycle_goes_round_and_later_motion_goes_along(walker):
     walker.edit(pose(24, body={"turn": [0, 90, 0]}), pose(30, head={"turn": [20, 0, 0]}))
     first, later = walker.points([0, 30])

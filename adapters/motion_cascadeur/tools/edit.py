@@ -19,7 +19,8 @@ class CascadeurEdit(TabEdit):
     space "character": +Z ahead, +X its left). Elbows and knees follow, feet stay, and body's `at`
     is on the floor. `hands` maps left or right to a curl, 0 to 1. `start` and `end` default to
     the whole animation. retime shifts or scales them. trim keeps them, from frame 0. loop makes the
-    end match the start. repeat plays them `times` times in all, with their travel. copy puts a pose
+    end match the start; with `find` it first picks the best cycle, and says which.
+    repeat plays them `times` times in all, with their travel. copy puts a pose
     or range where this character stands. attach makes a prop follow a role. `only` lists roles.
     clean pins planted feet, lifts out of the ground and smooths jitter, unless switched off; with
     `reduce_cm` it also drops keys, to that tolerance."""

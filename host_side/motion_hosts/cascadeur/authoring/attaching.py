@@ -69,7 +69,7 @@ def follow_grips(edit: ClipEdit, reshaped: Spans) -> Work[None]:
     for key, grip in edit.grips.items():
         own = edit.clips[key]
         first, last = grip.start, _last(own, grip)
-        frames = {*frames_in(reshaped), *range(own.last_key, last + 1)}
+        frames = {*frames_in(reshaped), *range(own.last_key + 1, last + 1)}
         if frames := {frame for frame in frames if first <= frame <= last}:
             yield from _bake(edit, own, grip, frames)
 

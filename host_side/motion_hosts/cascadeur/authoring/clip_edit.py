@@ -20,7 +20,7 @@ import numpy as np
 from ..bounds import Bounds, fit_bounds, write_bounds
 from ..context import EditPhase, TabContext
 from ..editing.key_plans import declare_differences, declare_plan
-from ..editing.policy import custom_tangents_refusal, protect_tracks
+from ..editing.policy import ai_refusal, custom_tangents_refusal
 from ..editing.second_look import commands_in
 from ..editing.transaction import Edit
 from ..editing.writing import resize
@@ -33,7 +33,7 @@ from ..recording.subjects import Subject
 from ..rig.connections import connection_gaps
 from ..staleness.characters import note_refresh
 from ..tab import Grip
-from ..tracks import FIXED, Track
+from ..tracks import AI, FIXED, Track
 from .changes import Change, Plan
 from .clip import Clip
 from .interruptions import as_left, interrupted, require_uninterrupted, with_later_work
@@ -46,8 +46,10 @@ LAST_FRAME = 20_000
 
 _FRAMES_PER_TURN = 300
 _FRAMES_PER_TRANSACTION = 1000
-_FRAMES_AS_ONE_STEP = 4000
-"""Each transaction is an Undo step of the artist's, so work that may fit in one gets more."""
+_FRAMES_AS_ONE_STEP = 10_000
+"""Each transaction is an Undo step of the artist's, so the first gets more, on a short clip."""
+_FRAMES_PER_WRITE = 15
+"""What a write takes besides its frames."""
 _LONG_WRITE = 500
 _SAMPLES = 16
 """Of the written frames, so many are checked for rigid bodies that have come apart."""
@@ -66,16 +68,18 @@ class ClipEdit(Edit):
         self.clips = {own.key: Clip(self.scene, own, self.tracks) for own in subjects}
         self.clip = self.clips[subjects[0].key]
         self.before = super()._capture(self.tracks)
-        self.played: tuple[int, int] | None = None
-        """What the timeline's bounds are to be, if an operation says."""
+        self.trimmed: tuple[int, int] | None = None
+        """After a trim: the last frame that it kept, and the character's last key then."""
         self.posed: set[int] = set()
         """The frames that this edit has posed so far."""
+        self.last_foreseen = 0
+        """If the clip has to grow, it grows to this frame at once, as each time costs all of it."""
         self.grips: dict[str, Grip] = {}
         """By id, the props that the character holds."""
         self.reshaped: Spans = []
         """For each write of the character, the frames whose poses it can have changed."""
-        self._locked = dict(self.protected)
-        self._gap_limit, self._budget = _GAP_LIMIT, _FRAMES_AS_ONE_STEP
+        self._gap_limit, is_short = _GAP_LIMIT, self.frame_count <= _LONG_WRITE
+        self._budget = _FRAMES_AS_ONE_STEP if is_short else _FRAMES_PER_TRANSACTION
         self._editors: tuple[Any, Any] = (None, None)
         self._left: list[Clip] = []
         """Once the artist has taken a step between our turns: the clips as of our last commit."""
@@ -109,8 +113,7 @@ class ClipEdit(Edit):
         if frames[-1] >= clip.count:
             require_within_limit(frames[-1])
         self.frames.update(frames)
-        self.protected = dict(self._locked)
-        protect_tracks(self, "LOCKED_TRACK")
+        self._protect_ai_intervals(clip, frames[0], frames[-1])
         declare_plan(self, plan)
         yield from self._cover(self._reach_of(clip, plan, frames), frames)
         if not change.is_declared:
@@ -121,7 +124,7 @@ class ClipEdit(Edit):
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         if frames[-1] >= clip.count:
-            self._resize(frames[-1] + 1)
+            self._resize(max(frames[-1], self.last_foreseen) + 1)
         self._note_in_betweens(clip, plan)
         storing = Storing(self, clip, change._replace(plan=plan))
         for window in windows(len(frames)):
@@ -135,6 +138,7 @@ class ClipEdit(Edit):
         interpolate(self._editors[1])
         for other in self.clips.values():
             other.tracks |= {key: clip.tracks[key] for key in other.tracks.keys() & plan}
+        yield _FRAMES_PER_WRITE
 
     def shorten(self, count: int) -> Work[None]:
         """Drop the frames from `count` on, as far as no track has a key there."""
@@ -142,6 +146,13 @@ class ClipEdit(Edit):
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         self._resize(count)
+
+    def _protect_ai_intervals(self, clip: Clip, first: int, last: int) -> None:
+        for key, track in clip.tracks.items():
+            low, high = track.reach(first, clip.count)[0], track.reach(last, clip.count)[1]
+            for start in track.starts_within(low, max(high - 1, last)):
+                if track.section(start).interpolation == AI:
+                    self.protected.setdefault(key, ai_refusal(track, start))
 
     def _note_in_betweens(self, clip: Clip, plan: Plan) -> None:
         shown = self._in_betweens.setdefault(clip.subject, {})
@@ -232,7 +243,8 @@ class ClipEdit(Edit):
             low, high = track.reach(first, clip.count)[0], track.reach(last, clip.count)[1]
             reached += ((start, start) for start in track.starts_within(low, high))
             is_curve = key in plan or track.starts_within(first, last)
-            self.reshaped += [(low, high) if is_curve else (first, last)] * (clip is self.clip)
+            if clip is self.clip:
+                self.reshaped.append((low, high) if is_curve else (first, last))
             if plan.get(key) and track.section_over(first).interpolation == FIXED:
                 reached.append((track.start_of(first), first))
             if plan.get(key) and track.section_over(last).interpolation == FIXED:
@@ -274,11 +286,10 @@ class ClipEdit(Edit):
         frames = sorted(frames_in(self.spans))
         empty = [capture(self.scene, subject, [], tracks=tracks) for subject in self.subjects]
         parts = yield from self._captured(frames, tracks, frame_count(self.scene))
-        for part in (
-            zip(*parts, strict=True) if len(frames) > _LONG_WRITE and not self._left else ()
-        ):
-            self.guard.note_own(list(part), tracks)
-            yield len(part[0].frames)
+        if len(frames) > _LONG_WRITE and not self._left:
+            for part in zip(*parts, strict=True):
+                self.guard.note_own(list(part), tracks)
+                yield len(part[0].frames)
         self._read_after = [_merged([one, *own]) for one, own in zip(empty, parts, strict=True)]
 
     def _capture(self, tracks: dict[str, Track]) -> list[Capture]:
@@ -299,8 +310,10 @@ class ClipEdit(Edit):
         return max((float(gap["max_connection_anchor_error"]) for gap in gaps), default=0.0)
 
     def _fit_bounds(self) -> None:
-        if self.played:
-            write_bounds(self.context.tab.view, Bounds(*self.played, *self.played))
+        if self.trimmed:
+            last, last_key = self.trimmed
+            last = last if last_key == self.clip.last_key else self.clip.last_key
+            write_bounds(self.context.tab.view, Bounds(0, last, 0, last))
         elif self.clip.count != self.frame_count:
             fit_bounds(self.context.tab.view, self.frame_count, self.clip.count)
 

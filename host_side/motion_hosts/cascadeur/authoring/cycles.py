@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..failures import Refusal
-from ..motion.cycles import NO_TRAVEL, closed, seam, travel_between
+from ..motion.cycles import LONGEST_CYCLE, NO_TRAVEL, best_cycle, closed, seam, travel_between
 from ..motion.rotations import Array, length
 from ..recording.attributes import ANGLES
 from ..recording.capture import Values
@@ -18,9 +18,13 @@ from .turns import Work, windows
 _STILL = 0.01
 
 
-def loop(edit: ClipEdit, start: int | None = None, end: int | None = None) -> Work[Result]:
+def loop(
+    edit: ClipEdit, start: int | None = None, end: int | None = None, find: bool = False
+) -> Work[Result]:
     clip, body = edit.clip, edit.clip.body
     start, end = _cycle(clip, start, end)
+    if find:
+        start, end = yield from _found(clip, start, end)
     frames = stored_frames(cut(track, start, end) for track in clip.tracks.values())
     old = yield from clip.read(frames)
     points = clip.points(old)
@@ -81,6 +85,17 @@ def _cycle(clip: Clip, start: int | None, end: int | None) -> tuple[int, int]:
         message = f"Frames {start} to {end} are too few for a cycle. Give `start` and `end`."
         raise Refusal("FRAME_OUT_OF_RANGE", message)
     return start, end
+
+
+def _found(clip: Clip, start: int, end: int) -> Work[tuple[int, int]]:
+    points = clip.points((yield from clip.read(range(start, end + 1), clip.subject.is_point)))
+    found = []
+    for window in windows(len(points) - 1):
+        shown = points[window.start : window.stop + LONGEST_CYCLE]
+        flaw, first, last = best_cycle(clip.body, shown, window.stop - window.start)
+        found.append((flaw, start + window.start + first, start + window.start + last))
+        yield len(shown)
+    return min(found)[1:]
 
 
 def _repeated(sections: dict[int, Section], end: int, times: int) -> dict[int, Section]:

@@ -81,7 +81,7 @@ def trim(
         yield from edit.write(clip, change)
     if end - start + 1 < edit.clip.count:
         yield from edit.shorten(end - start + 1)
-    edit.played = 0, end - start
+    edit.trimmed = end - start, edit.clip.last_key
     for key, grip in edit.grips.items():
         let_go = None if grip.end is None else grip.end - start
         edit.grips[key] = grip._replace(start=max(grip.start - start, 0), end=let_go)

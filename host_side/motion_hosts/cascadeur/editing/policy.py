@@ -18,11 +18,15 @@ def protect_tracks(edit: Edit, lock_code: str = "UNSAFE_TRACK") -> None:
         if key in edit.protected:
             edit.protected[key] = track.lock_refusal(lock_code)
         elif (frame := ai_interval_in_reach(edit, track)) is not None:
-            edit.protected[key] = Refusal(
-                "UNSUPPORTED_AI_INTERPOLATION",
-                f"Track {track.name} has AI interpolation at frame {frame}, which this edit would "
-                "regenerate. Give it another mode.",
-            )
+            edit.protected[key] = ai_refusal(track, frame)
+
+
+def ai_refusal(track: Track, frame: int) -> Refusal:
+    return Refusal(
+        "UNSUPPORTED_AI_INTERPOLATION",
+        f"Track {track.name} has AI interpolation at frame {frame}, which this edit would "
+        "regenerate. Give it another mode.",
+    )
 
 
 def ai_interval_in_reach(edit: Edit, track: Track) -> int | None:

@@ -25,6 +25,7 @@ MAIN, EXTRA, AIM, HEEL = "main_point", "additional_point", "direction_point", "h
 _STRAIGHTEST = 0.995
 """Of a limb's length. Any straighter, and roundoff decides where the elbow or knee goes."""
 _MOST_FOLDED = 0.21
+_MOST_LOWERED = 0.08
 
 
 class Part(NamedTuple):
@@ -140,9 +141,17 @@ class Body:
         self._aim(pose.turns, limb, found.upper, found.lower)
         return length(found.end - target)[:, 0]
 
+    def lower_to(self, pose: Pose, ankles: list[Array]) -> None:
+        """Lower the pelvis of `pose` in place, a little, where a leg is too short for its ankle."""
+        for ankle, leg in zip(ankles, self.legs, strict=True):
+            line, most = self.origins(pose)[:, leg.upper] - ankle, self.span(leg)[1]
+            height = np.sqrt(np.maximum(most**2 - length(line * LEVEL)[:, 0] ** 2, 0))
+            pose.pelvis[:, 1] -= (line[:, 1] - height).clip(0, _MOST_LOWERED * most)
+
     def mended(self, points: Array) -> Array:
         """Rough Points as a pose with the body's lengths, and with its hands and feet in place."""
         pose = self.pose_of(points)
+        self.lower_to(pose, [points[:, self.mains[leg.end]] for leg in self.legs])
         for limb in self.limbs.values():
             self.reach_for(pose, limb, points[:, self.mains[limb.end]])
         return self.points_of(pose)

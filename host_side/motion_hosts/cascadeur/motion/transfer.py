@@ -6,7 +6,7 @@ import numpy as np
 
 from .body import AIM, EXTRA, MAIN, Body, Pose
 from .cycles import NO_TRAVEL, Travel
-from .rotations import LEVEL, UP, Array, across, basis, inverse, length, rotate
+from .rotations import LEVEL, UP, Array, basis, inverse, length, rotate
 
 _FLIP = np.diag([-1.0, 1.0, 1.0])
 _SAME_PLACE = 2.0
@@ -133,10 +133,6 @@ def _stand(source: Body, points: Array, target: Body, pose: Pose) -> None:
     hips = points[:, source.mains[[a.upper for a, _ in pairs]]].mean(axis=1) * ratio + lift
     pose.pelvis[:] += hips - target.origins(pose)[:, [b.upper for _, b in pairs]].mean(axis=1)
     goals = [points[:, a] * ratio + lift for a, _ in ankles]
-    for goal, leg in zip(goals, target.legs, strict=True):
-        # Lower the body, where a leg would otherwise be too short to stand.
-        line = target.origins(pose)[:, leg.upper] - goal
-        height = np.sqrt(np.maximum(target.span(leg)[1] ** 2 - length(across(line, UP)) ** 2, 0))
-        pose.pelvis[:, 1] -= (line[:, 1] - height[:, 0]).clip(0, 0.05 * target.span(leg)[1])
+    target.lower_to(pose, goals)
     for goal, leg in zip(goals, target.legs, strict=True):
         target.reach_for(pose, leg, goal)

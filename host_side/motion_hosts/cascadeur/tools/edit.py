@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from typing import Any
 
 from ..authoring.attaching import attach, follow_grips, note_grips
 from ..authoring.clean import clean
-from ..authoring.clip_edit import ClipEdit
+from ..authoring.clip_edit import LAST_FRAME, ClipEdit
 from ..authoring.copying import copy, excerpt_of_other_tab
 from ..authoring.cycles import loop, repeat
 from ..authoring.keys import keys, named_tracks
@@ -89,6 +90,10 @@ def _all_of(edit: ClipEdit, ops: list[Result]) -> Work[list[Result]]:
     done = []
     for index, (op, own) in enumerate(zip(ops, arguments, strict=True)):
         with _named(index, op):
+            poses = takewhile(lambda later: later["op"] == "pose", ops[index:])
+            edit.last_foreseen = min(
+                max((later["frame"] for later in poses), default=0), LAST_FRAME
+            )
             earlier = len(edit.reshaped)
             done.append({"op": op["op"], **(yield from _OPERATIONS[op["op"]](edit, **own))})
             yield from follow_grips(edit, edit.reshaped[earlier:])
