@@ -13,9 +13,8 @@ const NODE_ID_LAST = /"nodeId":\s*"[^"]*",\s*$/;
 const NODE_ENDING = /^\s*"[^"]*"\s*\}/;
 const CONNECTION_PIECE = /^\s*"[^"]*",\s*"to":\s*"[^"]*"\s*\}/;
 
-/** Where the entries of a list begin. @param {string} text @param {string} name */
-function listStart(text, name) {
-  const at = text.indexOf(`"${name}":`);
+/** Where the entries of the list that is named there begin. @param {string} text @param {number} at */
+function listStart(text, at) {
   return at < 0 ? 0 : text.indexOf("[", at) + 1;
 }
 
@@ -23,8 +22,10 @@ function listStart(text, name) {
 function cutAsUsual(text) {
   const nodes = text.split(LAST_NODE_FIELD);
   const [head, tail = ""] = [nodes[0], nodes.pop()];
-  const [first, start] = [listStart(head, "connections"), listStart(head, "nodes")];
-  if (!first || !NODE_ID_LAST.test(head.slice(-200)) || !NODE_ENDING.test(tail.slice(0, 200))) return null;
+  const [first, start] = [head.indexOf('"connections":'), head.lastIndexOf('"nodes":')].map((at) =>
+    listStart(head, at),
+  );
+  if (!first || !start || !NODE_ID_LAST.test(head.slice(-200)) || !NODE_ENDING.test(tail.slice(0, 200))) return null;
   const last = head.indexOf("]", first);
   const connections = head.slice(first, last).split(FIRST_CONNECTION_FIELD).slice(1);
   if (connections.length > 0 && !CONNECTION_PIECE.test(connections[0])) return null;
