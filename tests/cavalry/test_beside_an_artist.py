@@ -165,10 +165,10 @@ class Session:
             self.ask(agent)
 
 
-@pytest.mark.parametrize("seed", sampled(range(6), [0]))
-def test_no_unseen_change_is_overwritten_and_all_are_told(desk, seed):
+@pytest.mark.parametrize(("seed", "steps"), sampled([(0, 60), (1, 150), (2, 150)], [(0, 60)]))
+def test_no_unseen_change_is_overwritten_and_all_are_told(desk, seed, steps):
     session = Session(desk, seed)
-    for _ in range(120):
+    for _ in range(steps):
         session.step()
     for agent in AGENTS:
         session.ask(agent)

@@ -95,6 +95,7 @@ def test_only_others_changes_are_told_and_each_by_its_author(watched):
     ]
 
 
+@pytest.mark.slow
 def test_what_it_lists_counts_as_seen_and_the_rest_comes_again(watched):
     ids = watched.artist("var ids = Array.from({length: 400}, () => api.create('null')); ids")
     while "next_offset" in watched.ok("get_changes").data:

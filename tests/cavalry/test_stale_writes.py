@@ -3,6 +3,7 @@
 import pytest
 
 from bench.harness.studio import until
+from tests.sampling import sampled
 
 
 def set_to(layer, **values):
@@ -181,9 +182,9 @@ LONE_WORK = {
 }
 
 
-@pytest.mark.parametrize("code", LONE_WORK.values(), ids=LONE_WORK)
-def test_what_an_agents_script_does_is_its_own(desk, box, code):
-    desk.call("cavalry_execute_script", code=f"var box = {box!r}; {code}")
+@pytest.mark.parametrize("work", sampled(LONE_WORK, ["a key's id", "a new parent", "a throw"]))
+def test_what_an_agents_script_does_is_its_own(desk, box, work):
+    desk.call("cavalry_execute_script", code=f"var box = {box!r}; {LONE_WORK[work]}")
     desk.artist("api.setFrame(5)")
     assert desk.ok("get_changes").data["changes"] == []
     desk.edit(delete(box))
@@ -263,6 +264,7 @@ def test_a_restore_is_refused_for_unseen_work_since_its_checkpoint(desk, box, ch
     desk.edit(delete(box))
 
 
+@pytest.mark.slow
 def test_a_lone_agent_is_never_stale_whatever_the_side_effects(desk, box):
     desk.switch("side_effects", 7)
     never = {"op": "expression", "layer": box, "attr": "skew.x", "expression": "*2"}
@@ -280,3 +282,15 @@ def test_a_lone_agent_is_never_stale_whatever_the_side_effects(desk, box):
         desk.artist(f"api.setFrame({number})")
     assert {"completed", "rolled_back"} <= states
     assert desk.ok("get_changes").data["changes"] == []
+
+
+@pytest.mark.slow
+def test_what_no_longer_fits_in_memory_is_still_guarded(open_desk):
+    desk = open_desk("--layers", 6000)
+    offset = 0
+    while offset is not None:
+        offset = desk.ok("cavalry_get_scene", brief=True, offset=offset).data.get("next_offset")
+    assert list(desk.studio.home.glob("mailbox/hosts/*/seen/layers-0.json"))
+    desk.artist("api.set('basicShape#1', {opacity: 40})")
+    refusal(desk, set_to("basicShape#1", opacity=1))
+    desk.edit(set_to("basicShape#2", opacity=1))

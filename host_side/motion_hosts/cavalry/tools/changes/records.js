@@ -38,7 +38,7 @@ import { withWitness } from "./viewers.js";
  * @property {Record<string, Sighting>} [offered] What each will have seen, once get_changes has listed its changes.
  */
 
-const LAYERS_PER_FILE = 16;
+const LAYERS_PER_FILE = 4;
 const UNHEARD_KEPT = 4;
 const UNREAD_KEPT = 2;
 const TRACES_KEPT = 64;
