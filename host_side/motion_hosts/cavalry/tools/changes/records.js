@@ -39,6 +39,7 @@ import { withWitness } from "./viewers.js";
  */
 
 const LAYERS_PER_FILE = 4;
+const SIGHTING_CHARACTERS = 150;
 const UNHEARD_KEPT = 4;
 const UNREAD_KEPT = 2;
 const TRACES_KEPT = 64;
@@ -76,6 +77,7 @@ export function countedIn(witness, table) {
  */
 export function addSighting(witness, table, sighting) {
   const { key, roll, viewer } = witness;
+  witness.shelf.weigh(SIGHTING_CHARACTERS);
   const counted = sighting.attempt ? countedIn(witness, table) : undefined;
   if (!(key in table)) for (const other in table) if (!(other in roll.viewers)) delete table[other];
   if (!counted) {
