@@ -3,37 +3,13 @@
 import numpy as np
 import pytest
 
+from bench.harness.bodies import body_of
 from motion_hosts.cascadeur.motion import body as parts
 from motion_hosts.cascadeur.motion.cycles import closed, seam, travel_between
 from motion_hosts.cascadeur.motion.rotations import UP, about, from_vectors, length, rotate
 from motion_hosts.cascadeur.motion.time_warps import Warp
 from motion_hosts.cascadeur.motion.transfer import combined, mirrored, parts_of, retargeted
-from motion_simulators.cascadeur.rigs import anatomy
-from motion_simulators.cascadeur.rigs.blueprint import blueprint_of
 from tests.cascadeur.animator import apart
-
-KINDS = {
-    anatomy.MAIN: parts.MAIN,
-    anatomy.ADDITIONAL: parts.EXTRA,
-    anatomy.DIRECTION: parts.AIM,
-    anatomy.HEEL: parts.HEEL,
-}
-CHAINS = {"hand": ("arm", "forearm", "hand"), "foot": ("thigh", "calf", "foot")}
-
-
-def body_of(rig):
-    plan = blueprint_of(rig, None, "")
-    solver, rest, limbs = plan.body, plan.t_points, {}
-    for side in ("left", "right"):
-        for end, names in CHAINS.items():
-            chain = [solver.parts.index(f"{name}_{side[0]}") for name in names]
-            hinge = np.cross(*np.diff(rest[chain], axis=0))
-            limbs[f"{side}_{end}"] = parts.Limb(*chain, hinge / np.linalg.norm(hinge))
-    listed = [
-        parts.Part(name, parent, {KINDS[k]: n for (p, k), n in solver.index.items() if p == name})
-        for name, parent in zip(solver.parts, solver.parents.tolist(), strict=True)
-    ]
-    return parts.Body(rest, listed, solver.owners, limbs, {})
 
 
 def some_poses(body, seed, count=40):

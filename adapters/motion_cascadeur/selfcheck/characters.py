@@ -17,6 +17,7 @@ _PLANTED_CM = 0.5
 """Planted feet are reported to drift by up to 0.4 cm."""
 _GAP_LIMIT = 0.1
 _PAUSE_S = 0.1
+_IMPORTED_CM = 1.0
 
 
 class CharacterChecks:
@@ -53,6 +54,11 @@ class CharacterChecks:
             ("The probes of a character run", self._probes),
         ):
             await self._check(name, check)
+
+    async def run_import(self) -> None:
+        """After the exports."""
+        name = "cascadeur_import reads back an exported FBX, and clean reduces its keys"
+        await self._check(name, self._importing)
 
     async def _check(self, name: str, check: Callable[[], Awaitable[None]]) -> None:
         with self._trial.checking(name), self._skipping_if_sample_is_unfit():
@@ -214,6 +220,18 @@ class CharacterChecks:
         expect(off <= _PLANTED_CM, f"The mirrored hand's height is {off:.2f} cm off.")
         await self._trial.call("undo_edit")
         await self._expect_hand(frame, before)
+
+    async def _importing(self) -> None:
+        if not (path := self._trial.folder / "binary.fbx").is_file():
+            raise Skipped("No file was exported.")
+        before = await self._hand(frame := self._last - 3)
+        await self._call("inspect_character_motion", findings_only=True)  # The probes edit unseen.
+        await self._call("cascadeur_import", path=str(path))
+        off = math.dist(before, await self._hand(frame))
+        expect(off <= _IMPORTED_CM, f"The hand came back {off:.2f} cm from where it was.")
+        switches = dict.fromkeys(("pin_feet", "ground", "smooth"), False)
+        reduction = {"op": "clean", "start": frame - 6, "end": frame, "reduce_cm": 1, **switches}
+        await self._call("cascadeur_edit", ops=[reduction])
 
     async def _retime(self) -> None:
         source, target = self._last - 2, self._last - 3

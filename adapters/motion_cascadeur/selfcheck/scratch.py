@@ -64,6 +64,7 @@ class CascadeurSelfcheck(Selfcheck):
         if characters.obstacle is not None:
             trial.answers |= dict.fromkeys(CHARACTER_FACTS, Skipped(characters.obstacle))
         await check_exports(trial, obstacle)
+        await characters.run_import()
 
     async def leave(self) -> None:
         trial, by_hand = self.trial, "Close the scratch tab yourself, without saving."

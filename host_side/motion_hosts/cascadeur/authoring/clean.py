@@ -17,8 +17,6 @@ from .turns import Work
 
 _UNREDUCED_CM = 0.1
 _PINNED_CM = 0.2
-_SUNK_CM, _SKIMMING_CM = 0.2, 2.0
-"""A Point that is on the ground, or just clears it, may sink only so far."""
 
 
 def clean(
@@ -52,9 +50,8 @@ def clean(
     wanted, allowed = points.copy(), np.full(points.shape[:2], _UNREDUCED_CM)
     wanted[within], tolerance = result.points, reduce_cm or _UNREDUCED_CM
     allowed[within] = np.where(result.pinned, min(tolerance, _PINNED_CM), tolerance)
-    headroom = (heights(body, wanted) - _SKIMMING_CM).clip(min=0) + _SUNK_CM
     rows = clip.with_points(present, wanted + ground_height * UP)
-    target = Target(frames, rows, Paths(wanted, allowed, headroom, np.zeros_like(wanted)))
+    target = Target(frames, rows, Paths.around(body, wanted, allowed))
     rows = yield from write_fitted(edit, target, present, within if reduce_cm else None)
 
     found = clip.points(rows[within]) - ground_height * UP

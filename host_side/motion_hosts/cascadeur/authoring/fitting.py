@@ -6,7 +6,7 @@ import numpy as np
 
 from ..failures import Mismatch
 from ..motion.cleaning import STILL
-from ..motion.reduction import Fit, Paths, for_solver
+from ..motion.reduction import Fit, Paths, for_solver, groups_of
 from ..motion.rotations import Array, length
 from ..motion.signals import either, runs
 from ..recording.attributes import ANGLES
@@ -79,7 +79,7 @@ def write_fitted(
     """
     clip, frames, plan, groups = edit.clip, target.frames, Plan(), []
     curves = for_solver(clip.body, target.paths)
-    for group in (_Group(clip, keys, target, curves) for keys in _tracks_by_limb(clip)):
+    for group in (_Group(clip, keys, target, curves) for keys in _tracks_keyed_together(clip)):
         changed = frames[group.changes(present)].tolist()
         own: Plan = {key: keyed(clip.tracks[key], changed) for key in group.keys if changed}
         if reduced:
@@ -153,14 +153,11 @@ def _reach(clip: Clip, plan: Plan, frames: Array, is_written: Array) -> Array:
     return marks
 
 
-def _tracks_by_limb(clip: Clip) -> list[list[str]]:
-    """Those of the trunk, those of each limb, and each other track alone."""
+def _tracks_keyed_together(clip: Clip) -> list[list[str]]:
+    """Those of each group of Points, and each other track alone."""
     tracks = np.array(clip.point_tracks)
-    body = clip.body
-    limbs = [body.points_below(limb.end) for limb in body.limbs.values()]
-    limbs += [body.owners == limb.lower for limb in body.limbs.values()]
     groups: list[set[str]] = []
-    for points in (~np.any([tracks == "", *limbs], axis=0), *limbs):
+    for points in groups_of(clip.body):
         own = set(tracks[points].tolist()) - {""}
         shared = [group for group in groups if group & own]
         groups = [group for group in groups if group not in shared] + [own.union(*shared)]

@@ -70,7 +70,7 @@ def _pin(body: Body, points: Array, foot: Foot, down: Array, fps: float, fixed: 
     rise *= ease((np.abs(rise) - _FLAT_CM) / (_ROLLING_CM - _FLAT_CM))
     sole = body.rest[foot.ball] - body.rest[foot.heel]
     pitch = about(np.cross(sole, UP), np.arcsin((rise / max(length(sole)[0], 1)).clip(-1, 1)))
-    flat = about(UP, _settled(yaw, is_flat, fixed)) @ pitch
+    flat = about(UP, _settled(yaw[:, None], is_flat, fixed)[:, 0]) @ pitch
     flatten = from_vectors(faded(to_vectors(flat @ inverse(turns)), is_flat, fade))
     _turn(points, own, body.mains[foot.leg.end], flatten)
 
@@ -152,11 +152,12 @@ def _of_feet(body: Body) -> Array:
 
 
 def _settled(values: Array, is_held: Array, fixed: list[int]) -> Array:
-    """One value throughout each run of held frames."""
+    """One vector throughout each run of held frames: midway between its two extremes."""
     settled = values.copy()
     for start, stop in runs(is_held):
         own = values[[frame for frame in fixed if start <= frame < stop] or slice(start, stop)]
-        settled[start:stop] = (own.min(axis=0) + own.max(axis=0)) / 2
+        one = own[length(own - own[0]).argmax()]
+        settled[start:stop] = (one + own[length(own - one).argmax()]) / 2
     return settled
 
 
@@ -195,7 +196,7 @@ def _release_pivots(pins: Array, yaw: Array, down: Array, fps: float) -> None:
             rate = blurred(np.gradient(yaw[start:stop]), round(fps / 10)) * fps
             for first, last in runs(np.abs(rate) > _PIVOT_PER_S):
                 frames = slice(start + first, start + last)
-                down[frames, length(np.ptp(pins[frames] * LEVEL, axis=0)).argmax()] = False
+                down[frames, length(pins[frames][-1] - pins[frames][0]).argmax()] = False
 
 
 def _clearance(path: Array, is_down: Array, fps: float) -> Array:

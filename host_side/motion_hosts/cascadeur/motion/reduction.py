@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .body import EXTRA, Body
+from .contacts import heights
 from .rotations import Array, length, unit
 
 _LONGEST_FIRST_INTERVAL = 64
@@ -20,6 +21,7 @@ _APART = 4
 _ROUNDS = 3
 _MARGIN = 0.95
 """Of the tolerance. The rest is for the solver, which adjusts in-betweens."""
+_SUNK_CM, _SKIMMING_CM = 0.2, 2.0
 _STRAIGHT, _SHARE_OF_EACH_END, _LEEWAY_IN_PLANE = 0.99, 0.7, 6
 
 
@@ -34,6 +36,12 @@ class Paths(NamedTuple):
     levers: Array
     """A miss times this vector may not exceed one either."""
 
+    @classmethod
+    def around(cls, body: Body, points: Array, allowed: Array) -> "Paths":
+        """A Point that is on the ground, or just clears it, may hardly sink."""
+        headroom = (heights(body, points) - _SKIMMING_CM).clip(min=0) + _SUNK_CM
+        return cls(points, allowed, headroom, np.zeros_like(points))
+
     def taken(self, frames: slice, paths: Array | slice) -> "Paths":
         return Paths(*(field[frames, paths] for field in self))
 
@@ -44,6 +52,13 @@ class Paths(NamedTuple):
         shares = np.maximum(np.maximum(distances, levered), -misses[..., 1] / self.headroom)
         worst: Array = shares.max(axis=1, initial=0)
         return worst
+
+
+def groups_of(body: Body) -> list[Array]:
+    """Marks the Points that get their keys together: the trunk's, and each end's and hinge's."""
+    limbs = [body.points_below(limb.end) for limb in body.limbs.values()]
+    limbs += [body.owners == limb.lower for limb in body.limbs.values()]
+    return [~np.any([body.owners < 0, *limbs], axis=0), *limbs]
 
 
 def for_solver(body: Body, paths: Paths) -> Paths:

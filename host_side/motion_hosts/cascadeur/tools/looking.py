@@ -1,7 +1,7 @@
 """Motion as data: for a drawn sheet of poses, and for finding flaws."""
 
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ _USUAL_TRAILS = ("pelvis", "left_hand", "right_hand", "left_foot", "right_foot")
 _SLICE_S = 0.05
 _PIECE = 32
 _KEYS_LISTED = 20
+_FRAMES_A_TURN = 1000
 _SIDE_OF_SUFFIX = {f"_{letter}": side for side, letter in SIDES.items()}
 
 
@@ -116,7 +117,7 @@ def inspect_character_motion(
         show(context, [*character.points.values(), *character.joints.values()])
         places, stale = yield from _read_points(context, character, frames)
         places[..., 1] -= ground_height
-        result["findings"] = _find_flaws(context, character, places, start_frame, loop)
+        result["findings"] = yield from _find_flaws(context, character, places, start_frame, loop)
     if findings_only:
         return result | mark(stale)
     masses = Masses(character)
@@ -156,18 +157,23 @@ def _read_points(
 
 def _find_flaws(
     context: TabContext, character: Character, places: Any, first: int, loop: bool
-) -> Result:
+) -> Generator[None, None, Result]:
     names, fps = [point.name for point in character.points.values()], frame_rate(context.tab.view)
     body = body_of(character) if "pelvis" in _role_joints(character) else None
-    found = {
-        "foot_sliding": findings.foot_sliding(body, places, fps, first) if body else [],
-        "ground_penetration": findings.ground_penetration(body, places, names, first),
-        "sudden_jumps": findings.sudden_jumps(places, names, first),
-        "jitter": findings.jitter(places, names, first),
-        "bent_backwards": findings.bent_backwards(body, places, first) if body else [],
+    rules: dict[str, Callable[[], list[Result]]] = {
+        "foot_sliding": lambda: findings.foot_sliding(body, places, fps, first) if body else [],
+        "ground_penetration": lambda: findings.ground_penetration(body, places, names, first),
+        "sudden_jumps": lambda: findings.sudden_jumps(places, names, first),
+        "jitter": lambda: findings.jitter(places, names, first),
+        "bent_backwards": lambda: findings.bent_backwards(body, places, first) if body else [],
     }
     if loop:
-        found["loop_seam"] = findings.loop_seam(body, places, names, first)
+        rules["loop_seam"] = lambda: findings.loop_seam(body, places, names, first)
+    found = {}
+    for kind, rule in rules.items():
+        found[kind] = rule()
+        if len(places) > _FRAMES_A_TURN:
+            yield from context.tabs.next_turn(context.tab)
     report: Result = {"counts": {kind: len(each) for kind, each in found.items()}}
     for kind, each in found.items():
         worst = sorted(each, key=findings.size, reverse=True)
