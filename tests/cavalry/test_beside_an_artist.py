@@ -53,8 +53,8 @@ class Session:
             code = f"api.select([]); api.create({kind!r}, {name!r})"
             return name, {"op": "create", "type": kind, "name": name}, code, []
         id, frame = self.scene[name]["id"], self.chance.choice([0, 5, 9])
-        tops = [f["id"] for f in self.scene.values() if f["parent"] == "compNode#1"]
-        parent = self.chance.choice([top for top in tops if top != id] or ["compNode#1"])
+        tops = [other for other, facts in self.scene.items() if facts["parent"] == "compNode#1"]
+        parent = self.chance.choice(tops)
         attr = self.chance.choice(["opacity", "scale.x"])
         choices = [
             ({"op": "set", "values": {attr: n}}, f"set(id, {{{attr!r}: {n}}})", [attr]),
@@ -70,10 +70,9 @@ class Session:
             ),
         ] * 2
         choices.append(({"op": "delete"}, "deleteLayer(id)", None))
-        if self.scene[name]["parent"] == "compNode#1" != parent:
-            choices.append(
-                ({"op": "parent", "parent": parent}, f"parent(id, {parent!r})", ["parent"])
-            )
+        if name in tops and name != parent:
+            call = f"parent(id, {self.scene[parent]['id']!r})"
+            choices.append(({"op": "parent", "parent": parent}, call, ["parent"]))
         op, call, paths = self.chance.choice(choices)
         return name, op | {"layer": name}, f"var id = {id!r}; api.{call}", paths
 
