@@ -115,6 +115,7 @@ def without_edit(before, after, now):
     # Nothing says where a moved layer belongs among those that were not there.
     moved = {name for fact in edited if fact[1] == "order" for name in fact[3]}
     free = {f for f in now if f[1] == "order" and f not in before and moved & set(f[3])}
+    free |= {f for f in now | wanted if ".None" in f"{f[2:]}"}  # Empty slots cannot be told apart.
     for token, path in {(token, path) for token, kind, path, _ in edited if kind == "key"}:
         curve, value = (token, "curve", path, ""), (token, "values", path, "")
         if (token, path) in keyed:

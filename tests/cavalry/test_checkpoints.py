@@ -161,6 +161,18 @@ def test_where_discarded_work_has_filled_its_room_no_more_is_discarded(desk, fol
     desk.ok("cavalry_new_scene", discard_unsaved=True)
 
 
+def test_one_with_the_first_releases_note_is_listed_and_restored(desk, folder):
+    desk.prepare("api.create('group', 'Old')")
+    path = Path(desk.ok(TAKE).data["path"]).with_suffix(".json")
+    note = json.loads(path.read_text())
+    fields = ("format", "reason", "scene_path", "size_kb")
+    path.write_text(json.dumps({name: note[name] for name in fields}))
+    desk.prepare("api.newScene()")
+    [one] = kept(desk)
+    desk.ok(RESTORE, checkpoint=one["checkpoint"])
+    assert desk.names() == ["Old"]
+
+
 def test_an_unchanged_scene_gets_no_second_copy(desk, folder):
     desk.prepare("api.create('group', 'Same')")
     first = desk.script("api.disconnectOutputs('group#1', 'id')").data["checkpoint"]

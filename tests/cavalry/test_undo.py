@@ -2,6 +2,8 @@
 
 import pytest
 
+from bench.harness.studio import until
+from tests.cavalry.setups import SETUPS
 from tests.cavalry.test_edit import connect, put
 
 UNDO = "undo_edit"
@@ -173,6 +175,18 @@ def test_an_undo_that_fails_is_rolled_back(stage):
     undo(stage, request_id)
 
 
+def test_an_undo_repairs_the_side_effects_of_its_own_calls(stage):
+    start, earlier = scene(stage), stage.cavalry.control("stats")["side_effects"]
+    for seed in range(1, 7):
+        ops = connect("Blur", "Box", "filters"), key("Box", 2, {"scale": 2}), create("star", "Star")
+        request_id = edit(stage, *ops, delete("Dot"))
+        stage.switch("side_effects", seed)
+        undo(stage, request_id)
+        stage.switch("side_effects", 0)
+        assert scene(stage) == start
+    assert stage.cavalry.control("stats")["side_effects"] > earlier
+
+
 def test_a_new_comp_goes_and_a_deleted_one_comes_back(stage):
     start = scene(stage)
     making = edit(
@@ -188,6 +202,31 @@ def test_a_new_comp_goes_and_a_deleted_one_comes_back(stage):
     assert (scene(stage), stage.dump()["active_comp"]) == (start, "compNode#1")
     undo(stage, removal)
     assert scene(stage) == made
+
+
+def test_work_on_a_precomposed_layer_stays_when_it_returns(stage):
+    edit(stage, connect("Box", "Dot", "masks"))
+    precomposing = edit(stage, {"op": "precompose", "layers": ["Box"], "name": "Inner"})
+    later = "api.keyframe(id, 4, {'scale.x': 2}); api.set(id, {opacity: 9})"
+    stage.artist(f"var id = 'basicShape#1'; {later}")
+    worked = stage.layer("Box")
+    undo(stage, precomposing)
+    now = scene(stage)
+    assert now["Box"] == worked | {"id": "Box", "comp": "Composition 1"}
+    assert (now["Dot"]["inputs"], "Inner" in now) == ({"masks.0.id": "Box.id"}, False)
+
+
+def test_the_oldest_records_go_beyond_the_limit(open_desk):
+    desk = open_desk(*SETUPS["stallion-forgetful"])
+    desk.prepare(SCENE)
+    first = edit(desk, put("Box", {"opacity": 3}))
+    [record] = (desk.studio.home / "cavalry-undo").iterdir()
+    order, *_ = record.name.split("_")
+    record.with_name(f"{int(order) + 1}_{'0' * 12}_0_0_0_{2**20}.json").touch()  # It counts 1 GB.
+    second = edit(desk, put("Box", {"scale": 3}))
+    until(lambda: not record.exists())
+    assert desk.refused(UNDO, edit=first)["code"] == "UNDO_EXPIRED"
+    undo(desk, second)
 
 
 def test_a_record_outlives_its_broker_and_a_damaged_one_stops_no_other(open_desk):

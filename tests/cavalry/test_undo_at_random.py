@@ -8,11 +8,13 @@ import pytest
 
 from tests.cavalry.authored_facts import Tokens, changes, facts_of, overlaps, without_edit
 from tests.cavalry.drawing_ops import DRAWING_SCENE, random_drawing_op
+from tests.cavalry.setups import SETUPS
 from tests.cavalry.test_edit import put
 from tests.cavalry.test_edit_side_effects import DRAWN, NAMES, SIDES, random_op, random_scene
 from tests.cavalry.test_undo import create, delete
 from tests.sampling import sampled
 
+ROUTES = ["resident", "stallion", "stallion-forgetful"]
 EVERY_NAME = [name for names in NAMES.values() for name in names]
 ARTISTS_MOVES = [
     "api.set(a, {scale: [4, 5]})",
@@ -133,8 +135,9 @@ class Story:
         return counts, waiting
 
 
-@pytest.mark.parametrize("seed", sampled(range(8), range(2)))
-def test_each_undo_leaves_exactly_the_others_work_or_meets_a_true_overlap(desk, seed):
+@pytest.mark.parametrize("seed", sampled(range(16), range(2)))
+def test_each_undo_leaves_exactly_the_others_work_or_meets_a_true_overlap(open_desk, seed):
+    desk = open_desk(*SETUPS[ROUTES[seed % 3]])
     for name, value in SIDES[seed // 2 % 4].items():
         desk.switch(name, value)
     story = Story(desk, seed)

@@ -58,6 +58,8 @@ function changedPlaces(tx) {
   const moved = new Set();
   const compared = new Map();
   for (const { holder, before: all, after } of tx.stacksAfterwards()) {
+    // Nothing has moved in most edits, and there may be many siblings.
+    if (all.join() === after.join() && tx.leaving.size === 0) continue;
     const before = all.filter((id) => !tx.fresh.has(id));
     compared.set(holder, [before, after]);
     const staying = before.filter((id) => !tx.leaving.has(id));
