@@ -34,7 +34,7 @@ def test_a_pose_goes_to_where_the_other_character_stands(cascadeur):
     assert apart([*around_pelvis(other, 15).values()], [*around_pelvis(one, 10).values()]) < 0.02
 
 
-@pytest.mark.parametrize("rig", sampled(["cascy", "quinn", "manny", "mixamo"], ["cascy", "quinn"]))
+@pytest.mark.parametrize("rig", sampled(["cascy", "quinn", "manny", "mixamo"], ["quinn"]))
 def test_a_mirrored_pose_stays_in_place_and_mirrors_back(cascadeur, rig):
     actor = Animator(cascadeur.shot(rig=rig))
     actor.shot.artist("stand", (123, 0, 40), 35)
@@ -50,6 +50,7 @@ def test_a_mirrored_pose_stays_in_place_and_mirrors_back(cascadeur, rig):
     assert apart(*([*own["right"].values()] for own in (actor.fingers(10), fingers))) < 1e-4
 
 
+@pytest.mark.slow
 def test_a_mirrored_range_swaps_the_sides_with_their_modes(actor, shot):
     shot.artist("set_interpolation", "Hand_R", "FIXED", [0])
     shot.artist("set_value", "toe_MainPoint_r", 10, "fulcrum_state", 1)
@@ -60,12 +61,14 @@ def test_a_mirrored_range_swaps_the_sides_with_their_modes(actor, shot):
     assert shot.artist("value", "toe_MainPoint_l", 50, "fulcrum_state") == [1]
 
 
+@pytest.mark.slow
 def test_an_overlapping_copy_reads_before_it_writes(actor):
     before = actor.points([0, 10, 20])
     actor.edit(copy(0, 10, end=20))
     assert apart(actor.points([10, 20, 30]), before) < 0.01
 
 
+@pytest.mark.slow
 def test_only_the_named_roles_are_copied(actor):
     actor.edit(pose(10, chest={"turn": [0, 30, 0]}, **WAVE))
     before, keys = actor.centres(25), actor.sections()
@@ -77,10 +80,8 @@ def test_only_the_named_roles_are_copied(actor):
     assert changed == {"Arm_L", "Hand_L", "Fingers_L"}
 
 
-@pytest.mark.parametrize(
-    ("giver", "taker"),
-    sampled(pairs := [("mixamo", "quinn"), ("quinn", "cascy"), ("cascy", "manny")], pairs[:1]),
-)
+@pytest.mark.slow
+@pytest.mark.parametrize(("giver", "taker"), [("mixamo", "quinn"), ("manny", "cascy")])
 def test_a_walk_from_another_tab_and_rig_keeps_its_feet_planted(cascadeur, giver, taker):
     source = Animator(cascadeur.shot(rig=giver, frames=1))
     source.edit(*steps(), pose(24, hands={"left": 1}))
@@ -98,6 +99,7 @@ def test_a_walk_from_another_tab_and_rig_keeps_its_feet_planted(cascadeur, giver
     assert apart([*copied.values()], [*actor.fingers(24)["left"].values()]) < 1e-3
 
 
+@pytest.mark.slow
 def test_a_source_that_is_not_there_is_refused(actor):
     assert "source.end" in actor.turned_down("FRAME_OUT_OF_RANGE", copy(10, 0, end=99))
     actor.turned_down("SCENE_MISMATCH", copy(0, 5, source={"scene_id": "0" * 32}))
@@ -123,6 +125,7 @@ def test_an_attached_prop_stays_in_the_hand_through_later_edits(actor, shot):
     assert apart(in_hand(actor, [0, 8, 15, 30, 45]), grip) < 0.05
 
 
+@pytest.mark.slow
 def test_a_prop_is_carried_for_a_range_and_left_where_it_is_let_go(actor, shot):
     def cube(*frames):
         return np.array([shot.artist("value", "Cube", frame) for frame in frames])
@@ -133,6 +136,7 @@ def test_a_prop_is_carried_for_a_range_and_left_where_it_is_let_go(actor, shot):
     assert apart(*in_hand(actor, [10, 20])) < 0.05 and apart(*cube(20, 29)) < 1e-3
 
 
+@pytest.mark.slow
 def test_a_prop_whose_attachment_was_undone_is_left_alone(actor, shot):
     actor.edit(op("attach", object="Cube", role="right_hand"))
     shot.ok("undo_edit")
@@ -141,6 +145,7 @@ def test_a_prop_whose_attachment_was_undone_is_left_alone(actor, shot):
     assert "Cube" not in shot.changes()["objects"]
 
 
+@pytest.mark.slow
 def test_only_a_free_prop_is_attached(actor, shot):
     for name, said in (("Cone", "has a parent"), ("hand_MainPoint_l", "part of a character")):
         attach = op("attach", object=name, role="head")

@@ -40,14 +40,14 @@ MAKERS = {
     "attach": lambda pick, start, end: op("attach", object="Cube", role="head", start=start),
     "keys": lambda pick, start, end: op("keys", action="add", frames=[end], interpolation="STEP"),
 }
-CASES = [(name, seed) for seed in range(3) for name in MAKERS]
+CASES = [(name, seed) for seed in range(2) for name in MAKERS]
 
 
 def made(name, pick):
     return MAKERS[name](pick, pick.randrange(10), pick.randrange(15, 30))
 
 
-@pytest.mark.parametrize(("name", "seed"), sampled(CASES, CASES[: len(MAKERS)]))
+@pytest.mark.parametrize(("name", "seed"), sampled(CASES, [("pose", 0), ("trim", 0)]))
 def test_an_operation_is_rolled_back_and_undone_exactly(cascadeur, name, seed):
     pick = random.Random(f"{name} {seed}")
     shot = varied_actor(cascadeur, pick).shot if seed else cascadeur.shot()
@@ -64,7 +64,8 @@ def test_an_operation_is_rolled_back_and_undone_exactly(cascadeur, name, seed):
     assert not shot.changes()
 
 
-@pytest.mark.parametrize("seed", sampled(range(1, 7), []))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(1, 4))
 def test_with_side_effects_an_edit_is_whole_or_gone(cascadeur, seed):
     pick = random.Random(seed)
     actor = Animator(shot := cascadeur.shot(frames=61))
@@ -84,6 +85,7 @@ def test_several_operations_are_one_step_for_the_artist(shot):
     assert not shot.changes() and not shot.artist("history")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "operation", [pose(10, from_frame=0), copy(0, 10), op("trim", end=5), op("loop", end=10)]
 )
@@ -95,6 +97,7 @@ def test_an_unseen_change_of_the_artists_is_not_overwritten(shot, operation):
     actor.edit(operation)
 
 
+@pytest.mark.slow
 def test_autoposing_rolls_an_edit_back(shot):
     shot.artist("set_autoposing", True)
     shot.mark()

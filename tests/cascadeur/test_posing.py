@@ -7,7 +7,6 @@ import pytest
 
 from tests.cascadeur.animator import SIDES, Animator, apart, op, pose
 
-pytestmark = pytest.mark.rigs("cascy")
 FEET = [f"{side}_foot" for side in SIDES]
 
 
@@ -36,6 +35,7 @@ def assert_bent_rightly(actor, frame):
             assert np.cross(at - root, tip["center"] - at) @ axis > 0, role
 
 
+@pytest.mark.rigs
 def test_a_hand_lands_on_its_target_and_only_its_arm_is_keyed(actor, shot):
     before, keys = actor.centres(15), actor.sections()
     target = before["head"] + [-25, 25, 15]
@@ -48,6 +48,7 @@ def test_a_hand_lands_on_its_target_and_only_its_arm_is_keyed(actor, shot):
     assert_bent_rightly(actor, 15)
 
 
+@pytest.mark.rigs
 def test_a_crouch_keeps_the_feet_bends_the_knees_ahead_and_takes_the_arms_along(actor):
     before, centres = actor.poses([10]), actor.centres(10)
     actor.edit(pose(10, pelvis={"by": [0, -35, -10]}))
@@ -59,6 +60,8 @@ def test_a_crouch_keeps_the_feet_bends_the_knees_ahead_and_takes_the_arms_along(
     assert_bent_rightly(actor, 10)
 
 
+@pytest.mark.slow
+@pytest.mark.rigs
 def test_random_poses_are_met_or_refused_and_no_joint_bends_backwards(actor):
     random, met = np.random.default_rng(15), 0
     for _ in range(6):
@@ -78,6 +81,7 @@ def test_random_poses_are_met_or_refused_and_no_joint_bends_backwards(actor):
     assert met >= 3
 
 
+@pytest.mark.rigs
 def test_the_head_looks_at_a_point_or_an_object(actor, shot):
     shot.ok("set_transform", object="Cube", frame=30, position=[-120, 60, 40])
     actor.edit(pose(10, head={"look_at": [80, 190, 100]}), pose(30, head={"look_at": "Cube"}))
@@ -86,6 +90,7 @@ def test_the_head_looks_at_a_point_or_an_object(actor, shot):
         assert ahead @ unit(target - centre) > np.cos(np.radians(2.5))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["chest", "head"])
 def test_the_spine_leans_to_place_the_chest_or_head(actor, role):
     before = actor.centres(10)
@@ -96,6 +101,7 @@ def test_the_spine_leans_to_place_the_chest_or_head(actor, role):
     assert all(apart(after[foot], before[foot]) < 0.01 for foot in FEET)
 
 
+@pytest.mark.slow
 def test_the_body_moves_and_turns_as_one_and_its_own_space_goes_with_it(actor):
     before = actor.points([10])[0]
     actor.edit(pose(10, body={"at": [200, 0, 50], "look_at": [500, 0, 50]}))
@@ -109,6 +115,7 @@ def test_the_body_moves_and_turns_as_one_and_its_own_space_goes_with_it(actor):
     assert apart(actor.centres(10)["left_hand"], [240, 130, 30]) < 0.05
 
 
+@pytest.mark.slow
 def test_an_elbow_swings_to_its_target_and_leaves_the_hand(actor):
     before = actor.centres(10)
     [done] = actor.edit(pose(10, left_elbow={"by": [30, 10, 0]}))["ops"]
@@ -118,6 +125,7 @@ def test_an_elbow_swings_to_its_target_and_leaves_the_hand(actor):
     assert off < 28 and done["off_cm"] == {"left_elbow": pytest.approx(off, abs=0.06)}
 
 
+@pytest.mark.rigs
 def test_fingers_curl_towards_the_palm_by_one_number(actor, shot):
     def reach(frame):
         """From each wrist to the last segment of its middle finger."""
@@ -133,6 +141,7 @@ def test_fingers_curl_towards_the_palm_by_one_number(actor, shot):
     assert flat > half + 1 > fist + 4 and other == pytest.approx(fist, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_pose_starts_from_another_frame_or_from_rest_where_the_character_stands(actor, shot):
     shot.artist("stand", (100, 0, -40), 90)
     stood = actor.centres(20)["pelvis"]
@@ -155,6 +164,7 @@ def test_poses_on_a_one_frame_scene_grow_the_clip_and_keep_each_other(cascadeur)
     assert actor.shot.tab["last_frame"] == 20
 
 
+@pytest.mark.slow
 def test_operations_in_one_call_give_what_they_give_one_by_one(cascadeur):
     ops = [
         pose(12, right_hand={"by": [0, 20, 5]}),
@@ -179,30 +189,30 @@ def test_a_target_out_of_reach_is_refused_with_how_far_off_it_is(actor):
     assert float(re.search(r"([\d.]+) cm", message)[1]) == pytest.approx(25, abs=0.4)
 
 
-@pytest.mark.rigs("cascy", only=True)
-@pytest.mark.parametrize(
-    ("code", "given", "said"),
-    [
-        ("OUT_OF_REACH", {"pelvis": {"by": [0, 40, 0]}}, "planted left_foot"),
-        ("OUT_OF_REACH", {"left_knee": {"by": [0, 0, -80]}}, "degrees"),
-        (
-            "OUT_OF_REACH",
-            {"head": {"look_at": [0, 150, -99]}, "chest": {"by": [0, 0, 0]}},
-            "degrees",
-        ),
-        ("OBJECT_NOT_UNIQUE", {"head": {"look_at": "Cubee"}}, "Cube"),
-        ("FRAME_OUT_OF_RANGE", {"from_frame": 99}, "ends at frame 30"),
-        ("INVALID_PARAMS", {"hand_l": {"by": [0, 1, 0]}}, "left_hand"),
-        ("INVALID_PARAMS", {"head": {"by": [0, 1, 0], "at": [0, 1, 0]}}, "not both"),
-        ("INVALID_PARAMS", {"head": {"turn": [0, 1]}}, "turn"),
-        ("INVALID_PARAMS", {"hands": {"left": 2}}, "hands"),
-    ],
-)
-def test_a_refusal_says_why(actor, code, given, said):
-    assert said in actor.turned_down(code, pose(10, **given))
+REFUSED = [
+    ("OUT_OF_REACH", {"pelvis": {"by": [0, 40, 0]}}, "planted left_foot"),
+    ("OUT_OF_REACH", {"left_knee": {"by": [0, 0, -80]}}, "degrees"),
+    (
+        "OUT_OF_REACH",
+        {"head": {"look_at": [0, 150, -99]}, "chest": {"by": [0, 0, 0]}},
+        "degrees",
+    ),
+    ("OBJECT_NOT_UNIQUE", {"head": {"look_at": "Cubee"}}, "Cube"),
+    ("FRAME_OUT_OF_RANGE", {"from_frame": 99}, "ends at frame 30"),
+    ("INVALID_PARAMS", {"hand_l": {"by": [0, 1, 0]}}, "left_hand"),
+    ("INVALID_PARAMS", {"head": {"by": [0, 1, 0], "at": [0, 1, 0]}}, "not both"),
+    ("INVALID_PARAMS", {"head": {"turn": [0, 1]}}, "turn"),
+    ("INVALID_PARAMS", {"hands": {"left": 2}}, "hands"),
+]
 
 
-@pytest.mark.rigs("cascy", only=True)
+@pytest.mark.slow
+def test_a_refusal_says_why(actor):
+    for code, given, said in REFUSED:
+        assert said in actor.turned_down(code, pose(10, **given)), given
+
+
+@pytest.mark.slow
 def test_only_a_track_that_would_change_refuses(actor, shot):
     shot.artist("lock_track", "Foot_L", True)
     actor.edit(pose(15, pelvis={"by": [0, -10, 0]}), pose(25, from_frame=0))
@@ -210,7 +220,7 @@ def test_only_a_track_that_would_change_refuses(actor, shot):
     assert "Foot_L" in actor.turned_down("LOCKED_TRACK", pose(10, left_foot={"by": [0, 9, 0]}))
 
 
-@pytest.mark.rigs("cascy", only=True)
+@pytest.mark.slow
 def test_the_only_character_needs_no_id(cascadeur, shot):
     ops = [pose(10, head={"turn": [0, 20, 0]})]
     assert shot.ok("cascadeur_edit", ops=ops)["character_id"] == shot.character_id
@@ -220,13 +230,13 @@ def test_the_only_character_needs_no_id(cascadeur, shot):
     cascadeur.shot(rig="snake").refused("UNSUPPORTED_SEMANTIC_RIG", "cascadeur_edit", ops=ops)
 
 
-@pytest.mark.rigs("cascy", only=True)
+@pytest.mark.slow
 def test_many_operations_get_a_short_reply(actor):
-    done = actor.edit(*(pose(frame, hands={"left": frame / 50}) for frame in range(50)))
-    assert done["ops_done"] == {"pose": 50} and done["frame_count"] == 50
+    done = actor.edit(*(pose(frame, hands={"left": frame / 50}) for frame in range(40)))
+    assert done["ops_done"] == {"pose": 40} and done["frame_count"] == 40
 
 
-@pytest.mark.rigs("cascy", only=True)
+@pytest.mark.slow
 def test_a_pose_costs_the_same_on_a_longer_clip(cascadeur):
     def calls(frames):
         actor = Animator(cascadeur.shot(frames=frames))

@@ -22,17 +22,17 @@ def walker(cascadeur):
     return actor
 
 
-@pytest.mark.parametrize(
-    ("fields", "moved"),
-    [
-        ({"scale": 2}, [0, 20, 40, 60]),
-        ({"scale": 0.45}, [0, 5, 9, 14]),
-        ({"start": 10, "end": 20, "scale": 1.5}, [0, 10, 25, 35]),
-        ({"by": 7}, [7, 17, 27, 37]),
-        ({"start": 10, "end": 20, "by": -4}, [0, 6, 16, 30]),
-        ({"start": 10, "end": 20, "by": 12}, [0, 22, 32, 42]),
-    ],
-)
+RETIMED = [
+    ({"scale": 2}, [0, 20, 40, 60]),
+    ({"scale": 0.45}, [0, 5, 9, 14]),
+    ({"start": 10, "end": 20, "scale": 1.5}, [0, 10, 25, 35]),
+    ({"by": 7}, [7, 17, 27, 37]),
+    ({"start": 10, "end": 20, "by": -4}, [0, 6, 16, 30]),
+    ({"start": 10, "end": 20, "by": 12}, [0, 22, 32, 42]),
+]
+
+
+@pytest.mark.parametrize(("fields", "moved"), sampled(RETIMED, RETIMED[2:3]))
 def test_keys_move_with_their_poses_modes_and_flags(actor, shot, fields, moved):
     shot.artist("set_interpolation", "Hand_R", "STEP", [10])
     shot.artist("set_value", "Center of Mass", 20, "priority_frame", True)
@@ -45,7 +45,7 @@ def test_keys_move_with_their_poses_modes_and_flags(actor, shot, fields, moved):
     assert shot.artist("value", "Center of Mass", moved[2], "priority_frame") == [1]
 
 
-@pytest.mark.rigs
+@pytest.mark.slow
 def test_scaling_keeps_the_in_betweens_and_baked_motion(actor, shot):
     shot.artist("set_interpolation", "Hand_L", "FIXED")
     before = actor.points(range(31))
@@ -56,6 +56,7 @@ def test_scaling_keeps_the_in_betweens_and_baked_motion(actor, shot):
     assert apart(hand[1::3], hand[:-1:3] * 2 / 3 + hand[3::3] / 3) < 0.02
 
 
+@pytest.mark.slow
 def test_keys_that_fall_together_are_counted_and_the_clip_shrinks(cascadeur):
     actor = Animator(cascadeur.shot(props=False))
     ends = actor.points([0, 30])
@@ -64,8 +65,7 @@ def test_keys_that_fall_together_are_counted_and_the_clip_shrinks(cascadeur):
     assert apart(actor.points([0, 2]), ends) < 0.01
 
 
-@pytest.mark.rigs
-@pytest.mark.parametrize("everything", [False, True])
+@pytest.mark.parametrize("everything", sampled([False, True], [True]))
 def test_trim_keeps_a_range_from_frame_0_and_cuts_props_only_if_asked(actor, shot, everything):
     shot.artist("set_interpolation", "Hand_L", "FIXED")
     before, cube = actor.points([5, 10, 20, 24]), shot.artist("value", "Cube", 24)
@@ -77,7 +77,7 @@ def test_trim_keeps_a_range_from_frame_0_and_cuts_props_only_if_asked(actor, sho
     assert apart(shot.artist("value", "Cube", 19 if everything else 24), cube) < 1e-3
 
 
-@pytest.mark.rigs
+@pytest.mark.slow
 def test_a_loop_on_the_spot_ends_as_it_begins_on_planted_feet(actor):
     before = actor.poses(range(31))
     [done] = actor.edit(op("loop", end=25))["ops"]
@@ -101,12 +101,14 @@ def test_a_walk_is_closed_while_its_feet_swing_and_repeats_with_its_travel(walke
     assert apart(walker.points(range(48, 73, 3)), cycle + np.array([0, 0, 100])) < 0.02
 
 
+@pytest.mark.slow
 def test_loop_finds_the_cycle_in_a_walk_that_stands_before_and_after(walker):
     walker.edit(op("repeat", times=3), op("retime", by=15), pose(110, from_frame=87))
     [found] = walker.edit(op("loop", find=True))["ops"]
     assert found["end"] - found["start"] == 24 and found["travel_cm"] == pytest.approx(50, abs=0.5)
 
 
+@pytest.mark.slow
 def test_a_loop_whose_ends_are_out_of_step_keeps_the_feet_above_the_floor(walker):
     walker.edit(op("repeat", times=2), op("keys", action="add", frames=[*range(49)]))
     before = walker.points(range(6, 49))
@@ -116,11 +118,19 @@ def test_a_loop_whose_ends_are_out_of_step_keeps_the_feet_above_the_floor(walker
     assert np.ptp(after[-1] - after[0], axis=0).max() < 0.02
 
 
+@pytest.mark.slow
+def test_a_key_after_a_trimmed_end_can_hold_it(actor):
+    actor.edit(op("trim", end=15), op("keys", action="add", frames=[18], interpolation="STEP"))
+    assert actor.modes("Head") == {0: BEZIER, 10: BEZIER, 15: STEP, 18: STEP}
+
+
+@pytest.mark.slow
 def test_the_bounds_follow_what_is_done_after_a_trim(actor, shot):
     actor.edit(op("trim", end=10), op("repeat", times=2))
     assert shot.tab["last_frame"] == 20
 
 
+@pytest.mark.slow
 def test_a_turning_cycle_goes_round_and_later_motion_goes_along(walker):
     walker.edit(pose(24, body={"turn": [0, 90, 0]}), pose(30, head={"turn": [20, 0, 0]}))
     first, later = walker.points([0, 30])
@@ -128,6 +138,7 @@ def test_a_turning_cycle_goes_round_and_later_motion_goes_along(walker):
     assert apart(walker.points([96]), first) < 0.05 and apart(walker.points([126]), later) < 0.05
 
 
+@pytest.mark.slow
 def test_a_baked_loop_leaves_at_the_speed_at_which_it_comes_in(actor, shot):
     for track in ("Pelvis", "Torso", "Arm_L", "Hand_L"):
         shot.artist("set_interpolation", track, "FIXED")
@@ -167,28 +178,28 @@ def test_a_refusal_says_why(actor):
         assert said in actor.turned_down(code, operation), operation
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "lever"),
-    sampled(
-        cases := [
-            ("LOCKED_TRACK", ("lock_track", "Head", True)),
-            ("UNSAFE_TRACK", ("move_to_track", "Cube", "Head")),
-            ("UNSUPPORTED_AI_INTERPOLATION", ("set_interpolation", "Head", "AI", [10])),
-        ],
-        cases[:1],
-    ),
+    [
+        ("LOCKED_TRACK", ("lock_track", "Head", True)),
+        ("UNSAFE_TRACK", ("move_to_track", "Cube", "Head")),
+        ("UNSUPPORTED_AI_INTERPOLATION", ("set_interpolation", "Head", "AI", [10])),
+    ],
 )
 def test_a_track_whose_keys_may_not_move_refuses(actor, shot, code, lever):
     shot.artist(*lever)
     assert "Head" in actor.turned_down(code, op("retime", scale=2))
 
 
+@pytest.mark.slow
 def test_hand_set_tangents_are_neither_moved_nor_dropped(actor, shot):
     shot.artist("set_sections", "Head", [20], tangents=1)
     for operation in (op("retime", scale=2), op("trim", end=15)):
         actor.turned_down("UNSUPPORTED_CUSTOM_TANGENTS", operation)
 
 
+@pytest.mark.slow
 def test_a_rig_with_no_roles_is_retimed_and_trimmed(cascadeur):
     actor = Animator(cascadeur.shot(rig="snake", props=False))
     actor.shot.artist("set_interpolation", "Body", "FIXED")

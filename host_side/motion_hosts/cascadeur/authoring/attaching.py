@@ -101,7 +101,7 @@ def _bake(edit: ClipEdit, own: Clip, grip: Grip, wanted: Iterable[int]) -> Work[
     frames = np.array(sorted({*wanted, *before}))
     rows, is_held = (yield from own.read(frames)), frames >= grip.start
     places, turns = yield from _carried(edit.clip, grip, frames[is_held])
-    position, rotation = (np.ix_(np.flatnonzero(is_held), columns) for columns in _columns(own))
+    position, rotation = ((np.flatnonzero(is_held)[:, None], columns) for columns in _columns(own))
     rows[position], rows[rotation] = places, as_angles(turns, rows[rotation][0])
     yield from edit.write(own, Change(plan, frames, rows, is_exact=True))
 

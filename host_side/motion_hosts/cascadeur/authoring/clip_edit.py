@@ -33,7 +33,7 @@ from ..recording.subjects import Subject
 from ..rig.connections import connection_gaps
 from ..staleness.characters import note_refresh
 from ..tab import Grip
-from ..tracks import AI, FIXED, Track
+from ..tracks import AI, FIXED, STEP, Track
 from .changes import Change, Plan
 from .clip import Clip
 from .interruptions import as_left, interrupted, require_uninterrupted, with_later_work
@@ -69,7 +69,7 @@ class ClipEdit(Edit):
         self.clip = self.clips[subjects[0].key]
         self.before = super()._capture(self.tracks)
         self.trimmed: tuple[int, int] | None = None
-        """After a trim: the last frame that it kept, and the character's last key then."""
+        """After a trim or an import: the last frame, and the character's last key then."""
         self.posed: set[int] = set()
         """The frames that this edit has posed so far."""
         self.last_foreseen = 0
@@ -136,6 +136,7 @@ class ClipEdit(Edit):
             yield 3 * (window.stop - window.start)
         yield OPEN_TRANSACTION
         interpolate(self._editors[1])
+        self._accept_forced_steps(clip, plan)
         for other in self.clips.values():
             other.tracks |= {key: clip.tracks[key] for key in other.tracks.keys() & plan}
         yield _FRAMES_PER_WRITE
@@ -146,6 +147,13 @@ class ClipEdit(Edit):
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         self._resize(count)
+
+    def _accept_forced_steps(self, clip: Clip, plan: Plan) -> None:
+        """A key with no interval has STEP whatever was planned, and may get an interval later."""
+        for key, sections in plan.items():
+            for frame, section in sections.items():
+                if section and not clip.tracks[key].has_interval(frame):
+                    self.intent.sections[key][frame] = section._replace(interpolation=STEP)
 
     def _protect_ai_intervals(self, clip: Clip, first: int, last: int) -> None:
         for key, track in clip.tracks.items():

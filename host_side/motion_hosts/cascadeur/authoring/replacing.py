@@ -20,4 +20,4 @@ def replace_animation(edit: ClipEdit, rows: Values) -> Work[None]:
     yield from edit.write(clip, Change(plan, np.arange(len(rows)), rows))
     if len(rows) < clip.count:
         yield from edit.shorten(len(rows))
-    edit.played = 0, last
+    edit.trimmed = last, clip.last_key

@@ -72,8 +72,14 @@ class Storing:
         if not self._change.is_exact:
             self._require_near(frames, rows, found)
             rows = found
-        elif (missed := beyond_tolerance(subject, rows, found, _HELD).any(axis=1)).any():
-            write_back(clip.scene, model, updater, subject, target.only(missed[:, None]))
+        elif (missed := beyond_tolerance(subject, rows, found, _HELD)).any():
+            write_back(
+                clip.scene,
+                model,
+                updater,
+                subject,
+                target.only(cells & missed.any(axis=1, keepdims=True)),
+            )
         changed = np.unique(subject.attribute_at[cells.any(axis=0)]).tolist()
         self._edit.intent.allow_values(frames.tolist(), [subject.attributes[n].id for n in changed])
         clip.known.update(zip(frames.tolist(), np.where(held, rows, np.nan), strict=True))
