@@ -98,6 +98,15 @@ def test_the_retry_of_an_undo_takes_no_second_edit(studio):
     assert (flat.now(), solid.now()) == (1, 0)
 
 
+def test_undoing_an_edit_in_a_scene_is_no_look_at_that_scene(studio):
+    value, broker = CavalryValue(studio), studio.local_broker()
+    ends(broker, value.read)
+    value.app.simulator.artist("api.newScene(); api.create('null', 'Dot')")
+    assert ends(broker, value.write(1), agent="other", request_id="theirs") == "completed"
+    broker.ok("undo_edit", edit="theirs")
+    assert ends(broker, value.write(2)) == "SCENE_MISMATCH"
+
+
 def test_a_script_s_delete_is_refused_with_its_checkpoint(studio):
     value, broker = CavalryValue(studio), studio.local_broker()
     assert ends(broker, value.write(5)) == "completed"

@@ -13,7 +13,7 @@ from motion_broker.hosts import leases
 from motion_broker.hosts.attempt import Attempt
 from motion_broker.hosts.channel import Channel
 from motion_broker.hosts.lifecycle import Custody
-from motion_broker.ledger import records, switches
+from motion_broker.ledger import records, switches, undos
 from motion_broker.ledger.admission import is_awaited
 from motion_broker.ledger.identity import Identity
 from motion_broker.ledger.records import Caller, WriteRecord
@@ -42,7 +42,8 @@ class Outcomes:
             if ended is None or answer.focus is None:
                 return
             sender, after = ended.sender, answer.focus.scene_id
-            records.set_focus(db, sender, ended.host, answer.focus)
+            if ended.tool != undos.TOOL:  # An undo goes to its edit's scene, seen or not.
+                records.set_focus(db, sender, ended.host, answer.focus)
             if answer.state is State.COMPLETED:
                 switches.note_completed(db, sender.agent, ended.tool, ended.sent_at)
             leases.renew(channel.mailbox, answer.scene_id, sender.agent, ended.sent_at, after)

@@ -17,7 +17,6 @@ from motion_broker.ledger.records import Caller, Sender, WriteRecord
 from motion_broker.tools.declaration import Write, name_of
 from motion_broker.tools.replies import Receipt, Reply
 
-UNDO = "undo_edit"
 _NO_TRACE = (State.NOT_STARTED, State.ROLLED_BACK)
 _OFFERED = 5
 
@@ -30,7 +29,7 @@ class Edits:
         self._sender = sender
         self._host = host
         self._scene_id = scene_id
-        self._kinds = {UNDO: "typed"} | {
+        self._kinds = {undos.TOOL: "typed"} | {
             name_of(tool): tool.edit_kind
             for app in context.router.apps.values()
             for tool in app.tools
@@ -45,8 +44,8 @@ class Edits:
         if edit is not None:
             return self._named(db, edit)
         for write in self._own(db):
-            may_be_retried = write.tool == UNDO and write.caller != Caller.RECEIVED
-            if may_be_retried or (write.tool != UNDO and not self._is_undone(db, write)):
+            may_be_retried = write.tool == undos.TOOL and write.caller != Caller.RECEIVED
+            if may_be_retried or (write.tool != undos.TOOL and not self._is_undone(db, write)):
                 return write
         raise self._none_left(db)
 
@@ -56,7 +55,7 @@ class Edits:
         """The edit to undo and True, or a write that must end before that can be told and False."""
         candidates = [self._named(db, edit)] if edit else self._own(db, before=undo.seq)
         for write in candidates:
-            if write.tool == UNDO and edit is None:
+            if write.tool == undos.TOOL and edit is None:
                 continue
             chain = undos.chain_from(db, write)
             if running := [each for each in (write, *chain) if each.ended_at is None]:

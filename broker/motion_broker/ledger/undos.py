@@ -6,6 +6,8 @@ from motion_broker.base.messages import State
 from motion_broker.ledger import records
 from motion_broker.ledger.records import WriteRecord
 
+TOOL = "undo_edit"
+
 
 def add(db: Connection, undo: WriteRecord, edit: WriteRecord) -> None:
     db.execute("INSERT INTO undos VALUES (?, ?, ?)", (undo.attempt, edit.attempt, undo.sent_at))
