@@ -120,7 +120,7 @@ class Operation(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=
             raise ValueError("retime needs either `by` or `scale`")
         if self.frames and given & {"start", "end"}:
             raise ValueError("Give `frames`, or `start` and `end`, not both")
-        if self.action == "add" and not given & {"frames", "start", "end"}:
+        if self.action == "add" and not self.frames:
             raise ValueError("Give the `frames` to key")
         if self.action:
             is_set = bool(given & {"interpolation", "left_weight", "right_weight"})

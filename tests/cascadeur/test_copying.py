@@ -121,7 +121,7 @@ def test_an_attached_prop_stays_in_the_hand_through_later_edits(actor, shot):
     assert grip[0] < 6 and apart(in_hand(actor, range(0, 31, 3)), grip) < 0.05
     actor.edit(pose(15, right_hand={"by": [0, 30, 0]}), pose(40, body={"turn": [0, 40, 0]}))
     assert apart(in_hand(actor, [0, 10, 15, 20, 30, 40]), grip) < 0.05
-    actor.edit(op("retime", scale=1.5), op("trim", start=15))
+    assert actor.edit(op("retime", scale=1.5), op("trim", start=15))["props_held"] == ["Cube"]
     assert apart(in_hand(actor, [0, 8, 15, 30, 45]), grip) < 0.05
 
 

@@ -18,10 +18,10 @@ class CascadeurEdit(TabEdit):
     by: [x,y,z], turn: [degrees about X,Y,Z], look_at: point or object name}, in world cm, Y up (in
     space "character": +Z ahead, +X its left). Elbows and knees follow, feet stay, and body's `at`
     is on the floor. `hands` maps left or right to a curl, 0 to 1. `start` and `end` default to
-    the whole animation. retime shifts or scales them. trim keeps them, from frame 0. loop makes the
-    end match the start; with `find` it first picks the best cycle, and says which.
-    repeat plays them `times` times in all, with their travel. copy puts a pose
-    or range where this character stands. attach makes a prop follow a role. `only` lists roles.
+    the whole animation. retime shifts or scales them. trim keeps them, from frame 0 (`all`: props
+    too). loop makes the end match the start; `find` first picks the best cycle. repeat plays them
+    `times` times in all, with their travel. copy puts a pose or range where this character stands.
+    attach makes a prop follow a role. `only` lists roles, for copy and keys.
     clean pins planted feet, lifts out of the ground and smooths jitter, unless switched off; with
     `reduce_cm` it also drops keys, to that tolerance."""
 

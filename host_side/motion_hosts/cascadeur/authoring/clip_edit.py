@@ -124,7 +124,7 @@ class ClipEdit(Edit):
         yield OPEN_TRANSACTION
         self.context.edit_phase = EditPhase.BEGUN
         if frames[-1] >= clip.count:
-            self._resize(max(frames[-1], self.last_foreseen) + 1)
+            self._resize(max(frames[-1], min(self.last_foreseen, LAST_FRAME)) + 1)
         self._note_in_betweens(clip, plan)
         storing = Storing(self, clip, change._replace(plan=plan))
         for window in windows(len(frames)):

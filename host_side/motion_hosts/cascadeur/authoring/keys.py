@@ -32,10 +32,7 @@ def keys(
     if frames is None:
         start, end = edit.clip.range_of(start, edit.clip.count - 1 if end is None else end)
         within = {frame for track in chosen for frame in track.starts_within(start, end)}
-        frames = sorted(
-            {start, end} if action == "add" else within - ({0} if action == "delete" else set())
-        )
-        if not frames:
+        if not (frames := [frame for frame in within if frame or action != "delete"]):
             raise Refusal("KEY_REQUIRED", f"None of these tracks has a key from {start} to {end}.")
     plan = plan_key_changes(chosen, action, sorted(set(frames)), interpolation, weights)
     clips = [clip for clip in edit.clips.values() if clip.tracks.keys() & plan]
@@ -52,7 +49,7 @@ def keys(
 def _chosen(edit: ClipEdit, roles: list[str], names: list[str] | None) -> list[Track]:
     """As earlier operations have left them."""
     clip = edit.clip
-    if "body" in roles or not (roles or names):
+    if not (roles or names):
         found = list(clip.tracks)
     else:
         points = (p for role in roles for p in roles_of(clip.character).slots(role).values())

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..authoring.attaching import attach, follow_grips, note_grips
 from ..authoring.clean import clean
-from ..authoring.clip_edit import LAST_FRAME, ClipEdit
+from ..authoring.clip_edit import ClipEdit
 from ..authoring.copying import copy, excerpt_of_other_tab
 from ..authoring.cycles import loop, repeat
 from ..authoring.keys import keys, named_tracks
@@ -45,12 +45,14 @@ def cascadeur_edit(
     character = context.tab.only_character(character_id)
     edit = ClipEdit(context, "Edit", _subjects(context, character_subject(character), ops))
     done = yield from edit.run(_all_of(edit, ops))
-    edit.notes[:] = [note[:_NOTE_LENGTH] for note in edit.notes[:2]]
+    edit.notes[:] = [note[:_NOTE_LENGTH] for note in edit.notes]
     result: Result = {
         "character_id": character.key,
         "snapshot_id": edit.snapshot_id,
         "frame_count": edit.clip.count,
     }
+    if held := [node.name for key in edit.grips for node in edit.clips[key].subject.track_of]:
+        result["props_held"] = take_fitting(held, _NOTE_LENGTH)
     room = _RESULT_ROOM - size(result) - size(edit.notes)
     if size(done) > room:  # Those with the least to say go first.
         result["ops_done"] = dict(Counter(op["op"] for op in ops))
@@ -69,9 +71,8 @@ def _subjects(context: TabContext, character: Subject, ops: list[Result]) -> lis
             layers = [own.layer for own in named_tracks(context, character.key, op.get("tracks"))]
             layers += tab.scene.layers_viewer().layers_map().values() if op.get("all") else ()
             object_ids += (each for layer in layers for each in layer.obj_ids)
-            object_ids += (
-                [find_id(tab.scene.model_viewer(), op["object"])] if "object" in op else ()
-            )
+            if "object" in op:
+                object_ids.append(find_id(tab.scene.model_viewer(), op["object"]))
     held = {key for key, grip in tab.grips.items() if grip.character_id == character.key}
     others = [
         *(subjects_of(tab.rigs, object_ids) if object_ids else ()),
@@ -91,9 +92,7 @@ def _all_of(edit: ClipEdit, ops: list[Result]) -> Work[list[Result]]:
     for index, (op, own) in enumerate(zip(ops, arguments, strict=True)):
         with _named(index, op):
             poses = takewhile(lambda later: later["op"] == "pose", ops[index:])
-            edit.last_foreseen = min(
-                max((later["frame"] for later in poses), default=0), LAST_FRAME
-            )
+            edit.last_foreseen = max((later["frame"] for later in poses), default=0)
             earlier = len(edit.reshaped)
             done.append({"op": op["op"], **(yield from _OPERATIONS[op["op"]](edit, **own))})
             yield from follow_grips(edit, edit.reshaped[earlier:])
