@@ -2,11 +2,9 @@
 
 /** @import { Chore } from "../messages.js" */
 /** @import { Budget } from "./budget.js" */
-/** @import { Deed } from "./changes/deed.js" */
-/** @import { Held } from "./changes/shelf.js" */
-/** @import { Witness } from "./changes/viewers.js" */
 
 /** @typedef {{checkpoint: string, path: string, scene: string, takenMs: number, isWhole: boolean}} StoredCheckpoint */
+/** @typedef {{items: Map<string, any>, changed: Set<string>, characters: number}} Held The shelf's part in memory. */
 
 /**
  * @typedef {object} Burst The writes since the last checkpoint.
@@ -42,8 +40,6 @@
  * @property {string} [viewer]
  * @property {string} [unheard]
  * @property {boolean} [isResident] Whether `state` is sure to last, and no other script to serve meanwhile.
- * @property {Witness} [witness]
- * @property {Deed} [deed]
  * @property {Budget} budget
  * @property {ToolState} state
  * @property {string} [namedComp] The id of the call's `comp`.

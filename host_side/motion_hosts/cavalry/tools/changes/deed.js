@@ -10,9 +10,10 @@ import { noteRestacking } from "./order.js";
 import { noteLook, noteStack, noteWrite, ownTrace, recordToEdit } from "./records.js";
 import { withWitness } from "./viewers.js";
 
-/** @import { Context } from "../context.js" */
 /** @import { Look } from "./looks.js" */
-/** @import { Witness } from "./viewers.js" */
+/** @import { Witness, WitnessedContext } from "./viewers.js" */
+
+/** @typedef {WitnessedContext & {deed?: Deed}} DeedContext */
 
 const LAYERS_SAMPLED = 20;
 const STRETCHES_KEPT = 16;
@@ -184,13 +185,13 @@ function noteStretch(witness, comp, at, before, after) {
   trace.stretches = [...(trace.stretches ?? []), stretch].slice(-STRETCHES_KEPT);
 }
 
-/** @param {Context} context */
+/** @param {DeedContext} context */
 export function deedOf(context) {
   context.deed ??= new Deed();
   return context.deed;
 }
 
-/** At the end of every request. @param {Context} context */
+/** At the end of every request. @param {DeedContext} context */
 export function closeRecord(context) {
   const { deed } = context;
   if (deed) withWitness(context, (witness) => (deed.loadsScene ? witness.dismiss() : deed.record(witness)));

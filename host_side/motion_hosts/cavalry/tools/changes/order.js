@@ -1,7 +1,5 @@
 // Who has moved which layer up or down among the children of a group or comp.
 
-/** @import { Trace } from "./records.js" */
-
 /**
  * @typedef {object} Restacking One agent's part in that.
  * @property {number} at Its latest write there,
@@ -9,6 +7,8 @@
  * @property {Record<string, number>} placed When it put each layer in its place.
  * @property {Record<string, number>} displaced For a layer that someone moved between two of its writes, the first.
  */
+
+/** @typedef {{key: string, name: string, stack?: Restacking}} Stacker An agent's trace on the group or comp. */
 
 /**
  * The fewest layers that must have moved, of those in both lists.
@@ -40,7 +40,7 @@ export function movedBetween(before, after) {
 
 /**
  * `arrived` has the layers that the write made or brought in.
- * @param {Trace} trace @param {number} at @param {string[]} before @param {string[]} after @param {string[]} arrived
+ * @param {Stacker} trace @param {number} at @param {string[]} before @param {string[]} after @param {string[]} arrived
  */
 export function noteRestacking(trace, at, before, after, arrived) {
   const { stack } = trace;
@@ -62,7 +62,7 @@ export function noteRestacking(trace, at, before, after, arrived) {
 
 /**
  * The layers that others than `key` have moved since `seen`, each with the agent that did, if one did.
- * @param {Trace[]} traces @param {string} key @param {{at: number, children: string[]}} seen @param {string[]} children
+ * @param {Stacker[]} traces @param {string} key @param {{at: number, children: string[]}} seen @param {string[]} children
  */
 export function movedByOthers(traces, key, seen, children) {
   const stacks = traces.flatMap(({ stack, ...who }) => (stack && stack.at > seen.at ? [{ ...who, ...stack }] : []));

@@ -5,9 +5,7 @@
 import { readJson } from "../../mailbox.js";
 import { remembered } from "../maps.js";
 
-/** @import { Context } from "../context.js" */
-
-/** @typedef {{items: Map<string, any>, changed: Set<string>, characters: number}} Held */
+/** @import { Context, Held } from "../context.js" */
 
 const CHARACTERS_HELD = 16e6;
 // Windows denies a file operation now and then.

@@ -5,6 +5,8 @@ import { Shelf } from "./shelf.js";
 
 /** @import { Context } from "../context.js" */
 
+/** @typedef {Context & {witness?: Witness}} WitnessedContext */
+
 /**
  * @typedef {object} Viewer
  * @property {string} scene
@@ -135,7 +137,7 @@ export class Witness {
   }
 }
 
-/** @param {Context} context */
+/** @param {WitnessedContext} context */
 export function witnessOf(context) {
   context.witness ??= new Witness(context);
   return context.witness;
@@ -144,7 +146,7 @@ export function witnessOf(context) {
 /**
  * Runs bookkeeping that the call can do without. If the record turns out to be unsound, it starts afresh.
  * @template T
- * @param {Context} context @param {(witness: Witness) => T} action
+ * @param {WitnessedContext} context @param {(witness: Witness) => T} action
  */
 export function withWitness(context, action) {
   try {

@@ -16,7 +16,7 @@ import { sure } from "../sure.js";
 import { quoted } from "../text.js";
 import { plannedLayer } from "./plan.js";
 
-/** @import { Deed } from "../changes/deed.js" */
+/** @import { Deed, DeedContext } from "../changes/deed.js" */
 /** @import { Look } from "../changes/looks.js" */
 /** @import { Context } from "../context.js" */
 /** @import { Baseline } from "./baseline.js" */
@@ -185,7 +185,7 @@ function addReadBack(tx, deed) {
 
 /**
  * Adds what a transaction reached to the call's deed, however it ended.
- * @param {Transaction} tx @param {Context} context @param {boolean} isCompleted
+ * @param {Transaction} tx @param {DeedContext} context @param {boolean} isCompleted
  */
 export function noteEdit(tx, context, isCompleted) {
   if (!tx.hasBegun) {
