@@ -16,7 +16,7 @@ from bench.plot import save_plot
 from bench.report import Bench
 
 USUAL_PARTS = ("latency", "load", "doorbell", "start", "tools", "native_calls", "small_edits")
-SLOW_PARTS = ("sparse", "idle", "soak", "changes", "mocap")
+SLOW_PARTS = ("sparse", "idle", "soak", "changes", "mocap", "checking")
 
 
 def _options() -> argparse.Namespace:

@@ -70,6 +70,7 @@ CASES = Cases[CavalryStage](
             "attr": "blendMode",
             "value": 3,
         },
+        "cavalry_check": lambda stage: {},
         "cavalry_render_frame": lambda stage: {"frame": 120},
         "cavalry_contact_sheet": lambda stage: {"count": 4},
         "cavalry_render": lambda stage: {

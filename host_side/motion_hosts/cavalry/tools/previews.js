@@ -1,5 +1,6 @@
 // Previews. They leave the playhead, the active comp and the selection as they were.
 
+import { spreadOver } from "./check/spans.js";
 import { Failure } from "./failures.js";
 import { atFrame, compOrActive, frameRangeOf } from "./layers.js";
 import { watchLeftOut } from "./left_out.js";
@@ -26,12 +27,6 @@ function renderFrame({ scale, path, comp, frame }) {
   const id = compOrActive(comp);
   const leftOut = watchLeftOut();
   return { comp: id, ...atFrame(id, frame, () => renderStill(path, scale * 100)), ...leftOut() };
-}
-
-/** @param {number[]} range @param {number} count */
-function spreadOver([first, last], count) {
-  const step = (last - first) / Math.max(count - 1, 1);
-  return [...new Set(Array.from({ length: count }, (_, index) => Math.round(first + index * step)))];
 }
 
 /** @param {{path: string, comp?: string, frames?: number[], count: number}} args */
