@@ -35,6 +35,7 @@ class _Replay:
         self.history: dict[Cell, list[Applied]] = defaultdict(list)
         self.reversals: Counter[tuple[Cell, Edit, bool]] = Counter()
         self.strays: list[Applied] = []
+        self.undone_by_artist: set[Edit] = set()
         self._asked = Counter(
             _first_edit(edit) for edit in record.edits if edit.undoes and not edit.never_started
         )
@@ -53,7 +54,9 @@ class _Replay:
             is_allowed = step.by_artist or self.reversals[key] < self._asked[edit, removes]
             if is_allowed and self._beneath[cell, top] == below:
                 self.reversals[key] += 1
-                self._asked[edit, removes] += step.by_artist
+                if step.by_artist:
+                    self._asked[edit, removes] += 1
+                    self.undone_by_artist.add(edit)
                 return
         if step.by_artist:
             return
@@ -101,7 +104,9 @@ def _undos(record: Record, replay: _Replay) -> _Violations:
     for undo in record.edits:
         edit, removes = _first_edit(undo)
         is_whole = all(replay.reversals[cell, edit, removes] for cell in edit.cells)
-        if undo.undoes and "completed" in undo.heard and not is_whole:
+        # After the artist's own Undo, an undo has nothing to do, and nor has the undo of that.
+        had_work = undo.undoes and edit not in replay.undone_by_artist
+        if had_work and "completed" in undo.heard and not is_whole:
             yield "bad undo", undo
 
 
