@@ -5,7 +5,6 @@ import codecs
 import io
 import re
 import tempfile
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,11 @@ MOST_VALUES = 24_000_000
 _LONGEST_HEADER = 1 << 20
 _LARGEST_VALUE = 1e9
 _MOTION = re.compile(rb"\bMOTION\s+Frames\s*:\s*(\S+)\s+Frame\s+Time\s*:\s*(\S+)", re.I)
-_JOINT = re.compile(r"\b(ROOT|JOINT)\s+([^{}]*?)\s*\{\s*(OFFSET[^{}]*?)CHANNELS((?:\s+\w+)+?)"
-                    r"(?=\s+(?:JOINT|End)\b|\s*\})", re.I)  # fmt: skip
+_JOINT = re.compile(
+    r"\b(ROOT|JOINT) ([^{}]{1,300}?) ?\{ ?(OFFSET[^{}]{1,200}?)CHANNELS((?: \w+){1,20}?)"
+    r"(?= (?:JOINT|End)\b| ?\})",
+    re.I,
+)
 _CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
 _PLAIN_CHANNELS = {
     "ROOT": "CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation",
@@ -47,7 +49,7 @@ def _parse(path: Path, content: bytes) -> dict[str, Any]:
         raise ValueError("it does not begin with HIERARCHY")
     if not (motion := _MOTION.search(content, 0, _LONGEST_HEADER)):
         raise ValueError("it ends before its MOTION, Frames and Frame Time lines, or lacks them")
-    header = content[: motion.start()].decode(errors="replace")
+    header = " ".join(content[: motion.start()].decode(errors="replace").split())
     if (count := len(re.findall(r"\b(?:ROOT|JOINT)\s", header, re.I))) > MOST_JOINTS:
         raise _too_large(path, f"{count} joints, and the limit is {MOST_JOINTS}")
     if not motion[1].isdigit() or not (frames := int(motion[1])):
@@ -73,13 +75,13 @@ def _joints(header: str) -> list[dict[str, Any]]:
         if count != str(len(channels)) or not all(map(_CHANNEL.fullmatch, channels)):
             raise ValueError(f"the CHANNELS of {joint[2][:60]} are miscounted or unknown")
         own.append((joint[2], channels))
-        kind, offset = joint[1].upper(), " ".join(joint[3].upper().split())
+        kind, offset = joint[1].upper(), joint[3].upper()
         return f"\n{kind} {len(own) - 1}\n{{\n{offset}\n{_PLAIN_CHANNELS[kind]}\n"
 
     plain = re.sub(r"\bEnd\s+\w+\s*\{", "\nEnd Site\n{\n", _JOINT.sub(stand_in, header), flags=re.I)
     if plain.count("{") != plain.count("}"):
         raise ValueError("the braces of its hierarchy do not pair up")
-    if len(own) != len(re.findall(r"^\s*(?:ROOT|JOINT)\s", plain, re.M)):
+    if len(own) != len(re.findall(r"\b(?:ROOT|JOINT)\b", plain, re.I)):
         raise ValueError("a joint lacks its OFFSET or its CHANNELS")
     plain = plain.replace("}", "\n}\n") + "\nFrames: 1\nFrame Time: 1\n" + "0 " * (3 * len(own) + 3)
     with tempfile.TemporaryDirectory() as folder:
@@ -87,7 +89,7 @@ def _joints(header: str) -> list[dict[str, Any]]:
         file.write_text(plain, "ascii", "replace")
         try:
             nodes = pybvh.read_bvh_file(file, world_up="+y").nodes
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             cause = re.sub(r",? (at line \d+ )?in (file )?" + re.escape(str(file)), "", str(error))
             raise ValueError(f"its hierarchy is damaged ({cause})") from error
     numbers = {id(node): number for number, node in enumerate(nodes)}
@@ -102,10 +104,11 @@ def _joints(header: str) -> list[dict[str, Any]]:
 
 
 def _table(text: bytes, frames: int, width: int) -> NDArray[np.float64]:
-    lines = io.TextIOWrapper(io.BytesIO(text.rstrip(b"\0\x1a \t\r\n")), "ascii", "replace")
+    if not (text := text.rstrip(b"\0\x1a \t\r\n")):
+        raise ValueError(f"it is cut short, with none of its {frames} frames")
     try:
-        with warnings.catch_warnings(action="ignore"):  # An empty table is reported below.
-            table = np.loadtxt(lines, ndmin=2)
+        lines = io.TextIOWrapper(io.BytesIO(text), "ascii", "replace")
+        table = np.loadtxt(lines, ndmin=2, comments=None)
     except ValueError as error:
         cause = str(error).partition(";")[0].rstrip(".")
         raise ValueError(f"its frames are cut short or damaged ({cause})") from error

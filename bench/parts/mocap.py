@@ -6,6 +6,7 @@ import tracemalloc
 
 import numpy as np
 
+from bench.cases.stage import Arguments
 from bench.harness.bodies import body_of, finished, retargeted, take_of
 from bench.harness.captures import Walk
 from bench.harness.studio import Studio
@@ -44,7 +45,7 @@ def _job(studio: Studio, bench: Bench) -> None:
     broker, path = studio.broker("--app", "cascadeur"), studio.root / "capture.bvh"
     path.write_text(_walk(_SHORT).text())
     cycle = [{"op": "trim", "start": 36, "end": 72}, {"op": "loop"}]
-    calls = {
+    calls: dict[str, Arguments] = {
         "cascadeur_import": {"path": str(path)},
         "cascadeur_edit": {"ops": [{"op": "clean", "reduce_cm": 1}, *cycle]},
         "export_fbx": {"output_path": str(studio.root / "walk.fbx")},

@@ -5,7 +5,9 @@ import pytest
 
 from bench.harness.bodies import body_of, finished, retargeted, take_of
 from bench.harness.captures import Walk
+from motion_cascadeur.bvh_file import read_bvh
 from motion_hosts.cascadeur import findings
+from motion_hosts.cascadeur.mocap.take import Take
 from motion_hosts.cascadeur.motion.cleaning import Wishes, cleaned
 from motion_hosts.cascadeur.motion.contacts import feet_of, heights, plants
 from motion_hosts.cascadeur.motion.rotations import UP, about, rotate
@@ -84,3 +86,17 @@ def test_smoothing_takes_out_a_spike_and_a_tremor():
     shaken[:, hand, 1] += 0.5 * (-1) ** np.arange(90)[:, None]
     shaken[45, hand, 2] += 12
     assert apart(clean(shaken)[3:-3, hand], points[3:-3, hand]) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("turn", "step", "head_height"),
+    [(0, (0, 50, 0), 150), (0, (0, -83, 0), 150), (-np.pi / 2, (0, 12, 300), 0)],
+    ids=["on a high floor", "centred on its hips", "lying"],
+)
+def test_up_is_found_for_a_still_body(tmp_path, turn, step, head_height):
+    header, row = Walk(seconds=0, order="XYZ").text().rstrip().rsplit("\n", 1)
+    values = np.array(row.split(), float)
+    values[:3], values[3] = about((1, 0, 0), turn) @ values[:3] + step, np.degrees(turn)
+    (path := tmp_path / "still.bvh").write_text(f"{header}\n{' '.join(map(str, values))}")
+    [points] = retargeted(BODY, Take(**read_bvh(path)))
+    assert points[BODY.roles["head"]["center"], 1] == pytest.approx(head_height, abs=60)

@@ -77,20 +77,19 @@ def write_fitted(
 
     Over the `reduced` rows the keys are chosen anew. Otherwise each changed frame gets one.
     """
-    clip, frames, plan, groups = edit.clip, target.frames, Plan(), []
+    clip, frames, plan = edit.clip, target.frames, Plan()
     curves = for_solver(clip.body, target.paths)
-    for group in (_Group(clip, keys, target, curves) for keys in _tracks_keyed_together(clip)):
-        changed = frames[group.changes(present)].tolist()
+    groups = [_Group(clip, keys, target, curves) for keys in _tracks_keyed_together(clip)]
+    rows, is_written = present.copy(), np.zeros(len(frames), bool)
+    for group in groups:
+        is_written |= (is_changed := group.changes(present))
+        changed = frames[is_changed].tolist()
         own: Plan = {key: keyed(clip.tracks[key], changed) for key in group.keys if changed}
         if reduced:
             fewer = yield from _fewest_keys(clip, group, frames, reduced)
             if changed or _kept(fewer) < stored_count(clip, group.keys, frames[reduced]):
                 own = fewer
-        if own:
-            plan |= own
-            groups.append(group)
-    rows = present.copy()
-    is_written = np.any([group.changes(present) for group in groups] or [frames < 0], axis=0)
+        plan |= own
     for round_number in range(_ROUNDS):
         is_written |= np.isin(frames, [f for own in plan.values() for f in own if own[f]])
         yield from edit.write(clip, Change(plan, frames[is_written], target.rows[is_written]))

@@ -48,9 +48,8 @@ def planted(
     A plant ends up in the middle of where it slid, or where it is on one of the `fixed` frames.
     """
     found, moved = np.zeros((len(points), 2), bool), points
-    for _ in range(
-        _PASSES
-    ):  # Once a foot is on the ground, a frame beside its plant may count too.
+    # Once a foot is on the ground, a frame beside its plant may count too.
+    for _ in range(_PASSES):
         found |= touching(body, moved, foot, fps)
         moved, down = points.copy(), found.copy()
         _release_glides(drift(points, foot, down), down, fps)
@@ -76,7 +75,8 @@ def _pin(body: Body, points: Array, foot: Foot, down: Array, fps: float, fixed: 
 
     above = np.where(down, heights(body, points)[:, pins], np.inf)
     is_lowest = down & (above <= above.min(axis=1, keepdims=True) + 1e-3)
-    slid = drift(points, foot, is_lowest)
+    stays_flat = is_flat & np.roll(is_flat, 1) & np.roll(is_flat, -1)
+    slid = drift(points, foot, np.where(stays_flat[:, None], is_lowest, down))
     shifts = _settled(slid, is_planted, fixed) - slid
     shifts[:, 1] = np.where(is_planted, -above.min(axis=1), 0)
     points[:, own] += faded(shifts, is_planted, fade)[:, None]
@@ -95,9 +95,8 @@ def lift_foot(body: Body, points: Array, foot: Foot, down: Array, fps: float) ->
     wanted *= ease(2 - _frames_from(~is_free) / fps)[:, None]  # Long from a plant is no step.
     for low, pivot in ((_HEEL, _BALL), (_BALL, _HEEL)):
         lacking = wanted[:, low] + floor[pins[low]] - points[:, pins[low], 1]
-        _raise_about(
-            points, own, pins[pivot], pins[low], lacking * (down[:, pivot] & ~down[:, low])
-        )
+        lacking *= down[:, pivot] & ~down[:, low]
+        _raise_about(points, own, pins[pivot], pins[low], lacking)
     rigid = [point for point in foot.sole if point not in foot.tips]
     least = floor[rigid] + wanted[:, [int(point != foot.heel) for point in rigid]]
     lacking = (least - points[:, rigid, 1]).max(axis=1).clip(min=0) * is_free

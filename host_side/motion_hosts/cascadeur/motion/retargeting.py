@@ -71,10 +71,12 @@ def up_axis(sample: Performance) -> Array:
     axes = np.array([[0, 1, 0], [0, 0, 1], [1, 0, 0], [0, -1, 0], [0, 0, -1], [-1, 0, 0]], float)
     stands = unit(sample.places["head"] - sample.middle("foot")).mean(axis=0) @ axes.T
     lowest = (np.stack([*sample.places.values()]) @ axes.T).min(axis=0) / sample.leg_length()
-    on_zero = np.exp(-5 * np.abs(np.median(lowest, axis=0)))
+    pelvis = np.median(sample.middle("thigh") @ axes.T, axis=0) / sample.leg_length()
+    # This outweighs the rest, for a body that lies. It is not so for one centred on its hips.
+    on_zero = (1 - 4 * np.median(np.abs(lowest), axis=0)).clip(min=0) * (pelvis > 0.04)
     wander = np.subtract(*np.percentile(lowest, (75, 25), axis=0)).clip(max=0.5)
     usual = np.array([0.15, 0.1, 0, 0, 0, 0])
-    axis: Array = axes[(stands + 0.9 * on_zero - wander + usual).argmax()]
+    axis: Array = axes[(stands + 2.3 * on_zero - wander + usual).argmax()]
     return axis
 
 

@@ -79,7 +79,9 @@ def matching_rig(document: Document, items: list[Item]) -> Rig | None:
     """The character whose joints the file has, by name and parent."""
     listed = {(item.name, item.parent is not None and items[item.parent].name) for item in items}
     for rig in (unit for unit in document.units if isinstance(unit, Rig)):
-        if all((j.name, bool(j.parent) and j.parent.name) in listed for j in rig.joints.values()):
+        if all(
+            (j.name, j.parent is not None and j.parent.name) in listed for j in rig.joints.values()
+        ):
             return rig
     return None
 
