@@ -38,7 +38,7 @@ from .changes import Change, Plan
 from .clip import Clip
 from .interruptions import as_left, interrupted, require_uninterrupted, with_later_work
 from .storing import Storing
-from .turns import OPEN_TRANSACTION, Work, windows
+from .turns import OPEN_TRANSACTION, WINDOW, Work, windows
 
 T = TypeVar("T")
 
@@ -53,6 +53,8 @@ _FRAMES_PER_WRITE = 15
 _LONG_WRITE = 500
 _SAMPLES = 16
 """Of the written frames, so many are checked for rigid bodies that have come apart."""
+_MOST_WINDOWS = 24
+"""Of one write. The app gives a track's sections only whole, and each window needs them anew."""
 _FRAMES_NOTED = 400
 _GAP_LIMIT = 0.1
 _IN_BETWEENS_KEPT = 300
@@ -127,7 +129,7 @@ class ClipEdit(Edit):
             self._resize(max(frames[-1], min(self.last_foreseen, LAST_FRAME)) + 1)
         self._note_in_betweens(clip, plan)
         storing = Storing(self, clip, change._replace(plan=plan))
-        for window in windows(len(frames)):
+        for window in windows(len(frames), max(WINDOW, len(frames) // _MOST_WINDOWS)):
             yield OPEN_TRANSACTION
             first, last = frames[window.start], frames[window.stop - 1]
             if self._left:

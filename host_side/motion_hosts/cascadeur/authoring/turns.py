@@ -18,5 +18,5 @@ WINDOW = 100
 """The frames that are handled between two yields."""
 
 
-def windows(count: int) -> Iterator[slice]:
-    return (slice(start, min(start + WINDOW, count)) for start in range(0, count, WINDOW))
+def windows(count: int, size: int = WINDOW) -> Iterator[slice]:
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
