@@ -111,6 +111,7 @@ def test_each_switch_mends_its_own_flaw(cascadeur, tmp_path):
     assert found(actor, ground_height=2) == {} and Motion(cascadeur).keys == keys
 
 
+@pytest.mark.slow
 def test_a_range_is_cleaned_and_the_rest_stays(cascadeur, tmp_path):
     actor = performer(cascadeur, tmp_path, Walk(slide_cm=5))
     before = Motion(cascadeur)
@@ -126,6 +127,7 @@ def test_a_motion_with_no_flaw_is_left_as_it_is(shot):
     assert shot.changes() == {}
 
 
+@pytest.mark.slow
 def test_a_keyed_foot_that_is_dragged_is_pinned_and_a_slow_step_is_not(cascadeur):
     def cleaned(*ops):
         actor = Animator(cascadeur.shot(frames=61))

@@ -94,6 +94,7 @@ def test_the_same_walk_comes_out_however_it_was_exported(cascadeur, tmp_path, ha
         assert Motion(cascadeur).distance_to(plain) < 0.2, habit
 
 
+@pytest.mark.slow
 def test_a_frame_rate_that_does_not_divide_is_resampled(cascadeur, tmp_path):
     shot = cascadeur.shot(fps=24.0)
     assert imported(shot, tmp_path, Walk(seconds=1, fps=50))["end"] == 24
@@ -101,6 +102,7 @@ def test_a_frame_rate_that_does_not_divide_is_resampled(cascadeur, tmp_path):
     assert steps == pytest.approx(steps.mean(), abs=0.01)
 
 
+@pytest.mark.slow
 def test_it_starts_where_the_character_stands_and_leaves_the_others(cascadeur, tmp_path):
     shot = cascadeur.shot(characters=2)
     shot.artist("stand", (300, 0, -50), 90)
@@ -115,7 +117,7 @@ def test_it_starts_where_the_character_stands_and_leaves_the_others(cascadeur, t
     assert not [name for name in shot.changes()["objects"] if ":" in name or name == "Cube"]
 
 
-@pytest.mark.parametrize("seconds", [0, 2])
+@pytest.mark.parametrize("seconds", sampled([0, 2], [2]))
 def test_an_import_is_one_edit_that_can_be_undone(cascadeur, tmp_path, seconds):
     shot = cascadeur.shot(props=False)
     shot.mark()
@@ -137,6 +139,7 @@ def test_it_overwrites_nothing_unseen_or_locked(actor, tmp_path):
     shot.refused("LOCKED_TRACK", "cascadeur_import", path=str(path))
 
 
+@pytest.mark.slow
 def test_a_failure_half_way_is_rolled_back(shot, tmp_path):
     path = tmp_path / "walk.bvh"
     path.write_text(Walk(seconds=2).text())

@@ -97,6 +97,7 @@ def test_a_file_that_does_not_fit_leaves_the_scene_and_the_tabs(cascadeur, tmp_p
     )
 
 
+@pytest.mark.slow
 def test_a_model_gets_a_tab_of_its_own(cascadeur, tmp_path):
     source = cascadeur.shot(frames=1, characters=0)
     source.ok("export_fbx", output_path=str(path := tmp_path / "props.fbx"))
@@ -119,6 +120,7 @@ def test_a_glb_adds_its_objects_beside_their_namesakes(cascadeur, tmp_path):
     assert "imported objects" in shot.refused("UNDO_EXPIRED", "undo_edit")
 
 
+@pytest.mark.slow
 def test_the_simulated_importers_have_the_apps_quirks(cascadeur, tmp_path):
     wave, _ = exported(cascadeur, tmp_path / "wave.fbx")
     exported(cascadeur, tmp_path / "other.fbx", rig="ue")
