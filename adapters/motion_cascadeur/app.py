@@ -10,7 +10,7 @@ from motion_broker.base import files
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
 from motion_broker.tools.declaration import Tool
-from motion_cascadeur import guidance
+from motion_cascadeur import guidance, wording
 from motion_cascadeur.capabilities import TOOLS
 from motion_cascadeur.link import CascadeurLink
 from motion_cascadeur.variables import INSTANCE_VARIABLE, SIMULATED_VARIABLE
@@ -20,6 +20,7 @@ class Cascadeur(App):
     name = "cascadeur"
     keeps_history = True
     tools: ClassVar[Sequence[type[Tool]]] = TOOLS
+    arguments = wording.ARGUMENTS
     core_tools = guidance.CORE
     jobs = guidance.JOBS
     scene_suffix = ".casc"

@@ -18,7 +18,7 @@ CharacterId = Annotated[
     ),
 ]
 Frames = Annotated[list[Frame], Meta(min_length=1, max_length=POSES_LIMIT)]
-Roles = Annotated[list[str], Meta(min_length=1)]
+Roles = Annotated[list[str], Meta(min_length=1, max_length=20)]
 RolePose = dict[str, dict[str, Position]]
 
 _LIMB_SLOTS = {

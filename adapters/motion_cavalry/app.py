@@ -8,7 +8,7 @@ from motion_broker.apps import App
 from motion_broker.base.errors import Refusal
 from motion_broker.base.home import Home
 from motion_broker.tools.declaration import Tool, declared_in, name_of
-from motion_cavalry import guidance
+from motion_cavalry import guidance, wording
 from motion_cavalry import tools as tool_package
 from motion_cavalry.link import CavalryLink
 from motion_cavalry.notes import RESOURCES
@@ -33,6 +33,7 @@ class Cavalry(App):
     name = "cavalry"
     keeps_history = True
     tools: ClassVar[Sequence[type[Tool]]] = declared_in(tool_package)
+    arguments = wording.ARGUMENTS
     core_tools = frozenset(map(name_of, tools)) - guidance.NOT_CORE
     jobs = guidance.JOBS
     scene_suffix = ".cv"

@@ -59,7 +59,7 @@ class Operation(
     columns: dict[str, str] | None = None
     above: str | None = None
     below: str | None = None
-    layers: list[str] | None = None
+    layers: Annotated[list[str], Meta(max_length=10_000)] | None = None
     mode: str | None = None
     before: str | None = None
     unit: Literal["letter", "word", "line"] | None = None

@@ -33,6 +33,8 @@ class App(ABC):
 
     name: ClassVar[str]
     tools: ClassVar[Sequence[type[Tool]]]
+    arguments: ClassVar[Mapping[str, str]] = {}
+    """What each argument of its tools means; see tools/wording.py."""
     core_tools: ClassVar[Container[str] | None] = None
     """Those that whole jobs need, if not all."""
     jobs: ClassVar[Mapping[str, Sequence[str]]] = {}

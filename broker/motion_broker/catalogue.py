@@ -10,7 +10,7 @@ from motion_broker.builtin.hosts import ListHosts
 from motion_broker.builtin.leases import LeaseScene, ReleaseScene
 from motion_broker.builtin.outcomes import GetOutcome
 from motion_broker.tools.declaration import Tool, description_of, name_of
-from motion_broker.tools.schema import schema_of
+from motion_broker.tools.wording import described_schema
 
 BROKER_TOOLS: tuple[type[Tool], ...] = (
     ListHosts,
@@ -61,28 +61,24 @@ class Catalogue:
 
     def listing(self, *, core: bool = False) -> list[dict[str, Any]]:
         """The entries of `tools/list`. A tool that `core` leaves out can still be called."""
-        offered = (
-            tool
+        return [
+            self.describe(name)
             for name, (app, tool) in self._tools.items()
             if not core or app is None or app.core_tools is None or name in app.core_tools
-        )
-        return [
-            describe_tool(tool, read_only=self._read_only)
-            for tool in offered
             if not (self._read_only and tool.writes)
         ]
 
-
-def describe_tool(tool: type[Tool], *, read_only: bool = False) -> dict[str, Any]:
-    return {
-        "name": name_of(tool),
-        "title": tool.title,
-        "description": description_of(tool),
-        "inputSchema": schema_of(tool),
-        "annotations": {
-            "readOnlyHint": not tool.writes and (read_only or not tool.intrusive),
-            "destructiveHint": tool.destructive,
-            "idempotentHint": tool.idempotent,
-            "openWorldHint": tool.open_world,
-        },
-    }
+    def describe(self, name: str) -> dict[str, Any]:
+        app, tool = self.find(name)
+        return {
+            "name": name,
+            "title": tool.title,
+            "description": description_of(tool),
+            "inputSchema": described_schema(tool, app.arguments if app else {}),
+            "annotations": {
+                "readOnlyHint": not tool.writes and (self._read_only or not tool.intrusive),
+                "destructiveHint": tool.destructive,
+                "idempotentHint": tool.idempotent,
+                "openWorldHint": tool.open_world,
+            },
+        }

@@ -67,7 +67,7 @@ class GetCharacterSkeleton(CharacterRead):
     title = "Get a character's skeleton"
 
     include_track_sections: bool = True
-    parts: list[SkeletonPart] | None = None
+    parts: Annotated[list[SkeletonPart], Meta(max_length=20)] | None = None
     offset: Offset = 0
 
 

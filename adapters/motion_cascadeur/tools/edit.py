@@ -6,26 +6,19 @@ from msgspec import Meta
 
 from motion_cascadeur.arguments import TabEdit
 from motion_cascadeur.character_arguments import POSES_LIMIT, CharacterId
-from motion_cascadeur.operations import FIELDS, Operation
-
-_FORMS = " ".join(f"{name}({fields.replace(' ', ', ')})" for name, fields in FIELDS.items())
+from motion_cascadeur.operations import Operation
 
 
 class CascadeurEdit(TabEdit):
     """Animate a Cascadeur character in one call. The ops run in order, each on the results of those
     before; if one fails, none stays. The only character needs no id, and the clip grows as needed.
-    pose: `roles` maps body, pelvis, chest, head, or left_/right_ hand, foot, elbow, knee to {at |
-    by: [x,y,z], turn: [degrees about X,Y,Z], look_at: point or object name}, in world cm, Y up (in
-    space "character": +Z ahead, +X its left). Elbows and knees follow, feet stay, and body's `at`
-    is on the floor. `hands` maps left or right to a curl, 0 to 1. `start` and `end` default to
-    the whole animation. retime shifts or scales them. trim keeps them, from frame 0 (`all`: props
-    too). loop makes the end match the start; `find` first picks the best cycle. repeat plays them
-    `times` times in all, with their travel. copy puts a pose or range where this character stands.
-    attach makes a prop follow a role. `only` lists roles, for copy and keys.
-    clean pins planted feet, lifts out of the ground and smooths jitter, unless switched off; with
-    `reduce_cm` it also drops keys, to that tolerance."""
+    Roles: pelvis, chest, head, and left_/right_ hand, foot, elbow, knee. Places are world cm, Y up.
+    In a pose, elbows and knees follow and feet stay. `start` and `end` default to the whole
+    animation: retime shifts or scales that range, trim keeps it, from frame 0, loop makes its end
+    match its start, and repeat plays it again, with its travel. copy puts a pose or range where
+    this character stands. attach makes a prop follow a role. clean mends motion capture."""
 
     title = "Edit a character's animation"
 
-    ops: Annotated[list[Operation], Meta(min_length=1, max_length=POSES_LIMIT, description=_FORMS)]
+    ops: Annotated[list[Operation], Meta(min_length=1, max_length=POSES_LIMIT)]
     character_id: CharacterId | None = None

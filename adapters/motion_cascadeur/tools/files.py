@@ -22,7 +22,7 @@ def _copy_path(name: str, text: str, arguments: dict[str, Any], home: Home) -> s
 
 class OpenScene(Write):
     """Open a .casc file in a new background tab of Cascadeur and get its scene_id. An open file
-    gives its tab, unless `again`."""
+    gives its tab."""
 
     title = "Open a scene"
     switches_scene = True

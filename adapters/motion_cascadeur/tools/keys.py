@@ -18,7 +18,7 @@ from motion_cascadeur.arguments import (
 )
 from motion_cascadeur.character_arguments import CharacterId, CharacterWrite
 
-Tracks = Annotated[list[str], Meta(min_length=1)]
+Tracks = Annotated[list[str], Meta(min_length=1, max_length=1000)]
 
 
 class GetKeys(TabRead):

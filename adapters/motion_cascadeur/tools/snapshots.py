@@ -41,10 +41,9 @@ class SavePoseSnapshot(TabWrite):
 
 
 class RestorePoseSnapshot(TabEdit):
-    """Take a Cascadeur character or joint tree back to a `snapshot_id`, from save_pose_snapshot or
-    from an edit (the state before it), or bring back the work that get_recovery_status offers
-    after a crash. It never overwrites the artist's work. Or give `character_id` and `path` to key
-    a pose file's frame."""
+    """Take a Cascadeur character or joint tree back to a `snapshot_id`, such as the state before an
+    edit, or the work that get_recovery_status offers after a crash. It never overwrites the
+    artist's work. Or give `character_id` and `path` to key a pose file's frame."""
 
     title = "Restore a snapshot"
     idempotent = True

@@ -1,9 +1,5 @@
 """Looking a comp over before it is delivered."""
 
-from typing import Annotated
-
-from msgspec import Meta
-
 from motion_broker.tools.declaration import Read
 from motion_cavalry.arguments import Offset
 
@@ -15,5 +11,5 @@ class CavalryCheck(Read):
     title = "Check a Cavalry comp"
 
     comp: str | None = None
-    loop: Annotated[bool, Meta(description="It must loop without a jump")] = False
+    loop: bool = False
     offset: Offset = 0

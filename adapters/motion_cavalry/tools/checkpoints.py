@@ -28,9 +28,8 @@ class _Note(Struct):
 
 
 class CavalryListCheckpoints(LocalTool):
-    """List checkpoints, newest first, also while Cavalry is down. They are taken within seconds
-    of edits, and before deletes. After a crash, restore the one marked unsaved_work. scene filters
-    by part of the file path."""
+    """List checkpoints, newest first, also while Cavalry is down. They are taken within seconds of
+    edits, and before deletes. After a crash, restore the one marked unsaved_work."""
 
     title = "List Cavalry checkpoints"
 

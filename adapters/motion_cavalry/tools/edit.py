@@ -6,11 +6,10 @@ from msgspec import Meta, field
 
 from motion_broker.base.home import Home
 from motion_broker.tools.declaration import Write
-from motion_cavalry.operations import FIELDS, Operation, check_fields
+from motion_cavalry.operations import Operation, check_fields
 from motion_cavalry.translation import Translator
 
 MOST_OPERATIONS = 50_000
-_FORMS = " ".join(f"{name}({fields})" for name, fields in FIELDS.items())
 
 
 class CavalryEdit(Write):
@@ -35,12 +34,8 @@ class CavalryEdit(Write):
     title = "Edit the Cavalry scene"
     edit_kind = "typed"
 
-    ops: Annotated[
-        list[Operation], Meta(min_length=1, max_length=MOST_OPERATIONS, description=_FORMS)
-    ]
-    comp: (
-        Annotated[str, Meta(description="Where new layers go; default the active comp")] | None
-    ) = None
+    ops: Annotated[list[Operation], Meta(min_length=1, max_length=MOST_OPERATIONS)]
+    comp: str | None = None
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         for index, op in enumerate(arguments["ops"]):

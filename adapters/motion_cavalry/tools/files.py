@@ -19,8 +19,7 @@ _KINDS = {suffix: kind for kind, known in _ASSET_SUFFIXES.items() for suffix in 
 
 
 class CavalryImport(Write):
-    """Import an image, SVG, audio, movie or spreadsheet file. mode: layer adds it to the comp,
-    asset only loads it (as for any spreadsheet), shapes makes an SVG editable."""
+    """Import an image, SVG, audio, movie or spreadsheet file."""
 
     title = "Import a file into Cavalry"
     edit_kind = "untyped"

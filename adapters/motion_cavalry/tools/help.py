@@ -7,8 +7,7 @@ from motion_cavalry.notes import NOTES, contents
 
 
 class CavalryHelp(LocalTool):
-    """Short notes with examples; needs no running app. With no topic, lists them. Start with
-    workflow, and read gotchas before writing a script."""
+    """Short notes with examples. Start with workflow, and read gotchas before writing a script."""
 
     title = "Cavalry help"
 

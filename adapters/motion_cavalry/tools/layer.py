@@ -9,8 +9,7 @@ from motion_cavalry.arguments import Frame, Offset
 
 
 class CavalryGetValues(Read):
-    """Read a layer's values and bounds at a frame (default the playhead, which stays put), and
-    what is keyed or driven. attrs picks paths; default all."""
+    """Read a layer's values and bounds at a frame, and what is keyed or driven."""
 
     title = "Read a Cavalry layer's values"
 
@@ -21,8 +20,7 @@ class CavalryGetValues(Read):
 
 
 class CavalryDescribeLayer(Read):
-    """List a layer's attribute paths with types, values, ranges and enum labels. match keeps
-    those that contain a text. Give type in place of layer for one that is yet to be made."""
+    """List a layer's attribute paths with types, values, ranges and enum labels."""
 
     title = "Describe a Cavalry layer"
     intrusive = True

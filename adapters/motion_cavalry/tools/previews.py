@@ -17,11 +17,11 @@ _MOST_TILES = 36
 
 
 class CavalryRenderFrame(Read):
-    """See one frame as a picture; by default the active comp at the playhead, which stays put."""
+    """See one frame as a picture. The playhead stays put."""
 
     title = "Preview a Cavalry frame"
 
-    scale: Annotated[float, Meta(description="0.1 to 2")] = _DEFAULT_SCALE
+    scale: float = _DEFAULT_SCALE
     frame: int | None = None
     comp: str | None = None
 
@@ -34,8 +34,7 @@ class CavalryRenderFrame(Read):
 
 
 class CavalryContactSheet(Read):
-    """Check motion: several labelled frames in one picture. Give frames, or a count to spread
-    over the comp."""
+    """Check motion: several labelled frames in one picture."""
 
     title = "Preview several Cavalry frames"
 

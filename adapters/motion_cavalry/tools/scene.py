@@ -10,10 +10,7 @@ from motion_cavalry.arguments import Offset
 
 class CavalryGetScene(Read):
     """Read the open scene: active comp, frame, selection, and each layer with its changed values,
-    keyed attributes and connections. Locks, in and out frames, fill, stroke and loops show where
-    unusual. Filter by comp, subtree (a layer and all under it), type or part of a name. brief gives
-    only id, name, type, parent and comp. A large scene comes in pages: pass next_offset as
-    offset."""
+    keyed attributes, connections and locks. A large scene comes in pages."""
 
     title = "Read the Cavalry scene"
 

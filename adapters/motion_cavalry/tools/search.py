@@ -32,7 +32,7 @@ _MOST_REPEATS = 10_000
 
 
 class CavalryApiSearch(Read):
-    """Find `api` functions, with signatures, and layer types by a case-insensitive regex."""
+    """Find `api` functions, with signatures, and layer types."""
 
     title = "Search Cavalry's API"
     shows_scene = False

@@ -19,7 +19,7 @@ from motion_broker.tools.declaration import Label, Read, Write
 class GetChanges(Read, SharedTool):
     """What the artist and other agents changed in a Cavalry or Cascadeur scene since you last
     asked, or else since you first read the scene; with neither, it starts watching. Each change
-    says what, where and `by` whom. Pass next_offset as offset for the next page."""
+    says what, where and `by` whom."""
 
     title = "Get others' changes"
 
@@ -50,9 +50,9 @@ class GetChanges(Read, SharedTool):
 
 
 class UndoEdit(Write, SharedTool):
-    """Take back one typed edit in Cavalry or Cascadeur, keeping all later work. `edit` is its
-    request_id, and may be another agent's edit or an undo. The default is your latest edit that
-    is not undone. Refused with UNDO_CONFLICT where later work overlaps."""
+    """Take back one typed edit in Cavalry or Cascadeur, keeping all later work: any agent's edit or
+    undo, by default your latest edit that is not undone. Refused with UNDO_CONFLICT where later
+    work overlaps."""
 
     title = "Undo one edit"
 

@@ -17,9 +17,8 @@ _RETRY_PAUSES_S = (0.001, 0.01, 0.1)
 
 
 class LeaseScene(BuiltinTool):
-    """Reserve a scene for one agent. Other agents can still read it, but their writes are
-    refused. Pass the same agent on your writes; each renews the lease, which otherwise ends after
-    ttl_s."""
+    """Reserve a scene for one agent: others can read it, but not write. Pass the same agent on your
+    writes; each renews the lease."""
 
     title = "Lease a scene"
     writes = True

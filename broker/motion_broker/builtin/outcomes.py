@@ -19,10 +19,9 @@ from motion_broker.tools.replies import to_json
 
 
 class GetOutcome(BuiltinTool):
-    """Learn how a write ended, also one that timed out or was sent before a restart. With
-    request_id: its state and result, waiting up to wait_s for it to settle. Without: who changed
-    what, unsettled and newest first, filtered by scene_id, agent and host. Pass next_cursor as
-    cursor for the next page."""
+    """Learn how a write ended, also one that timed out or was sent before a restart. Without
+    request_id: who changed what, unsettled and newest first, filtered by scene_id, agent and
+    host."""
 
     title = "Get a write's outcome"
 

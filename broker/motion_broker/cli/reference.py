@@ -1,7 +1,7 @@
 """Writes the tool reference: `python -m motion_broker.cli.reference docs/tools.md`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from motion_broker.apps import installed_apps
@@ -14,12 +14,14 @@ from motion_broker.tools.declaration import (
 )
 from motion_broker.tools.replies import to_json
 from motion_broker.tools.schema import Schema, schema_of
+from motion_broker.tools.wording import BROKER_ARGUMENTS
 
 _INTRODUCTION = """\
 # Tools
 
 Generated from the code by `uv run python -m motion_broker.cli.reference docs/tools.md`.
-`motion-broker tools TOOL` gives one tool's whole schema, with its limits.
+Each section ends with what its arguments mean. `motion-broker tools TOOL` gives one tool's schema,
+with its ranges.
 
 `?` marks an optional argument, `=` gives a default and `[]` is a list. A *destructive* write can
 overwrite or remove what was there. Every tool that reaches an app also takes these:
@@ -33,13 +35,14 @@ overwrite or remove what was there. Every tool that reaches an app also takes th
 
 
 def reference() -> str:
-    groups: dict[str, Sequence[type[Tool]]] = {"broker": BROKER_TOOLS}
-    groups |= {app.name: app.tools for app in installed_apps()}
-    sections = ("\n".join(_section(name, tools)) for name, tools in groups.items())
-    return "\n\n".join([_INTRODUCTION, *sections]) + "\n"
+    sections = [
+        _section("broker", BROKER_TOOLS, BROKER_ARGUMENTS),
+        *(_section(app.name, app.tools, app.arguments) for app in installed_apps()),
+    ]
+    return "\n\n".join([_INTRODUCTION, *map("\n".join, sections)]) + "\n"
 
 
-def _section(name: str, tools: Sequence[type[Tool]]) -> Iterator[str]:
+def _section(name: str, tools: Sequence[type[Tool]], meanings: Mapping[str, str]) -> Iterator[str]:
     yield f"## {name.title()}\n\n| Tool | Arguments | Does |\n|---|---|---|"
     for tool in sorted(tools, key=name_of):
         kind = "destructive write" if tool.destructive else "write" if tool.writes else "read"
@@ -47,8 +50,14 @@ def _section(name: str, tools: Sequence[type[Tool]]) -> Iterator[str]:
         left_out = SHARED_ARGUMENTS if issubclass(tool, HostTool) else frozenset()
         arguments = ", ".join(f"`{each}`" for each in _arguments(schema_of(tool), left_out))
         does = " ".join((tool.__doc__ or "").split())
-        cells = (f"`{name_of(tool)}` ({kind})", arguments, does)
-        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+        yield _row(f"`{name_of(tool)}` ({kind})", arguments, does)
+    yield "\n| Argument | Means |\n|---|---|"
+    for key in sorted(meanings.keys() - SHARED_ARGUMENTS, key=lambda key: key.split(".")[::-1]):
+        yield _row(f"`{key}`", meanings[key])
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def _arguments(schema: Schema, left_out: frozenset[str] = frozenset()) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from motion_broker.apps import open_apps
-from motion_broker.catalogue import Catalogue, describe_tool
+from motion_broker.catalogue import Catalogue
 from motion_broker.cli.output import Report, plain_console, table, wants_json
 from motion_broker.tools.replies import to_json
 
@@ -13,7 +13,7 @@ def tools(options: Namespace) -> int:
     if options.tool is None:
         found, for_people = {"tools": catalogue.listing(core=options.tools == "core")}, _print_list
     else:
-        found, for_people = describe_tool(catalogue.find(options.tool)[1]), _print_tool
+        found, for_people = catalogue.describe(options.tool), _print_tool
     if wants_json(options):
         print(to_json(found))
     else:

@@ -22,7 +22,7 @@ SceneId = Annotated[str, Meta(pattern="^[0-9a-f]{32}$")]
 
 DEFAULT_TIMEOUT_S = 30.0
 LONGEST_TIMEOUT_S = 3600
-RETRY_ADVICE = " If the outcome is unknown, call get_outcome; do not redo the edit."
+RETRY_ADVICE = " If outcome_unknown, call get_outcome; do not redo it."
 
 
 class Tool(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -21,7 +21,7 @@ def schema_of(tool: type[Tool]) -> Schema:
     own, shared = {}, {}
     for name, field in schema["properties"].items():
         if name in SHARED_ARGUMENTS and not field.get("description"):
-            # They recur in every tool, so the server instructions explain them, once.
+            # They recur in every tool, so their limits are left out.
             shared[name] = {"type": field["type"]}
         else:
             own[name] = field
