@@ -39,7 +39,10 @@ def plant(folder, age_s, scene, size=10, **fields):
     with path.open("wb") as file:
         file.truncate(size)
     note = {"format": 1, "reason": "interval", "scene_path": "/a/old.cv", "size_kb": size / 1024}
-    path.with_suffix(".json").write_text(json.dumps(note | fields))
+    note |= {"kind": "automatic"} | fields
+    path.with_suffix(".json").write_text(
+        json.dumps({k: v for k, v in note.items() if v is not None})
+    )
     return path
 
 
@@ -140,8 +143,8 @@ def test_other_scenes_push_out_neither_discarded_work_nor_that_lost_in_a_crash(d
     crashed = plant(folder, 9000, 901, unsaved=True)
     # These two are as the first release wrote them, which is with no kind.
     labelled, left = (
-        plant(folder, 9000, 902, reason="v1"),
-        plant(folder, 9000, 903, reason="before open"),
+        plant(folder, 9000, 902, reason="v1", kind=None),
+        plant(folder, 9000, 903, reason="before open", kind=None),
     )
     for scene in range(205):
         plant(folder, -1000 - scene, scene)
@@ -171,6 +174,19 @@ def test_one_with_the_first_releases_note_is_listed_and_restored(desk, folder):
     [one] = kept(desk)
     desk.ok(RESTORE, checkpoint=one["checkpoint"])
     assert desk.names() == ["Old"]
+
+
+def test_nothing_pushes_out_one_that_the_first_release_took(desk, folder):
+    reasons = {"automatic": "interval", "script": "before a script", "asked": "v1"}
+    inherited = [
+        plant(folder, 9000 + n, 7, reason=r, kind=None) for n, r in enumerate(reasons.values())
+    ]
+    crowding = [
+        plant(folder, 500 + n, 8, kind=k, size_kb=4 * 2**20) for n, k in enumerate([*reasons] * 2)
+    ]
+    desk.script("1")
+    assert all(path.exists() for path in inherited)
+    assert not any(path.exists() for path in crowding[3:])
 
 
 def test_an_unchanged_scene_gets_no_second_copy(desk, folder):

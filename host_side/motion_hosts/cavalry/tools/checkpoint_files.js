@@ -15,11 +15,12 @@ import { remembered } from "./maps.js";
  * @property {number} size_kb
  * @property {CheckpointKind} kind
  * @property {boolean} [unsaved] Whether the scene had changes that its file lacked.
+ * @property {boolean} [isInherited] Version 0.1 took it, and wrote no kind.
  * @property {string} [host]
  * @property {string} [launch]
  */
 
-/** @typedef {StoredCheckpoint & {kind: CheckpointKind, kb: number, unsaved?: boolean}} WeighedCheckpoint */
+/** @typedef {StoredCheckpoint & {kind: CheckpointKind, kb: number, unsaved?: boolean, isInherited?: boolean}} WeighedCheckpoint */
 
 export const CHECKPOINT_FORMAT = 1;
 const GB_IN_KB = 1024 * 1024;
@@ -75,6 +76,7 @@ export function readCheckpointNote(path) {
     const note = JSON.parse(api.readFromFile(checkpointNote(path)));
     if (!Object.keys(CHECKPOINT_ROOM).includes(note.kind)) {
       note.kind = KINDS_BY_REASON.find(([reason]) => reason.test(note.reason))?.[1] ?? "asked";
+      note.isInherited = true;
     }
     return note;
   } catch {
@@ -102,8 +104,8 @@ export function checkpointsByKind(entries) {
   /** @type {Record<CheckpointKind, WeighedCheckpoint[]>} */
   const kinds = { automatic: [], script: [], discarded: [], asked: [] };
   for (const entry of entries.filter(({ isWhole }) => isWhole)) {
-    const { kind = "asked", size_kb, unsaved } = readCheckpointNote(entry.path) ?? {};
-    kinds[kind].push({ ...entry, kind, unsaved, kb: Number(size_kb) || api.getFileSize(entry.path) });
+    const { kind = "asked", size_kb, unsaved, isInherited } = readCheckpointNote(entry.path) ?? {};
+    kinds[kind].push({ ...entry, kind, unsaved, isInherited, kb: Number(size_kb) || api.getFileSize(entry.path) });
   }
   return kinds;
 }
@@ -133,7 +135,8 @@ function rankAutomatic(entries, openScene) {
 }
 
 /**
- * Runs only once the new one is safe. Those of discarded work are never removed.
+ * Runs only once the new one is safe. Those of discarded work are never removed. Nor are inherited ones,
+ * which version 0.1 had bounded already, by rules that could keep one for longer than these.
  * @param {StoredCheckpoint[]} earlier @param {StoredCheckpoint} newest
  */
 export function pruneCheckpoints(earlier, newest) {
@@ -144,7 +147,10 @@ export function pruneCheckpoints(earlier, newest) {
     ({ isWhole, takenMs }) => !isWhole && Math.abs(Date.now() - takenMs) > UNFINISHED_FOR_MS,
   );
   leftovers.forEach(removeCheckpoint);
-  const { automatic, script, asked } = checkpointsByKind([...closed, newest]);
+  const kinds = checkpointsByKind([...closed, newest]);
+  const [automatic, script, asked] = [kinds.automatic, kinds.script, kinds.asked].map((entries) =>
+    entries.filter(({ isInherited }) => !isInherited),
+  );
   for (const ranked of [rankAutomatic(automatic, newest.scene), script.reverse(), asked.reverse()]) {
     let [count, kb] = [0, 0];
     for (const entry of ranked) {
