@@ -21,7 +21,6 @@ LONG_RESULTS = {
 @pytest.mark.parametrize("tool", LONG_RESULTS)
 @pytest.mark.parametrize("limit", [4000, 30_000, None])
 def test_a_long_result_fills_the_limit(studio, tool, limit):
-    """With none, the tools are told as little as the released resident script tells them."""
     studio.cavalry("--layers", "600")
     broker = studio.local_broker("--app", "cavalry")
     broker.ok("cavalry_get_scene", limit=1)

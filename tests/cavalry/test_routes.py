@@ -124,6 +124,43 @@ def test_a_window_with_old_code_is_named(studio, broker, menu_script):
     until(lambda: "another version" in broker.ok("list_hosts").text)
 
 
+def overwrite_unseen(broker):
+    """Gives the code of the error for one agent's write over another's."""
+    made = {"op": "create", "type": "rectangle", "name": "Box"}
+    broker.ok("cavalry_edit", ops=[made], agent="ann")
+    for agent, opacity in (("bob", 10), ("ann", 20)):
+        faded = {"op": "set", "layer": "Box", "values": {"opacity": opacity}}
+        reply = broker.call("cavalry_edit", ops=[faded], agent=agent)
+    return reply.error["code"]
+
+
+def test_a_window_that_does_not_name_callers_refuses_until_it_is_closed(
+    studio, broker, menu_script
+):
+    source = menu_script.read_text(encoding="utf-8")
+    menu_script.write_text(source.replace("attempt: entry.attempt,", ""), encoding="utf-8")
+    cavalry = studio.cavalry()
+    cavalry.control("open_script", path=str(menu_script))
+    until(lambda: route(broker) == "mailbox")
+    for reply in (broker.call("cavalry_get_scene"), broker.call(SCRIPT, code="1")):
+        assert (reply.state, reply.error["code"]) == ("not_started", "WINDOW_OUTDATED")
+    cavalry.control("close_window", title="motion-broker")
+    assert overwrite_unseen(broker) == "STALE_READ"
+
+
+def test_such_a_drain_in_stallions_globals_is_replaced_in_the_same_scene(studio, broker):
+    studio.cavalry("--no-resident")
+    scene_id = broker.ok("cavalry_get_scene").data["scene_id"]
+    aged = """
+    const [drain] = Object.values(globalThis.motionBrokerDoorbells);
+    delete drain.namesCallers;
+    drain.perform = () => { throw new Error("an earlier version"); };
+    """
+    broker.ok(SCRIPT, code=aged)
+    assert broker.ok("cavalry_get_scene").data["scene_id"] == scene_id
+    assert overwrite_unseen(broker) == "STALE_READ"
+
+
 def test_reopening_the_same_file_is_another_scene(studio, broker):
     cavalry = studio.cavalry()
     path = (studio.root / "shot.cv").as_posix()

@@ -25,7 +25,9 @@ export function main(config) {
   if (drains[key]?.busy) return;
   const mailbox = new Mailbox(config);
   const foundGlobals = key in drains;
-  drains[key] ??= null;
+  const kept = drains[key];
+  // One that does not tell the tools who calls is replaced, once it has no request in hand.
+  drains[key] = kept?.namesCallers || kept?.job ? kept : null;
   // Cavalry asks about trust at a script's first write, so none is made beside a living window.
   if (isWindowServing(config, mailbox, drains[key])) return;
   try {

@@ -55,6 +55,8 @@ export class Drain {
     this.mailbox = new Mailbox(config);
     this.route = route;
     this.build = config.build;
+    // A doorbell replaces a drain of version 0.1, which lacks this.
+    this.namesCallers = true;
     this.oldestCavalry = config.oldestCavalry;
     /** @type {string | undefined} As `announce` last found it. */
     this.unsupportedVersion = undefined;

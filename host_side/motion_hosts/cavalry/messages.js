@@ -101,15 +101,15 @@
  * @typedef {object} Setting What a drain tells the tools about a request.
  * @property {boolean} writes
  * @property {string} sceneId
- * @property {() => void} [noteSaved] A window opened by an earlier version has none.
+ * @property {() => void} noteSaved
  * @property {string} home
- * @property {string} [hostFolder] Nor has it this, or the next six.
- * @property {string} [attempt]
+ * @property {string} hostFolder
+ * @property {string} attempt A window opened by version 0.1 gives none.
  * @property {string} [agent]
  * @property {string} [requestId]
  * @property {string} [viewer]
  * @property {string} [unheard]
- * @property {boolean} [isResident]
+ * @property {boolean} isResident
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]
  * @property {string} [launch]

@@ -14,15 +14,23 @@ import { shorten } from "./tools/text.js";
 /** @import { Answer, Steps, Toolbox } from "./messages.js" */
 /** @import { Context } from "./tools/context.js" */
 
+const OUTDATED_WINDOW =
+  "Cavalry's motion-broker window was opened by an earlier version, which cannot protect the artist's work. Have " +
+  "the user close it; the scene stays as it is. If they open it from the Scripts menu, run `motion-broker " +
+  "install-host cavalry --apply` before opening it again.";
+
 /**
- * `usualLimit` is this broker's result limit, for a drain that does not pass on the request's.
+ * `usualLimit` is this broker's result limit, for a request that states none.
  * @param {number} usualLimit @returns {Toolbox}
  */
 export function openToolbox(usualLimit) {
   return {
     needsFreshTurn: (name) => handlers.get(name)?.freshTurn ?? false,
-    perform: (name, args, setting) =>
-      perform(name, args, { ...setting, budget: budgetOf(setting.resultLimit ?? usualLimit) }),
+    *perform(name, args, setting) {
+      // Such a drain does not say who calls. Reads too would go on the wrong agent's record.
+      if (!setting.attempt) return new Refusal("WINDOW_OUTDATED", OUTDATED_WINDOW).answer;
+      return yield* perform(name, args, { ...setting, budget: budgetOf(setting.resultLimit ?? usualLimit) });
+    },
   };
 }
 

@@ -30,16 +30,16 @@
  * @typedef {object} Context
  * @property {boolean} writes
  * @property {string} sceneId
- * @property {() => void} [noteSaved] Keeps the scene's id through a change of its path.
+ * @property {() => void} noteSaved Keeps the scene's id through a change of its path.
  * @property {string} [launch]
  * @property {string} home
- * @property {string} [hostFolder] This Cavalry's part of the mailbox.
- * @property {string} [attempt]
+ * @property {string} hostFolder This Cavalry's part of the mailbox.
+ * @property {string} attempt
  * @property {string} [agent]
  * @property {string} [requestId]
  * @property {string} [viewer]
  * @property {string} [unheard]
- * @property {boolean} [isResident] Whether `state` is sure to last, and no other script to serve meanwhile.
+ * @property {boolean} isResident Whether `state` is sure to last, and no other script to serve meanwhile.
  * @property {Budget} budget
  * @property {ToolState} state
  * @property {string} [namedComp] The id of the call's `comp`.

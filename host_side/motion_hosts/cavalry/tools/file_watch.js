@@ -15,7 +15,7 @@ import { differingFacts, mayFollowPlayhead, parseScene } from "./scene_facts.js"
 
 /** @param {Context} context @param {string} name */
 export function watchFile(context, name) {
-  return `${context.hostFolder ?? context.home}/${name}`;
+  return `${context.hostFolder}/${name}`;
 }
 
 /** @param {string} path */

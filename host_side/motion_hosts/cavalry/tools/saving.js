@@ -113,7 +113,7 @@ export function saveSceneFile({ path: given, overwrite, note }, context) {
   }
   api.deleteFilePath(note);
   if (backup && !whyKeep) api.deleteFilePath(backup);
-  context.noteSaved?.();
+  context.noteSaved();
   rememberSceneFile(context);
   const now = api.getSceneFilePath();
   const kept = whyKeep ? { kept_copy: backup, note: `${whyKeep}. The earlier version is at ${backup}.` } : {};

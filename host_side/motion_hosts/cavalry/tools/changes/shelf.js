@@ -13,9 +13,9 @@ const READ_TRIES = 10;
 
 export class Shelf {
   /** @param {Context} context */
-  constructor({ hostFolder, home, state, isResident }) {
-    this.folder = `${hostFolder ?? home}/seen`;
-    this.isLasting = isResident === true;
+  constructor({ hostFolder, state, isResident }) {
+    this.folder = `${hostFolder}/seen`;
+    this.isLasting = isResident;
     /** @type {Held} */
     this.held = state.shelf ?? { items: new Map(), changed: new Set(), characters: 0 };
     if (state.shelf) return;

@@ -36,7 +36,7 @@ const ATTEMPTS_KEPT = 256;
  * A broker that was killed leaves no mark, but nor does it collect the result.
  * @param {string} attempt @param {Context} context
  */
-function wasMissed(attempt, { home, hostFolder, attempt: asker = "" }) {
+function wasMissed(attempt, { home, hostFolder, attempt: asker }) {
   const isForeign = attempt.split("-")[2] !== asker.split("-")[2];
   if (isForeign && api.filePathExists(`${home}/mailbox/results/${attempt}.json`)) return true;
   return api.filePathExists(`${hostFolder}/marks/${attempt}.missed`);
@@ -48,10 +48,9 @@ export class Witness {
   constructor(context) {
     this.context = context;
     this.shelf = new Shelf(context);
-    // A window opened by an earlier version does not say who calls.
     this.key = context.viewer ?? "anyone";
     this.name = context.agent ?? "an agent";
-    this.attempt = context.attempt ?? "";
+    this.attempt = context.attempt;
     this.roll = this.openRoll();
     this.viewer = this.roll.viewers[this.key] ?? this.admit();
     this.viewer.lastAt = this.tick();

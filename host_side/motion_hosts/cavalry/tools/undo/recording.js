@@ -112,8 +112,7 @@ function recordOf(tx, context) {
 export function recordEdit(tx, context) {
   let cause = "";
   try {
-    if (!context.attempt) cause = "Cavalry's motion-broker window is of an older version. Close it and open it again";
-    else if (!writeRecord(context, recordOf(tx, context), tx.undoes)) cause = `${context.home} cannot be written`;
+    if (!writeRecord(context, recordOf(tx, context), tx.undoes)) cause = `${context.home} cannot be written`;
   } catch (error) {
     cause = shorten(String(error));
   }
