@@ -56,7 +56,7 @@ RESTRICTIONS = {
     "snapshots": "They last until the tab closes. A pose file holds one frame, and lasts.",
     "playback": "Writes are refused until play_animation ends. The artist's own is never stopped.",
     "file_output": "Paths are absolute and local. Scene copies and pose files need a new name.",
-    "export": "It covers the whole scene and clip, and needs an Indie or Pro licence.",
+    "export": "It needs an Indie or Pro licence. Only FBX can cover a range or one character.",
     "timeouts": "A write that timed out either never runs, or is settled later: see get_outcome.",
     "not_provided": ["Python scripts", "menu actions", "AutoPosing", "AutoPhysics", "headless use"],
 }

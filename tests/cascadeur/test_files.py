@@ -231,12 +231,11 @@ def test_without_a_licence_the_exporter_is_never_called(cascadeur, shot, tmp_pat
     assert "Error: Feature not available" not in cascadeur.artist("sim.log()")
 
 
-def test_fbx_does_not_export_more_than_was_asked_for(cascadeur, tmp_path):
+def test_glb_does_not_export_more_than_was_asked_for(cascadeur, tmp_path):
     shot = cascadeur.shot(characters=2)
-    call = {"output_path": str(tmp_path / "a.fbx")}
-    shot.refused("EXPORT_SCOPE", "export_fbx", **call, character_id=shot.character_id)
-    assert "30" in shot.refused("EXPORT_RANGE", "export_fbx", **call, options={"end_frame": 20})
-    shot.ok("export_fbx", **call)
+    call = {"output_path": str(tmp_path / "a.glb")}
+    shot.refused("EXPORT_SCOPE", "export_glb", **call, character_id=shot.character_id)
+    shot.ok("export_glb", **call)
 
 
 @pytest.mark.parametrize("path", ["a.fbx", "{}/a.obj", "{}/a.fbx/", "{}/../a.fbx"])

@@ -6,6 +6,8 @@ The simulator stands for the app here. Its own tests compare its names with the 
 import ast
 import builtins
 import collections
+import contextlib
+import csv
 import hashlib
 import io
 import os
@@ -34,6 +36,9 @@ PYTHON_TYPES = [
         io.TextIOWrapper,
         io.BufferedRandom,
         io.FileIO,
+        io.StringIO,
+        csv.DictWriter,
+        contextlib.ExitStack,
         re.Pattern,
         re.Match,
         uuid.UUID,

@@ -1,13 +1,14 @@
 """Opening, saving and exporting Cascadeur scenes."""
 
+from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from motion_broker.base.home import Home
 from motion_broker.base.paths import PathText
 from motion_broker.tools.declaration import Write
-from motion_cascadeur.arguments import TabRead, TabWrite
+from motion_cascadeur.arguments import TabRead, TabWrite, require_distinct
 from motion_cascadeur.character_arguments import CharacterId
 from motion_cascadeur.file_arguments import existing_file, new_file, output_file
 
@@ -100,27 +101,60 @@ class _Export(TabWrite, kw_only=True):
 class FbxOptions(Struct, forbid_unknown_fields=True):
     start_frame: int = 0
     end_frame: int | None = None
-    include_animation: bool = True
-    include_skeleton: bool = True
+    include_animation: Annotated[bool, Meta(description="false: only the first frame")] = True
+    include_skeleton: Annotated[bool, Meta(description="false: animation only, no meshes")] = True
 
     def __post_init__(self) -> None:
-        if not (self.include_animation and self.include_skeleton):
-            raise ValueError("`include_animation` and `include_skeleton` can only be true")
+        if not (self.include_animation or self.include_skeleton):
+            raise ValueError("`include_animation` and `include_skeleton` cannot both be false")
+
+
+class FbxClip(Struct, forbid_unknown_fields=True):
+    name: Annotated[str, Meta(min_length=1, max_length=64)]
+    start_frame: int
+    end_frame: int
+    expected_sha256: Sha256 | None = None
+
+    def __post_init__(self) -> None:
+        if set(self.name) & set("/\\"):
+            raise ValueError("A clip's `name` goes into a file's name, so it takes no slash")
 
 
 class ExportFbx(_Export, kw_only=True):
-    """Export a Cascadeur scene's whole clip as FBX (Blender needs binary). `source_copy_path`
-    first does save_scene_copy. To replace a file, pass its `expected_sha256`."""
+    """Export a Cascadeur scene, or one character, as FBX (Blender needs binary). Each of `clips`
+    becomes a file, hero.fbx as hero_NAME.fbx. `source_copy_path` first saves a copy. To replace a
+    file, pass its `expected_sha256`."""
 
     title = "Export FBX"
     suffix = ".fbx"
 
     options: FbxOptions | None = None
     mode: Literal["ascii", "binary"] = "ascii"
+    up_axis: Literal["Y", "Z"] = "Y"
+    clips: Annotated[list[FbxClip], Meta(min_length=1, max_length=40)] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.clips:
+            require_distinct("clips", (clip.name.casefold() for clip in self.clips))
+            options = self.options or FbxOptions()
+            if options.start_frame or options.end_frame is not None or self.expected_sha256:
+                raise ValueError("With `clips`, give each its own range and `expected_sha256`")
+
+    def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
+        arguments = super().for_host(arguments, home)
+        path = PurePath(arguments["output_path"])
+        clips = []
+        for clip in self.clips or ():
+            own = str(path.with_name(f"{path.stem}_{clip.name}{path.suffix}"))
+            sha256 = clip.expected_sha256 and clip.expected_sha256.lower()
+            checked = {"path": output_file("clips", own, ".fbx", home), "expected_sha256": sha256}
+            clips.append(to_builtins(clip) | checked)
+        return arguments | {"options": to_builtins(self.options or FbxOptions()), "clips": clips}
 
 
 class ExportGlb(_Export):
-    """Export a Cascadeur scene as export_fbx does, but as GLB, in metres."""
+    """Export a whole Cascadeur scene as export_fbx does, but as GLB, in metres."""
 
     title = "Export GLB"
     suffix = ".glb"

@@ -46,6 +46,8 @@ CHOICES: dict[str, tuple[str, ...]] = {
     "export": ("works", "nothing"),
     "import": ("works", "stops_half_way"),
     "export_frames": ("true", "stale"),
+    "export_time": ("from_zero", "scene"),
+    "export_selection": ("honoured", "ignores_frames", "ignores_objects"),
     "unlicensed_retry": ("logs", "hangs"),
     "repaint": ("quick", "slow"),
     "same_turn_capture": ("stale_mesh", "true"),

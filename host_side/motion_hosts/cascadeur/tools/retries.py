@@ -44,7 +44,7 @@ def remembering_scene(context: TabContext, note: str) -> Iterator[None]:
 @app_handler
 def is_as_written(context: AppContext, note: str, earlier: Result) -> Result:
     context.tabs.refresh()
-    files = filter(None, (earlier, earlier.get("saved_scene")))
+    files = filter(None, (*earlier.get("clips", [earlier]), earlier.get("saved_scene")))
     for tab in context.tabs.open:
         own_note, fingerprint = tab.last_written or ("", None)
         if own_note == note and fingerprint and fingerprint == _fingerprint(tab):

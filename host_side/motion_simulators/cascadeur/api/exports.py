@@ -8,6 +8,7 @@ from ..model.export import fbx_bytes, glb_bytes
 from ..model.import_files import fbx_takes
 from ..process import not_simulated
 from ..studio import studio
+from ..switches import switches
 from ..tab import Tab
 from .domain import Scene
 from .imports import import_fbx_animation, import_fbx_objects
@@ -49,12 +50,23 @@ class FbxLoader(OfTab, module="csc.fbx"):
         loader._tab, loader._settings = tab, FbxSettings()._values
         return loader
 
-    def _export(self, path: str, kinds: tuple[str, ...]) -> None:
-        tab, nodes = self._tab, _nodes(self._tab, kinds)
+    def _export(
+        self, path: str, kinds: tuple[str, ...], *, objects: bool = False, span: bool = False
+    ) -> None:
+        tab, nodes, ignored = self._tab, _nodes(self._tab, kinds), switches["export_selection"]
+        frames = range(tab.document.count)
+        if objects and ignored != "ignores_objects":
+            nodes = [node for node in nodes if node.id in tab.selection]
+        if span and ignored != "ignores_frames":
+            frames = frames[tab.selected_span[1].start : tab.selected_span[1].stop]
+        if not frames:
+            not_simulated("exporting the selected frames when none is selected")
         binary = self._settings["mode"] is FbxSettingsMode.Binary
         axis = int(self._settings["up_axis"])
         try:
-            studio().export(tab, path, lambda: fbx_bytes(tab.document, nodes, path, binary, axis))
+            studio().export(
+                tab, path, lambda: fbx_bytes(tab.document, nodes, frames, path, binary, axis)
+            )
         except OSError as error:
             studio().log(tab, f"Export failed: {error}")
 
@@ -66,6 +78,24 @@ class FbxLoader(OfTab, module="csc.fbx"):
 
     def export_joints(self, file_name: str) -> None:
         self._export(expect(file_name, str), ("Joint",))
+
+    def export_scene_selected(self, file_name: str) -> None:
+        self._export(expect(file_name, str), _EVERYTHING, objects=True, span=True)
+
+    def export_scene_selected_frames(self, file_name: str) -> None:
+        self._export(expect(file_name, str), _EVERYTHING, span=True)
+
+    def export_scene_selected_objects(self, file_name: str) -> None:
+        self._export(expect(file_name, str), _EVERYTHING, objects=True)
+
+    def export_joints_selected(self, file_name: str) -> None:
+        self._export(expect(file_name, str), ("Joint",), objects=True, span=True)
+
+    def export_joints_selected_frames(self, file_name: str) -> None:
+        self._export(expect(file_name, str), ("Joint",), span=True)
+
+    def export_joints_selected_objects(self, file_name: str) -> None:
+        self._export(expect(file_name, str), ("Joint",), objects=True)
 
     def get_takes(self, file_name: str) -> list[str]:
         path = Path(expect(file_name, str))

@@ -134,9 +134,14 @@ class IndicesContainer(Struct, module="csc.layers.index"):
 class LayersSelector(OfTab, module="csc.layers", name="Selector"):
     __slots__ = ()
 
-    def set_full_selection_by_parts(self, itms: list[Guid], first: int, last: int) -> None:
-        keys = tuple(track_of(self._tab, key).id for key in expect(itms, list))
-        frames = range(integer(first), integer(last) + 1)
+    def set_full_selection_by_parts(
+        self, itms: list[Guid] | IndicesContainer, first: int | None = None, last: int | None = None
+    ) -> None:
+        if isinstance(itms, IndicesContainer) and first is last is None:
+            keys, frames = itms._values["tracks"], itms._values["frames"]
+        else:
+            keys = tuple(track_of(self._tab, key).id for key in expect(itms, list))
+            frames = range(integer(first), integer(last) + 1)
         self._tab.change("Select", "selected_span", (keys, frames))
 
     def all_included_layer_ids(self, ignore_locked: bool = False) -> list[Guid]:
@@ -144,7 +149,8 @@ class LayersSelector(OfTab, module="csc.layers", name="Selector"):
         return [Guid._of(track.id) for track in tracks if not (ignore_locked and track.locked)]
 
     def selection(self) -> IndicesContainer:
-        return IndicesContainer._over({"frames": self._tab.alive.selected_span[1]})
+        tracks, frames = self._tab.alive.selected_span
+        return IndicesContainer._over({"tracks": tracks, "frames": frames})
 
 
 class CyclesViewer(Native, module="csc.layers"):

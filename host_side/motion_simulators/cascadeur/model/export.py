@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..geometry import Array, from_euler
+from ..switches import switches
 from .document import Document, Node
 
 _FBX_VERSION = 7700
@@ -26,9 +27,12 @@ def _local_rotations(node: Node) -> Array:
     return from_euler(turn.values) if turn.kind == "angles" else turn.values
 
 
-def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, axis: int) -> bytes:
+def fbx_bytes(
+    document: Document, nodes: list[Node], frames: range, path: str, binary: bool, axis: int
+) -> bytes:
     numbers: dict[Node | None, int] = {node: number for number, node in enumerate(nodes, 1)}
-    end = round((document.count - 1) / document.fps * FBX_TICKS_PER_SECOND)
+    timed = frames if switches["export_time"] == "scene" else range(len(frames))
+    start, end = (round(f / document.fps * FBX_TICKS_PER_SECOND) for f in (timed[0], timed[-1]))
     lines = [
         "; FBX 7.7.0 project file",
         f"FBXHeaderExtension:  {{\n\tFBXVersion: {_FBX_VERSION}",
@@ -41,17 +45,17 @@ def fbx_bytes(document: Document, nodes: list[Node], path: str, binary: bool, ax
         kind = "LimbNode" if node.type == "Joint" else "Mesh"
         lines.append(f'\tModel: {numbers[node]}, {_quoted("Model::" + node.name)}, "{kind}" {{')
         if attribute := node.data.get("local_position"):
-            x, y, z = attribute.read(0).tolist()
+            x, y, z = attribute.read(frames[0]).tolist()
             translation = f'"Lcl Translation", "Lcl Translation", "", "A",{x},{y},{z}'
             lines.append(f"\t\tProperties70:  {{\n\t\t\tP: {translation}\n\t\t}}")
-            samples = np.hstack([attribute.values, _local_rotations(node)]).astype("<f4")
+            samples = np.hstack([attribute.values, _local_rotations(node)])[frames].astype("<f4")
             lines.append(f'\t\tSamples: "{base64.b64encode(samples.tobytes()).decode()}"')
         lines.append("\t}")
     lines += ["}", "Connections:  {"]
     lines += [f'\tC: "OO",{numbers[node]},{numbers.get(node.parent, 0)}' for node in nodes]
     # The app names the take after the file.
     lines += ["}", "Takes:  {", f"\tTake: {_quoted(Path(path).stem)} {{"]
-    lines += [f"\t\tLocalTime: 0,{end}", "\t}", "}", ""]
+    lines += [f"\t\tLocalTime: {start},{end}", "\t}", "}", ""]
     text, version = "\n".join(lines).encode(), struct.pack("<I", _FBX_VERSION)
     return b"Kaydara FBX Binary  \0\x1a\0" + version + text + version + _FBX_END if binary else text
 
