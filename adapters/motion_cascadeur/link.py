@@ -2,12 +2,14 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import motion_hosts
 from motion_broker.apps import digest_sources
 from motion_broker.base.home import Home
 from motion_broker.base.locks import LockProbe
 from motion_broker.hosts.link import Link, Presence
+from motion_broker.hosts.outputs import Staged
 
 SOURCES = Path(motion_hosts.__file__).with_name("cascadeur")
 
@@ -39,6 +41,11 @@ class CascadeurLink(Link):
             return Presence(None, patience_s=1.0)
         notice = None if announced.build == self.build else _OUTDATED
         return Presence(announced, launch=announced.launch, notice=notice)
+
+    def make_files(self, staged: Staged, recipe: dict[str, Any]) -> None:
+        from motion_cascadeur.playblast_files import make_playblast  # It would slow the start.
+
+        make_playblast(staged, recipe)
 
     def close(self) -> None:
         self._lock.close()

@@ -85,6 +85,8 @@ CASES.add(
     "accept_scene_state",
     "get_fbx_export_status",
     "get_keys",
+    "cascadeur_get_scene",
+    "cascadeur_get_motion",
 )(lambda stage: {})
 CASES.add("get_scene_info", "get_objects", "list_characters")(lambda stage: _CROWD)
 CASES.add("get_transform", "get_local_transform", "get_global_transform")(
@@ -119,6 +121,7 @@ CASES |= {
         **stage.character,
         "path": str(stage.new_path(".json")),
     },
+    "cascadeur_playblast": lambda stage: {"path": str(stage.new_path(".gif")), "end": 11},
     "export_fbx": lambda stage: {"output_path": str(stage.new_path(".fbx"))},
     "export_glb": lambda stage: {"output_path": str(stage.new_path(".glb"))},
     "cascadeur_save_scene": lambda stage: {},

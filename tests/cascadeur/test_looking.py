@@ -129,6 +129,21 @@ def test_a_sheet_colours_the_sides_whatever_the_joints_are_called(cascadeur):
     assert left_side("misleading") == pytest.approx(left_side("mixamorig"), abs=2)
 
 
+def test_a_sheet_shows_facing_and_props(cascadeur):
+    def spots(shot, colour):
+        sheet = np.array(look(shot, "draw_pose_sheet", frames=[0], camera="front"), int)
+        return np.argwhere(np.abs(sheet[100:420] - colour).max(axis=2) < 12)[:, 1]
+
+    prop, arrow = (0x3F, 0x8F, 0x68), (0x7A, 0x6A, 0x4F)
+    assert len(spots(cascadeur.shot(), prop)) > 50
+    bare, middles = cascadeur.shot(props=False), []
+    assert len(spots(bare, prop)) < 10
+    for facing in (90, -90):
+        bare.artist("stand", [0, 0, 0], facing)
+        middles.append(np.median(spots(bare, arrow)))
+    assert middles[0] > middles[1] + 40
+
+
 def test_a_sheet_needs_to_know_whom_to_draw(cascadeur):
     shot = cascadeur.shot(characters=2)
     assert "character_id" in shot.refused("CHARACTER_NOT_FOUND", "draw_pose_sheet")

@@ -33,7 +33,10 @@ def send(shot):
     [
         ("get_keys", {"start_frame": 0}),
         ("get_character_skeleton", {"include_track_sections": True}),
-        ("inspect_character_motion", {"start_frame": 0, "ground_height": 0}),
+        (
+            "inspect_character_motion",
+            {"start_frame": 0, "ground_height": 0, "loop": False, "findings_only": False},
+        ),
         ("get_semantic_pose_sequence", {"frames": [*range(31)]}),
         ("get_character_pose", {"frame": 0}),
     ],

@@ -31,6 +31,7 @@ USUAL = {name: CHOICES[name][0] for name in FACTS if name in CHOICES} | {
     "curve_reach": 2,
     "oblique_mirror": "works",
     "step_messages": "at_once",
+    "undo_logged": "at_once",
     "ik_fk_rewrite": "works",
     "new_section": "step ik",
     "clamped_rewrite": "restores",

@@ -38,7 +38,10 @@ class CharacterChecks:
                 self.obstacle = self._trial.checks[-1]["detail"]
         for name, check in (
             ("set_current_frame moves the playhead", self._playhead),
-            ("inspect_character_motion and draw_pose_sheet read the clip", self._looking),
+            (
+                "inspect_character_motion, draw_pose_sheet and a playblast read the clip",
+                self._looking,
+            ),
             ("An offset moves a hand, and restore_pose_snapshot takes it back", self._offset),
             ("An offset on the last frame holds, and keeps the clip's length", self._last_frame),
             ("A target out of reach is rolled back", self._out_of_reach),
@@ -131,6 +134,9 @@ class CharacterChecks:
     async def _looking(self) -> None:
         sheet = await self._call("draw_pose_sheet", frames=[0, self._last])
         expect(sheet["picture"].is_file(), "No picture was written.")
+        film = str(self._trial.folder / "playblast.gif")
+        filmed = await self._trial.call("cascadeur_playblast", path=film, end=1, size=[160, 90])
+        expect(filmed["bytes"] > 0, "The playblast is empty.")
         motion = await self._call("inspect_character_motion", start_frame=self._last - 1)
         gap = max(frame["max_connection_anchor_error"] for frame in motion["frames"])
         self._trial.answers["connections"] = "closed" if gap <= _GAP_LIMIT else "gap"

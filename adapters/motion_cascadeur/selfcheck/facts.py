@@ -52,6 +52,7 @@ CHARACTER_FACTS = {
     "drag": Fact("What share of a pelvis move do unwritten feet and hands make?"),
     "history": Fact("Can a script's edit be undone?"),
     "abort_history": Fact("What does an aborted edit do to Undo and Redo?"),
+    "undo_logged": Fact("Does the log tell of an Undo?"),
     "playhead_history": Fact("Is a playhead move an Undo step?"),
     "playhead_redo": Fact("What does a playhead move do to Redo?"),
     "clamped_undo": Fact("Does Undo bring back a CLAMPED_BEZIER curve?"),

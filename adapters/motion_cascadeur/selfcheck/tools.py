@@ -64,3 +64,18 @@ async def check_exports(trial: Trial, obstacle: str | None) -> None:
         # A second export after one that wrote nothing has hung the app.
         if outcome["status"] == "failed" and not is_cut_short:
             obstacle = "An earlier export failed."
+    with trial.checking("export_fbx writes one character's range, and puts the selection back"):
+        if obstacle is not None or outcome["status"] == "skipped":
+            raise Skipped(obstacle or "The licence allows no export.")
+        scene = await trial.call("cascadeur_get_scene")
+        if not scene["characters"] or scene["frame_count"] < 3:
+            raise Skipped("It needs a character and three frames.")
+        await trial.call(
+            "export_fbx",
+            output_path=str(trial.folder / "part.fbx"),
+            character_id=scene["characters"][0]["character_id"],
+            options={"start_frame": 1, "end_frame": 2},
+            mode="binary",
+        )
+        selection = (await trial.call("cascadeur_get_scene"))["selection"]
+        expect(selection == scene["selection"], f"The selection is now {selection}.")

@@ -1,7 +1,7 @@
 """Seeing a Cascadeur scene: pictures, and faults in a motion."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import anyio
 from msgspec import Meta
@@ -11,21 +11,11 @@ from motion_broker.base.home import Home
 from motion_broker.tools.pictures import SIDE_LIMIT, new_preview_path, picture_reply
 from motion_broker.tools.replies import Receipt, Reply
 from motion_cascadeur.arguments import Frame, Name, Offset, TabRead, require_ordered
+from motion_cascadeur.cameras import DIRECTIONS, View
 from motion_cascadeur.character_arguments import CharacterId
 
 SHEET_POSES_LIMIT = 24
 Side = Annotated[int, Meta(ge=64, le=SIDE_LIMIT)]
-View = Literal["front", "back", "left", "right", "top", "three_quarter"]
-
-# From the subject to the camera. A character at rest faces +Z, with its left at +X.
-_DIRECTIONS = {
-    "front": (0, 0, 1),
-    "back": (0, 0, -1),
-    "left": (1, 0, 0),
-    "right": (-1, 0, 0),
-    "top": (0, 1, 0.001),  # The app's camera has no roll, so it cannot look straight down.
-    "three_quarter": (0.7, 0, 1),
-}
 
 
 def _with_picture_path(arguments: dict[str, Any], home: Home) -> dict[str, Any]:
@@ -44,13 +34,13 @@ class CaptureViewport(TabRead):
 
     frame: Frame | None = None
     camera: View | None = None
-    objects: list[str] | None = None
+    objects: Annotated[list[str], Meta(max_length=1000)] | None = None
     width: Side = 960
     height: Side = 540
     controllers: bool = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
-        direction = _DIRECTIONS[self.camera] if self.camera else None
+        direction = DIRECTIONS[self.camera] if self.camera else None
         return _with_picture_path(arguments, home) | {"direction": direction}
 
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
@@ -84,7 +74,7 @@ class DrawPoseSheet(TabRead):
         def draw() -> None:
             from motion_cascadeur.pose_sheet import draw_sheet  # Pillow would slow the start.
 
-            draw_sheet(drawing, _DIRECTIONS[self.camera], heading, path)
+            draw_sheet(drawing, DIRECTIONS[self.camera], heading, path)
 
         try:
             await anyio.to_thread.run_sync(draw)

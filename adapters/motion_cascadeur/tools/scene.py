@@ -7,6 +7,14 @@ from msgspec import Meta
 from motion_cascadeur.arguments import Frame, TabRead, TabWrite
 
 
+class CascadeurGetScene(TabRead):
+    """Get your bearings in Cascadeur: fps, length, the artist's selection, and characters and props
+    with their keyed frames. Places are at the playhead, in world cm; facing is in degrees from +Z
+    towards +X."""
+
+    title = "Read the Cascadeur scene"
+
+
 class GetSceneInfo(TabRead):
     """Get a Cascadeur scene's name, scene_id and size."""
 

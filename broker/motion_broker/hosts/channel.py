@@ -199,8 +199,9 @@ class Channel:
 
     async def _finish_files(self, attempt: Attempt, event: Event, answer: Answer) -> None:
         marks = self.mailbox.files_note(attempt.id), self.mailbox.verified_mark(attempt.id)
+        finish = partial(outputs.finish, answer, *marks, self.link.make_files)
         answer = await anyio.to_thread.run_sync(
-            outputs.finish, answer, *marks, abandon_on_cancel=True, limiter=self._threads
+            finish, abandon_on_cancel=True, limiter=self._threads
         )
         # Another broker may have finished first, and cleared the marks that this one went by.
         stored = self._keeper.fetch_end(attempt)

@@ -1,12 +1,14 @@
 """How an adapter finds and wakes one host."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
 from msgspec import Struct
 
 from motion_broker.base.home import Home
 from motion_broker.base.messages import Descriptor, ErrorInfo
 from motion_broker.hosts.mailbox import Mailbox
+from motion_broker.hosts.outputs import Staged
 
 
 class Obstacle(Struct, frozen=True):
@@ -53,6 +55,9 @@ class Link(ABC):
 
     def wake(self, *, overdue: bool) -> None:  # noqa: B027 - some hosts watch their mailbox
         """Called after each post, and at intervals while a request is unanswered."""
+
+    def make_files(self, staged: Staged, recipe: dict[str, Any]) -> None:  # noqa: B027
+        """In a thread, make the staged files that a host has left a recipe for."""
 
     async def run(self) -> None:  # noqa: B027
         """Background work, for as long as the broker runs."""

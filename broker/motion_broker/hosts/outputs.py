@@ -11,8 +11,10 @@ import itertools
 import os
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -36,6 +38,11 @@ class Staged(Struct):
     """Of the failure, should a file not be whole."""
     also: str = ""
     """What else the write has changed, which a failure must then tell."""
+    recipe: dict[str, Any] | None = None
+    """For files that the host cannot make, and its link makes from what is in `folder`."""
+
+
+Maker = Callable[[Staged, dict[str, Any]], None]
 
 
 class Note(Struct):
@@ -52,7 +59,7 @@ def is_unfinished(answer: Answer, note: str) -> bool:
     return os.path.exists(note)
 
 
-def finish(answer: Answer, note: str, verified_mark: str) -> Answer:
+def finish(answer: Answer, note: str, verified_mark: str, make: Maker) -> Answer:
     """The write's true outcome."""
     if answer.error is not None:
         message = f"{answer.error.message} {_clean_up(note)}".rstrip()
@@ -60,11 +67,36 @@ def finish(answer: Answer, note: str, verified_mark: str) -> Answer:
         return msgspec.structs.replace(answer, error=error)
     result = dict(answer.result)
     try:
-        _publish(msgspec.convert(result.pop("staged"), Staged), verified_mark)
+        staged = msgspec.convert(result.pop("staged"), Staged)
+        if staged.recipe is not None and not os.path.exists(verified_mark):
+            _make(make, staged, staged.recipe, verified_mark)
+        _publish(staged, verified_mark)
+        if staged.recipe is not None:
+            result |= _measure([target for _, target in staged.moves])
     except Failure as failure:
         error = ErrorInfo(failure.code, failure.message, failure.details)
         return msgspec.structs.replace(answer, state=State(failure.state), result={}, error=error)
     return msgspec.structs.replace(answer, result=result)
+
+
+def _make(make: Maker, staged: Staged, recipe: dict[str, Any], verified_mark: str) -> None:
+    try:
+        make(staged, recipe)
+    except Exception as error:  # Any other way out would end the broker.
+        if not os.path.exists(verified_mark):  # Or else another broker has finished first.
+            shutil.rmtree(staged.folder, ignore_errors=True)
+            message = f"Cannot make {staged.moves[0][1]}: {error}. No file was replaced."
+            raise Failure(State.ROLLED_BACK, staged.code, message) from error
+
+
+def _measure(paths: list[str]) -> dict[str, int]:
+    """What a retry knows its own output by."""
+    try:
+        found = list(map(os.stat, paths))
+    except OSError:
+        return {}
+    newest = max(each.st_mtime_ns for each in found)
+    return {"bytes": sum(each.st_size for each in found), "written_ms": newest // 10**6}
 
 
 def _publish(staged: Staged, verified_mark: str) -> None:

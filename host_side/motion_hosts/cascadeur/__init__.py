@@ -7,6 +7,7 @@ A request goes through hook, pump, drain and host to its handler in tools/. Belo
     importing/          FBX and GLB files, for cascadeur_import
     mocap/              a BVH file's skeleton and motion, likewise
     editing/            verified edits and their rollback
+    viewing/            motion as places, for trajectories and pictures
     saving, files       saves, and places to write in
     staleness/          which frames of a read may be out of date
     registry, context   how a handler is declared, and what it gets

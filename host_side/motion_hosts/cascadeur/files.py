@@ -54,6 +54,31 @@ def require_replaceable(path: str, expected_sha256: str | None) -> None:
     raise Refusal("EXPORT_CONFLICT", f"{path} {problem}.")
 
 
+def refuse_to_replace(paths: list[str], overwrite: bool) -> None:
+    for path in paths:
+        _require_nameable(path)
+        if os.path.isdir(path) or os.path.islink(path):
+            raise Refusal("FILE_EXISTS", f"{path} is a folder or a link. Choose another path.")
+        if not overwrite and os.path.exists(path):
+            raise Refusal("FILE_EXISTS", f"{path} exists. Choose another path, or set overwrite.")
+
+
+def write_whole(path: str, content: bytes) -> None:
+    """For what the host writes itself. A file that is there stays until the new one is whole."""
+    make_folder_for(path)
+    own = Path(path).with_name(f"motion-broker-writing-{uuid.uuid4().hex[:8]}")
+    try:
+        with open(own, "xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(own, path)
+    except OSError as error:
+        with suppress(OSError):
+            os.unlink(own)
+        raise cannot_write(path, error) from error
+
+
 def write_note(note: str, **doing: str | None) -> None:
     """Tells a broker what to clean up after a crash. With a full home folder, work goes on."""
     with suppress(OSError):

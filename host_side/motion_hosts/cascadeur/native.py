@@ -11,6 +11,7 @@ from .failures import Refusal
 from .frames import frame_count
 from .tab import Tab
 
+PEEK_LABEL = "Read refreshed frames"
 T = TypeVar("T")
 Apply = Callable[[Any, Any], None]
 """Takes the model editor and the scene updater."""
@@ -55,7 +56,7 @@ def peek(scene: Any, read: Callable[[], T]) -> T:
         raise _NothingToCommit("This was only a read.")
 
     with suppress(_NothingToCommit):
-        modify(scene, "Read refreshed frames", read_and_abort)
+        modify(scene, PEEK_LABEL, read_and_abort)
     return found[0]
 
 

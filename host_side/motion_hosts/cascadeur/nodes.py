@@ -1,5 +1,6 @@
 """An object of a scene, and the ids under which the app keeps its animated attributes."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -41,6 +42,18 @@ class Node:
     def read(self, name: str, frame: int) -> Any:
         data_id = self.data_id(name)
         return None if data_id is None else plain(self._data.get_data_value(data_id, frame))
+
+    def values(self, name: str, frames: Sequence[int]) -> list[Any]:
+        """As the app gives them, also of a static attribute. Empty if it has no such attribute."""
+        if (data_id := self.data_id(name)) is not None:
+            read = self._data.get_data_value
+            return [read(data_id, frame) for frame in frames]
+        transform = self._behaviour_id("Transform")
+        if transform is None:
+            return []
+        data_id = self._behaviours.get_behaviour_data(transform, name)
+        # With a frame, this raises.
+        return [] if data_id.is_null() else [self._data.get_data_value(data_id)] * len(frames)
 
     def state(self, frame: int) -> dict[str, Any]:
         """`name`, and `local` and `global` with the parts of a pose that are animated."""

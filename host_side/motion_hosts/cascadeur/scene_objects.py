@@ -26,13 +26,9 @@ class SceneObject(Node):
 
     def numbers(self, name: str, frame: int) -> list[float] | None:
         """As `read`, but also of a static attribute, and with the app's own sign on a rotation."""
-        if (data_id := self.data_id(name)) is not None:
-            value = self._data.get_data_value(data_id, frame)
-        else:
-            data_id = self._behaviours.get_behaviour_data(self._behaviour_id("Transform"), name)
-            if data_id.is_null():
-                return None
-            value = self._data.get_data_value(data_id)  # With a frame, this raises.
+        if not (found := self.values(name, [frame])):
+            return None
+        [value] = found
         if name.endswith("rotation"):
             parts = value.to_quaternion()
             numbers = [float(parts.w()), float(parts.x()), float(parts.y()), float(parts.z())]

@@ -11,6 +11,7 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     posed      each edit that poses a character  never; a frame counts only while it has its key
     grips      each attach                       never; one counts only while its prop is in place
     swept_to   set_current_frame                 never; it counts only while the playhead is there
+    redo_steps the app's log                     any new step is taken
     checksums  each open and save                never
     last_written a save or export, for a retry   the artist takes a step
     playback   play_animation                    the next run replaces it
@@ -86,6 +87,8 @@ class Tab:
     """By the prop's id."""
     swept_to: int | None = None
     """Where we last put the playhead, which brought every frame up to there up to date."""
+    redo_steps: int = 0
+    """How many the artist could lose, as far as the app's log tells."""
     checksums: dict[str, str | None] = field(default_factory=dict)
     """Of each file that the tab has belonged to, as the tab last read or wrote it."""
     last_written: tuple[str, str | None] | None = None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import csc
 
 from .failures import Failure, Refusal
+from .native import PEEK_LABEL
 from .recording.capture import Capture
 from .tab import Tab
 
@@ -27,15 +28,19 @@ class Tabs:
         self.active: Tab | None = None
         self.hears_saves = False
         """Whether the app's events reach us, so that the artist's Save can be told apart."""
+        self.peek_is_a_step = False
+        """Whether the app has logged an aborted transaction of ours as an Undo step."""
         self.as_opened: list[AsOpened] = []
         self._opened: list[object] = []
+        self._stray_undos = 0
+        """Logged since the last refresh, in tabs that it did not know."""
 
     def refresh(self) -> bool:
         """Catch up with the app. True if a tab came, went or moved to the front."""
         manager = csc.app.get_application().get_scene_manager()
         before = (self.open, self.active)
         self._set_open([self._tab_of(view) for view in manager.scenes()])
-        current = manager.current_scene()
+        self._stray_undos, current = 0, manager.current_scene()
         self.active = next((tab for tab in self.open if tab.view == current), None)
         return before != (self.open, self.active)
 
@@ -68,11 +73,20 @@ class Tabs:
 
     def note_message(self, scene: object, message: str, *_more: object) -> None:
         """For the app's log, which has a line for each step, Undo and Redo."""
-        if "command" in message.lower() and "motion-broker: " not in message:
-            for tab in self.open:
-                if tab.scene == scene:
-                    tab.watch.note_step()
-                    tab.last_written = None
+        if "command" not in message.lower():
+            return
+        if f"Command: motion-broker: {PEEK_LABEL}" in message:
+            self.peek_is_a_step = True
+            return
+        travel = ("'Undo' of" in message) - ("'Redo' of" in message)
+        tabs = [tab for tab in self.open if tab.scene == scene]
+        if travel > 0 and not tabs:
+            self._stray_undos += 1
+        for tab in tabs:
+            tab.redo_steps = max(tab.redo_steps + travel, 0) if travel else 0
+            if "motion-broker: " not in message:
+                tab.watch.note_step()
+                tab.last_written = None
 
     def forget_all(self) -> None:
         """At exit: scene wrappers must go before the app destroys its model."""
@@ -161,7 +175,7 @@ class Tabs:
             is_same = tab.view == view and _still_shows_its_scene(tab)
             if is_same and (tab.scratch is None or tab.scratch.covers(view.get_path_name())):
                 return tab
-        return Tab(view, view.domain_scene(), view.get_path_name())
+        return Tab(view, view.domain_scene(), view.get_path_name(), redo_steps=self._stray_undos)
 
 
 def _still_shows_its_scene(tab: Tab) -> bool:

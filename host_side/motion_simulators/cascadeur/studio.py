@@ -185,6 +185,7 @@ class Studio:
             tab.history.drop_redo()
         elif switches["abort_history"] == "adds_step":
             tab.record(Step(transaction.label, []))
+            self.log(tab, f"Command: {transaction.label}", "Info")  # As for any step.
         if not lever:
             self._meet_chance_after(tab, transaction.label, transaction.touched, "abort")
 

@@ -27,6 +27,11 @@ def abort_history(stage: Stage) -> str:
     return "adds_step" if is_near(before, _hand(stage)) else "clears_redo"
 
 
+def undo_logged(stage: Stage) -> str:
+    _nudge_and_undo(stage)
+    return "at_once" if stage.tab.redo_steps else "no"
+
+
 def playhead_history(stage: Stage) -> str:
     _nudge(stage)  # So that an Undo that passes the playhead by finds a step of ours.
     earlier = _move_playhead(stage)
@@ -80,4 +85,4 @@ def _move_playhead(stage: Stage) -> int:
     return earlier
 
 
-PROBES = (history, abort_history, playhead_history, playhead_redo, clamped_undo)
+PROBES = (history, abort_history, undo_logged, playhead_history, playhead_redo, clamped_undo)

@@ -36,6 +36,8 @@ class Viewer:
         """By track and frame, the latest that reads showed. They are never grounds to refuse."""
         self.news: dict[Any, list[Change]] | None = None
         """By place, others' changes since it last asked. None until it starts watching."""
+        self.may_lack_news = False
+        """Whether the artist took a step before all of its baseline had been copied."""
         self.listing: list[tuple[Result, list[Change]]] = []
         """The entries that get_changes pages through, each with what it sums up."""
         self.listed_to = 0

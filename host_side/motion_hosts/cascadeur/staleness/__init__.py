@@ -7,5 +7,5 @@ past the playhead is marked, unless it is a key or baked, or there is proof that
     objects      for a plain object, the value follows from the keys by arithmetic
     characters   for a rig, keys and pose are both as they were after one of our own writes
 
-Reads use `marks`; saves and exports use `refreshing`.
+Reads use `marks`; saves and exports use `refreshing`. For playblasts see `viewing.sampling`.
 """

@@ -20,6 +20,12 @@ def get_changes(context: TabContext, offset: int = 0) -> Generator[None, None, R
         if unreadable := (yield from survey(context)):
             listed = take_fitting(unreadable.items(), context.result_limit // 10)
             result["unreadable_tracks"] = dict(listed)
+        if viewer.may_lack_news:
+            viewer.may_lack_news = False
+            result["note"] = (
+                "The artist worked while this long clip was first being copied, so a change made "
+                "in those seconds may be missing. Read what you mean to edit."
+            )
         viewer.listing = Wording(context.tab).entries(context.tab.watch.news_for(viewer))
         viewer.listed_to = context.tab.watch.serial
     rest = viewer.listing[offset:]

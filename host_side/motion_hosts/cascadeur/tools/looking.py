@@ -1,7 +1,7 @@
 """Motion as data: for a drawn sheet of poses, and for finding flaws."""
 
-import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,13 +24,13 @@ from ..rig.names import SIDES, part_named
 from ..rig.roles import roles_of
 from ..staleness.marks import MARK_ROOM, mark, stale_in_character, stale_in_objects
 from ..tracks import Track
+from ..viewing.puppet import Puppet, cast_of, drawn_props, roles_if_any, stance_of
+from ..viewing.sampling import Marker, places_of, read_in_turns
 from ..watching.showing import show
 
 _SHEET_POSES = 6
 _TRAIL_SAMPLES = 240
 _USUAL_TRAILS = ("pelvis", "left_hand", "right_hand", "left_foot", "right_foot")
-_SLICE_S = 0.05
-_PIECE = 32
 _KEYS_LISTED = 20
 _FRAMES_A_TURN = 1000
 _SIDE_OF_SUFFIX = {f"_{letter}": side for side, letter in SIDES.items()}
@@ -68,12 +68,19 @@ def draw_pose_sheet(
     first, last = (frames[0], frames[-1]) if len(frames) > 1 else (0, last)
     step = (last - first) // _TRAIL_SAMPLES + 1
     trailed = [*range(first, last, step), last]
+    if "pelvis" in by_role:  # A root and its helper joints would be drawn as limbs.
+        pelvis = roles_of(character).parts["pelvis"]
+        body = {bone.key for bone in (pelvis, *pelvis.descendants())}
+        if all(joint.key in body for joint in by_role.values()):
+            joints = {key: joint for key, joint in joints.items() if key in body}
     numbers = {key: number for number, key in enumerate(joints)}
-    poses = _positions(scene, list(joints.values()), frames).round(2).tolist()
+    poses = places_of(list(map(Marker, joints.values())), frames).round(2).tolist()
     trailing = [named[name] for name in trails]
-    paths = _positions(scene, trailing, trailed).round(2)
+    paths = places_of(list(map(Marker, trailing)), trailed).round(2)
+    boxes, props = _prop_boxes(context, frames)
+    stance = stance_of(character, frames) if root is None else None
     show(context, [*joints.values(), *(character.points.values() if root is None else ())], frames)
-    stale = stale_in_objects(context.tab, joints.values(), frames)
+    stale = stale_in_objects(context.tab, [*joints.values(), *props], frames)
     stale |= stale_in_objects(context.tab, trailing, trailed)
     return {
         "path": path,
@@ -90,6 +97,9 @@ def draw_pose_sheet(
                 {"frame": frame, "positions": positions, "may_be_stale": frame in stale}
                 for frame, positions in zip(frames, poses, strict=True)
             ],
+            "props": [prop.name for prop in props],
+            "boxes": boxes.round(1).tolist(),
+            "stances": stance and np.column_stack(stance).round(3).tolist(),
             "trails": {name: paths[:, number].tolist() for number, name in enumerate(trails)},
         },
     }
@@ -115,7 +125,9 @@ def inspect_character_motion(
     stale: set[int] = set()
     if offset == 0:
         show(context, [*character.points.values(), *character.joints.values()])
-        places, stale = yield from _read_points(context, character, frames)
+        points = list(map(Marker, character.points.values()))
+        judge = partial(stale_in_character, context.tab, character)
+        places, stale = yield from read_in_turns(context, points, frames, judge)
         places[..., 1] -= ground_height
         result["findings"] = yield from _find_flaws(context, character, places, start_frame, loop)
     if findings_only:
@@ -133,26 +145,6 @@ def inspect_character_motion(
     if offset:
         stale = stale_in_character(context.tab, character, (each["frame"] for each in page))
     return result | mark(stale) | page_marks(offset, len(page), len(frames)) | {"frames": page}
-
-
-def _read_points(
-    context: TabContext, character: Character, frames: range
-) -> Generator[None, None, tuple[Any, set[int]]]:
-    """Their positions, and the stale frames. A long clip takes several turns."""
-    points, scene = list(character.points.values()), context.tab.scene
-    count, pieces, stale = frame_count(scene), [], set[int]()
-    judged, until = 0, time.monotonic() + _SLICE_S
-    for end in range(_PIECE, len(frames) + _PIECE, _PIECE):
-        pieces.append(_positions(scene, points, frames[end - _PIECE : end]))
-        if end < len(frames) and time.monotonic() > until:
-            stale |= stale_in_character(context.tab, character, frames[judged:end])
-            yield from context.tabs.next_turn(context.tab)
-            if frame_count(scene) != count:
-                raise Refusal("SCENE_MISMATCH", "The clip's length changed meanwhile. Call again.")
-            judged, until = end, time.monotonic() + _SLICE_S
-    return np.concatenate(pieces), stale | stale_in_character(
-        context.tab, character, frames[judged:]
-    )
 
 
 def _find_flaws(
@@ -185,15 +177,12 @@ def _find_flaws(
     return report | {"feet_checked": feet, "thresholds": findings.THRESHOLDS}
 
 
-def _positions(scene: Any, nodes: Sequence[Node], frames: Sequence[int]) -> Any:
-    read = scene.data_viewer().get_data_value
-    data_ids = [node.data_id("global_position") for node in nodes]
-    listed = [read(data_id, frame) for frame in frames for data_id in data_ids]
-    places = np.array(listed, float).reshape(len(frames), len(nodes), 3)
-    if len(broken := np.argwhere(~np.isfinite(places))):
-        frame, node = frames[broken[0, 0]], nodes[broken[0, 1]]
-        raise Refusal("NONFINITE_HOST_DATA", f"{node.name} has no finite pose at frame {frame}.")
-    return places
+def _prop_boxes(context: TabContext, frames: list[int]) -> tuple[Any, list[Node]]:
+    """By frame and prop, the corners of its box; and those props."""
+    puppet, (meshes, _) = Puppet(), drawn_props(context.tab.scene, cast_of(context.tab)[1])
+    for mesh in meshes:
+        puppet.add_box(mesh)
+    return places_of(puppet.markers, frames).reshape(len(frames), len(meshes), 8, 3), meshes
 
 
 def _rounded_gap(gap: Result) -> Result:
@@ -222,10 +211,7 @@ def _chosen_character(context: TabContext, character_id: str | None) -> Characte
 
 
 def _role_joints(character: Character) -> dict[str, Node]:
-    try:
-        return roles_of(character).joints
-    except Refusal:  # A rig with no roles can still be looked at.
-        return {}
+    return roles.joints if (roles := roles_if_any(character)) else {}
 
 
 def _sides(joints: dict[str, Node], known: Parts) -> list[str | None]:

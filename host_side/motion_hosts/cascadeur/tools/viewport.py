@@ -24,7 +24,7 @@ from ..tab import Tab
 Camera = tuple[Any, Any, Any]
 """Its position, target and type."""
 
-_MOVED = "The playhead was moved and put back, which may have added Undo steps and cleared Redo."
+MOVED = "The playhead was moved and put back, which may have added Undo steps and cleared Redo."
 # A picture takes 1 to 2 s in the app.
 _PATIENCE_S = 6
 _HALF_FIELD_OF_VIEW = math.radians(15)
@@ -57,16 +57,12 @@ def capture_viewport(
         )
     fitted = _objects_in_view(tab.scene, objects) if direction or objects else None
     try:
-        if not move_playhead(tab, shown):
-            raise _playhead_moved()
-        # Even with no move of ours: the request before may have changed the frame in this turn,
-        # and the mesh follows only in the next.
-        yield from tabs.next_turn(tab)
+        yield from go_to_frame(context, shown)
         camera = None if fitted is None else _fitting_camera(tab, fitted, direction, width / height)
-        with _looking_through(context, camera, controllers) as (position, target, _):
-            yield from _take_picture(context, shown, path, width, height)
+        with looking_through(context, camera, controllers) as (position, target, _):
+            yield from take_picture(context, shown, path, width, height)
     except Failure as failure:
-        message = f"{failure.message} {_MOVED}" if moves else failure.message
+        message = f"{failure.message} {MOVED}" if moves else failure.message
         raise Failure(failure.state, failure.code, message, playhead_moved=moves) from failure
     finally:
         if tabs.is_open(tab) and playhead(tab) == shown:  # Otherwise the artist has moved it since.
@@ -78,13 +74,21 @@ def capture_viewport(
         "camera_position": np.round(position.astype(float), 1).tolist(),
         "camera_target": np.round(target.astype(float), 1).tolist(),
         "playhead_moved": moves,
-        "history": _MOVED if moves else "Undo and Redo were left alone.",
+        "history": MOVED if moves else "Undo and Redo were left alone.",
         **({} if moves else mark(_stale_at_playhead(tab))),
     }
 
 
+def go_to_frame(context: TabContext, frame: int) -> Generator[None, None, None]:
+    if not move_playhead(context.tab, frame):
+        raise _playhead_moved()
+    # Even with no move of ours: the request before may have changed the frame in this turn, and
+    # the mesh follows only in the next.
+    yield from context.tabs.next_turn(context.tab)
+
+
 @contextmanager
-def _looking_through(
+def looking_through(
     context: TabContext, camera: Camera | None, controllers: bool
 ) -> Iterator[Camera]:
     """Gives the camera in use. Afterwards camera, viewport mode and front tab are the artist's."""
@@ -109,7 +113,7 @@ def _looking_through(
             _viewport_of(tabs.active).set_mode_visualizers(earlier_mode)
 
 
-def _take_picture(
+def take_picture(
     context: TabContext, frame: int, path: str, width: int, height: int
 ) -> Generator[None, None, None]:
     """The picture shows the state at a later repaint, so nothing may change until it is saved."""
@@ -163,7 +167,7 @@ def _is_whole_png(path: str) -> bool:
 def _objects_in_view(scene: Any, names: list[str] | None) -> list[SceneObject]:
     """Those named, or else the characters, or else everything."""
     if names:
-        return [object_named(scene, name) for name in names]
+        return [object_named(scene, name) for name in dict.fromkeys(names)]
     behaviours = scene.behaviour_viewer()
     ids = [
         joint

@@ -23,7 +23,7 @@ from .scanning import END, Scanner, around, scan
 
 _NEARBY = 16
 """Keys or baked frames."""
-_MOST_VALUES = 50_000
+MOST_VALUES = 50_000
 """What one read copies before it answers. The rest is copied while the app is idle."""
 _LOCKS_LISTED = 4
 _NAME_LENGTH = 30
@@ -75,7 +75,7 @@ def record_shown(context: TabContext) -> Generator[None, None, Result]:
         is_wide = known.key not in viewer.tracks or not shown.frames
         if is_wide and (rest := _all_but(known.fresh)):
             todo[known.key] = rest
-    yield from scan(context, todo, most=_MOST_VALUES)
+    yield from scan(context, todo, most=MOST_VALUES)
     watch.backlog |= todo
     viewer.tracks.update(context.shown)
     if unseen := viewer.unseen_on(context.shown):

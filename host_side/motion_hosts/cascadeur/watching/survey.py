@@ -1,5 +1,6 @@
 """Comparing the whole scene with what is known of it."""
 
+import math
 from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
@@ -16,23 +17,29 @@ T = TypeVar("T")
 LENGTH = ("frame_count", "")
 
 
-def survey(context: TabContext, by: Author = ARTIST) -> Generator[None, None, dict[str, str]]:
-    """Find every change, as one `by` that author. Gives, by name, why a track could not be read."""
+def survey(
+    context: TabContext, by: Author = ARTIST, most: float = math.inf
+) -> Generator[None, None, dict[str, str]]:
+    """Find every change, as one `by` that author. Gives, by name, why a track could not be read.
+
+    Past `most` values, the rest is left for when the app is idle.
+    """
     tab, watch = context.tab, context.tab.watch
     tracks = [Track(tab.scene, track_id) for track_id in tab.scene.layers_viewer().layers_map()]
     for gone in watch.tracks.keys() - {track.key for track in tracks}:
         watch.forget_track(gone)
     watch.take_outline({**dict.fromkeys(watch.outline), **_outline(tab, tracks)}, by)
     todo = {watch.known(track).key: [(0, END)] for track in tracks}
-    unreadable = yield from scan(context, todo, by)
-    watch.backlog.clear()
+    unreadable = yield from scan(context, todo, by, most)
+    watch.backlog = todo
+    watch.is_first_copy &= bool(todo)
     return unreadable
 
 
-def start_watching(context: TabContext) -> Generator[None, None, None]:
+def start_watching(context: TabContext, most: float = math.inf) -> Generator[None, None, None]:
     """Give the caller a baseline for get_changes, unless it has one."""
     if context.viewer.news is None:
-        yield from survey(context)
+        yield from survey(context, most=most)
         context.viewer.news = {}
 
 
