@@ -37,6 +37,8 @@ def test_the_demo_shows_both_apps_a_picture_and_a_late_write(studio):
     assert shown.stdout.count("Latency of") == 2
     with Image.open(studio.root / "user/out/cavalry.png") as picture:
         assert picture.convert("RGB").getpixel((480, 270)) == (0xFF, 0x7A, 0x45)
+    with Image.open(studio.root / "user/out/follow.gif") as film:
+        assert film.size == (480, 270) and film.n_frames > 40
     assert temporary_files(studio) == []
 
 

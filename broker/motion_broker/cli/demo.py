@@ -34,7 +34,11 @@ class ToolResult:
 class Demo:
     """What an app's part of the demo works with."""
 
-    def __init__(self, session: ClientSession, out: Path | None) -> None:
+    def __init__(self, session: ClientSession, out: Path | None, scratch: Path) -> None:
+        self.scratch = scratch
+        """A folder that goes when the demo ends."""
+        self.handed_over: dict[str, Any] = {}
+        """What one app's part leaves for those after it, which run in the order of their names."""
         self._session = session
         self._out = out
 
@@ -65,10 +69,10 @@ class Demo:
         median = statistics.median(took_ms)
         self.say(f"Latency of {tool}: median {median:.1f} ms over {_TIMED_CALLS} calls.")
 
-    def save_picture(self, answer: ToolResult, name: str) -> None:
+    def save_picture(self, picture: bytes, name: str) -> None:
         # Made only now, so that a demo that stops early leaves no empty folder.
         self._out = self._out or Path(tempfile.mkdtemp(prefix="motion-broker-demo-"))
-        (self._out / name).write_bytes(answer.picture)
+        (self._out / name).write_bytes(picture)
         self.say(f"Saved a preview to {self._out / name}")
 
     async def _call(self, tool: str, arguments: dict[str, Any]) -> ToolResult:
@@ -107,7 +111,7 @@ async def _demonstrate(apps: list[type[App]], out: Path | None, scratch: str) ->
             with status_line() as say:
                 say("Starting the server and the simulators")
                 await session.initialize()
-            shared = Demo(session, out)
+            shared = Demo(session, out, Path(scratch))
             for app in apps:
                 print(f"\n{app.name.title()} (simulated)", flush=True)
                 if demonstrate := optional_part("demos", app.name):

@@ -86,6 +86,7 @@ class Switches(msgspec.Struct, forbid_unknown_fields=True):
     filters_each_child: bool = True  # false: a group's filter acts on the group as a whole
     long_words_break: bool = False  # true: a word that is wider than its text box is split
     text_bounds: Literal["ink", "box"] = "ink"  # box: its text box, on each side that is fixed
+    gif_timing: Literal["frames", "delays"] = "frames"  # frames: a picture to each of the comp's
     assets_follow_files: bool = False  # true: a changed file shows without reloadAsset
     # Renders
     prores_numbers: Literal["rising", "falling"] = "rising"  # rising: 0 is Proxy, 5 is 4444 XQ

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..model.assets import content_of
+from ..model.footage import picture_of
 from ..model.moment import MAX_DEPTH, Moment
 from ..model.nodes import Node
 from ..model.transform import IDENTITY, Matrix, local_matrix, place, world_matrix
@@ -110,7 +111,9 @@ def _own(at: Moment, node: Node) -> list[Piece]:
         case "footageShape":
             shader = at.source(node, "material.colorShaders.0")
             asset = at.source(shader, "image") if shader else None
-            picture = content_of(at.scene, asset) if asset else b""
+            shown = at.frame - at.get(node, "timeOffset") * at.scene.switches.time_offset_sign
+            fps = at.get(at.scene.comp_of(node), "fps")
+            picture = picture_of(at.scene, asset, int(shown), fps) if asset else b""
             size = at.pair(node, "resolution")
             if asset and not (picture and all(size)):
                 at.scene.app.leave_out("Drawing a movie or an unreadable image")

@@ -70,6 +70,7 @@ class Node(msgspec.Struct, eq=False):
     out_frame: int = 0  # the last visible frame
     playhead: int = 0
     file: str = ""
+    is_sequence: bool = False  # an asset whose file is one of a numbered series
     content: bytes | None = None  # of an asset's file, as last read
     text: Text | None = None  # as it was last saved
 

@@ -21,7 +21,7 @@ def load_asset(scene: Scene, path: str, is_sequence: bool) -> str:
         if node.file == path:
             return node.id
     node = making.add_node(scene, "asset", Path(path).stem)
-    node.file = path
+    node.file, node.is_sequence = path, is_sequence
     assets.read_file(node)
     return node.id
 

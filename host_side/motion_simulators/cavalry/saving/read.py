@@ -80,6 +80,7 @@ class _Reader:
         }
         self.children = {m.node_id: m.children for m in file.node_meta if m.node_id in self.saved}
         self.files = {asset.node_id: asset.data.get("filePath", "") for asset in file.assets}
+        self.sequences = {asset.node_id for asset in file.assets if asset.type == "sequence"}
         self.inputs: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for connection in file.connections:
             target, _, path = connection.to.partition(".")
@@ -110,6 +111,7 @@ class _Reader:
         name, uuid = _take_text(attributes, "niceName"), _take_text(attributes, "uuid")
         node = self.made[old] = Node(self.ids[old], saved.node_type, name, uuid)
         node.expressions, node.file = saved.expressions, self.files.get(old, "")
+        node.is_sequence = old in self.sequences
         if hidden:
             node.owner = above
         elif node.type not in _ROOT_TYPES:

@@ -70,7 +70,10 @@ def _document(scene: Scene, lists: Lists, kind: str, **fields: object) -> bytes:
     for name, entries in zip(("nodes", "connections", "nodeMeta"), lists, strict=True):
         fields[name] = [msgspec.Raw(b",".join(_shuffled(entries) if varies else entries))]
     if assets := scene.roots["asset"].values():
-        fields["assets"] = [Asset({"filePath": asset.file}, asset.id, "file") for asset in assets]
+        fields["assets"] = [
+            Asset({"filePath": a.file}, a.id, "sequence" if a.is_sequence else "file")
+            for a in assets
+        ]
     return encode(
         {
             "labelColors": "Pastel",
