@@ -38,6 +38,9 @@ class Operation(
         "loop",
         "marker",
         "stagger",
+        "retime",
+        "replace",
+        "reframe",
     ]
     layer: str | None = None
     type: str | None = None
@@ -49,7 +52,7 @@ class Operation(
     easing: str | None = None
     source: str | None = field(default=None, name="from")
     from_attr: str | None = None
-    to: str | None = None
+    to: Annotated[str, Meta(min_length=0)] | None = None
     to_attr: str | None = None
     replace: bool | None = None
     attr: str | None = None
@@ -66,6 +69,14 @@ class Operation(
     duration: Annotated[int, Meta(ge=1, le=LAST_FRAME)] | None = None
     delay: Annotated[float, Meta(ge=0, le=LAST_FRAME)] | None = None
     reverse: bool | None = None
+    by: Frame | None = None
+    scale: Annotated[float, Meta(gt=0, le=1000)] | None = None
+    start: Frame | None = None
+    end: Frame | None = None
+    what: Literal["color", "font", "text"] | None = None
+    resolution: (
+        Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=2, max_length=2)] | None
+    ) = None
 
 
 class Fields(NamedTuple):
@@ -73,16 +84,20 @@ class Fields(NamedTuple):
     optional: tuple[str, ...] = ()
     either: tuple[tuple[str, ...], ...] = ()
     """Just one of these sets is required."""
-
-    @property
-    def choice(self) -> str:
-        return " | ".join("+".join(names) for names in self.either)
+    subject: tuple[tuple[str, ...], ...] = ()
+    """Likewise, for what the operation acts on."""
 
     def __str__(self) -> str:
-        names = [*self.required, self.choice, *(f"{name}?" for name in self.optional)]
+        choices = map(_spelled, (self.subject, self.either))
+        names = [*self.required, *choices, *(f"{name}?" for name in self.optional)]
         return ", ".join(filter(None, names))
 
 
+def _spelled(choice: tuple[tuple[str, ...], ...]) -> str:
+    return " | ".join("+".join(names) for names in choice)
+
+
+_LAYER_OR_COMP = (("layer",), ("comp",))
 FIELDS = {
     "create": Fields(("type",), ("name", "parent", "values", "comp")),
     "set": Fields(("layer", "values")),
@@ -92,7 +107,7 @@ FIELDS = {
     "disconnect": Fields(("to", "toAttr"), ("from",)),
     "parent": Fields(("layer",), ("parent", "keepLocal")),
     "rename": Fields(("layer", "name")),
-    "duplicate": Fields(("layer",), ("name", "parent", "values")),
+    "duplicate": Fields((), ("name", "parent", "values"), subject=_LAYER_OR_COMP),
     "delete": Fields(("layer",)),
     "expression": Fields(("layer", "attr", "expression")),
     "generator": Fields(("layer", "type"), ("values",)),
@@ -106,10 +121,16 @@ FIELDS = {
         ("layer", "values"),
         ("unit", "frame", "duration", "delay", "easing", "expression", "mode", "reverse"),
     ),
+    "retime": Fields((), ("start", "end"), (("by",), ("scale",)), _LAYER_OR_COMP),
+    "replace": Fields(("what", "from", "to"), ("layer", "comp")),
+    "reframe": Fields(("resolution",), ("comp", "name")),
 }
 
 
 def check_fields(index: int, op: dict[str, Any]) -> None:
+    # Only a text can be replaced with nothing. Elsewhere, "" counts as left out.
+    if op.get("to") == "" and op.get("what") != "text":
+        del op["to"]
     if problem := _problem_with(op):
         raise Refusal(
             "INVALID_PARAMS",
@@ -120,16 +141,22 @@ def check_fields(index: int, op: dict[str, Any]) -> None:
 
 def _problem_with(op: dict[str, Any]) -> str | None:
     fields = FIELDS[op["op"]]
-    chosen = [names for names in fields.either if op.keys() & names]
-    if len(chosen) > 1 or (fields.either and not chosen):
-        return f"takes just one of {fields.choice}"
-    required = fields.required + (chosen[0] if chosen else ())
+    required = fields.required
+    for choice in filter(None, (fields.subject, fields.either)):
+        chosen = [names for names in choice if op.keys() & names]
+        if len(chosen) != 1:
+            return f"takes just one of {_spelled(choice)}"
+        required += chosen[0]
     if stray := op.keys() - {"op", *required, *fields.optional}:
         return f"takes no `{min(stray)}`"
     if missing := [name for name in required if op.get(name, {}) in ({}, [])]:
         return f"needs `{missing[0]}`"
     if op["op"] == "order" and op.get("to", "front") not in ("front", "back"):
         return "takes front or back as `to`"
+    if op.get("start", -LAST_FRAME) > op.get("end", LAST_FRAME):
+        return "has its `start` after its `end`"
+    if op["op"] == "replace" and "layer" in op and "comp" in op:
+        return "takes `layer` or `comp`, not both"
     if op["op"] == "comp" and "comp" in op and "name" in op:
         return "takes either `comp`, for one that exists, or `name`, for a new one"
     if op["op"] == "comp" and not op.keys() & {"comp", "name"} and not op.get("values"):

@@ -28,6 +28,8 @@ class Translator:
         try:
             if "file" in op:
                 return op | {"keys": self._keys(op["file"], op["columns"])}
+            if op.get("what") == "color":
+                return op | {end: _hex(end, op[end]) for end in ("from", "to")}
             if "values" in op:
                 return op | {"values": {p: self._value(p, v) for p, v in op["values"].items()}}
         except Refusal as refusal:
@@ -92,6 +94,15 @@ def _translated(path: str, text: str) -> Any:
     if path in ("fill", "stroke") and text.strip().lower() == "none":
         return False
     return (not text.startswith("#") and _COLOUR_PATH.fullmatch(path) and css_hex(text)) or text
+
+
+def _hex(field: str, text: str) -> str:
+    if channels := re.fullmatch(r"\[(\d+), *(\d+), *(\d+)]", text):
+        text = f"rgb({', '.join(channels.groups())})"
+    if colour := css_hex(text) or css_hex(f"#{text}"):
+        return colour
+    message = f'`{field}` is {text[:40]!r}, and takes a CSS colour such as "#ff8800".'
+    raise Refusal("INVALID_VALUE", message)
 
 
 def _frames(table: Table) -> list[int]:

@@ -316,6 +316,30 @@ CASES |= {
 }
 
 
+def _revision(op: str, **fields: object) -> Callable[[CavalryStage], Arguments]:
+    def case(stage: CavalryStage) -> Arguments:
+        stage.reopen_afterwards()
+        return {"ops": [{"op": op, **fields}]}
+
+    return case
+
+
+CASES |= {
+    "cavalry_edit: retime a comp": _revision("retime", comp="Composition 1", scale=2),
+    "cavalry_edit: retime layers": _repeated(_on_shape("retime", by=5), first=_drive),
+    "cavalry_edit: copy a comp": _revision("duplicate", comp="Composition 1"),
+    "cavalry_edit: reframe": _revision("reframe", resolution=[1080, 1920]),
+    "cavalry_edit: lengthen a comp": _revision("comp", values={"endFrame": 500}),
+}
+
+
+@CASES.add("cavalry_edit: replace a colour")
+def _replace_colour(stage: CavalryStage) -> Arguments:
+    stage.reopen_afterwards()
+    stage.edit(*({"op": "set", "layer": one, "values": {"fill": "red"}} for one in stage.shapes))
+    return {"ops": [{"op": "replace", "what": "color", "from": "red", "to": "teal"}]}
+
+
 def _moves(stage: CavalryStage) -> list[Arguments]:
     turns = zip(stage.shapes, stage.numbers(stage.count), strict=True)
     return [{"op": "set", "layer": name, "values": {"rotation": by}} for name, by in turns]

@@ -156,7 +156,7 @@ def test_a_build_in_an_empty_comp_serialises_only_what_it_made_and_only_once(des
     [
         {"op": "set", "layer": "group#1", "values": {"scale": 2}},
         {"op": "set", "layer": "basicShape#1", "values": {"scale": 2}},
-        {"op": "comp", "values": {"fps": 30, "endFrame": 500}},
+        {"op": "comp", "values": {"fps": 30, "endFrame": 200}},
         {"op": "parent", "layer": "group#1", "parent": "group#2"},
     ],
 )

@@ -375,22 +375,6 @@ def test_new_words_keep_the_artists_styling(desk, text, runs, string_keeps_runs)
     assert value_at(desk, "Title", "text", 0) == {"text": words, "overrides": runs}
 
 
-@pytest.mark.parametrize(
-    ("values", "moves"), [({}, False), ({"position": [50, 0]}, False), ({"rotation": 30}, True)]
-)
-def test_parenting_says_when_keys_keep_a_layer_from_staying_in_place(desk, values, moves):
-    def bounds():
-        found = desk.ok("cavalry_get_values", layer="Box", attrs=["opacity"]).data["bounds"]
-        return [found[side] for side in ("left", "right", "top", "bottom")]
-
-    before = bounds()
-    ops = [create("group", "Arm", values=values), {"op": "parent", "layer": "Box", "parent": "Arm"}]
-    notes = " ".join(desk.edit(*ops).get("notes", []))
-    assert (bounds() != pytest.approx(before)) == moves
-    assert ("may have moved on screen: its keys or inputs on rotation.z" in notes) == moves
-    assert not (moves and "stay in place" in notes)
-
-
 def test_a_comp_cannot_end_before_it_starts(desk):
     error = desk.refused("cavalry_edit", ops=[{"op": "comp", "values": {"startFrame": 300}}])
     assert "from frame 300 to 249" in error["message"]

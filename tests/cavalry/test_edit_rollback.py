@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from tests.cavalry.drawing_ops import DRAWING_SCENE, random_drawing_op
+from tests.cavalry.revision_ops import REVISION_SCENE, random_revision_op
 from tests.sampling import sampled
 
 SCENE = """
@@ -237,6 +238,12 @@ def test_a_native_failure_at_any_call_leaves_the_scene_as_it_was(stage, seed):
 def test_so_it_does_for_drawing_and_structure(stage, seed):
     switches = OTHER_SIDES if seed % 2 else {}
     fail_each_call_in_turn(stage, seed, switches, DRAWING_SCENE, random_drawing_op, count=3)
+
+
+@pytest.mark.parametrize("seed", sampled(range(4), [3]))
+def test_so_it_does_for_revisions(stage, seed):
+    switches = OTHER_SIDES if seed % 2 else {"out_frames_follow_comp": True, "time_offset_sign": -1}
+    fail_each_call_in_turn(stage, seed, switches, REVISION_SCENE, random_revision_op, count=1)
 
 
 @pytest.mark.parametrize("frame", [10, 11])

@@ -7,6 +7,7 @@ import pytest
 
 from motion_cavalry import scripts
 from tests.cavalry.drawing_ops import DRAWING_SCENE, random_drawing_op
+from tests.cavalry.revision_ops import REVISION_SCENE, random_revision_op
 from tests.cavalry.test_edit import connect, put
 from tests.cavalry.test_edit_rollback import LAST_STRAW, OTHER_SIDES
 from tests.sampling import sampled
@@ -184,6 +185,18 @@ def test_so_it_does_for_drawing_and_structure(trials, seed):
         return random_drawing_op(random, DRAWN, f"New {random.random()}")
 
     outcomes = trials.fail_late(seed, SIDES[seed % ABLE_SIDES], DRAWING_SCENE, draw)
+    assert (outcomes["lies"], outcomes["recovery_required"]) == (0, 0)
+    assert outcomes["rolled_back"] > 0
+
+
+@pytest.mark.parametrize("seed", sampled(range(2), []))
+def test_so_it_does_for_revisions(trials, seed):
+    def draw(random):
+        if random.random() < 0.6:
+            return random_op(random)
+        return random_revision_op(random, DRAWN, f"New {random.random()}")
+
+    outcomes = trials.fail_late(seed, SIDES[seed % ABLE_SIDES], REVISION_SCENE, draw)
     assert (outcomes["lies"], outcomes["recovery_required"]) == (0, 0)
     assert outcomes["rolled_back"] > 0
 

@@ -6,7 +6,7 @@ import pytest
 from motion_cavalry.notes import FOLDER, NOTES
 
 TOPICS = """workflow gotchas layers attributes connections duplicator render keyframes hierarchy
-compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting drawing"""
+compositions-and-assets web-apis script-ui dynamic-script-nodes text-formatting drawing revising"""
 TEXTS = {topic: path.read_text(encoding="utf-8") for topic, path in NOTES.items()}
 
 

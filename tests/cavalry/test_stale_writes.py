@@ -193,7 +193,7 @@ def test_what_an_agents_script_does_is_its_own(desk, box, work):
 @pytest.mark.parametrize("follows", [True, False])
 def test_an_out_frame_that_follows_the_comp_is_the_agents_own(desk, box, follows):
     desk.switch("out_frames_follow_comp", follows)
-    desk.edit({"op": "comp", "values": {"endFrame": 400}})
+    desk.script("api.set(api.getActiveComp(), {endFrame: 400})")
     desk.artist("api.setOutFrame(box, 400)")
     assert len(desk.ok("get_changes").data["changes"]) == (0 if follows else 1)
 

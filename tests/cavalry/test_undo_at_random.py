@@ -8,6 +8,7 @@ import pytest
 
 from tests.cavalry.authored_facts import Tokens, changes, facts_of, overlaps, without_edit
 from tests.cavalry.drawing_ops import DRAWING_SCENE, random_drawing_op
+from tests.cavalry.revision_ops import REVISION_SCENE, random_revision_op
 from tests.cavalry.setups import SETUPS
 from tests.cavalry.test_edit import put
 from tests.cavalry.test_edit_side_effects import DRAWN, NAMES, SIDES, random_op, random_scene
@@ -46,6 +47,12 @@ def any_op(random, made):
     return op
 
 
+def any_op_or_revision(random, made):
+    if random.random() < 0.6:
+        return any_op(random, made)
+    return random_revision_op(random, DRAWN, f"New {random.random():.4f}")
+
+
 @dataclass
 class Step:
     request_id: str | None
@@ -57,9 +64,10 @@ class Step:
 
 
 class Story:
-    def __init__(self, desk, seed):
+    def __init__(self, desk, seed, draw=any_op, extra=""):
+        self.draw = draw
         self.desk, self.random, self.steps, self.made = desk, Random(seed), [], []
-        desk.prepare(random_scene(self.random) + DRAWING_SCENE)
+        desk.prepare(random_scene(self.random) + DRAWING_SCENE + extra)
         self.lives = Tokens()
         self.look()
 
@@ -75,7 +83,7 @@ class Story:
         return self.steps[-1]
 
     def agent_edits(self):
-        ops = [any_op(self.random, self.made) for _ in range(self.random.choice([1, 1, 2, 3]))]
+        ops = [self.draw(self.random, self.made) for _ in range(self.random.choice([1, 1, 2, 3]))]
         agent = self.random.choice(["ann", "bob"])
         result = self.desk.call("cavalry_edit", ops=ops, agent=agent)
         if result.is_error and result.error["code"] in ("STALE_READ", "SCENE_MISMATCH"):
@@ -151,3 +159,17 @@ def test_each_undo_leaves_exactly_the_others_work_or_meets_a_true_overlap(open_d
     if not has_artist:
         assert not left, "\n".join(f"{step.ops}: {step.refusal}" for step in left)
         assert not changes(start, story.facts)
+
+
+@pytest.mark.parametrize("seed", sampled(range(3), [1]))
+def test_so_it_does_among_revisions(open_desk, seed):
+    desk = open_desk(*SETUPS[ROUTES[seed % 3]])
+    desk.switch("out_frames_follow_comp", seed % 4 > 1)
+    story = Story(desk, seed, any_op_or_revision, REVISION_SCENE)
+    start = story.facts
+    for _ in range(6):
+        story.agent_edits()
+    counts, left = story.undo_all()
+    assert counts["undone"] > 0
+    assert not left, "\n".join(f"{step.ops}: {step.refusal}" for step in left)
+    assert not changes(start, story.facts)

@@ -56,6 +56,8 @@ STEADY_TRUTHS = (
     "markers_read_back",
     "precomp_keeps_its_place",
     "reference_takes_another_comp",
+    *("keys_move", "only_drawables_have_in_frames", "comp_copies_keep_their_layers"),
+    "references_move_by_time_offset",
     *("process_events_fires_timers", "api_is_watched", "ui_is_watched", "x_drives_y"),
     *("serialise_has_file_layout", "serialise_has_values_and_keys", "serialise_omits_defaults"),
     *("serialise_keeps_its_content", "serialise_has_children", "serialise_has_outside_inputs"),

@@ -11,7 +11,7 @@ function precomposedBox() {
 }
 
 /** @param {() => unknown} probe */
-function inThisComp(probe) {
+export function inThisComp(probe) {
   const comp = api.getActiveComp();
   try {
     return probe();

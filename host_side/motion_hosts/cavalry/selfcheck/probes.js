@@ -5,6 +5,7 @@ import { differingFacts, mayFollowPlayhead, parseScene } from "../tools/scene_fa
 import { drawingProbes } from "./drawing_probes.js";
 import { keyProbes } from "./key_probes.js";
 import { fresh } from "./layers.js";
+import { revisionProbes } from "./revision_probes.js";
 import { serialiseProbes } from "./serialise_probes.js";
 import { wiringProbes } from "./wiring_probes.js";
 
@@ -139,6 +140,7 @@ export const stages = {
       ...wiringProbes,
       ...keyProbes,
       ...drawingProbes,
+      ...revisionProbes,
       // Last, since the artist can open another scene while the app runs.
       process_events_fires_timers() {
         let hasFired = false;

@@ -3,6 +3,7 @@
 
 import { keyAt } from "../curves.js";
 import { sure } from "../sure.js";
+import { fromJsonText } from "./values.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Transaction } from "./transaction.js" */
@@ -22,7 +23,7 @@ function alphaKeyedAt(tx, id, leaf, frame) {
  * @param {[string, T][]} leaves @param {number} [frame] @returns {[string, T | number][]}
  */
 export function madeVisible(tx, id, { path, type }, value, leaves, frame) {
-  if (type !== "color" || typeof value !== "string" || leaves.length > 3) return leaves;
+  if (type !== "color" || typeof fromJsonText(value) !== "string" || leaves.length > 3) return leaves;
   const leaf = `${path}.a`;
   const isKeyed = api.isAnimatedAttribute(id, leaf);
   const alpha = isKeyed ? frame !== undefined && alphaKeyedAt(tx, id, leaf, frame) : api.get(id, leaf);

@@ -2,7 +2,7 @@
 // involves, and the order of the layers in and around those.
 
 import { pathsInside } from "../attributes.js";
-import { typeOf, withDescendants } from "../layers.js";
+import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { partType } from "../parts.js";
 import { queriedSnapshot } from "../snapshots/queried.js";
@@ -19,7 +19,6 @@ import { sure } from "../sure.js";
 // Reading a serialised layer takes many times longer than editing it. Beyond this many, the text
 // is read only if the edit fails.
 export const LAYERS_READ_AT_ONCE = 8;
-const OUT_FRAMES_SAMPLED = 16;
 
 /** @param {string} text @param {string[]} ids @returns {[string, Snapshot][]} */
 function snapshotsIn(text, ids) {
@@ -28,29 +27,16 @@ function snapshotsIn(text, ids) {
 }
 
 /**
- * A snapshot may have been taken after its layer had followed the comp's end.
- * @param {Map<string, Snapshot>} snapshots @param {Map<string, number>} outFrames
- */
-function takeOutFrames(snapshots, outFrames) {
-  for (const [id, { values }] of snapshots) {
-    if ("outFrame" in values) values.outFrame = outFrames.get(id) ?? values.outFrame;
-  }
-}
-
-/**
  * @typedef {object} StoredBaseline Its layers, as plain JSON.
  * @property {[id: string, isSerialised: boolean][]} layers
  * @property {[id: string, snapshot: Snapshot][]} snapshots
  * @property {[text: string, ids: string[]][]} unread
  * @property {[id: string, paths: string[]][]} queried
- * @property {[id: string, frame: number][]} outFrames
  */
 
 /** @param {StoredBaseline} stored */
-export function snapshotsStored({ snapshots, unread, outFrames }) {
-  const all = new Map([...snapshots, ...unread.flatMap(([text, ids]) => snapshotsIn(text, ids))]);
-  takeOutFrames(all, new Map(outFrames));
-  return all;
+export function snapshotsStored({ snapshots, unread }) {
+  return new Map([...snapshots, ...unread.flatMap(([text, ids]) => snapshotsIn(text, ids))]);
 }
 
 export class Baseline {
@@ -71,17 +57,9 @@ export class Baseline {
     // Layers that are not to be serialised, with the paths of expressions that the edit sets on them.
     /** @type {Map<string, string[]>} */
     this.queried = new Map();
-    // Of the layers in a comp that is to be lengthened, as those at its end may follow it.
-    /** @type {Map<string, number>} */
-    this.outFrames = new Map();
-    /** @type {{comp: string, id: string, end: number}[]} */
-    this.outFrameSamples = [];
     // A fill or stroke that is off keeps its settings, which show only once it is turned on.
     /** @type {Map<string, {id: string, slot: string, snapshot: Snapshot} | null>} */
     this.paints = new Map();
-    // What the edit may change, and no snapshot holds.
-    /** @type {string[]} */
-    this.doubts = [];
     // An empty comp may then gain any number of children.
     this.makesLayers = false;
     this.readAtOnce = 0;
@@ -125,8 +103,7 @@ export class Baseline {
   /** @returns {StoredBaseline} */
   stored() {
     const { layers, snapshots, unread, queried } = this;
-    const outFrames = [...this.outFrames].filter(([id]) => layers.has(id));
-    return { layers: [...layers], snapshots: [...snapshots], unread, queried: [...queried], outFrames };
+    return { layers: [...layers], snapshots: [...snapshots], unread, queried: [...queried] };
   }
 
   /** @param {string[]} ids */
@@ -154,34 +131,6 @@ export class Baseline {
   addPaint(id, slot, wasOff) {
     const isNews = wasOff && partType(id, slot);
     remembered(this.paints, `${id}.${slot}`, () => (isNews ? { id, slot, snapshot: this.queryPaint(id, slot) } : null));
-  }
-
-  /** @param {string} comp */
-  addOutFrames(comp) {
-    for (const id of withDescendants(comp).slice(1)) this.outFrames.set(id, api.getOutFrame(id) - 1);
-  }
-
-  /**
-   * In place of that, for a comp that may be large: a few of its layers show whether any follow.
-   * @param {string} comp
-   */
-  addOutFrameSample(comp) {
-    const end = api.get(comp, "endFrame");
-    this.addStack(comp);
-    const first = sure(this.stacks.get(comp)).slice(0, OUT_FRAMES_SAMPLED);
-    const id = first.find((layer) => api.getOutFrame(layer) - 1 === end);
-    if (id) this.outFrameSamples.push({ comp, id, end });
-  }
-
-  // The layers that have followed their comp's end.
-  followers() {
-    for (const { comp, id, end } of this.outFrameSamples.splice(0)) {
-      const frame = api.getOutFrame(id) - 1;
-      for (const layer of frame === end ? [] : withDescendants(comp).slice(1)) {
-        if (api.getOutFrame(layer) - 1 === frame) this.outFrames.set(layer, end);
-      }
-    }
-    return [...this.outFrames].filter(([id, frame]) => api.getOutFrame(id) - 1 !== frame).map(([id]) => id);
   }
 
   /** @param {string[]} ids */
@@ -248,7 +197,6 @@ export class Baseline {
     const present = new Map(serialised.length > 0 ? this.checked(api.serialise(serialised, false), serialised) : []);
     for (const id of ids) if (!present.has(id)) present.set(id, this.query(id));
     const earlier = new Map(ids.map((id) => [id, sure(this.snapshots.get(id))]));
-    takeOutFrames(earlier, this.outFrames);
     nameSourcesByLayer(earlier);
     nameSourcesByLayer(present);
     return [...earlier].map(([id, before]) => {

@@ -8,6 +8,10 @@ import { resolveLayer, typeOf } from "../layers.js";
 import { licenceWarning } from "../licence.js";
 import { sameValue } from "../numbers.js";
 import { tool } from "../registry.js";
+import { planDuplicate } from "../revise/comp_copies.js";
+import { planReframe } from "../revise/reframing.js";
+import { planReplace } from "../revise/replacing.js";
+import { planRetime } from "../revise/retiming.js";
 import { listed, shorten, takeWhileFits } from "../text.js";
 import { recordEdit } from "../undo/recording.js";
 import { applyBeziers } from "./beziers.js";
@@ -21,7 +25,7 @@ import { doomIdleHelpers } from "./helpers.js";
 import { planParent } from "./hierarchy.js";
 import { planUnkey } from "./keys.js";
 import { keepLoops, planLoop } from "./loops.js";
-import { planCreate, planDuplicate, planRename } from "./making.js";
+import { planCreate, planRename } from "./making.js";
 import { planMarker } from "./marking.js";
 import { planMask } from "./masking.js";
 import { matchMorphs } from "./morphs.js";
@@ -62,6 +66,9 @@ const PLANNERS = {
   loop: planLoop,
   marker: planMarker,
   stagger: planStagger,
+  retime: planRetime,
+  replace: planReplace,
+  reframe: planReframe,
 };
 
 /**
@@ -138,7 +145,8 @@ function runEdit(ops, context, label, comp) {
   const apply = (tx) => {
     const activeComp = tx.compBefore;
     const plan = new Plan(tx, comp ?? activeComp, ops.length === 1);
-    if (comp !== undefined) plan.existing(plan.firstComp);
+    plan.isFirstCompGiven = comp !== undefined;
+    if (plan.isFirstCompGiven) plan.existing(plan.firstComp);
     const steps = plan.eachOperation(ops, (op) => PLANNERS[op.op](op, plan));
     plan.takeBaseline();
     guardEdit(plan, context);
@@ -154,7 +162,6 @@ function runEdit(ops, context, label, comp) {
     tx.claims.check();
     doomIdleHelpers(tx, plan);
     checkPrecomps(tx, plan);
-    tx.involve(tx.baseline.followers());
     const gone = deleteDoomed(tx, plan);
     if (applyPrecomps(tx)) endIn(tx, api.getActiveComp());
     if (tx.hasBegun) noteSideEffects(tx, gone);
@@ -193,16 +200,26 @@ function runOne(toolName, op, context) {
 
 /** @param {{ops: Operation<"op">[], comp?: string}} args @param {Context} context */
 function editScene({ ops, comp }, context) {
-  const { created, deleted, marks } = runEdit(ops, context, (index) => `ops[${index}] (${ops[index].op})`, comp);
+  const { results, created, deleted, marks } = runEdit(
+    ops,
+    context,
+    (index) => `ops[${index}] (${ops[index].op})`,
+    comp,
+  );
   const gone = new Set(deleted);
   // What was asked for comes first, so that it can be told by its place.
   created.sort((a, b) => Number(Boolean(a.isHelper)) - Number(Boolean(b.isHelper)));
   const made = created.filter(({ id }) => !gone.has(id)).map(({ id, name }) => ({ id, name: shorten(name) }));
+  const hits = results.flatMap((result) => Object(result).hits ?? []);
+  const replaces = ops.some(({ op }) => op === "replace");
+  // Where there are both, the two lists share their room.
+  const room = context.budget.created / (replaces && made.length > 0 ? 2 : 1);
   return {
     ...licenceWarning(),
     ok: true,
     applied: ops.length,
-    ...boundedList("created", made, context.budget.created),
+    ...boundedList("created", made, room),
+    ...(replaces && boundedList("hits", hits, room)),
     ...(deleted.length > 0 && boundedList("deleted", deleted, context.budget.deleted)),
     ...marks,
   };

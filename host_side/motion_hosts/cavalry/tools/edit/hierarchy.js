@@ -1,12 +1,12 @@
 // Moving a layer to another parent.
 
-import { isUnder } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { queriedSnapshot } from "../snapshots/queried.js";
 import { restoreTowards } from "../snapshots/restoring.js";
 import { changesBetween, identical } from "../snapshots/snapshot.js";
 import { ancestorsOf, moveInto } from "../snapshots/stacking.js";
-import { listed, quoted } from "../text.js";
+import { quoted } from "../text.js";
+import { conversionFor } from "./converting.js";
 import { settleAround, settleOrder } from "./ordering.js";
 
 /** @import { Operation } from "./operations.js" */
@@ -44,7 +44,7 @@ function keepingLocal(tx, id, paths, move) {
   for (let tries = 0; ; tries++) {
     const now = queriedSnapshot(tx.baseline, id, { only: paths });
     const changes = changesBetween(id, before, now);
-    if (changes.length === 0) return {};
+    if (changes.length === 0) return;
     if (tries === 2) throw notApplied(`${id} did not keep its local values.`);
     restoreTowards(tx, id, changes, before, now);
   }
@@ -67,7 +67,7 @@ function keepingPlace(tx, id, paths, move) {
 }
 
 /**
- * Cavalry keeps the layer where it is on screen, by rewriting its local values. Gives those.
+ * Cavalry keeps the layer where it is on screen, by rewriting its plain local values. Gives those.
  * @param {Transaction} tx @param {string} id @param {string} target @param {boolean | undefined} keepLocal
  */
 export function reparent(tx, id, target, keepLocal) {
@@ -80,34 +80,24 @@ export function reparent(tx, id, target, keepLocal) {
   };
   tx.claims.add(id, "parent", "value", { problem });
   if (!problem()) return {};
+  const conversion = keepLocal ? null : conversionFor(tx, id, parent);
   settleOrder(tx, id);
   if (parent) tx.noteArrival(id);
   else if (tx.moves.size > 0) for (const layer of [id, ...ancestorsOf(id)]) settleAround(tx, layer);
   tx.moved.add(id);
   tx.forgetCurves(id);
   const paths = LOCAL_TRANSFORM.filter((path) => api.hasAttribute(id, path));
-  return (keepLocal ? keepingLocal : keepingPlace)(tx, id, paths, () => {
+  const kept = conversion?.paths ?? paths;
+  const move = () => {
     moveInto(id, parent || comp, tx.touch);
     const failure = problem();
     if (failure) throw notApplied(`The hierarchy was not updated: ${failure}`);
-  });
-}
-
-/**
- * The layer's keyed or driven channels that the move gives another meaning, as it passes a transformed parent.
- * @param {string} id @param {string} target
- */
-function unsettledBy(id, target) {
-  const bound = [...new Set([...api.getAnimatedAttributes(id), ...api.getInConnectedAttributes(id)])];
-  const channels = bound.filter((leaf) => LOCAL_TRANSFORM.some((path) => isUnder(leaf, path)));
-  if (channels.length === 0) return [];
-  const [left, entered] = [new Set(ancestorsOf(id)), new Set(target ? [target, ...ancestorsOf(target)] : [])];
-  const passed = [...left, ...entered].filter((parent) => left.has(parent) !== entered.has(parent));
-  /** @param {string} path */
-  const isTransformed = (path) =>
-    passed.some((parent) => api.hasAttribute(parent, path) && !api.isAttrDefault(parent, path));
-  const changed = [...LOCAL_TRANSFORM, "pivot"].filter(isTransformed);
-  return channels.filter((leaf) => changed.some((path) => isUnder(leaf, path) || isUnder(leaf, "position")));
+  };
+  const plain = paths.filter((path) => !kept.includes(path));
+  const rewritten = keepingPlace(tx, id, plain, kept.length > 0 ? () => keepingLocal(tx, id, kept, move) : move);
+  for (const step of conversion?.steps ?? []) step();
+  if (conversion?.steps.length) tx.note(`To stay in place on screen, the keys of ${id} were converted.`);
+  return rewritten;
 }
 
 /** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
@@ -118,15 +108,9 @@ export function planParent(op, plan) {
   plan.adopts ||= Boolean(child.id) && target?.id === "";
   return (tx) => {
     const { id } = child;
-    const unsettled = op.keepLocal ? [] : unsettledBy(id, target?.id ?? "");
     const rewritten = reparent(tx, id, target?.id ?? "", op.keepLocal);
-    if (unsettled.length > 0) {
-      const cause = `its keys or inputs on ${listed(unsettled)} now count from the new parent`;
-      tx.note(`${id} may have moved on screen: ${cause}. Check its bounds with cavalry_get_values.`);
-    }
     if (Object.keys(rewritten).length > 0) {
-      const purpose = unsettled.length > 0 ? "To suit that parent" : "To stay in place on screen";
-      tx.note(`${purpose}, ${id} now has ${JSON.stringify(rewritten)}.`);
+      tx.note(`To stay in place on screen, ${id} now has ${JSON.stringify(rewritten)}.`);
     }
     return { parent: api.getParent(id) || null };
   };

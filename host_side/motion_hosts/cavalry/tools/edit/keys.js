@@ -146,7 +146,7 @@ function dropEasing(tx, id, leaf, frame) {
  * @param {Transaction} tx @param {string} id @param {string} leaf @param {number} frame
  * @param {Map<string, any>} reads @returns {Key | null}
  */
-function latestKey(tx, id, leaf, frame, reads) {
+export function latestKey(tx, id, leaf, frame, reads) {
   const keyId = tx.curve(id, leaf).get(frame);
   return keyId ? remembered(reads, keyId, () => keyAt(id, leaf, keyId, frame)) : null;
 }
@@ -159,6 +159,18 @@ function wrongKey(id, leaf, key, value) {
   }
   const isWrong = key.value !== null && !sameValue(key.value, value);
   return isWrong && `The key of ${id}.${leaf} at frame ${key.frame} reads ${key.value}, not ${value}.`;
+}
+
+/** @param {Transaction} tx @param {string} id @param {string} leaf @param {number} frame @param {KeyValue} value */
+export function claimKey(tx, id, leaf, frame, value) {
+  /** @param {Map<string, any>} reads */
+  const problem = (reads) => {
+    const latest = latestKey(tx, id, leaf, frame, reads);
+    return latest ? wrongKey(id, leaf, latest, value) : `${id}.${leaf} has no key at frame ${frame}.`;
+  };
+  tx.claims.drop(id, leaf, "value");
+  tx.claims.drop(id, leaf, "none");
+  tx.claims.add(id, leaf, frame, { problem });
 }
 
 /**
@@ -175,14 +187,7 @@ export function putKey(tx, id, leaf, value, { frame, expression }, easing) {
   const failure = wrongKey(id, leaf, key, value);
   if (failure) throw notApplied(failure);
   tx.curvesOf(id).get(leaf)?.set(frame, keyId);
-  /** @param {Map<string, any>} reads */
-  const problem = (reads) => {
-    const latest = latestKey(tx, id, leaf, frame, reads);
-    return latest ? wrongKey(id, leaf, latest, value) : `${id}.${leaf} has no key at frame ${frame}.`;
-  };
-  tx.claims.drop(id, leaf, "value");
-  tx.claims.drop(id, leaf, "none");
-  tx.claims.add(id, leaf, frame, { problem });
+  claimKey(tx, id, leaf, frame, value);
   tx.claims.expect(id, `${leaf}@${frame}`);
   tx.claims.expect(id, `${leaf}@curves`);
   if (!easing) return;

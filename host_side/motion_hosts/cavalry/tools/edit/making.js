@@ -27,7 +27,7 @@ const NO_LAYER =
   /^(render|animation(Curve|Path)|visibilityCurve|timeMarker|hiddenFolder)|(Distribution|GradientShader)$/;
 
 /** @param {string} type */
-function refuseCameraGuide(type) {
+export function refuseCameraGuide(type) {
   const crash = crashOnMaking(type);
   if (crash) throw new Refusal("UNSAFE_CALL", crash);
 }
@@ -163,9 +163,8 @@ function copyOf(tx, id, family) {
   return guessed ?? api.getChildren(parent || api.getParentComp(id)).find((sibling) => tx.isUnknown(sibling));
 }
 
-/** @param {Operation<"layer">} op @param {Plan} plan @returns {Apply} */
-export function planDuplicate(op, plan) {
-  const original = plan.layer(op.layer);
+/** @param {Operation} op @param {Plan} plan @param {PlannedLayer} original @returns {Apply} */
+export function planDuplicateLayer(op, plan, original) {
   const parent = plan.parent(op.parent, "parent", original);
   // The copy will have the original's attributes, and what its values change is its own.
   checkValues(plan, plannedLayer(original.id, original.type, original), ownValues(op.values));
@@ -177,7 +176,10 @@ export function planDuplicate(op, plan) {
     settleAround(tx, original.id);
     tx.touch(original.id);
     layer.id = tx.make(`copy of ${original.id}`, () => copyOf(tx, original.id, family));
-    for (const member of withDescendants(layer.id)) tx.noteNewLayer(member);
+    for (const [index, member] of withDescendants(layer.id).entries()) {
+      tx.noteNewLayer(member);
+      tx.sharePending(family[index], member);
+    }
     finishNewLayer(tx, layer.id, op, parent);
   };
 }

@@ -31,6 +31,12 @@
  * @property {number} duration
  * @property {number} delay
  * @property {boolean} reverse
+ * @property {number} by
+ * @property {number} scale
+ * @property {number} start
+ * @property {number} end
+ * @property {string} what
+ * @property {number[]} resolution
  */
 
 /**

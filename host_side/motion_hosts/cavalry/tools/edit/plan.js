@@ -4,7 +4,7 @@
 import { Refusal } from "../failures.js";
 import { idsByName, layerNotFound, looksLikeId, onlyOne, typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
-import { listed, quoted } from "../text.js";
+import { quoted } from "../text.js";
 import { missingSlot, refuseFarSlot } from "./lists.js";
 import { lacksPaint } from "./parts.js";
 
@@ -22,12 +22,13 @@ import { lacksPaint } from "./parts.js";
  * @property {number} [changedBy] The first operation that a lock would stop.
  * @property {boolean} [isUnlocked] By an operation so far.
  * @property {boolean} [isGivenById]
+ * @property {PlannedLayer | string} [home] The comp of a layer that the edit makes.
+ * @property {{original: PlannedLayer, twins: Map<PlannedLayer, PlannedLayer>}} [copied] For a comp that the edit
+ *   copies: the copies of those of its layers that later operations name.
  */
 
 /** @typedef {{type: string, kind?: string, refusal?: Refusal}} Creatable `refusal` is for a type that may not exist. */
 /** @typedef {(tx: Transaction) => object | void} Apply */
-
-const LOCKED_NAMED = 6;
 
 /** @param {string} id @param {string} type @param {Partial<PlannedLayer>} like @returns {PlannedLayer} */
 export function plannedLayer(id, type, like = {}) {
@@ -49,6 +50,7 @@ export class Plan {
     this.tx = tx;
     this.firstComp = firstComp;
     this.isOneOperation = isOneOperation;
+    this.isFirstCompGiven = false;
     /** @type {PlannedLayer | null} */
     this.lastComp = null;
     /** @type {Map<string, PlannedLayer>} */
@@ -72,9 +74,6 @@ export class Plan {
     this.newParents = new Map();
     /** @type {Set<string>} */
     this.precompNames = new Set();
-    // The comps that get a later end.
-    /** @type {Set<string>} */
-    this.lengthened = new Set();
     // Whether a layer of the scene goes into one that the edit makes.
     this.adopts = false;
     this.needsCheckpoint = false;
@@ -98,15 +97,6 @@ export class Plan {
   takeBaseline() {
     const { baseline } = this.tx;
     baseline.add([...this.layers.values()].filter((layer) => !this.doomed.has(layer)).map(({ id }) => id));
-    for (const comp of this.lengthened) {
-      // With no later operation to fail, reading every layer of the comp is not worth it.
-      if (this.isOneOperation) {
-        baseline.doubts.push(`layers that ran to the end of ${comp} may have been lengthened`);
-        baseline.addOutFrameSample(comp);
-      } else {
-        baseline.addOutFrames(comp);
-      }
-    }
   }
 
   /**
@@ -143,19 +133,6 @@ export class Plan {
     return layer;
   }
 
-  /**
-   * For an operation on a whole comp: those of these layers that are not locked. The reply names the rest.
-   * @param {string[]} ids
-   */
-  withoutLocked(ids) {
-    const locked = new Set(ids.filter((id) => !this.layers.get(id)?.isUnlocked && api.get(id, "locked")));
-    const named = [...locked].map((id, index) =>
-      index < LOCKED_NAMED ? `${id} (${quoted(api.getNiceName(id))})` : id,
-    );
-    if (locked.size > 0) this.tx.note(`Skipped, as locked: ${listed(named, LOCKED_NAMED)}.`);
-    return ids.filter((id) => !locked.has(id));
-  }
-
   /** @param {string} id */
   existing(id) {
     return remembered(this.layers, id, () => plannedLayer(id, typeOf(id)));
@@ -164,6 +141,7 @@ export class Plan {
   /** @param {string} type @param {string | undefined} name */
   future(type, name) {
     const layer = plannedLayer("", type);
+    layer.home = this.lastComp ?? this.firstComp;
     this.tx.baseline.makesLayers = true;
     if (name !== undefined) this.giveName(layer, name);
     return layer;
@@ -184,10 +162,37 @@ export class Plan {
     /** @param {string} type */
     const suits = (type) => role !== "comp" || type === "compNode";
     const isId = looksLikeId(text) && suits(typeOf(text)) && api.layerExists(text);
-    const layer = isId ? this.existing(text) : (this.namedByEdit(text, suits) ?? this.namedInScene(text, role));
+    const layer = isId
+      ? this.existing(text)
+      : this.inCopy(this.namedByEdit(text, suits) ?? this.namedInScene(text, role), this.lastComp);
     layer.isGivenById ||= isId;
     if (!this.doomed.has(layer)) return layer;
     throw new Refusal("LAYER_NOT_FOUND", `${role} not found: ops[${this.doomed.get(layer)}] deletes ${quoted(text)}.`);
+  }
+
+  /**
+   * A copied comp's layers keep their names, so in that comp a name means the copy.
+   * @param {PlannedLayer} named @param {PlannedLayer | null} comp @returns {PlannedLayer}
+   */
+  inCopy(named, comp) {
+    if (!comp?.copied || named.type === "compNode") return named;
+    const { original, twins } = comp.copied;
+    const layer = this.inCopy(named, original);
+    const home = layer.home ?? api.getParentComp(layer.id);
+    if (home !== original && home !== original.id) return named;
+    return remembered(twins, layer, () => ({ ...plannedLayer("", layer.type), home: comp }));
+  }
+
+  /**
+   * Of several layers with one name, those in the comp that the call has asked for, if any are.
+   * @param {string[]} ids
+   */
+  nearest(ids) {
+    let comp = this.lastComp;
+    while (comp?.copied) comp = comp.copied.original;
+    const asked = ids.length > 1 && (comp ? comp.id : this.isFirstCompGiven && this.firstComp);
+    const near = asked ? ids.filter((id) => api.getParentComp(id) === asked) : [];
+    return near.length > 0 ? near : ids;
   }
 
   /** @param {string} name @param {(type: string) => boolean} suits */
@@ -217,7 +222,7 @@ export class Plan {
       const planned = this.layers.get(id);
       return !planned || !this.doomed.has(planned);
     });
-    return this.existing(onlyOne(staying.length > 0 ? staying : named, name, role));
+    return this.existing(onlyOne(this.nearest(staying.length > 0 ? staying : named), name, role));
   }
 
   /** @param {string} role */

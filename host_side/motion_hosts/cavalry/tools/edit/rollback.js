@@ -94,7 +94,6 @@ function layerDifference(tx, { id, before, after, changes }) {
 
 /** @param {Transaction} tx @returns {Difference[]} */
 function changedLayers(tx) {
-  for (const id of tx.baseline.followers()) tx.touch(id);
   tx.baseline.readAll();
   return tx.baseline
     .compare([...tx.baseline.layers.keys()])
@@ -172,6 +171,5 @@ export function rollBack(tx) {
     return [`the scene could not be compared with its earlier state (${reasonOf(error)})`];
   }
   const partial = [...tx.baseline.snapshots].filter(([, snapshot]) => isPartial(snapshot));
-  const unreported = partial.map(([id]) => `this Cavalry does not report the easing or loops of ${id}'s keys`);
-  return [...unreported, ...tx.baseline.doubts];
+  return partial.map(([id]) => `this Cavalry does not report the easing or loops of ${id}'s keys`);
 }

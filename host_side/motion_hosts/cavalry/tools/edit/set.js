@@ -4,7 +4,7 @@ import { OUTLINE, PAINTS } from "../aliases.js";
 import { vectorAbove } from "../attributes.js";
 import { notApplied, Refusal } from "../failures.js";
 import { frameRangeOf, typeOf } from "../layers.js";
-import { LIFETIME } from "../lifetime.js";
+import { hasLifetime, LIFETIME } from "../lifetime.js";
 import { remembered } from "../maps.js";
 import { sameValue } from "../numbers.js";
 import { sure } from "../sure.js";
@@ -13,6 +13,7 @@ import { withoutPlainRun } from "../traits.js";
 import { madeVisible } from "./alpha.js";
 import { setOutline } from "./drawing.js";
 import { dropStockKeys } from "./keys.js";
+import { extendLayers, layersFallingShort, setLifetime } from "./lengthening.js";
 import { makeRoomFor } from "./lists.js";
 import { holdsWork, isPaint, switchPaint } from "./parts.js";
 import { keepingRuns } from "./styling.js";
@@ -26,7 +27,10 @@ import { isThere, spelledOut, undriven, writable } from "./writing.js";
 
 /** @param {string} id @param {string} path */
 function isLifetime(id, path) {
-  return LIFETIME.has(path) && Boolean(api.getParentComp(id));
+  if (!LIFETIME.has(path) || !api.getParentComp(id)) return false;
+  if (hasLifetime(id)) return true;
+  const advice = "Set that of the layer that it serves, or key its effect instead.";
+  throw new Refusal("ATTRIBUTE_NOT_FOUND", `${id} is not drawn by itself, so it has no ${path}. ${advice}`);
 }
 
 /** @param {Plan} plan @param {PlannedLayer} layer @param {Values} values */
@@ -47,22 +51,8 @@ export function checkValues(plan, layer, values = {}) {
       const attr = plan.attribute(layer, path);
       const leaves = attr ? toLeaves(id, writable(id, attr), value).map(([leaf]) => leaf) : [path];
       if (path !== "locked") plan.overwrites(layer, ...leaves);
-      if (layer.type === "compNode" && path === "endFrame" && Number(value) > api.get(id, path))
-        plan.lengthened.add(id);
     }
   }
-}
-
-/** @param {Transaction} tx @param {string} id @param {string} path @param {unknown} value */
-function setLifetime(tx, id, path, value) {
-  const { read, write } = sure(LIFETIME.get(path));
-  tx.change(
-    id,
-    path,
-    toNumber(id, path, value, { whole: true }),
-    () => read(id),
-    (frame) => write(id, frame),
-  );
 }
 
 /**
@@ -85,7 +75,7 @@ export function setValues(tx, id, values = {}) {
   const leaves = new Map();
   for (const [path, value] of spelledOut(tx, id, values, (list) => tx.attribute(id, list))) {
     if (isLifetime(id, path)) {
-      setLifetime(tx, id, path, value);
+      setLifetime(tx, id, path, toNumber(id, path, value, { whole: true }));
     } else if (isPaint(id, path)) {
       const { slot } = sure(PAINTS.get(path));
       const clash = !value && Object.keys(values).find((other) => other.startsWith(`${slot}.`));
@@ -104,7 +94,10 @@ export function setValues(tx, id, values = {}) {
     throw new Refusal("INVALID_VALUE", `${id} would never show: its inFrame comes after its outFrame.`);
   }
   if (typeOf(id) === "compNode" && (leaves.has("startFrame") || leaves.has("endFrame"))) checkRange(tx, id, leaves);
+  const end = typeOf(id) === "compNode" ? leaves.get("endFrame") : undefined;
+  const short = end === undefined ? [] : layersFallingShort(tx, id, end);
   if (leaves.size) setLeaves(tx, id, leaves);
+  extendLayers(tx, short, end);
 }
 
 /**
@@ -126,7 +119,7 @@ function wrongValue(id, path, value, reads) {
 }
 
 /** @param {Transaction} tx @param {string} id @param {Map<string, unknown>} asked */
-function setLeaves(tx, id, asked) {
+export function setLeaves(tx, id, asked) {
   dropStockKeys(tx, id, [...asked.keys()]);
   const leaves = undriven(tx, id, [...asked]);
   // `set` would put a key wherever the playhead happens to be.

@@ -9,7 +9,7 @@ import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { layerOf } from "../parts.js";
 import { sure } from "../sure.js";
-import { shorten, shown } from "../text.js";
+import { listed, quoted, shorten, shown } from "../text.js";
 import { Baseline } from "./baseline.js";
 import { Claims } from "./claims.js";
 
@@ -20,6 +20,7 @@ import { Claims } from "./claims.js";
 /** @typedef {{id: string, name: string, hasStockKeys: boolean, isHelper?: boolean}} MadeLayer */
 
 const NOTES_KEPT = 20;
+const LOCKED_NAMED = 6;
 // An edit that moves no layer does not list more siblings than this a second time.
 const LONG_STACK = 200;
 
@@ -106,6 +107,11 @@ export class Transaction {
     this.sharedHelpers = new Set();
     /** @type {Map<string, Map<number, string>>} */
     this.markers = new Map();
+    // How many layers each source fed when that was last asked.
+    /** @type {Map<string, number>} */
+    this.fanOuts = new Map();
+    // The timeOffset of a reference that starts one frame later; 0 until that is known.
+    this.offsetSign = 0;
     this.easingUnread = false;
 
     /** @param {string} id */
@@ -169,6 +175,25 @@ export class Transaction {
   note(text) {
     if (this.notes.length < NOTES_KEPT) this.notes.push(shorten(text, 300));
     else this.notes[NOTES_KEPT] = "More notes were cut.";
+  }
+
+  /**
+   * For the layers that an operation on many has left alone.
+   * @param {string[]} ids
+   */
+  noteLocked(ids) {
+    const named = ids.map((id, index) => (index < LOCKED_NAMED ? `${id} (${quoted(api.getNiceName(id))})` : id));
+    if (ids.length > 0) this.note(`Skipped, as locked: ${listed(named, LOCKED_NAMED)}.`);
+  }
+
+  /**
+   * The easings and path keys of a layer that wait for the end of the edit do so on its copy too.
+   * @param {string} id @param {string} copy
+   */
+  sharePending(id, copy) {
+    const curves = this.beziers.get(id);
+    if (curves) this.beziers.set(copy, new Map(Array.from(curves, ([leaf, pending]) => [leaf, new Map(pending)])));
+    if (this.morphs.has(id)) this.morphs.set(copy, this.claims.index);
   }
 
   /**

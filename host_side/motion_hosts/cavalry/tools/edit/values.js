@@ -21,6 +21,18 @@ function isRecord(value) {
 }
 
 /**
+ * Some clients send a vector or a colour as JSON text. Anything else is given back as it is.
+ * @param {unknown} value
+ */
+export function fromJsonText(value) {
+  try {
+    return typeof value === "string" && /^\s*[[{]/.test(value) ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+/**
  * Ignores case, spacing, and the two spellings that Cavalry's own labels mix.
  * @param {string} text
  */
@@ -102,7 +114,7 @@ export function toFont(id, path, value) {
 }
 
 /** @param {string} text */
-function hexChannels(text) {
+export function hexChannels(text) {
   const digits = text.replace("#", "");
   const pairs = (digits.length > 4 ? digits : digits.replace(/./g, "$&$&")).match(/../g);
   return sure(pairs).map((pair) => parseInt(pair, 16));
@@ -212,5 +224,6 @@ export function toLeaves(id, attr, value) {
   if (isMistakenForFill(id, attr, value)) {
     throw missingAttribute(id, "color", "color is only the layer's label in the Scene Window; attribute not found");
   }
-  return attr.channels ? toChannels(id, /** @type {Vector} */ (attr), value) : [[attr.path, toSingle(id, attr, value)]];
+  if (attr.channels) return toChannels(id, /** @type {Vector} */ (attr), fromJsonText(value));
+  return [[attr.path, toSingle(id, attr, attr.type === "font" ? fromJsonText(value) : value)]];
 }

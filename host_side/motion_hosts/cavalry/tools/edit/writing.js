@@ -6,7 +6,7 @@ import { crashOnWriting } from "../crashes.js";
 import { Refusal } from "../failures.js";
 import { expressionOn, plugText, sameSource } from "../inputs.js";
 import { slotAbove } from "../parts.js";
-import { badValue } from "./values.js";
+import { badValue, fromJsonText } from "./values.js";
 
 /** @import { Attribute } from "../attributes.js" */
 /** @import { Plug } from "../inputs.js" */
@@ -76,15 +76,16 @@ function trimValues(id, value) {
 export function spelledOut(tx, id, values, attributeAt) {
   return Object.entries(values).flatMap(
     /** @returns {[string, unknown][]} */ ([path, value]) => {
-      if (path === "trim" && api.isShape(id)) return trimValues(id, value);
+      if (path === "trim" && api.isShape(id)) return trimValues(id, fromJsonText(value));
       const real = typeof value === "boolean" ? path : colourOrPathOn(id, path);
       if (real !== path) return [[real, value]];
-      if (!Array.isArray(value) || !tx.has(id, path) || !attributeAt(path)?.isList) return [[path, value]];
+      const items = fromJsonText(value);
+      if (!Array.isArray(items) || !tx.has(id, path) || !attributeAt(path)?.isList) return [[path, value]];
       const count = api.getArrayCount(id, path);
-      if (count > value.length) {
+      if (count > items.length) {
         throw badValue(id, path, value, `at least the ${count} entries that it has; or name one, as ${path}.0`);
       }
-      return value.map((item, index) => [`${path}.${index}`, item]);
+      return items.map((item, index) => [`${path}.${index}`, item]);
     },
   );
 }

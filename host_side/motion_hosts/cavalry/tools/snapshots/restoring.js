@@ -125,8 +125,6 @@ export function restoreTowards(restorer, id, changes, wanted, now) {
     "values",
     "expressions",
   ].map((section) => sections.get(section) ?? []);
-  const markers = sections.get("markers");
-  if (markers) restoreMarkers(id, markers);
   for (const { path, before } of parts) {
     restorer.touchFed(id, path);
     // A layer that stands in for the part goes first.
@@ -149,6 +147,9 @@ export function restoreTowards(restorer, id, changes, wanted, now) {
   for (const change of keys) if (change.before) restoreKey(id, change);
   for (const change of keys) if (!change.before) restoreKey(id, change);
   for (const change of values) restoreValue(id, change, now);
+  // A marker also holds its place as a share of the comp's length, so that comes first.
+  const markers = sections.get("markers");
+  if (markers) restoreMarkers(id, markers);
   for (const { path, before } of inputs) if (before) replug(restorer, id, path, wanted, now);
   for (const { path, before } of expressions) api.setAttributeExpression(id, path, before ?? "");
 }

@@ -103,7 +103,7 @@ function addSavedNode(snapshot, prefix, { nodeType, attributes = {}, inputs = []
       snapshot.parts[path] = feeder.nodeType;
       snapshot.nodes[path] = feeder.nodeId;
       addSavedNode(snapshot, `${path}.`, feeder, parts);
-    } else if (!(path in snapshot.parts)) {
+    } else if (!(path in snapshot.parts) && feeder?.nodeType !== "timeMarkerFolder") {
       // A part may be listed twice, if both its layer and that layer's parent were asked for.
       snapshot.inputs[path] = source;
     }

@@ -102,7 +102,12 @@ export class UndoGoal {
       if (changesBetween(id, before, after).length > 0) this.required(id);
       return;
     }
-    const { own, wanted, conflicts } = withoutEdit(id, before, after, now, (leaf) =>
+    /** What a precomp fed, the layer's own comp feeds once that has been undone. @param {Snapshot} snapshot */
+    const rehomed = (snapshot) =>
+      withSourcesRenamed(snapshot, (source) =>
+        isGoneName(source) && typeOf(source) === "compNode" ? api.getParentComp(id) || source : source,
+      );
+    const { own, wanted, conflicts } = withoutEdit(id, rehomed(before), rehomed(after), now, (leaf) =>
       this.past.valueUnderKeys(id, leaf, now),
     );
     for (const conflict of conflicts) this.conflicts.add(conflict);

@@ -4,6 +4,7 @@
 import { activateComp } from "../edit/comps.js";
 import { deleteLayers, refuseUndeletable } from "../edit/deleting.js";
 import { boundedList, endIn, transact } from "../edit/edit.js";
+import { layersFallingShort } from "../edit/lengthening.js";
 import { repairScene } from "../edit/rollback.js";
 import { Transaction } from "../edit/transaction.js";
 import { notApplied, Refusal } from "../failures.js";
@@ -80,7 +81,6 @@ function towards(tx, goal, rebuilt) {
     baseline.layers.set(id, isSerialised);
     baseline.snapshots.set(id, withSourcesRenamed(wanted, idOf));
   }
-  baseline.outFrames = new Map([...tx.baseline.outFrames].filter(([id]) => !tx.baseline.layers.has(id)));
   const { before, paints } = goal.past.record;
   const wasSerialised = new Map(before.layers);
   for (const [old, snapshot] of goal.returning) {
@@ -138,9 +138,11 @@ function undoIn(tx, goal) {
   for (const holder of existing) if (holder === recordedId(holder)) tx.baseline.addStack(holder);
   tx.baseline.readAll();
   for (const id of goal.holders.keys()) tx.moved.add(id);
-  for (const [id, { own }] of goal.changed) {
-    if (typeOf(id) === "compNode" && own.some(({ path }) => path === "endFrame")) tx.baseline.addOutFrames(id);
+  for (const [id, { own, wanted }] of goal.changed) {
+    if (typeOf(id) === "compNode" && own.some(({ path }) => path === "endFrame"))
+      layersFallingShort(tx, id, wanted.values.endFrame ?? Infinity);
   }
+  tx.baseline.readAll();
   const rebuilt = rebuildLayers(tx, parcels, [...gone, ...passing], sourceNow);
   endIn(tx, tx.compBefore);
   if (goal.changed.size + goal.holders.size > 0) tx.touch();
