@@ -187,8 +187,7 @@ def _reading(
     return score, Table(path, delimiter, columns, rows[start + 1 :])
 
 
-def read_table(path: Path, wanted: Collection[str] = ()) -> Table:
-    """`wanted` are the columns that the caller will ask for. They help to find the row of names."""
+def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(_LARGEST_BYTES + 1)
@@ -196,7 +195,12 @@ def read_table(path: Path, wanted: Collection[str] = ()) -> Table:
         raise Refusal("FILE_NOT_FOUND", f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > _LARGEST_BYTES:
         raise _refusal(path, f"is larger than {_LARGEST_BYTES >> 20} MB. Split it.")
-    text = _decode(path, data)
+    return _decode(path, data)
+
+
+def read_table(path: Path, wanted: Collection[str] = ()) -> Table:
+    """`wanted` are the columns that the caller will ask for. They help to find the row of names."""
+    text = read_text(path)
     delimiters = [mark for mark in _DELIMITERS if mark in text] or [","]
     if stated := re.match(r'"?sep=([^\r\n"])"?(?=[\r\n])', text):
         delimiters, text = [stated[1]], text[stated.end() :]

@@ -63,12 +63,12 @@ class Translator:
             raise Refusal("INVALID_DATA", message)
         keys = {frame: dict[str, Any]() for frame in _frames(table)}
         for attr, column in columns.items():
-            for values, cell in zip(keys.values(), self._cells(table, attr, column), strict=True):
+            for values, cell in zip(keys.values(), self.cells(table, attr, column), strict=True):
                 if cell is not None:
                     values[attr] = cell
         return [{"frame": frame, "values": keys[frame]} for frame in sorted(keys) if keys[frame]]
 
-    def _cells(self, table: Table, attr: str, column: str) -> list[Any]:
+    def cells(self, table: Table, attr: str, column: str) -> list[Any]:
         texts = [text.strip() for text in table.texts(column)]
         if not any(texts):
             raise Refusal("INVALID_DATA", f"{table.path.name} has nothing in column `{column}`.")

@@ -1,4 +1,5 @@
 import json
+import random
 import wave
 
 import pytest
@@ -148,6 +149,29 @@ def test_a_bad_import_adds_nothing(desk, tmp_path):
     for name, code in codes.items():
         assert desk.refused(IMPORT, path=str(tmp_path / name))["code"] == code
     assert desk.dump() == before
+
+
+def test_random_bytes_are_no_sheet_sound_or_movie(desk, tmp_path):
+    for suffix in ("csv", "xlsx", "wav", "mp4"):
+        (path := tmp_path / f"noise.{suffix}").write_bytes(random.Random(1).randbytes(4000))
+        assert desk.refused(IMPORT, path=str(path))["code"] == "UNREADABLE_FILE"
+    assert desk.artist("api.getAssetWindowLayers(false)") == ["compNode#1"]
+
+
+def test_a_sheet_gives_its_columns_and_first_rows(desk, tmp_path):
+    rows = "".join(f"Zoë {n};{n},5\n" for n in range(9))
+    (path := tmp_path / "prices.csv").write_text(f"name;price\n{rows}", encoding="utf-8-sig")
+    sheet = desk.ok(IMPORT, path=str(path)).data
+    assert (sheet["columns"], sheet["row_count"]) == (["name", "price"], 9)
+    assert sheet["rows"] == [[f"Zoë {n}", f"{n},5"] for n in range(5)]
+
+
+def test_an_edited_image_is_read_again(desk, tmp_path):
+    for colour in ((0, 0, 255), (255, 0, 0)):
+        Image.new("RGB", (400, 400), colour).save(tmp_path / "logo.png")
+        desk.ok(IMPORT, path=str(tmp_path / "logo.png"))
+        with Image.open(desk.ok("cavalry_render_frame", scale=0.1).data["path"]) as frame:
+            assert frame.getpixel((96, 54))[:3] == colour
 
 
 @pytest.mark.parametrize("native", ["loadAsset", "addAssetToComp"])

@@ -101,3 +101,39 @@ def test_a_script_that_names_the_suffix_finds_its_picture(open_desk, tmp_path):
     code = f"api.renderPNGFrame({path}, 10); api.filePathExists({path})"
     assert open_desk().script(code).text == "true"
     assert [file.name for file in tmp_path.glob("x.*")] == ["x.png"]
+
+
+@pytest.mark.parametrize("fill", ["#fff", "#000", "#858585"])
+def test_what_is_on_a_clear_comp_can_be_seen_whatever_its_colour(desk, fill):
+    desk.edit(
+        {"op": "comp", "values": {"resolution": [200, 100], "backgroundColor": "#fff0"}},
+        {"op": "create", "type": "textShape", "values": {"text": "Hi", "fill": fill}},
+    )
+    frame = desk.ok(FRAME, scale=1)
+    for seen in (picture(frame), picture(desk.ok(SHEET, count=1)).crop((8, 8, 208, 108))):
+        darkest, lightest = seen.convert("L").getextrema()
+        assert lightest - darkest > 60
+    with Image.open(frame.data["path"]) as on_disk:
+        assert on_disk.getpixel((0, 0))[3] == 0 and "backdrop" in frame.data
+
+
+def test_one_layer_is_shown_alone_and_the_artists_solo_comes_back(desk):
+    desk.prepare(CROSSING + "var dot = api.primitive('ellipse', 'Dot'); api.select([])")
+    before = desk.dump()
+
+    def shows(**arguments):
+        seen = picture(desk.ok(FRAME, scale=1, **arguments))
+        return [seen.getpixel((x, 100)) != WHITE for x in (50, 200)]
+
+    assert [shows(layer="Box"), shows(layer="Dot"), shows()] == [[1, 0], [0, 1], [1, 1]]
+    desk.artist("api.soloLayers([dot])")
+    assert [shows(layer="Box"), shows()] == [[1, 0], [0, 1]]
+    assert desk.dump() == before
+    assert desk.refused(FRAME, layer="Bax")["candidates"] == ["Box"]
+
+
+def test_an_onion_skin_shows_earlier_frames_fainter(desk):
+    desk.prepare(CROSSING)
+    skin = picture(desk.ok(SHEET, count=3, onion=True))
+    first, middle, last, between = (skin.getpixel((8 + x, 108)) for x in (50, 200, 350, 125))
+    assert (last, between) == (RED, WHITE) and RED < middle < first < WHITE

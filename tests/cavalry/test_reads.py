@@ -198,3 +198,10 @@ def test_a_slow_easing_is_named_only_on_evidence(open_desk):
     desk.cavalry.kill()
     desk.studio.cavalry("--switch", "version=2.8.0").artist(move)
     assert first() == {"easing": "SlowOut"}
+
+
+def test_a_pattern_that_would_fill_the_memory_is_refused_with_the_limit(desk):
+    for repeat in ("+", "{1,}"):
+        pattern = "(?:" * 20 + "a" + f"){repeat}" * 20
+        assert "10,000" in desk.refused("cavalry_api_search", pattern=pattern)["message"]
+    assert desk.ok("cavalry_api_search", pattern="^(get|set)+(Key\\w+)+$").data["functions"]

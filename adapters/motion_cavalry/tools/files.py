@@ -1,5 +1,8 @@
 """Scene files, and files brought into a scene."""
 
+import os
+import re
+from pathlib import Path
 from typing import Any, Literal
 
 from motion_broker.base.errors import Refusal
@@ -7,6 +10,7 @@ from motion_broker.base.home import Home
 from motion_broker.base.paths import PathText
 from motion_broker.tools.declaration import Write
 from motion_cavalry.arguments import PATHS
+from motion_cavalry.spreadsheets import describe_sheet
 
 _ASSET_SUFFIXES = {
     "image": ".png .jpg .jpeg .webp .gif .psd .exr",
@@ -16,10 +20,23 @@ _ASSET_SUFFIXES = {
     "spreadsheet": ".csv .xlsx",
 }
 _KINDS = {suffix: kind for kind, known in _ASSET_SUFFIXES.items() for suffix in known.split()}
+# How sounds and movies begin. They are too large for the host, which can only read a file whole.
+_MEDIA_START = re.compile(
+    rb"RIFF|RF64|BW64|FORM|caff|ID3|ADIF|\xff[\xe0-\xff]|\x1a\x45\xdf\xa3|\0{8}"
+    rb"|.{4}(ftyp|moov|mdat|free|skip|wide|pnot)",
+    re.DOTALL,
+)
+
+
+def _require_media(path: Path, kind: str) -> None:
+    with path.open("rb") as file:
+        if not _MEDIA_START.match(file.read(8)):
+            message = f"{path} holds no {kind} that Cavalry reads. Export it again."
+            raise Refusal("UNREADABLE_FILE", message)
 
 
 class CavalryImport(Write):
-    """Import an image, SVG, audio, movie or spreadsheet file."""
+    """Import an image, SVG, audio, movie or spreadsheet file. A CSV gives its first rows."""
 
     title = "Import a file into Cavalry"
     edit_kind = "untyped"
@@ -37,7 +54,12 @@ class CavalryImport(Write):
         kind = _KINDS[PATHS.require_suffix("path", path, known)]
         if self.sequence and kind != "image":
             raise Refusal("INVALID_PARAMS", f"Only images form a sequence; {path.name} is not one.")
-        return arguments | {"path": path.as_posix(), "kind": kind}
+        arguments = arguments | {"path": path.as_posix(), "kind": kind}
+        if not (os.path.isfile(path) and os.access(path, os.R_OK) and os.path.getsize(path)):
+            return arguments
+        if kind in ("audio", "movie"):
+            _require_media(path, kind)
+        return arguments | ({"sheet": describe_sheet(path)} if kind == "spreadsheet" else {})
 
 
 class CavalryOpenScene(Write):

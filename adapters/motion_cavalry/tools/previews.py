@@ -24,6 +24,7 @@ class CavalryRenderFrame(Read):
     scale: float = _DEFAULT_SCALE
     frame: int | None = None
     comp: str | None = None
+    layer: Annotated[str, Meta(description="Show only this one")] | None = None
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         scale = min(max(self.scale or _DEFAULT_SCALE, 0.1), 2)
@@ -41,6 +42,7 @@ class CavalryContactSheet(Read):
     frames: Annotated[list[int], Meta(min_length=1, max_length=_MOST_TILES)] | None = None
     count: Annotated[int, Meta(ge=1, le=_MOST_TILES)] = 9
     comp: str | None = None
+    onion: Annotated[bool, Meta(description="Overlay the frames")] = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         return arguments | {"path": new_preview_path(home).as_posix()}
@@ -48,7 +50,7 @@ class CavalryContactSheet(Read):
     async def present(self, result: dict[str, Any], receipt: Receipt) -> Reply:
         facts = {name: fact for name, fact in result.items() if name != "tiles"}
         try:
-            await anyio.to_thread.run_sync(_compose, result)
+            await anyio.to_thread.run_sync(_compose, result, self.onion)
         except OSError as error:
             fault = ErrorInfo("RENDER_FAILED", f"Render failed: the sheet was not made ({error}).")
             answer = Answer(State.READ_FAILED, error=fault)
@@ -56,8 +58,8 @@ class CavalryContactSheet(Read):
         return await picture_reply("cavalry_contact_sheet", Path(result["path"]), facts, receipt)
 
 
-def _compose(result: dict[str, Any]) -> None:
+def _compose(result: dict[str, Any], onion: bool) -> None:
     from motion_cavalry.contact_sheet import compose  # Pillow would slow the server's start.
 
     tiles = [Path(tile) for tile in result["tiles"]]
-    compose(tiles, result["frames"], result["columns"], Path(result["path"]))
+    compose(tiles, result["frames"], result["columns"], Path(result["path"]), onion=onion)

@@ -64,10 +64,16 @@ def signatures() -> dict[str, str]:
 def _compile(pattern: str) -> "regex.Pattern[str]":
     import regex
 
-    # Compiling unrolls counted repeats, and has no timeout.
-    counts = (max(int(count), 1) for count in regex.findall(r"\{\s*(\d+)", pattern))
-    if math.prod(counts) > _MOST_REPEATS:
-        raise Refusal("INVALID_PARAMS", "`pattern` has too many counted repeats. Simplify it.")
+    # Compiling has no timeout. It copies what is repeated once for each time that it must match,
+    # and once more if it may match more often, so each repeated group can double the whole.
+    counted = regex.findall(r"\{\s*(\d+)\s*(,?)", pattern)
+    copies = math.prod(max(int(least) + bool(more), 1) for least, more in counted)
+    if copies * 2 ** min(pattern.count("("), pattern.count("+")) > _MOST_REPEATS:
+        raise Refusal(
+            "INVALID_PARAMS",
+            "`pattern` has too many counted repeats or repeated groups. Multiplied together, with "
+            f"each (…)+ as 2, they may come to {_MOST_REPEATS:,}. Simplify it.",
+        )
     try:
         return regex.compile(pattern, regex.IGNORECASE)
     except (regex.error, RecursionError, ValueError) as error:

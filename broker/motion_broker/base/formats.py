@@ -1,14 +1,17 @@
 """Whether a file is whole, by its format's structure. Only a little of a large file is read."""
 
+import hashlib
 import json
 import os
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 from xml.parsers import expat
 
 _FBX_END = bytes(120) + bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _FBX_TAKES_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 20
+_WEBM_CLUSTER, _WEBM_HAS_ALPHA = bytes.fromhex("1f43b675"), bytes.fromhex("53c08101")
 
 
 def is_whole(path: str) -> bool | None:
@@ -20,6 +23,29 @@ def is_whole(path: str) -> bool | None:
             return size > 0 and (check(file, size) if check else None)
     except (FileNotFoundError, ValueError, IndexError, struct.error, expat.ExpatError):
         return False
+
+
+def lacks_alpha(path: str) -> bool:
+    """True only for a WebM that says so. No setting tells whether its encoder writes alpha."""
+    if not path.lower().endswith(".webm"):
+        return False
+    with open(path, "rb") as file:
+        return _WEBM_HAS_ALPHA not in file.read(_BLOCK_BYTES).partition(_WEBM_CLUSTER)[0]
+
+
+def content_digest(path: str) -> bytes:
+    """Of a whole file, but for a movie's header, which holds dates and random ids."""
+    suffix, digest = os.path.splitext(path)[1].lower(), hashlib.sha256()
+    with open(path, "rb") as file:
+        start, end = 0, os.fstat(file.fileno()).st_size
+        if suffix == ".webm":
+            start = max(file.read(_BLOCK_BYTES).find(_WEBM_CLUSTER), 0)
+        elif suffix in (".mp4", ".mov"):
+            start, end = next(span for kind, span in _boxes(file, end) if kind == b"mdat")
+        file.seek(start)
+        while block := file.read(min(end - file.tell(), _BLOCK_BYTES)):
+            digest.update(block)
+    return digest.digest()
 
 
 def _tail(file: BinaryIO, size: int, count: int) -> bytes:
@@ -67,17 +93,21 @@ def _gif(file: BinaryIO, _size: int) -> bool:
     return kind == b";"
 
 
-def _movie(file: BinaryIO, size: int) -> bool:
-    """An encoder writes the index, and the true length of the frames, last."""
-    kinds, end = set(), 0
+def _boxes(file: BinaryIO, size: int) -> Iterator[tuple[bytes, tuple[int, int]]]:
+    end = 0
     while end < size:
         file.seek(end)
         length, kind = struct.unpack(">I4s", file.read(8))
         if length == 1:
             [length] = struct.unpack(">Q", file.read(8))
-        kinds.add(kind)
-        end += max(length, 8) if length else size - end
-    return end == size and {b"moov", b"mdat"} <= kinds
+        start, end = end, end + (max(length, 8) if length else size - end)
+        yield kind, (start, end)
+
+
+def _movie(file: BinaryIO, size: int) -> bool:
+    """An encoder writes the index, and the true length of the frames, last."""
+    boxes = dict(_boxes(file, size))
+    return max(end for _, end in boxes.values()) == size and {b"moov", b"mdat"} <= boxes.keys()
 
 
 def _webm(file: BinaryIO, size: int) -> bool:
@@ -109,6 +139,7 @@ def _glb(file: BinaryIO, size: int) -> bool:
 
 _CHECKS: dict[str, Callable[[BinaryIO, int], bool]] = {
     ".cv": _json,
+    ".json": _json,
     ".svg": _xml,
     ".png": _png,
     ".jpg": _jpeg,

@@ -54,6 +54,10 @@ class Call:
         self.attempt: Attempt | None = None
         """The request that the call sent, once it has."""
         self.is_abandoned = False
+        self.is_cancelled = False
+        """Whether the caller asked to stop it. One that merely went away may still want it done."""
+        self.stage: Callable[[], str | None] = lambda: None
+        """Says how far the host has come, if it tells."""
         self._progress = progress
         self._waited_s = 0.0
         self._if_delivered: list[Callable[[], None]] = []
@@ -96,7 +100,7 @@ class Call:
             if self._progress is not None and not event.is_set() and left_s > _PROGRESS_S:
                 total_s = self._waited_s + left_s
                 self._waited_s += _PROGRESS_S
-                await self._progress(self._waited_s, total_s, f"Waiting for {host}")
+                await self._progress(self._waited_s, total_s, self.stage() or f"Waiting for {host}")
 
 
 @dataclass

@@ -19,8 +19,9 @@ from motion_broker.calls.lease_keeping import renew_or_refuse
 from motion_broker.calls.outcome_summaries import describe_outcome
 from motion_broker.calls.read import CANCELLED, Dispatch
 from motion_broker.calls.scene_guard import Switching, still_in_earlier_scene
+from motion_broker.hosts import outputs
 from motion_broker.hosts.attempt import Attempt
-from motion_broker.hosts.lifecycle import Custody
+from motion_broker.hosts.lifecycle import Custody, Phase
 from motion_broker.ledger import records, switches
 from motion_broker.ledger.admission import Admission, Intent, Verdict, admit
 from motion_broker.ledger.records import Sender, WriteRecord
@@ -152,6 +153,7 @@ class WriteDispatch(Dispatch):
         admission = self._admission
         note_missed = partial(self._context.outcomes.note_missed, attempt.id)
         self._call.on_abandon(note_missed)
+        self._follow_files(attempt, admission.record)
         try:
             await self._send_and_wait(attempt)
             if attempt.answer is not None and attempt.answer.focus != admission.expect:
@@ -162,6 +164,21 @@ class WriteDispatch(Dispatch):
         except Exception:
             note_missed()  # The caller gets an error of ours in place of the outcome.
             raise
+
+    def _follow_files(self, attempt: Attempt, write: WriteRecord) -> None:
+        """Lets the caller see how far a render has come, and the host that it was cancelled."""
+
+        def pass_on_cancel() -> None:
+            is_only_caller = attempt is self._call.attempt or attempt.custody is Custody.BROKER
+            is_under_way = attempt.phase in (Phase.POSTED, Phase.UNKNOWN)
+            if self._call.is_cancelled and is_only_caller and is_under_way:
+                attempt.was_chased = True
+                self._context.router.channel(write.host).mailbox.mark_cancelled(attempt.id)
+
+        if self._tool.makes_files:
+            self._call.stage = partial(outputs.progress_in, self._files_note(write))
+            if self._context.identity.answers_for(self._sender, write.sender):
+                self._call.on_abandon(pass_on_cancel)
 
     async def _repeat(self, admission: Admission) -> Reply | None:
         """Answer from an earlier write. None if that never started, or is outdated."""
@@ -174,9 +191,13 @@ class WriteDispatch(Dispatch):
         is_blind = verdict is Verdict.BLIND_RETRY
         if is_blind:
             self._withdraw_earlier(earlier, attempt, _SUPERSEDED)
+        self._follow_files(attempt, earlier)
         await self._call.wait(attempt.ended, self._ends, earlier.host)
         self._withdraw_earlier(earlier, attempt, self._timed_out())
         if _state_of(attempt) is State.NOT_STARTED and anyio.current_time() < self._ends:
+            return None
+        if _was_stopped(attempt) and anyio.current_time() < self._ends:
+            self._outdated[earlier.attempt] = {}
             return None
         if is_blind and (answer := attempt.answer) and await self._is_outdated(admission, answer):
             self._outdated[earlier.attempt] = answer.result
@@ -234,7 +255,9 @@ class WriteDispatch(Dispatch):
         *,
         moved_on: bool = False,
     ) -> Reply:
-        answer = attempt.answer or _still_running(self._tool, write, self._timeout_s)
+        answer = attempt.answer or _still_running(
+            self._tool, write, self._timeout_s, self._call.stage()
+        )
         if moved_on:
             answer = msgspec.structs.replace(answer, error=_already_applied(write, answer))
         if self._switching is not None and answer.state is State.COMPLETED:
@@ -257,6 +280,16 @@ def _state_of(attempt: Attempt) -> State:
     return attempt.answer.state if attempt.answer else State.UNKNOWN
 
 
+def _was_stopped(attempt: Attempt) -> bool:
+    """Whether a cancel ended it with nothing changed, so that its retry must finish the job."""
+    error = attempt.answer.error if attempt.answer else None
+    return (
+        _state_of(attempt) is State.ROLLED_BACK
+        and error is not None
+        and error.code == CANCELLED.code
+    )
+
+
 def _id_reused(earlier: WriteRecord, attempt: Attempt) -> Refusal:
     return Refusal(
         "REQUEST_ID_REUSED",
@@ -267,12 +300,12 @@ def _id_reused(earlier: WriteRecord, attempt: Attempt) -> Refusal:
     )
 
 
-def _still_running(tool: Write, write: WriteRecord, timeout_s: float) -> Answer:
+def _still_running(tool: Write, write: WriteRecord, timeout_s: float, stage: str | None) -> Answer:
     message = (
         f"Timeout: this write has not answered within {timeout_s:g} s, and may have been applied. "
         f'{tool.while_running} Call get_outcome with request_id "{write.request_id}" and wait_s '
         "to learn how it ends."
-    )
+    ) + (f" Now: {stage}." if stage else "")
     return Answer(State.UNKNOWN, error=ErrorInfo("WRITE_OUTCOME_UNKNOWN", message))
 
 

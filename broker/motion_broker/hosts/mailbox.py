@@ -131,9 +131,15 @@ class Mailbox:
         return None
 
     def mark_missed(self, attempt: str) -> None:
+        self._mark(f"{attempt}.missed")
+
+    def mark_cancelled(self, attempt: str) -> None:
+        self._mark(f"{attempt}.cancelled")
+
+    def _mark(self, name: str) -> None:
         for _ in range(_MARK_TRIES):
             with suppress(OSError, Refusal):
-                return self._with_folders(partial(files.mark, f"{self._marks}{attempt}.missed"))
+                return self._with_folders(partial(files.mark, f"{self._marks}{name}"))
         return None
 
     def unmark_missed(self, attempt: str) -> None:
@@ -161,6 +167,7 @@ class Mailbox:
         if was_chased:
             files.remove(f"{self._inbox}{attempt}.recall")
             files.remove(f"{self._results}{attempt}.recalled")
+            files.remove(f"{self._marks}{attempt}.cancelled")
         if made_files:
             files.remove(self.files_note(attempt))
             files.remove(self.verified_mark(attempt))

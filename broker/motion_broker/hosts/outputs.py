@@ -21,13 +21,14 @@ from msgspec import Struct
 
 from motion_broker.base import files
 from motion_broker.base.errors import Failure
-from motion_broker.base.formats import is_whole
+from motion_broker.base.formats import content_digest, is_whole, lacks_alpha
 from motion_broker.base.messages import Answer, ErrorInfo, State
 
 _RENAME_PATIENCE_S = 1.0
 """Windows denies a rename while a scanner has either file."""
 _LONGEST_SAVE_S = 120
 _CLOCK_SKEW_S = 60
+_TWINS_SHOWN = 6
 
 
 class Staged(Struct):
@@ -38,6 +39,9 @@ class Staged(Struct):
     """Of the failure, should a file not be whole."""
     also: str = ""
     """What else the write has changed, which a failure must then tell."""
+    versions: int = 1
+    """Into how many runs of equal length `moves` divides. They are meant to differ."""
+    needs_alpha: bool = False
     recipe: dict[str, Any] | None = None
     """For files that the host cannot make, and its link makes from what is in `folder`."""
 
@@ -51,6 +55,13 @@ class Note(Struct):
     scratch: str | None = None
     saving: str | None = None
     backup: str | None = None
+    progress: str | None = None
+
+
+def progress_in(note: str) -> str | None:
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode(files.read(note) or b"", type=Note).progress
+    return None
 
 
 def is_unfinished(answer: Answer, note: str) -> bool:
@@ -66,8 +77,8 @@ def finish(answer: Answer, note: str, verified_mark: str, make: Maker) -> Answer
         error = msgspec.structs.replace(answer.error, message=message)
         return msgspec.structs.replace(answer, error=error)
     result = dict(answer.result)
+    staged = msgspec.convert(result.pop("staged"), Staged)
     try:
-        staged = msgspec.convert(result.pop("staged"), Staged)
         if staged.recipe is not None and not os.path.exists(verified_mark):
             _make(make, staged, staged.recipe, verified_mark)
         _publish(staged, verified_mark)
@@ -76,6 +87,8 @@ def finish(answer: Answer, note: str, verified_mark: str, make: Maker) -> Answer
     except Failure as failure:
         error = ErrorInfo(failure.code, failure.message, failure.details)
         return msgspec.structs.replace(answer, state=State(failure.state), result={}, error=error)
+    with suppress(OSError):
+        _note_twins(staged, result)
     return msgspec.structs.replace(answer, result=result)
 
 
@@ -99,11 +112,30 @@ def _measure(paths: list[str]) -> dict[str, int]:
     return {"bytes": sum(each.st_size for each in found), "written_ms": newest // 10**6}
 
 
+def _note_twins(staged: Staged, result: dict[str, Any]) -> None:
+    if staged.versions < 2:
+        return
+    targets, each = [target for _, target in staged.moves], len(staged.moves) // staged.versions
+    alike: dict[tuple[bytes, ...], list[str]] = {}
+    for start in range(0, len(targets), each):
+        digests = tuple(map(content_digest, targets[start : start + each]))
+        alike.setdefault(digests, []).append(targets[start])
+    if twins := [paths for paths in alike.values() if len(paths) > 1]:
+        result["identical"] = [paths[:_TWINS_SHOWN] for paths in twins[:_TWINS_SHOWN]]
+        warning = (
+            f"{sum(map(len, twins))} versions are identical to another. Check that their rows "
+            "differ, and that the bound layers show on these frames."
+        )
+        result["warning"] = f"{warning} {result.get('warning', '')}".rstrip()
+
+
 def _publish(staged: Staged, verified_mark: str) -> None:
     try:
         _verify(staged, verified_mark)
         for source, target in staged.moves:
             _require_replaceable(source, target, staged.replace)
+        for folder in {os.path.dirname(target) for _, target in staged.moves}:
+            os.makedirs(folder, exist_ok=True)
         for source, target in staged.moves:
             _move(source, target)
     except OSError as error:
@@ -119,20 +151,27 @@ def _publish(staged: Staged, verified_mark: str) -> None:
 
 
 def _verify(staged: Staged, verified_mark: str) -> None:
-    torn = next((target for source, target in staged.moves if is_whole(source) is False), None)
-    if torn is None:
+    fault = next(filter(None, (_fault_in(staged, *move) for move in staged.moves)), None)
+    if fault is None:
         # So that the next broker takes a file that is gone for one that was moved.
         with suppress(OSError):
             files.mark(verified_mark)
     elif not os.path.exists(verified_mark):
         shutil.rmtree(staged.folder, ignore_errors=True)
-        message = (
-            f"The app wrote only part of {torn}, so its output was discarded and no file was "
-            "replaced. The disk is full, or the app was interrupted; its log may say which. "
-            f"{staged.also}"
-        )
         state = State.FAILED if staged.also else State.ROLLED_BACK
-        raise Failure(state, staged.code, message.rstrip())
+        raise Failure(state, staged.code, f"{fault} {staged.also}".rstrip())
+
+
+def _fault_in(staged: Staged, source: str, target: str) -> str | None:
+    discarded = "so its output was discarded and no file was replaced."
+    if is_whole(source) is False:
+        cause = "The disk is full, or the app was interrupted; its log may say which."
+        return f"The app wrote only part of {target}, {discarded} {cause}"
+    with suppress(FileNotFoundError):  # Another broker has moved it.
+        if staged.needs_alpha and lacks_alpha(source):
+            advice = "Use .mov, or set alpha to false."
+            return f"The app wrote {target} without alpha, {discarded} {advice}"
+    return None
 
 
 def _require_replaceable(source: str, target: str, replace: bool) -> None:

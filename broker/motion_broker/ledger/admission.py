@@ -46,7 +46,8 @@ class Intent(Struct, kw_only=True):
     host_is_up: bool
     arrived_at: float
     outdated: Container[str]
-    """Earlier attempts that it was found to repeat, but whose files no longer show the scene."""
+    """Earlier attempts that it was found to repeat, but that were cancelled, or whose files no
+    longer show the scene."""
 
 
 def admit(
@@ -59,7 +60,8 @@ def admit(
 
     if intent.gave_id:
         earlier = records.by_request_id(db, write.request_id)
-        if earlier is not None and earlier.state != State.NOT_STARTED:
+        is_spent = earlier is not None and earlier.attempt in intent.outdated
+        if earlier is not None and earlier.state != State.NOT_STARTED and not is_spent:
             repeats = (
                 earlier.fingerprint == write.fingerprint
                 and _same_scene(earlier, write, scene_id)

@@ -147,6 +147,7 @@ class Connection:
 
     def _cancel(self, request: str) -> None:
         if running := self._running.get(request):
+            running.call.is_cancelled = True
             running.abandon()
         elif replied := self._just_replied.pop(request, None):
             until, retractions = replied

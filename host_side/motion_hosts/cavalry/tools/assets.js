@@ -55,17 +55,21 @@ function importSvgAsShapes(path, comp) {
   return { type: "svg", comp, ...describeImported(layers) };
 }
 
-/** @typedef {{path: string, kind: string, comp?: string, mode: string, sequence: boolean}} ImportArguments */
+/** @typedef {{path: string, kind: string, comp?: string, mode: string, sequence: boolean, sheet?: object}} ImportArguments */
 
 /** @param {ImportArguments} args */
 function loadFile({ path, kind, comp, mode, sequence }) {
   const id = compOrActive(comp);
   if (mode === "shapes") return importSvgAsShapes(path, id);
+  const known = api.getAssetWindowLayers(false);
   const asset = api.loadAsset(path, sequence);
   if (!asset || !api.layerExists(asset)) {
     throw new Failure("failed", "IMPORT_FAILED", `Cavalry did not load ${path}. See its log window.`);
   }
-  const loaded = { asset, type: api.getAssetType(asset) };
+  // For a path that it knows, Cavalry gives the asset as it was when first read.
+  const isKnown = known.includes(asset);
+  if (isKnown) api.reloadAsset(asset);
+  const loaded = { asset, type: api.getAssetType(asset), ...(isKnown && { reloaded: true }) };
   // A spreadsheet has no picture or sound to place.
   if (mode === "asset" || kind === "spreadsheet") return { ...loaded, ...describeImported([]) };
   const layers = addAtTopLevel(id, () => [api.addAssetToComp(asset)].flat());
@@ -83,7 +87,7 @@ function importFile(args, context) {
   const { checkpoint } = takeCheckpoint(context, "before import");
   noteWork(context, false);
   deedOf(context).mayMakeLayers();
-  return { ...loadFile(args), checkpoint };
+  return { ...loadFile(args), ...args.sheet, checkpoint };
 }
 
 tool("cavalry_import", importFile);

@@ -77,8 +77,14 @@ export function copyWhole(source, target) {
 
 /**
  * Tells a broker what to clean up after a crash; see docs/mailbox.md.
- * @param {string} note @param {{scratch?: string, saving?: string, backup?: string | null}} doing
+ * @param {string} note @param {{scratch?: string, progress?: string, saving?: string, backup?: string | null}} doing
  */
 export function writeNote(note, doing) {
   return api.writeToFile(note, JSON.stringify(doing), true);
+}
+
+/** @param {string} path */
+export function removeTree(path) {
+  if (api.isDirectory(path)) api.listDirectoryPaths(path, true).forEach(removeTree);
+  api.deleteFilePath(path);
 }

@@ -1,37 +1,54 @@
-// Renders through the Render Queue, which reports nothing: only its files tell how it went.
+// Renders a comp, or one version of it for each row of a sheet.
 //
 // Cavalry writes into a new folder beside the target, and a broker moves the files once it has
 // found them all whole. So an old file never passes for a new one, a broken render replaces
 // nothing, and the names do not depend on Cavalry's numbering or on tokens in the file name.
 
 import { endBurst } from "./bursts.js";
+import { checkLoans, whileBorrowed } from "./delivery/borrowing.js";
+import { isCancelled, keepOutput, takeKeptOutput } from "./delivery/kept.js";
+import { droppedByLottie } from "./delivery/lottie.js";
+import { isDiskFull, renderedFiles, runRenderItem, watchSceneOf } from "./delivery/queue.js";
+import { loansOfRows } from "./delivery/versions.js";
 import { Failure, Refusal } from "./failures.js";
 import { compOrActive, frameRangeOf } from "./layers.js";
 import { watchLeftOut } from "./left_out.js";
 import { blameLicence, shrinkWarning } from "./licence.js";
-import { bytesIn, isSamePath, refuseToReplace, requireFolder, scratchBeside, splitPath, writeNote } from "./paths.js";
+import { bytesIn, refuseToReplace, removeTree, requireFolder, scratchBeside, splitPath, writeNote } from "./paths.js";
 import { tool } from "./registry.js";
 import { keepRenderedScene } from "./retries.js";
-import { shorten } from "./text.js";
+import { listed } from "./text.js";
 
 /** @import { Context } from "./context.js" */
+/** @import { Loan } from "./delivery/borrowing.js" */
+/** @import { RenderJob } from "./delivery/queue.js" */
+/** @import { Binding } from "./delivery/versions.js" */
 
 /**
  * @typedef {object} RenderArguments
  * @property {string} path
  * @property {string} format
  * @property {boolean} is_sequence
+ * @property {boolean} is_opaque Whether the format has no alpha.
  * @property {string} [comp]
  * @property {number} [start]
  * @property {number} [end]
  * @property {number} scale
  * @property {boolean} overwrite
+ * @property {boolean} [alpha]
+ * @property {string} [data]
+ * @property {Binding[]} [bind]
+ * @property {{row: number, path: string}[]} [versions]
+ * @property {string} [folder] The one that all versions are under.
  * @property {string} note
  * @property {{start: number, end: number, bytes: number, written_ms: number}} [earlier] The render that this repeats.
  */
 
-const CUSTOM_FRAME_RANGE = 2;
+/** @typedef {{row?: number, targets: string[], loans: Loan[]}} Version */
+
 const RENDERED_FILES_SHOWN = 20;
+const MOST_FRAMES_RENDERED = 1000000;
+const MOST_FILES_RENDERED = 100000;
 
 /** @param {string} comp @param {number | undefined} start @param {number | undefined} end */
 function chosenRange(comp, start, end) {
@@ -52,87 +69,18 @@ function sequencePaths(path, [start, end]) {
   return Array.from({ length: end - start + 1 }, (_, index) => `${folder}/${stem}.${number(start + index)}${suffix}`);
 }
 
-/**
- * @param {string} item @param {string} format @param {Record<string, string | number | boolean | number[]>} settings
- */
-function setUpRenderItem(item, format, settings) {
-  // A new item has the format that was last used, and maybe another project's folder.
-  api.setGenerator(item, "generator", format);
-  if (api.getCurrentGeneratorType(item, "generator") !== format) throw `it did not take the format ${format}`;
-  api.set(item, settings);
-  for (const [attr, wanted] of Object.entries(settings)) {
-    const value = api.get(item, attr);
-    const actual = Array.isArray(wanted) ? [value.x, value.y] : value;
-    const holds = typeof wanted === "number" ? Math.abs(actual - wanted) < 1e-3 : isSamePath(`${actual}`, `${wanted}`);
-    if (!holds) throw `it did not take the setting ${attr}`;
-  }
+/** @param {RenderArguments} args @param {number[]} range */
+function refuseEndless({ is_sequence, versions }, [start, end]) {
+  const frames = (end - start + 1) * (versions?.length ?? 1);
+  const most = is_sequence ? MOST_FILES_RENDERED : MOST_FRAMES_RENDERED;
+  if (frames <= most) return;
+  const message = `That is ${frames} frames, and the limit for this format is ${most}. Give start and end.`;
+  throw new Refusal("FRAME_OUT_OF_RANGE", message);
 }
 
-/**
- * Gives what went wrong, if anything, and the item if it could not be taken off the queue.
- * @param {string} comp @param {string} format @param {Record<string, string | number | boolean | number[]>} settings
- */
-function runRenderItem(comp, format, settings) {
-  let item = "";
-  let problem = null;
-  const uuid = api.get(comp, "uuid");
-  try {
-    item = api.addRenderQueueItem(comp);
-    if (!item) throw "it made no Render Queue item";
-    setUpRenderItem(item, format, settings);
-    // This blocks until the end. backgroundRender would not, but gives no sign of finishing.
-    api.render(item);
-  } catch (nativeError) {
-    problem = shorten(String(nativeError), 500);
-  }
-  // The app runs on during a render. In another scene, the item's id could be one of the artist's.
-  const isSameScene = api.layerExists(comp) && api.get(comp, "uuid") === uuid;
-  return { problem, leftover: item && isSameScene && !removeRenderItem(item) ? item : null };
-}
-
-/** @param {string} item */
-function removeRenderItem(item) {
-  try {
-    api.deleteLayer(item);
-  } catch {
-    return false;
-  }
-  return !api.layerExists(item);
-}
-
-/** @param {string} folder @returns {string[]} */
-function filesUnder(folder) {
-  return api.listDirectoryPaths(folder, true).flatMap((path) => (api.isDirectory(path) ? filesUnder(path) : [path]));
-}
-
-/** @param {string} path */
-function removeTree(path) {
-  if (api.isDirectory(path)) api.listDirectoryPaths(path, true).forEach(removeTree);
-  api.deleteFilePath(path);
-}
-
-/**
- * Gives the files of the wanted kind in the order of their frames.
- * @param {string} folder @param {string} suffix
- */
-function renderedFiles(folder, suffix) {
-  /** @param {string} text */
-  const kind = (text) => text.toLowerCase().replace("jpeg", "jpg");
-  /** @param {string} path */
-  const frame = (path) => Number(/[0-9]+$/.exec(splitPath(path).stem)?.[0]);
-  return filesUnder(folder)
-    .filter((path) => kind(splitPath(path).suffix) === kind(suffix) && api.getFileSize(path) > 0)
-    .map((path) => ({ path, frame: frame(path) }))
-    .sort((a, b) => a.frame - b.frame)
-    .map(({ path }) => path);
-}
-
-/** @param {string} folder */
-function isDiskFull(folder) {
-  const probe = `${folder}/room`;
-  const hasRoom = api.writeToFile(probe, "room", true) && api.readFromFile(probe) === "room";
-  api.deleteFilePath(probe);
-  return !hasRoom;
+/** Each version's files. @param {RenderArguments} args @param {number[]} range */
+function targetsOf({ path, is_sequence, versions }, range) {
+  return (versions ?? [{ path }]).map((version) => (is_sequence ? sequencePaths(version.path, range) : [version.path]));
 }
 
 /** @param {string[]} files */
@@ -144,52 +92,129 @@ function measureFiles(files) {
 }
 
 /** The files of the render that this one repeats, unless anyone has touched them. @param {RenderArguments} args */
-function earlierOutput({ path, is_sequence, earlier }) {
+function earlierOutput(args) {
+  const { earlier } = args;
   if (!earlier) return new Set();
-  const files = is_sequence ? sequencePaths(path, [earlier.start, earlier.end]) : [path];
+  const files = targetsOf(args, [earlier.start, earlier.end]).flat();
   const { bytes, written_ms } = measureFiles(files);
   return new Set(bytes === earlier.bytes && written_ms === earlier.written_ms ? files : []);
 }
 
+/** @param {RenderArguments} args @param {RenderJob} job @param {boolean} isClear @returns {Version[]} */
+function versionsOf(args, { comp, range }, isClear) {
+  const rows = args.versions?.map(({ row }) => row) ?? [];
+  const loans = loansOfRows(args.bind ?? [], rows);
+  const clearing = { op: "set", layer: comp, values: { "backgroundColor.a": 0 }, label: "alpha" };
+  return targetsOf(args, range).map((targets, index) => ({
+    row: rows[index],
+    targets,
+    loans: [...(loans[index] ?? []), ...(args.alpha && !isClear ? [clearing] : [])],
+  }));
+}
+
+/** @param {string} cause @param {string[]} leftovers */
+function renderFailure(cause, leftovers) {
+  const also = leftoverNote(leftovers);
+  const state = also ? "failed" : "rolled_back";
+  blameLicence(state, `Render failed, and no file was replaced. ${also}`.trim());
+  const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${also}`;
+  return new Failure(state, "RENDER_FAILED", message.trim());
+}
+
+/** @param {string[]} leftovers */
+function leftoverNote(leftovers) {
+  return leftovers.length > 0 ? `${listed(leftovers)} is still in the Render Queue; delete it.` : "";
+}
+
+/**
+ * Fills the scratch folder, but for the versions that it has already. After a cancel it stops early.
+ * @param {Version[]} versions @param {RenderJob} job @param {{scratch: string, done: number}} work
+ * @param {string} note @param {Context} context
+ */
+function* renderVersions(versions, job, { scratch, done }, note, context) {
+  const isSameScene = watchSceneOf(job.comp);
+  /** @type {string[]} */
+  const leftovers = [];
+  /** @type {string[][]} */
+  const outputs = [];
+  for (const [index, { row, targets, loans }] of versions.entries()) {
+    const folder = row === undefined ? scratch : `${scratch}/${index}`;
+    const isKept =
+      index < done && api.isDirectory(folder) && renderedFiles(folder, job.suffix).length === targets.length;
+    if (!isKept && index > 0 && isCancelled(note)) break;
+    if (!isSameScene()) throw renderFailure("the scene was closed meanwhile", leftovers);
+    const progress = row === undefined ? undefined : `Rendering version ${index + 1} of ${versions.length}`;
+    writeNote(note, { scratch, progress });
+    let problem = null;
+    try {
+      const run = isKept ? null : yield* whileBorrowed(loans, job.comp, context, () => runRenderItem(job, folder));
+      if (run?.leftover) leftovers.push(run.leftover);
+      problem = run?.problem;
+    } catch (error) {
+      // By a later row, the earlier ones have been set and taken back.
+      if (error instanceof Refusal && index > 0) error.answer.state = "rolled_back";
+      throw error;
+    }
+    const files = problem ? [] : renderedFiles(folder, job.suffix);
+    const shortfall = `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
+    // A full disk is not left to the broker, which might then never get this answer.
+    const cause = problem ?? (files.length !== targets.length ? shortfall : isDiskFull(scratch) && "the disk is full");
+    if (cause) throw renderFailure(row === undefined ? cause : `for row ${row}, ${cause}`, leftovers);
+    outputs.push(files);
+  }
+  return { outputs, also: leftoverNote(leftovers) };
+}
+
 /** @param {RenderArguments} args @param {Context} context */
-function renderToFiles(args, context) {
-  const { path, format, is_sequence, comp, start, end, scale, overwrite, note } = args;
+function* renderToFiles(args, context) {
+  const { path, format, comp, scale, overwrite, note, data, folder = splitPath(path).folder } = args;
   const startedMs = Date.now();
   const id = compOrActive(comp);
-  const range = chosenRange(id, start, end);
-  const targets = is_sequence ? sequencePaths(path, range) : [path];
+  const range = chosenRange(id, args.start, args.end);
+  refuseEndless(args, range);
+  const backgroundAlpha = api.get(id, "backgroundColor").a;
+  const wantsAlpha = args.alpha ?? backgroundAlpha < 255;
+  const suffix = format === "renderAPNG" ? ".png" : splitPath(path).suffix;
+  const job = { comp: id, format, suffix, range, scale, withAlpha: wantsAlpha && !args.is_opaque };
+  const versions = versionsOf(args, job, backgroundAlpha === 0);
+  for (const { loans } of versions) checkLoans(loans, context);
+  const targets = versions.flatMap((version) => version.targets);
   const own = earlierOutput(args);
   const notOwn = targets.filter((target) => !own.has(target));
   refuseToReplace(notOwn, overwrite);
+  const facts = {
+    ...(data && { versions: versions.length, data, data_ms: api.getFileModifiedDate(data) }),
+    ...(job.withAlpha && { alpha: true }),
+    ...(wantsAlpha &&
+      args.is_opaque && { warning: `A ${suffix} file has no alpha, so the clear background is filled.` }),
+    ...(format === "renderLottie" && { dropped: droppedByLottie(id) }),
+    ...shrinkWarning(id, scale),
+  };
   // No chore runs during a render, which can take minutes.
   endBurst(context);
-  const scratch = scratchBeside(path, "rendering");
+  const render = { path, recipe: JSON.stringify([job, args.versions, versions.map(({ loans }) => loans)]) };
+  const kept = takeKeptOutput(folder, render, targets, context);
+  const work = kept ?? { scratch: scratchBeside(`${folder}/`, "rendering"), done: 0 };
+  const { scratch } = work;
   requireFolder(scratch);
-  writeNote(note, { scratch });
   const leftOut = watchLeftOut();
-  const { problem, leftover } = runRenderItem(id, format, {
-    filePath: scratch,
-    fileName: "frame",
-    resolutionScale: scale * 100,
-    usePlaybackStep: false,
-    // In any other mode, frameRange reads back as it was set and is ignored.
-    frameRangeMode: CUSTOM_FRAME_RANGE,
-    frameRange: range,
-  });
-  const also = leftover ? `${leftover} is still in the Render Queue; delete it.` : "";
-  const files = renderedFiles(scratch, splitPath(path).suffix);
-  const shortfall = `it wrote ${files.length} of ${targets.length} files (cancelled, or a full disk)`;
-  // A full disk is not left to the broker, which might then never get this answer.
-  const cause = problem ?? (files.length !== targets.length ? shortfall : isDiskFull(scratch) && "the disk is full");
-  if (cause) {
+  let rendered;
+  try {
+    rendered = yield* renderVersions(versions, job, work, note, context);
+  } catch (error) {
     removeTree(scratch);
-    const message = `Render failed in Cavalry: ${cause}. No file was replaced. See its log window. ${also}`;
-    const state = leftover ? "failed" : "rolled_back";
-    blameLicence(state, `Render failed, and no file was replaced. ${also}`.trim());
-    throw new Failure(state, "RENDER_FAILED", message.trim());
+    throw error;
+  }
+  const { outputs, also } = rendered;
+  if (isCancelled(note)) {
+    keepOutput(scratch, { ...render, done: outputs.length });
+    api.deleteFilePath(note);
+    const what = data ? `${outputs.length} of ${versions.length} versions are` : "Its output is";
+    const message = `The render was cancelled, and replaced no file. ${what} kept in ${scratch}. Repeat the call to finish it, or delete that folder. ${also}`;
+    throw new Failure(also ? "failed" : "rolled_back", "CANCELLED", message.trim(), { leftover: scratch });
   }
   keepRenderedScene(note, startedMs, context);
-  const moves = files.map((file, index) => [file, targets[index]]);
+  const files = outputs.flat();
   return {
     comp: id,
     start: range[0],
@@ -198,9 +223,18 @@ function renderToFiles(args, context) {
     ...measureFiles(files),
     files: targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets,
     note: also || undefined,
-    ...shrinkWarning(id, scale),
+    ...facts,
+    ...(kept && { resumed: true }),
     ...leftOut(),
-    staged: { folder: scratch, moves, replace: overwrite || own.size > 0, code: "RENDER_FAILED", also },
+    staged: {
+      folder: scratch,
+      moves: files.map((file, index) => [file, targets[index]]),
+      replace: overwrite || own.size > 0,
+      code: "RENDER_FAILED",
+      also,
+      versions: versions.length,
+      needs_alpha: job.withAlpha,
+    },
   };
 }
 

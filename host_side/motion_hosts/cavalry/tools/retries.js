@@ -27,8 +27,9 @@ export function keepRenderedScene(note, startedMs, context) {
   if (exportScene(watchFile(context, "rendered.cv"))) api.writeToFile(label, renderLabel(note, context), true);
 }
 
-/** @param {{note: string}} args @param {Context} context */
-function isAsRendered({ note }, context) {
+/** @param {{note: string, earlier: {data?: string, data_ms?: number}}} args @param {Context} context */
+function isAsRendered({ note, earlier: { data, data_ms } }, context) {
+  if (data && api.getFileModifiedDate(data) !== data_ms) return { unchanged: false };
   const label = watchFile(context, "rendered.txt");
   const isKept = api.filePathExists(label) && api.readFromFile(label) === renderLabel(note, context);
   return { unchanged: isKept && matchesOpenScene(watchFile(context, "rendered.cv"), context) };

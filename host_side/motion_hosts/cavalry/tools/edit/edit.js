@@ -75,7 +75,7 @@ const PLANNERS = {
  * `label(index)` names an operation; `index` is null if none was under way.
  * @param {unknown} error @param {number | null} index @param {(index: number) => string} label @returns {ErrorInfo}
  */
-function errorOf(error, index, label) {
+export function errorOf(error, index, label) {
   const { code, message, details } =
     error instanceof Failure
       ? error.answer.error
@@ -85,7 +85,7 @@ function errorOf(error, index, label) {
 }
 
 /** @param {Transaction} tx @param {ErrorInfo} error @param {Context} context */
-function failedEdit(tx, { code, message, details }, context) {
+export function failedEdit(tx, { code, message, details }, context) {
   if (!tx.hasBegun) return new Refusal(code, message, details);
   const final = Object.entries({ deleted: tx.deleted, precomposed: tx.precomposed }).filter(
     ([, ids]) => ids.length > 0,
