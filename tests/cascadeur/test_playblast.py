@@ -4,9 +4,17 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
+from tests.sampling import sampled
+
 PLAYBLAST = "cascadeur_playblast"
 SMALL = {"size": [160, 90]}
 RIGHT_SIDE, PROP = (0xE0, 0x7F, 0x3A), (0x62, 0xAD, 0x88)
+FILMS = [
+    (".png", "three_quarter", 0, "frames"),
+    (".png", "front", 3, "frames"),
+    (".gif", "front", 0, "frames"),
+    (".gif", "artist", 0, "delays"),
+]
 REACH = {"op": "pose", "frame": 10, "roles": {"right_hand": {"at": [-45, 160, 15]}}}
 
 
@@ -96,29 +104,33 @@ def both(shared_cascadeur):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "camera"),
-    [(".png", "three_quarter"), pytest.param(".gif", "front", marks=pytest.mark.slow)],
+    ("suffix", "camera", "start", "timing"),
+    sampled(FILMS, FILMS[:1]),
 )
-def test_a_cavalry_graphic_follows_the_hand(both, shot, tmp_path, suffix, camera):
+def test_a_cavalry_graphic_follows_the_hand(both, shot, tmp_path, suffix, camera, start, timing):
     broker, table, size = both[1], str(tmp_path / "hand.csv"), [480, 270]
-    view = {"camera": camera, "size": size, "end": 10}
+    both[0].control("switch", name="gif_timing", value=timing)
+    view = {"camera": camera, "size": size, "start": start, "end": 10}
     shot.ok("cascadeur_edit", ops=[REACH])
     film = shot.ok(PLAYBLAST, path=str(tmp_path / f"shot{suffix}"), **view)
     shot.ok("cascadeur_get_motion", roles=["right_hand"], path=table, **view)
     broker.ok("cavalry_new_scene", discard_unsaved=True)
     comp = {"resolution": size, "fps": film["fps"], "endFrame": film["end"]}
     broker.ok("cavalry_edit", ops=[{"op": "comp", "values": comp}])
-    broker.ok("cavalry_import", path=film["path"], sequence=suffix == ".png")
+    [footage] = broker.ok("cavalry_import", path=film["path"], sequence=suffix == ".png").data[
+        "layers"
+    ]
     ring = {"generator.radius": 16, "fill": "none", "stroke": "#ff00ff", "stroke.width": 3}
     columns = {"position.x": "right_hand.x", "position.y": "right_hand.y"}
     ops = [
+        {"op": "set", "layer": footage, "values": {"timeOffset": start}},
         {"op": "create", "type": "ellipse", "name": "Ring", "values": ring},
         {"op": "key", "layer": "Ring", "file": table, "columns": columns},
     ]
     broker.ok("cavalry_edit", ops=ops)
     broker.ok("cavalry_render", path=str(tmp_path / "out.png"))
     centres = []
-    for frame in range(11):
+    for frame in range(start, 11):
         picture = pixels(tmp_path / f"out.{frame:05}.png")
         centres.append(centre := spots_of(picture, (255, 0, 255)).mean(axis=0))
         assert np.linalg.norm(spots_of(picture, RIGHT_SIDE) - centre, axis=1).min() < 1, frame

@@ -21,8 +21,8 @@ class Watch:
         """By trait and id, as `survey` reads it."""
         self.backlog: dict[str, Spans] = {}
         """By track, the frames that a read had no time for."""
-        self.is_first_copy = True
-        """Until the whole scene has been copied once."""
+        self.owes_baseline = False
+        """Whether `backlog` holds part of what an agent's get_changes is to compare with."""
         self.serial = 0
         self._viewers: dict[str, Viewer] = {}
 
@@ -37,7 +37,7 @@ class Watch:
         """The app has logged one of the artist's. It may miss any."""
         for known in self.tracks.values():
             known.fresh = []
-        for viewer in self._viewers.values() if self.is_first_copy and self.backlog else ():
+        for viewer in self._viewers.values() if self.owes_baseline else ():
             viewer.may_lack_news |= viewer.news is not None
 
     def known(self, track: Track) -> KnownTrack:

@@ -23,7 +23,7 @@ def get_changes(context: TabContext, offset: int = 0) -> Generator[None, None, R
         if viewer.may_lack_news:
             viewer.may_lack_news = False
             result["note"] = (
-                "The artist worked while this long clip was first being copied, so a change made "
+                "The artist worked while this long clip was being copied, so a change made "
                 "in those seconds may be missing. Read what you mean to edit."
             )
         viewer.listing = Wording(context.tab).entries(context.tab.watch.news_for(viewer))

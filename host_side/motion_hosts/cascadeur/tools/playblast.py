@@ -152,7 +152,7 @@ def _own_output(path: str, earlier: Result | None) -> set[str]:
 def _notes(path: str, frames: range, fps: float) -> list[str]:
     notes, file = [], Path(path)
     if frames[0]:
-        notes.append(f"To match a trajectory in Cavalry, delay the footage by {frames[0]} frames.")
+        notes.append(f"To match a trajectory in Cavalry, set its timeOffset to {frames[0]}.")
     if file.suffix.lower() == ".gif":
         return notes + [f"A GIF plays at {_FASTEST_GIF} fps at most."] * (fps > _FASTEST_GIF)
     numbered = re.compile(rf"{re.escape(file.stem)}\.(\d+){re.escape(file.suffix)}")

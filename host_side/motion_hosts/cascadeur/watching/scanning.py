@@ -110,7 +110,7 @@ def work_off_backlog(tabs: Tabs) -> bool:
         backlog, tab.watch.backlog = tab.watch.backlog, {}  # An error ends it.
         Scanner(tab).read_some(backlog, _IDLE_SLICE_S)
         tab.watch.backlog = backlog
-        tab.watch.is_first_copy &= bool(backlog) or not tab.watch.outline
+        tab.watch.owes_baseline &= bool(backlog)
     return tab is not None
 
 

@@ -31,8 +31,7 @@ def survey(
     watch.take_outline({**dict.fromkeys(watch.outline), **_outline(tab, tracks)}, by)
     todo = {watch.known(track).key: [(0, END)] for track in tracks}
     unreadable = yield from scan(context, todo, by, most)
-    watch.backlog = todo
-    watch.is_first_copy &= bool(todo)
+    watch.backlog, watch.owes_baseline = todo, any(todo.values())
     return unreadable
 
 
