@@ -1,5 +1,7 @@
 """What the broker adds to the hosts' guard and undo: which edit is meant, and what was heard."""
 
+import shutil
+
 import pytest
 
 from bench.harness.studio import until
@@ -105,6 +107,23 @@ def test_undoing_an_edit_in_a_scene_is_no_look_at_that_scene(studio):
     assert ends(broker, value.write(1), agent="other", request_id="theirs") == "completed"
     broker.ok("undo_edit", edit="theirs")
     assert ends(broker, value.write(2)) == "SCENE_MISMATCH"
+
+
+def test_an_edit_in_a_scene_that_has_gone_is_refused_with_the_way_on(studio):
+    value, broker = CavalryValue(studio), studio.local_broker()
+    assert ends(broker, value.write(1)) == "completed"
+    value.app.simulator.artist("api.newScene()")
+    ends(broker, ("cavalry_get_scene", {}))
+    refused = broker.call("undo_edit").error
+    assert refused["code"] == "SCENE_MISMATCH" and "no longer be undone" in refused["message"]
+
+
+def test_what_was_seen_outlasts_the_mailbox(studio):
+    value, broker = CavalryValue(studio, StallionAlone), studio.local_broker()
+    ends(broker, value.read)
+    value.artist_sets(7)
+    shutil.rmtree(studio.home / "mailbox", ignore_errors=True)
+    assert (ends(broker, value.write(1)), value.now()) == ("STALE_READ", 7)
 
 
 def test_a_script_s_delete_is_refused_with_its_checkpoint(studio):

@@ -130,7 +130,7 @@ def test_a_reply_that_was_missed_does_not_swallow_its_changes(watched):
 
 
 def test_a_scene_that_is_saved_in_another_layout_is_compared_too(watched):
-    [copy] = sorted(watched.studio.home.glob("mailbox/hosts/*/seen/*.cv"), key=getmtime)[-1:]
+    [copy] = sorted(watched.studio.home.glob("seen-cavalry-*/*.cv"), key=getmtime)[-1:]
     scene = json.loads(copy.read_bytes(), object_pairs_hook=lambda fields: dict(fields[::-1]))
     copy.write_text(json.dumps(scene, indent=2))
     watched.artist("api.set(dot, {opacity: 30})")
@@ -139,7 +139,7 @@ def test_a_scene_that_is_saved_in_another_layout_is_compared_too(watched):
 
 @pytest.mark.parametrize("damage", ["", '{"viewers": {"x": 5}, "nodes": ['])
 def test_a_damaged_record_stops_no_call(watched, damage):
-    for path in watched.studio.home.glob("mailbox/hosts/*/seen/*"):
+    for path in watched.studio.home.glob("seen-cavalry-*/*"):
         path.write_text(damage)
     watched.edit({"op": "set", "layer": "Dot", "values": {"opacity": 5}})
     assert "note" in watched.ok("get_changes").data

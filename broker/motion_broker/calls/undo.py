@@ -19,6 +19,10 @@ from motion_broker.tools.replies import Receipt, Reply
 
 _NO_TRACE = (State.NOT_STARTED, State.ROLLED_BACK)
 _OFFERED = 5
+_IF_SCENE_IS_GONE = (
+    "If the edit's scene has been closed or reopened since, it can no longer be undone. To undo "
+    "your latest edit in a scene that is open, pass that scene_id."
+)
 
 
 class Edits:
@@ -166,6 +170,8 @@ class UndoDispatch(WriteDispatch):
             sentence, undoable = await self._context.ledger.read(offer)
             answer.error.message += f" {sentence}"
             answer.error.details["undoable"] = undoable
+        elif answer.error is not None and answer.error.code == "SCENE_MISMATCH":
+            answer.error.message += f" {_IF_SCENE_IS_GONE}"
         return await super()._reply(answer, request_id, marks)
 
 

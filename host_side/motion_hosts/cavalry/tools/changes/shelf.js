@@ -1,4 +1,5 @@
-// Where the record of who saw and changed what is kept: JSON under a name, in the host's folder.
+// Where the record of who saw and changed what is kept: JSON under a name, in a folder of the
+// host's. That is outside the mailbox, which may be deleted at any time.
 // The resident script holds it in memory, up to a bound. A doorbell may lose its memory after any
 // request, so it reads and writes the files each time. A damaged file counts as missing.
 
@@ -13,8 +14,8 @@ const READ_TRIES = 10;
 
 export class Shelf {
   /** @param {Context} context */
-  constructor({ hostFolder, state, isResident }) {
-    this.folder = `${hostFolder}/seen`;
+  constructor({ home, hostFolder, state, isResident }) {
+    this.folder = `${home}/seen-${hostFolder.slice(hostFolder.lastIndexOf("/") + 1)}`;
     this.isLasting = isResident;
     /** @type {Held} */
     this.held = state.shelf ?? { items: new Map(), changed: new Set(), characters: 0 };
