@@ -55,10 +55,11 @@ class Section(NamedTuple):
 class Track:
     """A track as it is when first read. Make a new one after an edit."""
 
-    def __init__(self, scene: Any, track_id: Any) -> None:
+    def __init__(self, scene: Any, track_id: Any, given: Mapping[int, Section] = {}) -> None:
+        """The sections that are `given` are not read."""
         self.id = track_id
         self._scene = scene
-        self._sections: dict[int, Section] = {}
+        self._sections = dict(given)
         self.plan: dict[int, Section | None] = {}
         """How it differs from the app's track, if it comes from `planned`."""
 

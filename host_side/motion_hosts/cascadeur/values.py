@@ -5,6 +5,9 @@ from typing import Any
 
 from .failures import Refusal
 
+ANIMATED = 1
+"""The mode of data or a setting that has a value on each frame."""
+
 _SCALARS = (float, int, str, type(None))
 _SEQUENCES = (list, tuple, set)
 
@@ -34,4 +37,4 @@ def plain(value: Any) -> Any:
 
 
 def is_animated(data_viewer: Any, data_id: Any) -> bool:
-    return not data_id.is_null() and int(data_viewer.get_data(data_id).mode) == 1
+    return not data_id.is_null() and int(data_viewer.get_data(data_id).mode) == ANIMATED

@@ -1,6 +1,6 @@
 """One character's or object's animation as arrays, as earlier operations have left it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -22,8 +22,12 @@ from .turns import OPEN_TRANSACTION, Work, windows
 class Clip:
     """A row has one frame's authored values, in its subject's columns; the others are NaN."""
 
-    def __init__(self, scene: Any, subject: Subject, tracks: Mapping[str, Track]) -> None:
+    def __init__(
+        self, scene: Any, subject: Subject, tracks: Mapping[str, Track], idle: Collection[str] = ()
+    ) -> None:
+        """The edit cannot reach the `idle` tracks, so reads leave them out."""
         self.scene, self.subject = scene, subject
+        self._in_reach = subject.is_source & ~subject.skipped_columns(idle)
         self.tracks = {key: tracks[key] for key in subject.track_ids}
         """By id. A write replaces them."""
         self.known: dict[int, Values] = {}
@@ -109,7 +113,7 @@ class Clip:
 
     def read(self, frames: Iterable[int], columns: Cells | None = None) -> Work[Values]:
         """A row for each frame, or those `columns` of it. Past the clip's end, its last holds."""
-        columns = self.subject.is_source if columns is None else columns
+        columns = self._in_reach if columns is None else columns
         wanted = np.array(list(frames), np.intp).clip(max=self.count - 1)
         distinct, order = np.unique(wanted, return_inverse=True)
         rows = np.empty((len(distinct), self.subject.width), np.float32)

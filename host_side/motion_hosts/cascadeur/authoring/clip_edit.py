@@ -11,7 +11,7 @@ app's own in-betweens. What a write can reach is captured just before it. Only w
 of frames is split over several transactions, between which the app has its turns.
 """
 
-from collections.abc import Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -26,12 +26,12 @@ from ..editing.transaction import Edit
 from ..editing.writing import resize
 from ..failures import Failure, Mismatch, Refusal
 from ..frames import frame_count
+from ..motion.rotations import Array
 from ..native import interpolate, modify
 from ..recording.capture import Capture, Values, beyond_tolerance, capture, first_marked
 from ..recording.spans import Spans, frames_in, joined, spans_of
 from ..recording.subjects import Subject
 from ..rig.connections import connection_gaps
-from ..staleness.characters import note_refresh
 from ..tab import Grip
 from ..tracks import AI, FIXED, STEP, Track
 from .changes import Change, Plan
@@ -64,12 +64,18 @@ _IN_BETWEENS_KEPT = 300
 class ClipEdit(Edit):
     """`clip` is the character's, which is the first subject."""
 
-    def __init__(self, context: TabContext, label: str, subjects: list[Subject]) -> None:
+    def __init__(
+        self,
+        context: TabContext,
+        label: str,
+        subjects: list[Subject],
+        keyed: Collection[str] | None = None,
+    ) -> None:
         about = {"character_id": subjects[0].key}
-        super().__init__(context, label, subjects, [], about=about, resizes=True)
-        self.clips = {own.key: Clip(self.scene, own, self.tracks) for own in subjects}
+        super().__init__(context, label, subjects, [], keyed=keyed, about=about, resizes=True)
+        self.clips = {s.key: Clip(self.scene, s, self.tracks, self._idle_in(s)) for s in subjects}
         self.clip = self.clips[subjects[0].key]
-        self.before = super()._capture(self.tracks)
+        self.before = self._capture(self.tracks)
         self.trimmed: tuple[int, int] | None = None
         """After a trim or an import: the last frame, and the character's last key then."""
         self.posed: set[int] = set()
@@ -85,7 +91,7 @@ class ClipEdit(Edit):
         self._editors: tuple[Any, Any] = (None, None)
         self._left: list[Clip] = []
         """Once the artist has taken a step between our turns: the clips as of our last commit."""
-        self._read_after: list[Capture] = []
+        self._has_paused = False
         self._in_betweens: dict[Subject, dict[int, Values]] = {}
 
     def run(self, work: Work[T]) -> Generator[None, None, T]:
@@ -158,8 +164,9 @@ class ClipEdit(Edit):
                     self.intent.sections[key][frame] = section._replace(interpolation=STEP)
 
     def _protect_ai_intervals(self, clip: Clip, first: int, last: int) -> None:
+        count = clip.count
         for key, track in clip.tracks.items():
-            low, high = track.reach(first, clip.count)[0], track.reach(last, clip.count)[1]
+            low, high = track.reach(first, count)[0], track.reach(last, count)[1]
             for start in track.starts_within(low, max(high - 1, last)):
                 if track.section(start).interpolation == AI:
                     self.protected.setdefault(key, ai_refusal(track, start))
@@ -223,6 +230,7 @@ class ClipEdit(Edit):
             yield from self._next_turn()
 
     def _next_turn(self) -> Generator[None, None, None]:
+        self._has_paused = True
         with commands_in(self.scene) as commands:
             yield from self.context.tabs.next_turn(self.context.tab)
         if commands and not self._left:
@@ -240,17 +248,15 @@ class ClipEdit(Edit):
         if self.context.edit_phase is EditPhase.BEGUN:
             yield OPEN_TRANSACTION
             self._require_protected_unmoved()
-            noted = spans_of(sorted(frames_in(self.reshaped))[:_FRAMES_NOTED])
-            for subject in self.subjects:
-                note_refresh(subject, noted)
+            self._observe_refresh(spans_of(sorted(frames_in(self.reshaped))[:_FRAMES_NOTED]))
         return result
 
     def _reach_of(self, clip: Clip, plan: Plan, frames: list[int]) -> Spans:
         """The frames written, the keys near them, and intervals that are baked or cease to be."""
         first, last = frames[0], frames[-1]
-        reached = [(first, last)]
+        reached, count = [(first, last)], clip.count
         for key, track in clip.tracks.items():
-            low, high = track.reach(first, clip.count)[0], track.reach(last, clip.count)[1]
+            low, high = track.reach(first, count)[0], track.reach(last, count)[1]
             reached += ((start, start) for start in track.starts_within(low, high))
             is_curve = key in plan or track.starts_within(first, last)
             if clip is self.clip:
@@ -285,25 +291,40 @@ class ClipEdit(Edit):
         for window in windows(len(frames)):
             spans = spans_of(frames[window])
             for clip, own in zip(self.clips.values(), parts, strict=True):
-                found = capture(self.scene, clip.subject, spans, tracks=tracks)
+                given = self._just_read(clip, np.array(frames[window]))
+                idle = self._idle_in(clip.subject)
+                found = capture(
+                    self.scene, clip.subject, spans, tracks=tracks, idle=idle, given=given
+                )
                 rows = found.frames < count
                 own.append(replace(found, frames=found.frames[rows], values=found.values[rows]))
                 yield int(rows.sum())
         return parts
 
+    def _just_read(self, clip: Clip, frames: Array) -> Capture | None:
+        """What is known of those frames, while neither the edit nor the artist can have acted."""
+        if self._has_paused or self.context.edit_phase is not EditPhase.PREPARING:
+            return None
+        return clip.as_capture(frames, clip.recall(frames))
+
     def _read_all_back(self) -> Work[None]:
-        tracks = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
+        tracks = self.tracks_after = self._tracks_now()
         frames = sorted(frames_in(self.spans))
-        empty = [capture(self.scene, subject, [], tracks=tracks) for subject in self.subjects]
+        empty = [
+            capture(self.scene, own, [], tracks=tracks, idle=self._idle_in(own))
+            for own in self.subjects
+        ]
         parts = yield from self._captured(frames, tracks, frame_count(self.scene))
         if len(frames) > _LONG_WRITE and not self._left:
             for part in zip(*parts, strict=True):
                 self.guard.note_own(list(part), tracks)
                 yield len(part[0].frames)
-        self._read_after = [_merged([one, *own]) for one, own in zip(empty, parts, strict=True)]
+        self.after = [_merged([one, *own]) for one, own in zip(empty, parts, strict=True)]
 
-    def _capture(self, tracks: dict[str, Track]) -> list[Capture]:
-        return self._read_after
+    def _capture_after(self) -> None:
+        """The artist can have changed a key since the turn in which the readback began."""
+        if self._has_paused:
+            self.tracks_after = self._tracks_now()
 
     def _verify(self) -> None:
         for clip, after in zip(self.clips.values(), self.after, strict=True):

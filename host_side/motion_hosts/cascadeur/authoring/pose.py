@@ -69,6 +69,11 @@ def pose(
     return result
 
 
+def moves_only_points(op: Result) -> bool:
+    is_whole = op.get("rest") or op.get("from_frame") is not None
+    return bool(op.get("roles")) and not (op.get("hands") or is_whole)
+
+
 def _declare(edit: ClipEdit, frame: int, roles: dict[str, Result], sides: Iterable[str]) -> None:
     character = edit.clip.character
     for role, goal in roles.items():

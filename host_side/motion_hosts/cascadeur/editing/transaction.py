@@ -26,6 +26,8 @@ from dataclasses import replace
 from itertools import pairwise, product
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..context import EditPhase, TabContext
 from ..failures import Failure, Mismatch, Refusal, State
 from ..frames import frame_count
@@ -37,7 +39,7 @@ from ..recording.spans import Spans, joined, spans_of
 from ..recording.subjects import Subject
 from ..registry import handler
 from ..replies import Result, size
-from ..staleness.characters import note_refresh
+from ..staleness.characters import Refresh
 from ..tracks import Track
 from .comparison import Intent, SideEffects, check_sections
 from .gate import close_gate
@@ -136,6 +138,7 @@ class Edit:
         self._rollback: Rollback | None = None
         self._cause: Exception | None = None
         self._record = Record(self._about)
+        self._refreshes: dict[Subject, Refresh] = {}
 
     def require_unprotected(self, keys: Iterable[str | None]) -> None:
         for key in keys:
@@ -152,8 +155,8 @@ class Edit:
             apply(model, updater)
             self.guard.require_seen()
             self._require_protected_unmoved()
-            for subject in self.subjects if self.ends_interpolated else ():
-                note_refresh(subject, self.spans)
+            if self.ends_interpolated:
+                self._observe_refresh(self.spans)
 
         self._run([lambda: modify(self.scene, self.label, whole)], verify)
 
@@ -186,11 +189,30 @@ class Edit:
                 raise
             raise self._roll_back(cause) from cause
         self.context.edit_phase = EditPhase.VERIFIED
+        for subject, refresh in self._refreshes.items():
+            refresh.note(self.after[self.subjects.index(subject)])
         self.context.result_limit -= size(self.notes)
         self._record = self._as_record()
         self.snapshot_id = add_record(self.context, self._record)
         if self.snapshot_id is None:
             self.notes.append(_NO_RECORD)
+
+    def _observe_refresh(self, reach: Spans) -> None:
+        for subject, before in zip(self.subjects, self.before, strict=True):
+            if subject.character and reach:
+                with suppress(RuntimeError, Refusal):  # Its frames are then merely marked.
+                    untouched = self._untouched(subject, before)
+                    self._refreshes[subject] = Refresh(subject, reach, untouched)
+
+    def _untouched(self, subject: Subject, before: Capture) -> Capture:
+        """Without the tracks whose keys it plans, nor what it or the solver may set."""
+        planned = {key for key, own in self.intent.sections.items() if own}
+        ids = set().union(*self.intent.values.values())
+        columns = subject.is_point | subject.by_column([a.id in ids for a in subject.attributes])
+        rows = np.isin(before.frames, [*self.frames, *self.intent.values])
+        held = held_cells(subject, before, self.tracks) & subject.is_source
+        kept = before.only(held & ~np.outer(rows, columns))
+        return replace(kept, sections={k: s for k, s in kept.sections.items() if k not in planned})
 
     def _as_record(self) -> Record:
         before = self._without_in_betweens(self.before, self.tracks)
@@ -228,9 +250,12 @@ class Edit:
         starts = (self.tracks[key].starts_within(*span) for span in self.spans)
         return {(start + end) // 2 for own in starts for start, end in pairwise(own)}
 
+    def _idle_in(self, subject: Subject) -> set[str]:
+        return self._idle & subject.track_ids.keys() if subject.character else set()
+
     def _capture(self, tracks: dict[str, Track]) -> list[Capture]:
         def of(subject: Subject) -> Capture:
-            idle = self._idle & subject.track_ids.keys() if subject.character else ()
+            idle = self._idle_in(subject)
             return capture(
                 self.scene, subject, self.spans, self.frames, tracks, self._between, idle
             )
@@ -256,9 +281,15 @@ class Edit:
             moved = beyond_tolerance(subject, kept.values, reread(self.scene, subject, kept))
             self.require_unprotected(tracks[n] for n in subject.attribute_at[moved.any(axis=0)])
 
-    def _read_back(self) -> None:
-        self.tracks_after = {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
+    def _tracks_now(self) -> dict[str, Track]:
+        return {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
+
+    def _capture_after(self) -> None:
+        self.tracks_after = self._tracks_now()
         self.after = self._capture(self.tracks_after)
+
+    def _read_back(self) -> None:
+        self._capture_after()
         self._count_after = frame_count(self.scene)
         if self._count_after != self.frame_count and not self._resizes:
             raise Mismatch("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")

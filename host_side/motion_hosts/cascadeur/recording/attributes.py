@@ -14,7 +14,7 @@ import csc
 import numpy as np
 
 from ..nodes import Node
-from ..values import is_animated
+from ..values import ANIMATED
 
 LOCAL = ("local_position", "local_rotation", "local_scale")
 GLOBAL = ("global_position", "global_rotation")
@@ -107,13 +107,12 @@ def _scalars(node: Node, known: set[Any]) -> Iterator[Attribute]:
     data = node.scene.data_viewer()
     properties = cache(lambda: set(_properties(node)))
     for data_id in data.get_all_data_id(node.id):
-        if data_id not in known and is_animated(data, data_id):
+        if data_id not in known and int((found := data.get_data(data_id)).mode) == ANIMATED:
             kind = SCALARS.get(type(data.get_data_value(data_id, 0)))
             if kind and (kind is not SCALARS[float] or data_id in properties()):
-                name = data.get_data(data_id).name
-                yield Attribute(node, name, data_id, data_id.to_string(), kind)
+                yield Attribute(node, found.name, data_id, data_id.to_string(), kind)
     for setting_id in data.get_all_settings_id(node.id):
-        if int((setting := data.get_setting(setting_id)).mode) == 1:
+        if int((setting := data.get_setting(setting_id)).mode) == ANIMATED:
             kind = SCALARS[type(data.get_setting_value(setting_id, 0))]
             key = setting_id.to_string()
             yield Attribute(node, setting.name, setting_id, key, kind, is_setting=True)

@@ -95,12 +95,13 @@ def capture(
     tracks: Mapping[str, Track] | None = None,
     between: Mapping[str, Collection[int]] | None = None,
     idle: Collection[str] = (),
+    given: Capture | None = None,
 ) -> Capture:
     """The sections in `spans`, and the authored values on their keys and baked frames.
 
     On the frames in `also` everything is read, and on those that `between` gives for a track, its
     authored values. Only these can be stale. `tracks` are the subject's as they are now, if the
-    caller has them; others may be among them.
+    caller has them; others may be among them. Values that are `given` are not read again.
     """
     known = tracks or subject.read_tracks(scene)
     tracks = {key: known[key] for key in subject.track_ids}
@@ -114,12 +115,18 @@ def capture(
     to_read[None] = sorted(set(whole).union(*to_read.values()))  # For an object on no track.
     frames = np.array(to_read[None], np.intp)
     values = np.full((len(frames), subject.width), np.nan, np.float32)
-    data = scene.data_viewer()
+    data, at_hand = scene.data_viewer(), given and given.rows(frames)
     for group in subject.groups:
-        if group.is_skipped(idle):
+        own = to_read[group.track] if group.attributes[0].is_source else whole
+        if not own or group.is_skipped(idle):
             continue
-        if own := to_read[group.track] if group.attributes[0].is_source else whole:
-            values[frames.searchsorted(own)[:, None], group.columns] = _read(data, group, own)
+        rows = frames.searchsorted(own)[:, None]
+        if at_hand is not None:
+            values[rows, group.columns] = found = at_hand[rows, group.columns]
+            rows = rows[np.isnan(found).any(axis=1)]
+            own = frames[rows[:, 0]].tolist()
+        if own:
+            values[rows, group.columns] = _read(data, group, own)
     if where := first_marked(subject, frames, np.isinf(values)):
         raise Refusal("NONFINITE_HOST_DATA", f"The pose of {where} is not finite. Repair it first.")
     sections = _sections(tracks, spans)

@@ -12,7 +12,7 @@ from ..authoring.clip_edit import ClipEdit
 from ..authoring.copying import copy, excerpt_of_other_tab
 from ..authoring.cycles import loop, repeat
 from ..authoring.keys import keys, named_tracks
-from ..authoring.pose import pose
+from ..authoring.pose import moves_only_points, pose
 from ..authoring.timing import retime, trim
 from ..authoring.turns import Work
 from ..context import TabContext
@@ -43,7 +43,8 @@ def cascadeur_edit(
     context: TabContext, ops: list[Result], character_id: str | None = None
 ) -> Generator[None, None, Result]:
     character = context.tab.only_character(character_id)
-    edit = ClipEdit(context, "Edit", _subjects(context, character_subject(character), ops))
+    subjects = _subjects(context, character_subject(character), ops)
+    edit = ClipEdit(context, "Edit", subjects, _tracks_in_reach(subjects, ops))
     done = yield from edit.run(_all_of(edit, ops))
     edit.notes[:] = [note[:_NOTE_LENGTH] for note in edit.notes]
     result: Result = {
@@ -79,6 +80,14 @@ def _subjects(context: TabContext, character: Subject, ops: list[Result]) -> lis
         *(subjects_by_key(tab.rigs, held).values() if held else ()),
     ]
     return [character, *{own.key: own for own in others if own.key != character.key}.values()]
+
+
+def _tracks_in_reach(subjects: list[Subject], ops: list[Result]) -> set[str] | None:
+    """None for all. Poses by roles alone leave those without a Point, such as the fingers'."""
+    if not all(op["op"] == "pose" and moves_only_points(op) for op in ops):
+        return None
+    others = (key for own in subjects[1:] for key in own.track_ids)
+    return {*filter(None, subjects[0].point_tracks), *others}
 
 
 def _all_of(edit: ClipEdit, ops: list[Result]) -> Work[list[Result]]:
