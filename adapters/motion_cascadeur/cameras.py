@@ -8,7 +8,7 @@ View = Literal["front", "back", "left", "right", "top", "three_quarter"]
 FixedCamera = Literal[View, "artist"]
 Size = Annotated[
     list[Annotated[int, Meta(ge=64, le=4096)]],
-    Meta(min_length=2, max_length=2, description="[width, height] in pixels"),
+    Meta(min_length=2, max_length=2),
 ]
 
 # From the subject to the camera. A character at rest faces +Z, with its left at +X.

@@ -13,6 +13,7 @@ from motion_broker.base.paths import PathText
 from motion_cavalry.arguments import LAST_FRAME, Frame
 
 Name = Annotated[str, Meta(min_length=1)]
+Pixels = Annotated[int, Meta(ge=1, le=100_000)]
 
 
 class Operation(
@@ -74,9 +75,7 @@ class Operation(
     start: Frame | None = None
     end: Frame | None = None
     what: Literal["color", "font", "text"] | None = None
-    resolution: (
-        Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=2, max_length=2)] | None
-    ) = None
+    resolution: Annotated[list[Pixels], Meta(min_length=2, max_length=2)] | None = None
 
 
 class Fields(NamedTuple):

@@ -32,11 +32,11 @@ EXAMPLES = (
 
 _OPERATIONS = {
     "ops": " ".join(f"{name}({fields})" for name, fields in FIELDS.items()).replace(", ", ","),
-    "ops.op": f"Examples: {to_json([one for one in EXAMPLES if one['op'] in FIELDS])}",
+    "ops.op": f"Examples: {to_json(EXAMPLES)}",
     "ops.type": "A primitive (rectangle, ellipse, star...), path, layer type (textShape, group, "
     "duplicator, random...) or distribution",
     "ops.name": "New name",
-    "ops.parent": "Layer; none is the top level",
+    "ops.parent": "Layer; default top level",
     "keepLocal": "Keep values, not place",
     "values": "Attribute path to value",
     "ops.frame": "Frame number",
@@ -63,19 +63,19 @@ _OPERATIONS = {
     "by": "Frames to shift",
     "ops.scale": "2 is twice as long",
     "what": "Kind to swap everywhere",
-    "resolution": "The copy's [width, height], px",
+    "resolution": "[width, height], px",
 }
 
 ARGUMENTS = {
     **_OPERATIONS,
-    "comp": "Default: the active comp",
+    "comp": "Default: active comp",
     "layer": "Id or unique name",
     "attr": "Attribute path",
     "frame": "Default: the playhead's frame",
     "start": "First frame",
     "end": "Last frame",
     "path": "Absolute file path",
-    "overwrite": "Replace an existing file",
+    "overwrite": "Replace a file",
     "discard_unsaved": "Drop unsaved changes",
     "scale": "Times the comp's size",
     # Reading and looking
@@ -91,6 +91,8 @@ ARGUMENTS = {
     "value": "The dropdown's number",
     "loop": "It must loop without a jump",
     "cavalry_render_frame.scale": "Times the comp's size, 0.1 to 2",
+    "cavalry_render_frame.layer": "Show only this one",
+    "onion": "Overlay the frames",
     "frames": "Frame numbers",
     "count": "Or this many, spread evenly",
     "topic": "None lists them",

@@ -55,8 +55,8 @@ class SaveSceneCopy(TabWrite):
 
 
 class CascadeurSaveScene(TabWrite):
-    """Save a Cascadeur scene to its file, or as path, to which its tab then belongs. Replacing a
-    file that was never the tab's, or that someone else has changed, needs overwrite."""
+    """Save a Cascadeur scene to its file, or as path, to which its tab then belongs. A file that
+    someone else has changed needs overwrite."""
 
     title = "Save the Cascadeur scene"
     only_saves = True
@@ -101,8 +101,8 @@ class _Export(TabWrite, kw_only=True):
 class FbxOptions(Struct, forbid_unknown_fields=True):
     start_frame: int = 0
     end_frame: int | None = None
-    include_animation: Annotated[bool, Meta(description="false: only the first frame")] = True
-    include_skeleton: Annotated[bool, Meta(description="false: animation only, no meshes")] = True
+    include_animation: bool = True
+    include_skeleton: bool = True
 
     def __post_init__(self) -> None:
         if not (self.include_animation or self.include_skeleton):
@@ -121,9 +121,7 @@ class FbxClip(Struct, forbid_unknown_fields=True):
 
 
 class ExportFbx(_Export, kw_only=True):
-    """Export a Cascadeur scene, or one character, as FBX (Blender needs binary). Each of `clips`
-    becomes a file, hero.fbx as hero_NAME.fbx. `source_copy_path` first saves a copy. To replace a
-    file, pass its `expected_sha256`."""
+    """Export a Cascadeur scene, or one character, as FBX."""
 
     title = "Export FBX"
     suffix = ".fbx"

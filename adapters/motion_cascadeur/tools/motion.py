@@ -11,8 +11,6 @@ from motion_cascadeur.cameras import FixedCamera, Size, with_fixed_camera
 from motion_cascadeur.character_arguments import CharacterId, Roles, require_roles
 from motion_cascadeur.file_arguments import PATHS, output_file
 
-_End = Annotated[int, Meta(ge=0, description="last frame; default: the clip's")]
-
 
 def _require_range(start: int, end: int | None) -> None:
     if end is not None and end < start:
@@ -31,8 +29,8 @@ class CascadeurGetMotion(TabRead):
     objects: Annotated[list[Name], Meta(max_length=50)] | None = None
     character_id: CharacterId | None = None
     start: Frame = 0
-    end: _End | None = None
-    step: Annotated[int, Meta(ge=1, description="frames between samples")] | None = None
+    end: Frame | None = None
+    step: Annotated[int, Meta(ge=1)] | None = None
     camera: FixedCamera | None = None
     size: Size | None = None
     path: PathText | None = None
@@ -64,7 +62,7 @@ class CascadeurPlayblast(TabWrite):
     size: Size | None = None
     source: Literal["joints", "viewport"] = "joints"
     start: Frame = 0
-    end: _End | None = None
+    end: Frame | None = None
     overwrite: bool = False
 
     def __post_init__(self) -> None:

@@ -13,23 +13,17 @@ MOST_OPERATIONS = 50_000
 
 
 class CavalryEdit(Write):
-    """Build, animate and revise a Cavalry scene. The ops run in order; if one fails, all are
-    undone. Give a layer's id, its unique name, or a name from an earlier op. create's type is a
-    primitive (rectangle, ellipse, star...) or a layer type (textShape, group, duplicator,
-    random...). values maps attribute paths to values: {"position": [0, 90], "scale": 2, "rotation":
-    45, "fill": "#ff8800", "stroke.width": 3, "blendMode": "Screen", "generator.radius": 40,
-    "generator.dimensions": [600, 90], "text": "Hi", "fontSize": 48, "font": "Lato Bold", "inFrame":
-    10}. The origin is the comp's centre, +y is up, opacity is 0-100. easing shapes the move that
-    starts at that key: SlowOut, SlowInSlowOut, SpringOut, BounceOut, Step, cubic-bezier(a,b,c,d)...
-    Connecting to a list (shapes, deformers, filters, masks) appends. expression is ExprTk on a
-    connected attribute. generator swaps a primitive or distribution. The comp op makes (name) or
-    picks (comp) a comp and leaves it active; with only values (resolution, fps, endFrame) it sets
-    the active one. Type path takes "d": SVG path data (y down). fill and stroke take CSS gradients,
-    "filter": "blur(8px) drop-shadow(0 4px 9px #0008)", "trim": [0, 50]; all can be keyed. columns
-    maps attribute to CSV column. order's to is front or back. mask's mode: intersect, subtract,
-    alpha. stagger brings a text in from values (position, opacity, scale). retime's by is in
-    frames; scale 2 takes twice as long. reframe makes a copy. Deletes and precomposing happen
-    last."""
+    """Build, animate, wire and revise a Cavalry scene in one call. The ops run in order and are
+    read back; if one fails, all are undone. A name from an earlier op can be used. values:
+    {"position": [0, 90], "scale": 2, "rotation": 45, "fill": "#ff8800", "stroke.width": 3,
+    "blendMode": "Screen", "generator.radius": 40, "generator.dimensions": [600, 90], "text": "Hi",
+    "fontSize": 48, "autoWidth": true, "font": "Lato Bold", "inFrame": 10}. Units are px and
+    degrees; the origin is the comp's centre, +y is up, opacity is 0-100. The comp op makes (name)
+    or picks (comp) a comp and leaves it active; with only values (resolution, fps, endFrame) it
+    sets the active one. Type path takes "d": SVG path data (y down). fill and stroke take CSS
+    gradients, "filter": "blur(8px) drop-shadow(0 4px 9px #0008)", "trim": [0, 50]; all can be
+    keyed. stagger brings a text in from values (position, opacity, scale). reframe copies a comp in
+    another size. Deletes and precomposing happen last."""
 
     title = "Edit the Cavalry scene"
     edit_kind = "typed"

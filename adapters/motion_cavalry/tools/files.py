@@ -78,8 +78,7 @@ class CavalryOpenScene(Write):
 
 
 class CavalrySaveScene(Write):
-    """Save the scene to its file, or as path. Replacing another file, or one that someone
-    else has changed, needs overwrite."""
+    """Save the scene to its file, or as path. One that someone else has changed needs overwrite."""
 
     title = "Save the Cavalry scene"
     only_saves = True

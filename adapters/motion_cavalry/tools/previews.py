@@ -24,7 +24,7 @@ class CavalryRenderFrame(Read):
     scale: float = _DEFAULT_SCALE
     frame: int | None = None
     comp: str | None = None
-    layer: Annotated[str, Meta(description="Show only this one")] | None = None
+    layer: str | None = None
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         scale = min(max(self.scale or _DEFAULT_SCALE, 0.1), 2)
@@ -42,7 +42,7 @@ class CavalryContactSheet(Read):
     frames: Annotated[list[int], Meta(min_length=1, max_length=_MOST_TILES)] | None = None
     count: Annotated[int, Meta(ge=1, le=_MOST_TILES)] = 9
     comp: str | None = None
-    onion: Annotated[bool, Meta(description="Overlay the frames")] = False
+    onion: bool = False
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:
         return arguments | {"path": new_preview_path(home).as_posix()}

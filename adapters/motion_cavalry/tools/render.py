@@ -39,10 +39,8 @@ class CavalryRender(Write):
     end: int | None = None
     scale: Annotated[float, Meta(ge=0.01, le=4)] = 1
     overwrite: bool = False
-    alpha: Annotated[bool, Meta(description="Leave the background out")] | None = None
-    data: (
-        Annotated[PathText, Meta(description="CSV: a version a row; put {column} in path")] | None
-    ) = None
+    alpha: bool | None = None
+    data: PathText | None = None
     bind: Annotated[list[Binding], Meta(max_length=200)] | None = None
 
     def for_host(self, arguments: dict[str, Any], home: Home) -> dict[str, Any]:

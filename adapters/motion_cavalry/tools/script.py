@@ -9,10 +9,10 @@ _NO_VALUE = "The script ran and returned no value. End it with an expression to 
 
 
 class CavalryExecuteScript(Write):
-    """Run JavaScript in Cavalry, with its `api` and `cavalry` modules. The last expression, or a
-    top-level return, is the result; console output comes with it. If the script throws, its
-    earlier edits stay. Deletes get a checkpoint, calls that crash Cavalry are refused, and known
-    silent failures come back as `warnings`. Prefer cavalry_edit, and see cavalry_help."""
+    """Run JavaScript in Cavalry, with `api` and `cavalry`. Gives the last expression or top-level
+    return, and console output. If it throws, its earlier edits stay. Deletes get a checkpoint,
+    calls that crash Cavalry are refused, and known silent failures give `warnings`. Prefer
+    cavalry_edit; see cavalry_help."""
 
     title = "Run a script in Cavalry"
     edit_kind = "untyped"
