@@ -26,6 +26,7 @@ class Cascadeur(App):
     scene_suffix = ".casc"
     guide = guidance.GUIDE
     prompts = guidance.PROMPTS
+    resources = guidance.RESOURCES
     simulator_options = ("--instance", "c01")
 
     def __init__(self, home: Home, environ: Mapping[str, str]) -> None:

@@ -1,11 +1,17 @@
 """What leads an agent to the right Cascadeur tool."""
 
-from motion_broker.apps import Prompt
+from pathlib import Path
+
+from motion_broker.apps import Prompt, notes_in
+
+NOTES = notes_in(Path(__file__).with_name("help"))
+RESOURCES = {f"cascadeur://help/{topic}": path for topic, path in NOTES.items()}
 
 GUIDE = (
     "Cascadeur (3D character animation): read with cascadeur_get_scene, edit with cascadeur_edit, "
     "check with inspect_character_motion, look with draw_pose_sheet, deliver with export_fbx or "
-    "cascadeur_playblast. State intent by role; it works out the limbs. Centimetres, Y up."
+    "cascadeur_playblast. State intent by role; it works out the limbs. Centimetres, Y up. "
+    "The resources cascadeur://help/* have recipes."
 )
 
 JOBS = {

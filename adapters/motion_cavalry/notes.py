@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from motion_broker.apps import notes_in
+
 FOLDER = Path(__file__).with_name("help")
-NOTES = {path.stem: path for path in sorted(FOLDER.glob("*.md")) if path.stem != "SKILL"}
+NOTES = notes_in(FOLDER)
 RESOURCES = {f"cavalry://help/{topic}": path for topic, path in NOTES.items()}
 
 

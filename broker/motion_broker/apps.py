@@ -107,6 +107,11 @@ def open_apps(only: str | None = None, environ: Mapping[str, str] = os.environ) 
     return [app(home, environ) for app in installed_apps(only)]
 
 
+def notes_in(folder: Path) -> dict[str, Path]:
+    """The topics of an Agent Skill's folder, to offer as resources too."""
+    return {path.stem: path for path in sorted(folder.glob("*.md")) if path.stem != "SKILL"}
+
+
 def digest_sources(paths: Iterable[Path]) -> str:
     """Names one version of an app's host-side code, whatever its line endings."""
     digest = hashlib.sha256()

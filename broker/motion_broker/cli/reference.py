@@ -21,7 +21,7 @@ _INTRODUCTION = """\
 
 Generated from the code by `uv run python -m motion_broker.cli.reference docs/tools.md`.
 Each section ends with what its arguments mean. `motion-broker tools TOOL` gives one tool's schema,
-with its ranges.
+with its ranges. [Error codes](errors.md) lists the failures.
 
 `?` marks an optional argument, `=` gives a default and `[]` is a list. A *destructive* write can
 overwrite or remove what was there. Every tool that reaches an app also takes these:
