@@ -30,6 +30,7 @@ def brief(desk, **arguments):
 def watched(desk):
     desk.artist(SCENE)
     changes(desk)
+    desk.artist("0")  # The record is written after the reply, in the same turn.
     return desk
 
 

@@ -290,7 +290,7 @@ def test_what_no_longer_fits_in_memory_is_still_guarded(open_desk):
     offset = 0
     while offset is not None:
         offset = desk.ok("cavalry_get_scene", brief=True, offset=offset).data.get("next_offset")
-    assert list(desk.studio.home.glob("seen-cavalry-*/layers-0.json"))
     desk.artist("api.set('basicShape#1', {opacity: 40})")
+    assert list(desk.studio.home.glob("seen-cavalry-*/layers-0.json"))
     refusal(desk, set_to("basicShape#1", opacity=1))
     desk.edit(set_to("basicShape#2", opacity=1))

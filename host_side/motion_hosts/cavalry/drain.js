@@ -77,6 +77,9 @@ export class Drain {
     // The request that has begun and not yet been answered.
     /** @type {Job | null} */
     this.job = null;
+    // What it has left for the end of this turn.
+    /** @type {(() => void)[]} */
+    this.leftOver = [];
     this.busy = false;
     // False where this object is lost when its script returns, so that no handler can be resumed.
     this.survivesTheTurn = true;
@@ -247,6 +250,7 @@ export class Drain {
       viewer: request.viewer,
       unheard: request.unheard,
       isResident: this.route === "mailbox",
+      afterReply: (/** @type {() => void} */ work) => void this.leftOver.push(work),
       sceneId,
       launch: this.launch ?? undefined,
       home: this.mailbox.home,
@@ -294,11 +298,27 @@ export class Drain {
     return notStarted("SCENE_LEASED", `${leased} If that is you, pass it as agent; if not, wait.`, { holder });
   }
 
+  /** @param {Job} job @param {Turn} turn */
+  advance(job, turn) {
+    try {
+      this.answerOrPause(job, turn);
+    } finally {
+      for (const work of this.leftOver.splice(0)) {
+        try {
+          work();
+        } catch (error) {
+          // An exception that escapes a callback opens a dialog.
+          console.error(`motion-broker: ${error}`);
+        }
+      }
+    }
+  }
+
   /**
    * A handler that yields gets a later turn, and nothing else runs in between.
    * @param {Job} job @param {Turn} turn
    */
-  advance({ entry, steps, startedMs }, turn) {
+  answerOrPause({ entry, steps, startedMs }, turn) {
     const writes = entry.kind === "write";
     let text;
     try {

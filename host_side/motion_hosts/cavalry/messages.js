@@ -110,6 +110,7 @@
  * @property {string} [viewer]
  * @property {string} [unheard]
  * @property {boolean} isResident
+ * @property {(work: () => void) => void} afterReply
  * @property {object} state The tools' own, kept from one request to the next.
  * @property {number} [resultLimit]
  * @property {string} [launch]

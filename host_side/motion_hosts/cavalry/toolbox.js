@@ -60,6 +60,6 @@ function* runHandler(name, args, context) {
     if (!context.writes) throw error;
     return recoveryFailure(context, "HOST_ERROR", `Cavalry failed part-way: ${shorten(String(error), 2000)}.`).answer;
   } finally {
-    closeRecord(context);
+    context.afterReply(() => closeRecord(context));
   }
 }

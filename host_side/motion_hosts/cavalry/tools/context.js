@@ -23,7 +23,9 @@
  * @property {string} [watchedFile]
  * @property {Held} [shelf]
  * @property {() => void} [beforeHandover]
- * @property {number} [lastRecord] The order of the latest undo record.
+ * @property {number} [lastRecord] The order of the latest undo record,
+ * @property {boolean} [isLastRecordWritten] and whether the disk took it.
+ * @property {{path: string, text: string}} [heldRecord] One that it refused after the edit's reply had gone.
  */
 
 /**
@@ -40,6 +42,8 @@
  * @property {string} [viewer]
  * @property {string} [unheard]
  * @property {boolean} isResident Whether `state` is sure to last, and no other script to serve meanwhile.
+ * @property {(work: () => void) => void} afterReply For work that the reply does not depend on. It is done in
+ *   order and in the same turn, so before the artist or another request can act.
  * @property {Budget} budget
  * @property {ToolState} state
  * @property {string} [namedComp] The id of the call's `comp`.

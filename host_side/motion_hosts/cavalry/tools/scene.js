@@ -7,7 +7,7 @@ import { startWatching } from "./changes/scene_copies.js";
 import { withWitness } from "./changes/viewers.js";
 import { CURVE_TYPES } from "./curves.js";
 import { primitiveGenerator } from "./edit/generators.js";
-import { creatableTypes } from "./edit/making.js";
+import { creatableType } from "./edit/making.js";
 import { plainWord } from "./edit/values.js";
 import { expressionOn, isStockInput, plugOf, slotOf } from "./inputs.js";
 import { atFrame, compOf, frameRangeOf, resolveLayer, typeOf, withDescendants } from "./layers.js";
@@ -170,7 +170,7 @@ function layersOfType(ids, type) {
   const known = [...api.getAllLayerTypes(true).map((entry) => entry.type), ...api.getAllSceneLayers().map(typeOf)];
   if ([...known, "asset", "renderQueueItem"].some(isAsked)) return [];
   // The names that `create` takes, such as "text" and "rectangle".
-  const created = creatableTypes().get(plainWord(type));
+  const created = creatableType(plainWord(type));
   if (!created) {
     throw unknownName("UNKNOWN_TYPE", "No such layer type", type, known, "cavalry_api_search lists the types.");
   }
@@ -227,7 +227,7 @@ function readScenePage(args, context) {
     fitLayer(describe(id, comps), comps, budget.layer),
   );
   const next = offset + layers.length;
-  noteScenePage(context, ids.slice(offset, next), args.comp ?? comp);
+  context.afterReply(() => noteScenePage(context, ids.slice(offset, next), args.comp ?? comp));
   if (next >= ids.length) return { ...page, layers };
   const note = `${ids.length - next} more layers. Call again with offset ${next} and the same filters.`;
   return { ...page, layers, next_offset: next, note };

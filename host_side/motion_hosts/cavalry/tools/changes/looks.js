@@ -24,9 +24,12 @@ import { holderOf } from "../snapshots/stacking.js";
 const DESCENDANTS_SERIALISED = 12;
 const SNAPSHOT_CHARACTERS = 1500;
 const UUID_START = '"uuid":{"value":"';
-// Where the entries of a serialised text begin, and where its lists of them end.
-const ENTRY_STARTS = ['{"from":', '{"children":', '{"attributes":'];
-const LIST_ENDS = ['],"labelColors":', '],"nodes":', '],"other":'];
+// For each list in a serialised text, how its entries begin and how it ends.
+const SAVED_LISTS = [
+  ['{"from":', '],"labelColors":'],
+  ['{"children":', '],"nodes":'],
+  ['{"attributes":', '],"other":'],
+];
 
 // Whether the latest edit found that this Cavalry does not serialise as reported.
 export const serialising = { isOdd: false };
@@ -68,15 +71,15 @@ function serialisedAlone(id) {
 
 /** A node's uuid is among the attributes that come before its id. @param {string} id @param {string} text */
 function uuidInText(id, text) {
-  const end = text.indexOf(`"nodeId":"${id}","nodeType"`);
+  const end = text.lastIndexOf(`"nodeId":"${id}","nodeType"`);
   const start = text.lastIndexOf(UUID_START, end);
   if (end < 0 || start < 0 || text.indexOf('"nodeType"', start) < end) return uuidOf(id);
   return text.slice(start + UUID_START.length, text.indexOf('"', start + UUID_START.length));
 }
 
 /** @param {string} id @param {string} holder @param {string} text @returns {Look} */
-export function lookInText(id, holder, text) {
-  return { uuid: uuidInText(id, text), holder, text };
+export function lookInText(id, holder, text, uuid = uuidInText(id, text)) {
+  return { uuid, holder, text };
 }
 
 /** @param {string} id @param {boolean} isQueried @param {string} holder @returns {Look} */
@@ -122,10 +125,16 @@ export function nameIn(id, look) {
 
 /** @param {string} text */
 function sortedEntries(text) {
-  let marked = text;
-  for (const start of ENTRY_STARTS) marked = marked.replaceAll(start, "\0");
-  for (const end of LIST_ENDS) marked = marked.replace(end, ",\0");
-  return marked.split("\0").sort().join("");
+  const lists = [];
+  let from = 0;
+  for (const [index, [entryStart, listEnd]] of SAVED_LISTS.entries()) {
+    // The nodes are most of the text, and little follows them.
+    const to = index === SAVED_LISTS.length - 1 ? text.lastIndexOf(listEnd) : text.indexOf(listEnd, from);
+    if (to < from) return text;
+    lists.push(`${text.slice(from, to)},`.split(entryStart).sort().join("\0"));
+    from = to;
+  }
+  return [...lists, text.slice(from)].join("\0");
 }
 
 /**

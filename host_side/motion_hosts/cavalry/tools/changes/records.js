@@ -129,7 +129,7 @@ export function showStack(witness, holder) {
 
 /** For a read. @param {Context} context @param {string[]} ids */
 export function noteRead(context, ids) {
-  withWitness(context, (witness) => showLayers(witness, ids));
+  context.afterReply(() => withWitness(context, (witness) => showLayers(witness, ids)));
 }
 
 /** The caller's own, to add to. @param {Witness} witness @param {string} id @param {string} uuid @returns {Trace} */

@@ -41,6 +41,17 @@ function stretcherOf(witness, id, { path, before, after }, since) {
 }
 
 /**
+ * Whether the texts show, unparsed, that the layer is just as it was seen, or as the agent's one write left it.
+ * @param {Sighting} seen @param {Trace | undefined} own @param {Look} now
+ */
+function isAsLeft(seen, own, now) {
+  if (!own) return isSameText(seen.look, now);
+  const [write, ...later] = own.unread.filter(({ at }) => at > seen.at);
+  if (!write || later.length > 0 || Object.values(own.facts).some(({ at }) => at > seen.at)) return false;
+  return (seen.look === now || isSameText(seen.look, write.before)) && isSameText(write.after, now);
+}
+
+/**
  * `now` is the layer at present. If it was not read in the same way as what was seen, it is read again.
  * @param {Witness} witness @param {string} id @param {Sighting} seen @param {Look} now @returns {Unseen[]}
  */
@@ -48,7 +59,8 @@ export function unseenChanges(witness, id, seen, now) {
   const traces = layerRecord(witness, id).traces.filter(
     ({ uuid, lastAt = 0 }) => uuid === now.uuid && lastAt > seen.at,
   );
-  if (traces.length === 0 && isSameText(seen.look, now)) return [];
+  const own = traces.find(({ key }) => key === witness.key);
+  if (isAsLeft(seen, own, now)) return [];
   /** @type {Map<boolean, Snapshot>} */
   const readings = new Map();
   const presentAs = (isQueried = false) =>
@@ -62,7 +74,6 @@ export function unseenChanges(witness, id, seen, now) {
     readWrites(id, trace);
     return Object.values(trace.facts).filter(({ at }) => at > seen.at);
   };
-  const own = traces.find(({ key }) => key === witness.key);
   const ownFacts = factsOf(own);
   const [expected, present] = [withFacts(id, factsIn(id, seen.look), ownFacts), presentAs(seen.look.isQueried)];
   const changes = realChanges(id, expected, present);

@@ -54,6 +54,9 @@ export class Baseline {
     this.unread = [];
     /** @type {Stacks} */
     this.stacks = new Map();
+    // The group or comp that each layer was in when it was added.
+    /** @type {Map<string, string>} */
+    this.holders = new Map();
     // Layers that are not to be serialised, with the paths of expressions that the edit sets on them.
     /** @type {Map<string, string[]>} */
     this.queried = new Map();
@@ -137,8 +140,11 @@ export class Baseline {
   addStacks(ids) {
     const unplaced = new Set(ids);
     for (const id of unplaced) {
-      const siblings = this.addStack(holderOf(id));
-      if (unplaced.size > LAYERS_READ_AT_ONCE) for (const sibling of siblings) unplaced.delete(sibling);
+      const holder = holderOf(id);
+      const siblings = this.addStack(holder);
+      this.holders.set(id, holder);
+      if (unplaced.size <= LAYERS_READ_AT_ONCE) continue;
+      for (const sibling of siblings) if (unplaced.delete(sibling)) this.holders.set(sibling, holder);
     }
     for (const id of ids) this.addStack(id);
   }

@@ -13,7 +13,7 @@ import { planReframe } from "../revise/reframing.js";
 import { planReplace } from "../revise/replacing.js";
 import { planRetime } from "../revise/retiming.js";
 import { listed, shorten, takeWhileFits } from "../text.js";
-import { recordEdit } from "../undo/recording.js";
+import { mayRecordLater, recordEdit } from "../undo/recording.js";
 import { applyBeziers } from "./beziers.js";
 import { activateComp, enterComp, planComp } from "./comps.js";
 import { deleteDoomed, planDelete } from "./deleting.js";
@@ -112,6 +112,7 @@ export function endIn({ compBefore, selectionBefore }, comp) {
 
 /**
  * What every typed write goes through: it is rolled back if `change` throws, and else leaves an undo record.
+ * That may be made after the reply, so the handler must change nothing more.
  * @template T
  * @param {Context} context @param {(tx: Transaction) => T} change @param {(index: number) => string} label
  */
@@ -120,8 +121,13 @@ export function transact(context, change, label = String) {
   let isDone = false;
   try {
     const outcome = change(tx);
-    recordEdit(tx, context);
-    noteEdit(tx, context, true);
+    const isLater = mayRecordLater(tx, context);
+    const record = () => {
+      recordEdit(tx, context, isLater);
+      noteEdit(tx, context, true);
+    };
+    if (isLater) context.afterReply(record);
+    else record();
     isDone = true;
     return { tx, outcome };
   } catch (error) {

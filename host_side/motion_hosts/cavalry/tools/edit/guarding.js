@@ -23,15 +23,6 @@ import { plannedLayer } from "./plan.js";
 /** @import { Plan, PlannedLayer } from "./plan.js" */
 /** @import { Transaction } from "./transaction.js" */
 
-// With more stacks than this, asking Cavalry for a layer's holder is quicker than searching them.
-const STACKS_SEARCHED = 32;
-
-/** @param {Transaction} tx @param {string} id */
-function holderBefore({ baseline: { stacks } }, id) {
-  for (const [holder, children] of stacks) if (children.includes(id)) return holder;
-  return "";
-}
-
 /**
  * Gives the look of a layer that nothing has changed yet.
  * @param {Transaction} tx @param {Deed} deed @param {(id: string) => string[]} childrenOf
@@ -40,8 +31,7 @@ function lookerFor(tx, deed, childrenOf) {
   const earlier = looksIn(tx.baseline);
   return (/** @type {string} */ id) =>
     remembered(deed.before, id, () => {
-      const { layers, stacks } = tx.baseline;
-      const holder = layers.has(id) && stacks.size <= STACKS_SEARCHED ? holderBefore(tx, id) : holderOf(id);
+      const holder = tx.baseline.holders.get(id) ?? holderOf(id);
       return earlier(id, holder) ?? lookAt(id, needsQuerying(id, childrenOf), holder);
     });
 }
@@ -148,9 +138,15 @@ function looksIn({ layers, snapshots, unread }) {
   /** @param {string} id @param {string} holder @param {string} [uuid] @returns {Look | undefined} */
   return (id, holder, uuid) => {
     const [snapshot, text] = [snapshots.get(id), texts.get(id)];
-    if (!snapshot) return text ? lookInText(id, holder, text) : undefined;
+    if (!snapshot) return text ? lookInText(id, holder, text, uuid || undefined) : undefined;
     return { uuid: snapshot.values.uuid ?? uuid ?? uuidOf(id), holder, snapshot, isQueried: !layers.get(id) };
   };
+}
+
+/** @param {Transaction} tx @param {string} id */
+function holderBefore({ baseline: { stacks } }, id) {
+  for (const [holder, children] of stacks) if (children.includes(id)) return holder;
+  return "";
 }
 
 /** @param {Transaction} tx @param {Deed} deed */
@@ -174,7 +170,8 @@ function addReadBack(tx, deed) {
   for (const [id, before] of deed.before) {
     if (tx.gone.has(id) || tx.later.layers.get(id) === Boolean(before.isQueried)) continue;
     const holder = tx.moved.has(id) || tx.leaving.has(id) ? holderOf(id) : before.holder;
-    deed.after.set(id, later(id, holder, before.uuid) ?? lookAt(id, before.isQueried === true, holder));
+    const uuid = tx.leaving.has(id) || tx.fresh.has(id) ? undefined : before.uuid;
+    deed.after.set(id, later(id, holder, uuid) ?? lookAt(id, before.isQueried === true, holder));
   }
   for (const id of tx.fresh) {
     const look = tx.later.stacks.get(id)?.length === 0 && typeOf(id) !== "compNode" && later(id, "");

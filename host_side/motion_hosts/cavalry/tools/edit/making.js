@@ -33,7 +33,7 @@ export function refuseCameraGuide(type) {
 }
 
 // `create` makes a useless bare node of a generator's type, so those go through `primitive`.
-export function creatableTypes() {
+function listCreatableTypes() {
   const types = new Map();
   const all = api.getAllLayerTypes(true);
   for (const { name, type } of all) types.set(plainWord(name), { type });
@@ -47,13 +47,25 @@ export function creatableTypes() {
   return types.set("compositionreference", { type: "compositionReference" });
 }
 
+/** @type {Map<string, Creatable>} */
+let knownTypes = new Map();
+
+/**
+ * Cavalry is asked again only for a word that is not known, as a plug-in may have come since.
+ * @param {string} word
+ */
+export function creatableType(word) {
+  if (!knownTypes.has(word)) knownTypes = listCreatableTypes();
+  return knownTypes.get(word);
+}
+
 /**
  * Cavalry's list of types is not complete, so a name in the style of a type is tried, unless it is
  * nearly that of a listed one.
- * @param {string} type @param {Map<string, Creatable>} creatable @returns {Creatable}
+ * @param {string} type @returns {Creatable}
  */
-function unlistedType(type, creatable) {
-  const names = [...creatable.values()].map((known) => known.kind ?? known.type);
+function unlistedType(type) {
+  const names = [...knownTypes.values()].map((known) => known.kind ?? known.type);
   const advice = "cavalry_api_search lists the layer types.";
   const refusal = unknownName("TYPE_NOT_FOUND", "Type does not exist", type, names, advice);
   const isTypo = nearest(type, names, 1, 0.8).length > 0;
@@ -72,8 +84,8 @@ function createOfType(type, name, refusal) {
   throw refusal;
 }
 
-/** @param {Operation<"type">} op @param {Plan} plan */
-function typeToCreate(op, plan) {
+/** @param {Operation<"type">} op */
+function typeToCreate(op) {
   const word = plainWord(op.type);
   /** @param {string} advice */
   const refuse = (advice) => {
@@ -84,8 +96,7 @@ function typeToCreate(op, plan) {
   if (DISTRIBUTIONS.includes(op.type) || OTHER_PRIMITIVES.includes(op.type)) {
     refuse("Give it to a layer with the generator operation.");
   }
-  plan.creatable ??= creatableTypes();
-  const found = plan.creatable.get(word) ?? unlistedType(op.type, plan.creatable);
+  const found = creatableType(word) ?? unlistedType(op.type);
   refuseCameraGuide(found.type);
   if ((found.type === "compositionReference") !== (op.comp !== undefined)) {
     refuse(
@@ -118,7 +129,7 @@ export function finishNewLayer(tx, id, op, parent) {
 
 /** @param {Operation<"type">} op @param {Plan} plan @returns {Apply} */
 export function planCreate(op, plan) {
-  const { type, kind, refusal } = typeToCreate(op, plan);
+  const { type, kind, refusal } = typeToCreate(op);
   const parent = plan.parent(op.parent, "parent");
   const comp = op.comp === undefined ? null : plan.layer(op.comp, "comp");
   const layer = plan.future(type, op.name);

@@ -62,8 +62,6 @@ export class Plan {
     this.sceneNames = null;
     /** @type {Map<string, string[]> | null} */
     this.compNames = null;
-    /** @type {Map<string, Creatable> | null} */
-    this.creatable = null;
     // Each layer to delete, with the index of its operation, and the ids of all that go with them.
     /** @type {Map<PlannedLayer, number>} */
     this.doomed = new Map();

@@ -147,6 +147,11 @@ export class Transaction {
     later.queried = baseline.queried;
     later.facts = baseline.facts;
     later.isSerialiseProven = [...baseline.layers.values()].includes(true);
+    // These had no children, and have one at most.
+    for (const [id, isSerialised] of baseline.layers) {
+      const isAlone = isSerialised && baseline.stacks.get(id)?.length === 0;
+      if (isAlone && !gone.has(id) && !later.layers.has(id)) later.addSerialised([id], true);
+    }
     const layers = new Map(baseline.layers);
     for (const id of [...this.fresh, ...this.leaving]) if (!layers.has(id)) layers.set(id, true);
     later.addAlike(

@@ -1,6 +1,7 @@
 // Leaves the record of a completed edit. It is what the transaction has anyway, and the same layers
 // as they are now. Nothing is compared here, so an operation needs no code of its own for undo.
 
+import { LAYERS_READ_AT_ONCE } from "../edit/baseline.js";
 import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { layerOf } from "../parts.js";
@@ -106,13 +107,23 @@ function recordOf(tx, context) {
 }
 
 /**
- * It never fails the edit, which is done by now.
+ * Recording many layers takes about as long as editing them, so it follows the reply. That reply can
+ * then not tell of a failure, so the disk must be sound, and memory there to fall back on.
  * @param {Transaction} tx @param {Context} context
  */
-export function recordEdit(tx, context) {
+export function mayRecordLater(tx, { isResident, state }) {
+  const isLarge = tx.baseline.layers.size + tx.fresh.size > LAYERS_READ_AT_ONCE;
+  return Boolean(isLarge && !tx.unrecordable && isResident && state.isLastRecordWritten && !state.heldRecord);
+}
+
+/**
+ * It never fails the edit, which is done by now.
+ * @param {Transaction} tx @param {Context} context @param {boolean} isLater
+ */
+export function recordEdit(tx, context, isLater) {
   let cause = "";
   try {
-    if (!writeRecord(context, recordOf(tx, context), tx.undoes)) cause = `${context.home} cannot be written`;
+    if (!writeRecord(context, recordOf(tx, context), tx.undoes, isLater)) cause = `${context.home} cannot be written`;
   } catch (error) {
     cause = shorten(String(error));
   }
