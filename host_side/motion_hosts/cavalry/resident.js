@@ -6,9 +6,14 @@ import { ageMs, stateOf } from "./presence.js";
 
 /** @import { Config } from "./messages.js" */
 
-const FAST_MS = 1;
-const SLOW_MS = 50;
-const STAY_FAST_MS = 60000;
+// The timer's interval, up to each time since the last call. Every tick costs CPU, and an agent's next
+// call comes at once, or after it has thought for some seconds.
+const PACES = [
+  { untilMs: 1000, intervalMs: 1 },
+  { untilMs: 32000, intervalMs: 2 },
+  { untilMs: 60000, intervalMs: 16 },
+];
+const IDLE_MS = 50;
 const SLICE_MS = 8;
 const BEAT_MS = 500;
 const STATUS_MS = 250;
@@ -30,7 +35,7 @@ class Resident {
     this.servedMs = 0;
     this.served = 0;
     this.shownServed = 0;
-    this.intervalMs = FAST_MS;
+    this.intervalMs = PACES[0].intervalMs;
 
     this.status = new ui.Label("Starting");
     ui.setTitle("motion-broker");
@@ -76,14 +81,15 @@ class Resident {
     runChore(this.drain, false);
     if (this.drain.served !== this.served) {
       this.served = this.drain.served;
-      this.servedMs = now;
+      this.servedMs = Date.now();
     }
     if (this.served !== this.shownServed && ageMs(this.statusMs, now) >= STATUS_MS) {
       this.shownServed = this.served;
       this.statusMs = now;
       this.status.setText(`Calls served: ${this.served}. Last: ${this.drain.lastTool}`);
     }
-    const intervalMs = ageMs(this.servedMs, now) < STAY_FAST_MS ? FAST_MS : SLOW_MS;
+    const quietMs = ageMs(this.servedMs, Date.now());
+    const intervalMs = PACES.find(({ untilMs }) => quietMs < untilMs)?.intervalMs ?? IDLE_MS;
     if (intervalMs !== this.intervalMs) {
       this.intervalMs = intervalMs;
       this.timer.setInterval(intervalMs);
