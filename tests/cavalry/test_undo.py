@@ -229,6 +229,25 @@ def test_the_oldest_records_go_beyond_the_limit(open_desk):
     undo(desk, second)
 
 
+def test_a_large_edit_that_fills_the_disk_can_be_undone_and_the_next_tells_of_it(open_desk):
+    desk = open_desk()
+    desk.prepare(SCENE)
+    edit(desk, put("Box", {"opacity": 3}))
+    before, folder = scene(desk), desk.studio.home / "cavalry-undo"
+    desk.cavalry.control("limit_disk", folder=str(folder), free=0)
+    held, told = (
+        desk.edit(*(create("star", f"{name} {number}") for number in range(12))) for name in "AB"
+    )
+    assert "notes" not in held and "no undo record" in told["notes"][0]
+    assert desk.refused(UNDO, edit=told["request_id"])["code"] == "UNDO_EXPIRED"
+    undo(desk, held["request_id"])
+    assert scene(desk).keys() - before.keys() == {f"B {number}" for number in range(12)}
+
+    desk.cavalry.control("limit_disk")
+    edit(desk, put("Box", {"opacity": 4}))
+    assert len(list(folder.iterdir())) == 3
+
+
 def test_a_record_outlives_its_broker_and_a_damaged_one_stops_no_other(open_desk):
     desk = open_desk()
     desk.prepare(SCENE)
