@@ -15,7 +15,16 @@ from bench.parts import earlier, live
 from bench.plot import save_plot
 from bench.report import Bench
 
-USUAL_PARTS = ("latency", "load", "doorbell", "start", "tools", "native_calls", "small_edits")
+USUAL_PARTS = (
+    "latency",
+    "load",
+    "doorbell",
+    "start",
+    "tools",
+    "native_calls",
+    "small_edits",
+    "cavalry_work",
+)
 SLOW_PARTS = ("sparse", "idle", "soak", "changes", "mocap", "checking")
 
 

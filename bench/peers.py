@@ -26,6 +26,7 @@ class Model:
 MODELS = {
     "fastest-cavalry": Model("fastest Cavalry peer (model)", (1 / 60, 0.025)),
     "fastest-cascadeur": Model("fastest Cascadeur peer (model)", (0.010,)),
+    "draining-cavalry": Model("a 50 ms timer that drains its queue (model)", (0.050,)),
     "cavalry-claude-bridge": Model("cavalry-claude-bridge (model)", (1.0,), 1, 0.050),
     "cascadeur-mcp": Model("cascadeur-mcp (model)", (0.100,), 4, 0.050),
     "empty": Model("empty SDK server", ()),

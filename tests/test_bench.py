@@ -18,7 +18,15 @@ def test_every_tool_has_a_case(studio):
 
 @pytest.mark.slow
 def test_a_run_reports_every_case_at_every_size(tmp_path):
-    command = [sys.executable, "-m", "bench", "tools", "native_calls", "small_edits"]
+    command = [
+        sys.executable,
+        "-m",
+        "bench",
+        "tools",
+        "native_calls",
+        "small_edits",
+        "cavalry_work",
+    ]
     subprocess.run(
         [*command, "--effort", "0.01", "--seed", "1", "--out", tmp_path], check=True, timeout=1800
     )
@@ -30,7 +38,15 @@ def test_a_run_reports_every_case_at_every_size(tmp_path):
     assert 0 < usual["bytes"] < large["bytes"] and usual["native_calls"] < large["native_calls"]
     assert list(usual["split_ms"]) == ["broker", "queue", "host", "delivery"]
     measures = " ".join(target["measure"] for target in results["targets"])
-    for subject in ("worst time", "worst command", "first page", "offset", "small edit"):
+    for subject in (
+        "worst time",
+        "worst command",
+        "first page",
+        "offset",
+        "small edit",
+        "plain script",
+        "drains",
+    ):
         assert subject in measures
 
 

@@ -24,6 +24,8 @@ def run(studio: Studio, bench: Bench) -> None:
             time.sleep(1)
         rows.append({"When": minute, **{name: p.cpu_percent() for name, p in processes.items()}})
     bench.tables["Idle, in % of a core (an app's figure includes its simulator)"] = rows
+    measure = "Cavalry: CPU in the minute after a call"
+    bench.targets.append(Target(measure, rows[0]["Cavalry"], at_most=5, unit="%"))
     for name in processes:
         limit = 0.5 if name == "Broker" else 1
         bench.targets.append(
