@@ -61,27 +61,29 @@ def _above(levels: Image, limit: float, value: int = 255) -> Image:
     return levels.point(lambda level: value * (level > limit))
 
 
-def _onion_skin(pictures: Sequence[Image]) -> Image:
-    """The last frame, with what the others show where it shows only background.
+def _without_movers(pictures: Sequence[Image]) -> Image:
+    """What never changes, with each hole filled from the nearest such pixels."""
+    last = pictures[-1]
+    motion = reduce(PIL.ImageChops.lighter, (_distance(picture, last) for picture in pictures))
+    level = last.convert("RGBA")
+    level.putalpha(PIL.ImageChops.invert(_above(motion, _NOISE)))
+    filled = level
+    while max(level.size) > 1:
+        level = level.reduce(2)
+        level.putalpha(_above(level.getchannel("A"), 0))
+        coarser = level.resize(last.size, PIL.Image.Resampling.NEAREST)
+        filled = PIL.Image.alpha_composite(coarser, filled)
+    return filled.convert("RGB")
 
-    Frames are opaque, so that must be guessed. A pixel is background if it is nearer to the most
-    common colour than the ghost's, or if the first frame and most others agree with it.
-    """
+
+def _onion_skin(pictures: Sequence[Image]) -> Image:
+    """The last frame, with each earlier one where that stands out more from its surroundings."""
     *earlier, last = pictures
-    small = last.resize((64, 64), PIL.Image.Resampling.NEAREST)
-    _, commonest = max(small.getcolors(64 * 64) or [])
-    plain = PIL.Image.new("RGB", last.size, commonest)
-    changes = [_above(_distance(picture, last), _NOISE, 1) for picture in earlier]
-    unsettled = PIL.Image.new("L", last.size)
-    if changes:
-        often = _above(reduce(PIL.ImageChops.add, changes), len(earlier) / 2)
-        unsettled = PIL.ImageChops.lighter(often, _above(changes[0], 0))
-    settled, own = PIL.ImageChops.invert(unsettled), _distance(last, plain)
-    skin = last.copy()
-    for index, (picture, change) in enumerate(zip(earlier, changes, strict=True)):
+    scenery = _without_movers(pictures)
+    skin, own = last.copy(), _distance(last, scenery)
+    for index, picture in enumerate(earlier):
         share = index / max(len(earlier) - 1, 1)
         strength = round(255 * (_FAINTEST_GHOST + (_STRONGEST_GHOST - _FAINTEST_GHOST) * share))
-        stands_out = _above(PIL.ImageChops.subtract(_distance(picture, plain), own), _NOISE)
-        allowed = PIL.ImageChops.lighter(stands_out, settled)
-        skin.paste(picture, mask=PIL.ImageChops.darker(allowed, _above(change, 0, strength)))
+        lead = PIL.ImageChops.subtract(_distance(picture, scenery), own)
+        skin.paste(picture, mask=_above(lead, _NOISE, strength))
     return skin

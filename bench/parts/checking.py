@@ -1,15 +1,19 @@
-"""The native calls of `cavalry_check` on 600 layers over 250 frames."""
+"""The native calls of `cavalry_check` on 600 layers over 250 frames, and of twelve versions."""
 
 from collections.abc import Callable
+from pathlib import Path
 from random import Random
 from typing import Any
 
 from bench.cavalry_scenes import animated_build
+from bench.harness.client import Client
+from bench.harness.simulator import Simulator
 from bench.harness.studio import Studio
 from bench.report import Bench, Row, Target
 
 _LAYERS = 600
 _MOST_CALLS = 30_000
+_VERSIONS = 12
 
 Ops = list[dict[str, Any]]
 
@@ -56,6 +60,31 @@ _SCENES: dict[str, Callable[[], Ops]] = {
 
 def run(studio: Studio, bench: Bench) -> None:
     simulator, broker = studio.cavalry(), studio.broker("--app", "cavalry")
+    _versions(simulator, broker, studio.root, bench)
+    _checks(simulator, broker, bench)
+
+
+def _versions(simulator: Simulator, broker: Client, folder: Path, bench: Bench) -> None:
+    broker.ok("cavalry_edit", ops=[{"op": "create", "type": "textShape", "name": "Title"}])
+    rows = "".join(f"Version {number}\n" for number in range(_VERSIONS))
+    (folder / "rows.csv").write_text(f"title\n{rows}", encoding="utf-8")
+    before = simulator.native_calls()
+    broker.ok(
+        "cavalry_render",
+        path=str(folder / "out" / "{title}.gif"),
+        data=str(folder / "rows.csv"),
+        bind=[{"layer": "Title", "attr": "text", "column": "title"}],
+        end=1,
+        scale=0.25,
+    )
+    distinct = len({file.read_bytes() for file in (folder / "out").iterdir()})
+    bench.tables["Versions from one cavalry_render"] = [
+        {"Versions": distinct, "Native calls": simulator.native_calls() - before}
+    ]
+    bench.targets.append(Target("Versions from one call", distinct, at_least=_VERSIONS, unit=""))
+
+
+def _checks(simulator: Simulator, broker: Client, bench: Bench) -> None:
     rows: list[Row] = []
     counts = []
     for scene in bench.progress(list(_SCENES), "cavalry_check"):

@@ -11,6 +11,7 @@ from PIL import Image
 from bench.harness.studio import until
 from tests.cavalry.test_check import keys, make, mask, text
 from tests.cavalry.test_render import RENDER, listing
+from tests.sampling import sampled
 
 CARD = (
     {"op": "comp", "values": {"resolution": [160, 80], "endFrame": 2}},
@@ -83,7 +84,7 @@ def test_a_rows_text_stays_text_and_its_file_stays_in_the_folder(desk, versions,
     assert (listing(tmp_path), desk.names()) == (["out", "rows.csv"], ["Plate", "Title"])
 
 
-@pytest.mark.parametrize("suffix", ["mp4", "webm", "png"])
+@pytest.mark.parametrize("suffix", sampled(["mp4", "webm", "png"], ["webm"]))
 def test_identical_versions_are_named(desk, versions, suffix):
     sheet = "name,title,colour\na,Hi,red\nb,Ho,red\nc,Hi,#f00\n"
     result = desk.ok(RENDER, **versions(sheet, path=f"{{name}}.{suffix}", end=1)).data
@@ -150,7 +151,7 @@ def held_render(desk, gate, nth=1):
         gate.touch()
 
 
-@pytest.mark.parametrize("request_id", [None, "film"])
+@pytest.mark.parametrize("request_id", sampled([None, "film"], ["film"]))
 def test_cancelled_versions_replace_nothing_and_a_retry_finishes_them(
     desk, versions, tmp_path, request_id
 ):
@@ -208,7 +209,7 @@ def alphas(path):
     return [round(data[y, x, 3] / 255) * 255 for x, y in ((2, 2), (30, 40))]
 
 
-@pytest.mark.parametrize("suffix", [".mov", ".webm", ".apng"])
+@pytest.mark.parametrize("suffix", sampled([".mov", ".webm", ".apng"], [".mov"]))
 def test_alpha_follows_the_comp_or_is_asked_for(desk, tmp_path, suffix):
     desk.switch("prores_numbers", "falling")
     desk.edit(*CARD)

@@ -137,3 +137,12 @@ def test_an_onion_skin_shows_earlier_frames_fainter(desk):
     skin = picture(desk.ok(SHEET, count=3, onion=True))
     first, middle, last, between = (skin.getpixel((8 + x, 108)) for x in (50, 200, 350, 125))
     assert (last, between) == (RED, WHITE) and RED < middle < first < WHITE
+
+
+def test_a_white_layer_of_a_white_comp_is_shown_on_its_backdrop(desk):
+    desk.prepare(
+        CROSSING + "api.set(box, {'generator.dimensions': [900, 900]});"
+        "api.set(api.primitive('star', 'Star'), {'material.materialColor': '#ffffff'})"
+    )
+    seen = picture(desk.ok(FRAME, layer="Star", scale=1))
+    assert [seen.getpixel((x, 100)) for x in (10, 200)] == [RED, WHITE]

@@ -184,6 +184,34 @@ export const stages = {
         if (api.filePathExists(`${folder}/suffix.png.png`)) return "always";
         return api.filePathExists(`${folder}/suffix.png`) ? "if_missing" : "no file";
       },
+      solo_shows_in_frames() {
+        /** @param {string[]} layers */
+        const picture = (layers) => {
+          api.soloLayers(layers);
+          api.renderPNGFrame(`${folder}/solo`, 5);
+          return api.encodeBinary(`${folder}/solo.png`);
+        };
+        const shape = fresh("rectangle");
+        api.set(fresh("rectangle"), { position: [400, 300] });
+        const [all, alone, again] = [[], [shape], []].map(picture);
+        return all !== alone && all === again;
+      },
+      text_bounds() {
+        const text = fresh("textShape");
+        api.set(text, { text: "i", autoWidth: false, textBoxSize: [500, 300] });
+        return api.getBoundingBox(text, false).width < 250 ? "ink" : "box";
+      },
+      // Its item stays, like the next one's.
+      codecs_with_alpha_are_labelled() {
+        const item = api.addRenderQueueItem(api.getActiveComp());
+        return Object.entries({ renderProRes: /4444/, renderWebM: /VP9/i }).every(([format, label]) => {
+          api.setGenerator(item, "generator", format);
+          const numbers = api.getAttributeDefinition(item, "generator.codec")?.enumValues ?? [];
+          return numbers.some((/** @type {number} */ n) =>
+            label.test(api.getDropdownNiceName(item, "generator.codec", n)),
+          );
+        });
+      },
       // Last, and its item stays: the artist can open another scene during a render.
       sequence_name() {
         const item = api.addRenderQueueItem(api.getActiveComp());

@@ -1,8 +1,28 @@
 // Shows one layer alone. Soloing is the one way that edits nothing, but no call tells what the artist
 // has soloed. So small pictures show whether they had, and which layers give their view back.
 
+import { withDescendants } from "./layers.js";
+
+const FAINT_CONTRAST = 48;
 const THUMBNAIL_PIXELS = 256;
 const MOST_SOLOS_TRIED = 16;
+
+/**
+ * A layer of the comp's own colour could not be seen alone. It gets the rearmost shape behind it.
+ * @param {string} layer
+ */
+function backdropFor(layer) {
+  const comp = api.getActiveComp();
+  const family = withDescendants(layer);
+  const painted = family.find((id) => api.isShape(id) && api.hasFill(id));
+  const [fill, background] = [painted && api.get(painted, "material.materialColor"), api.get(comp, "backgroundColor")];
+  if (!fill || background.a === 0 || [..."rgb"].some((c) => Math.abs(fill[c] - background[c]) > FAINT_CONTRAST))
+    return undefined;
+  const rearmost = api
+    .getCompLayers(false)
+    .findLast((id) => api.isShape(id) && api.hasFill(id) && api.isVisible(id, true));
+  return rearmost && !family.includes(rearmost) ? rearmost : undefined;
+}
 
 /**
  * For the active comp. Gives the action's result, and a note if the artist's solo was lost.
@@ -23,10 +43,11 @@ export function whileSoloed(layer, scratch, action) {
     api.soloLayers(layers);
     return view() === before;
   };
+  const behind = backdropFor(layer);
   let result;
   try {
-    api.soloLayers([layer]);
-    result = action();
+    api.soloLayers(behind ? [layer, behind] : [layer]);
+    result = { ...action(), ...(behind && { shown_on: behind }) };
   } finally {
     api.soloLayers([]);
   }
