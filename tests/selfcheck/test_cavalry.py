@@ -25,6 +25,7 @@ FLIPS = {
     "comps_by_script": (True, "comps_by_script", False, False),
     "make_existing_folder": (True, "make_existing_folder", False, False),
     "png_suffix": ("if_missing", "png_suffix", "always", "always"),
+    "text_bounds": ("ink", "text_bounds", "box", "box"),
     "sequence_name": ("frame.N.png", "sequence_separator", "_", "frame_N.png"),
     "open_returns_early": (False, "open_delay_ms", 60, True),
     "open_rebinds_path": (True, "open_rebinds_path", False, False),
@@ -66,6 +67,7 @@ STEADY_TRUTHS = (
     *("force_changes_nothing", "reorder_reaches_the_top", "key_takes_serialised_data"),
     *("curve_is_named", "curves_take_set", "curves_take_connect", "keys_exist_as_layers"),
     *("zero_handles_stay_straight", "floor_holds"),
+    *("solo_shows_in_frames", "codecs_with_alpha_are_labelled"),
     *("saving_clears_unsaved", "export_equals_save", "writing_changes_the_date"),
 )
 STEADY = dict.fromkeys(STEADY_TRUTHS, True) | {
