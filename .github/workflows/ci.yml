@@ -16,7 +16,7 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     env:
       NODE_TOOLS: ${{ github.workspace }}/.ci/node
     steps:
@@ -32,6 +32,8 @@ jobs:
           node-version: 20
       - run: npm install --no-audit --no-fund --no-package-lock
         working-directory: .ci/node
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq libegl1 libgl1 # Skia links to them.
+        if: runner.os == 'Linux'
       - run: uv sync --compile-bytecode
       - run: uv run ruff check . && uv run ruff format --check . && uv run lint-imports && uv run mypy
         if: runner.os == 'Linux'
