@@ -29,6 +29,7 @@ def test_the_tutorial_ends_with_clean_work_on_disk(studio):
     results = follow_tutorial(studio)
     assert results["cavalry_check"].data["findings"] == []
     assert set(results["inspect_character_motion"].data["findings"]["counts"].values()) == {0}
+    assert results["export_fbx"].data["options"]["end_frame"] == 40
     made = {path.name for path in (studio.root / "user" / "first-steps").iterdir()}
     assert made >= {"title.cv", "title.gif", "wave.casc", "wave.fbx"}
 
