@@ -159,7 +159,7 @@ def test_a_true_overlap_is_refused_and_named(actor, shot):
 def test_a_pose_that_the_rig_could_not_hold_is_an_overlap(actor, shot):
     curl = {"pelvis": [0, -25, 0], "left_hand": [0, -25, 0], "right_hand": [0, -25, 0]}
     crouch = actor.ok(OFFSET, frames=[10], offsets=curl)
-    actor.ok(OFFSET, frames=[10], offsets={"left_foot": [25, 0, 0]})
+    actor.ok(OFFSET, frames=[10], offsets={"left_foot": [50, 0, 0]})
     conflict(shot, crouch)
 
 

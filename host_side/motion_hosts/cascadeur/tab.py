@@ -7,6 +7,7 @@ when the artist closes the tab or opens a file into it. Its state goes with it:
     rigs       the first use of each character   that rig is changed or removed
     journal    the first edit or snapshot        never; its oldest records go at a limit
     spare_*    an undo that has to leave them    there are too many keys
+    unposed    an undo within a shared pose      there are too many
     gate       a rollback that was not verified  the scene is restored, or accepted as it is
     posed      each edit that poses a character  never; a frame counts only while it has its key
     grips      each attach                       never; one counts only while its prop is in place
@@ -31,6 +32,7 @@ from typing import Any, NamedTuple
 
 from .checksums import is_same_file, sha256_if_readable
 from .failures import Refusal
+from .motion.unposing import Unposed
 from .playback_run import PlaybackRun
 from .recording.capture import Capture
 from .recording.journal import Journal
@@ -80,6 +82,8 @@ class Tab:
     """By track id and frame, the keys of undone edits that stayed, without the later work."""
     spare_frames: dict[int, int] = field(default_factory=dict)
     """By the length that an undone edit gave the clip, the one that later work kept it from."""
+    unposed: dict[tuple[str, int], list[Unposed]] = field(default_factory=dict)
+    """By a character's layout and a frame, the undos that left another part's work there."""
     gate: Gate | None = None
     posed: dict[str, set[int]] = field(default_factory=dict)
     """By track id, the frames at which a caller has set a pose."""

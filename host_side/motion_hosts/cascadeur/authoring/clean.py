@@ -43,7 +43,7 @@ def clean(
     before = _figures(body, points[within], fps)
     before["keys"] = stored_count(clip, [*clip.tracks], frames[within])
 
-    is_stored = clip.held(frames[within])[:, clip.point_columns[:, 0]]
+    is_stored = clip.held(frames[within])[:, clip.subject.point_columns[:, 0]]
     fixed = [0] * (start > 0) + [end - start] * (end < clip.last_key)
     wishes = Wishes(pin_feet, ground, smooth)
     result = yield from cleaned(body, points[within], is_stored, fps, wishes, fixed)

@@ -53,12 +53,6 @@ class Clip:
         return max((track.starts[-1] for track in self.tracks.values()), default=0)
 
     @cached_property
-    def point_columns(self) -> Array:
-        """By Point, in the order of `body`, then x, y and z."""
-        points = self.character.points.values() if self.subject.character else ()
-        return np.array([self.columns(p, "global_position") for p in points], int).reshape(-1, 3)
-
-    @cached_property
     def point_tracks(self) -> list[str]:
         """By Point, its track's id."""
         return [self.subject.track_of[point] or "" for point in self.character.points.values()]
@@ -91,11 +85,11 @@ class Clip:
         return self._channels.get(node.key, {})
 
     def points(self, rows: Values) -> Array:
-        return rows[:, self.point_columns].astype(float)
+        return rows[:, self.subject.point_columns].astype(float)
 
     def with_points(self, rows: Values, points: Array) -> Values:
         changed = rows.copy()
-        changed[:, self.point_columns] = points
+        changed[:, self.subject.point_columns] = points
         return changed
 
     def tracks_changed(self, one: Values, other: Values) -> set[str]:

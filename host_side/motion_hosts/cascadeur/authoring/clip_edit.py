@@ -133,7 +133,7 @@ class ClipEdit(Edit):
         self.context.edit_phase = EditPhase.BEGUN
         if frames[-1] >= clip.count:
             self._resize(max(frames[-1], min(self.last_foreseen, LAST_FRAME)) + 1)
-        self._note_in_betweens(clip, plan)
+        self._note_in_betweens(clip, plan, frames)
         storing = Storing(self, clip, change._replace(plan=plan))
         for window in windows(len(frames), max(WINDOW, len(frames) // _MOST_WINDOWS)):
             yield OPEN_TRANSACTION
@@ -171,13 +171,15 @@ class ClipEdit(Edit):
                 if track.section(start).interpolation == AI:
                     self.protected.setdefault(key, ai_refusal(track, start))
 
-    def _note_in_betweens(self, clip: Clip, plan: Plan) -> None:
+    def _note_in_betweens(self, clip: Clip, plan: Plan, written: list[int]) -> None:
         shown = self._in_betweens.setdefault(clip.subject, {})
         new = {key: own.keys() - clip.tracks[key].starts for key, own in plan.items()}
-        frames = np.array(sorted(set().union(*new.values())), np.intp)
+        is_short = len(written) <= _IN_BETWEENS_KEPT
+        posed = self._partly_keyed(clip.subject, clip.tracks, written if is_short else ())
+        frames = np.array(sorted(posed.union(*new.values())), np.intp)
         if len(frames) + len(shown) > _IN_BETWEENS_KEPT:
             return
-        cells = np.zeros((len(frames), clip.subject.width), bool)
+        cells = np.tile(clip.subject.is_point, (len(frames), 1))
         for key, own in new.items():
             cells |= np.outer(np.isin(frames, list(own)), clip.subject.columns_on(key))
         for frame, row in zip(frames.tolist(), clip.now(frames, cells), strict=True):
@@ -191,6 +193,10 @@ class ClipEdit(Edit):
                 shown = self.clips[subject.key].as_capture(np.array(frames), values)
                 found.append(replace(shown, spans=spans_of(frames)))
         return found
+
+    def _followers(self) -> list[Capture]:
+        """None, as it keys whatever it moves."""
+        return []
 
     def _resize(self, count: int) -> None:
         model, updater = self._editors

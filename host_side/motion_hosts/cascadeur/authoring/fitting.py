@@ -39,7 +39,7 @@ class _Group:
     def __init__(self, clip: Clip, keys: list[str], target: Target, curves: Paths) -> None:
         self.keys = keys
         points = np.flatnonzero(np.isin(clip.point_tracks, keys))
-        columns, scales = [*clip.point_columns[points]], [1.0] * len(points)
+        columns, scales = [*clip.subject.point_columns[points]], [1.0] * len(points)
         for attribute, own in clip.subject.attribute_columns():
             is_own = clip.subject.track_of[attribute.node] in keys
             is_other = is_own and attribute.is_source and not attribute.is_point

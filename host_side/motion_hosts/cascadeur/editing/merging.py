@@ -5,7 +5,7 @@ artist counts like any agent. The unit is one channel on one frame, or one field
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -31,6 +31,9 @@ Place = tuple[str | None, int | None]
 
 CLIP_END: Place = (None, None)
 
+MergePoses = Callable[[Subject, list[int], Values], Values | None]
+"""From some frames' rows in the goal, in the base and now: rows with the Points of both sides."""
+
 
 class Change(NamedTuple):
     subject: Subject
@@ -38,6 +41,8 @@ class Change(NamedTuple):
     goal: Capture
     in_betweens: Capture | None = None
     """The goal's values where it has no key, for a key that has to stay."""
+    followers: Capture | None = None
+    """The base's Points where it has no key, if they may differ from those."""
 
 
 @dataclass
@@ -68,6 +73,7 @@ class Merge:
         changes: Sequence[Change],
         counts: tuple[int, int],
         skipped: Collection[Place] = (),
+        merge_poses: MergePoses = lambda *_: None,
     ) -> None:
         """`counts` are the clip's length in the base and in the goal."""
         self.overlaps: dict[Place, str] = {}
@@ -77,7 +83,7 @@ class Merge:
         self.mixed: dict[Subject, set[int]] = {}
         """The frames on which a character's Points now come from both sides."""
         self.result = replace(draft, tracks=dict(draft.tracks), values=dict(draft.values))
-        self._draft, self._skipped = draft, skipped
+        self._draft, self._skipped, self._merge_poses = draft, skipped, merge_poses
         tables = [_Table(draft, change, skipped) for change in changes]
         self._merge_tracks(tables)
         self._merge_count(*counts)
@@ -140,6 +146,9 @@ class Merge:
         is_done = ~np.isnan(now) & ~table.differ(now, goal)
         clashing = ~np.isnan(goal) & ~table.is_skipped & (is_new | table.differ(table.base, goal))
         clashing &= table.is_later & ~is_done
+        poses = self._merged_poses(table, clashing)
+        is_posed = ~np.isnan(poses)
+        clashing &= ~is_posed
         clashing |= table.is_later & ~np.isnan(now) & ~held & ~subject.columns_on(None)
         for row, column in np.argwhere(clashing).tolist():
             attribute = subject.attributes[subject.attribute_at[column]]
@@ -150,11 +159,23 @@ class Merge:
                 self.overlaps[place] = f"{name} {what} at frame {place[1]}"
         # Below the tolerance a change is the solver's roundoff, which gives way to later work.
         written = wanted & ~table.is_later & (is_new | table.differ(table.base, goal, NOTICEABLE))
+        written, goal = written | (is_posed & held), np.where(is_posed, poses, goal)
         values = np.where(written, goal, np.where(held, now, np.nan)).astype(np.float32)
         self.result.values[subject] = replace(table.blank, values=values)
         both = [(cells & subject.is_point).any(axis=1) for cells in (written, table.is_later)]
         if subject.character:
             self.mixed[subject] = set(table.frames[both[0] & both[1]].tolist())
+
+    def _merged_poses(self, table: "_Table", clashing: Cells) -> Values:
+        """The Points of each frame on which both sides moved the same ones, for different parts."""
+        is_point, poses = table.subject.is_point, np.full_like(table.now, np.nan)
+        rows = (clashing & is_point).any(axis=1)
+        if rows.any() and not np.isnan(table.now[clashing]).any():
+            states = table.with_in_betweens()[:, rows]
+            merged = self._merge_poses(table.subject, table.frames[rows].tolist(), states)
+            if merged is not None:
+                poses[rows] = np.where(is_point, merged, np.nan)
+        return poses
 
 
 class _Table:
@@ -165,7 +186,7 @@ class _Table:
         subject, found = change.subject, draft.values[change.subject]
         self.frames = np.unique(np.r_[found.frames, change.base.frames, change.goal.frames])
         self.blank = replace(found, frames=self.frames)
-        self.base, self.goal, self._in_betweens = map(self._rows, change[1:])
+        self.base, self.goal, self._in_betweens, self._followers = map(self._rows, change[1:])
         is_held = self.held_in(draft)
         self.now = np.where(is_held, self._rows(found), np.nan)
         has_base = ~np.isnan(self.base)
@@ -192,6 +213,11 @@ class _Table:
             self.frames[self.is_later[:, self.subject.columns_on(track)].any(axis=1)].tolist()
         )
 
+    def with_in_betweens(self) -> Values:
+        """The goal and the base as they were shown, and then `now`."""
+        base = _or_else(self.base, _or_else(self._followers, self._in_betweens))
+        return np.array([_or_else(self.goal, self._in_betweens), base, self.now])
+
     def keep_key(self, track: str, frame: int) -> bool:
         """Aim for what the frame showed before it had that key, if that is known."""
         cells = np.outer(self.frames == frame, self.subject.columns_on(track))
@@ -202,3 +228,7 @@ class _Table:
         if found is None:
             return np.full((len(self.frames), self.subject.width), np.nan, np.float32)
         return found.only(self.subject.is_source).rows(self.frames)
+
+
+def _or_else(known: Values, more: Values) -> Values:
+    return np.where(np.isnan(known), more, known)

@@ -218,16 +218,33 @@ class Edit:
         before = self._without_in_betweens(self.before, self.tracks)
         after = self._without_in_betweens(self.after, self.tracks_after)
         counts = self.frame_count, self._count_after
-        return Record(self._about, before, after, counts, self._shown_before_keys())
+        shown = self._shown_before_keys()
+        return Record(self._about, before, after, counts, shown, self._followers())
 
     def _shown_before_keys(self) -> list[Capture]:
         """The in-betweens where it has made keys. They tell an undo which channels it set."""
         found = []
-        for old, new in zip(self.before, self.after, strict=True):
+        for subject, old, new in zip(self.subjects, self.before, self.after, strict=True):
             added = (own.keys() - old.sections[key].keys() for key, own in new.sections.items())
-            if frames := set().union(*added):
+            if frames := self._partly_keyed(subject, self.tracks, self.frames).union(*added):
                 found.append(replace(old, sections={}).within(spans_of(frames)))
         return found
+
+    def _followers(self) -> list[Capture]:
+        found = []
+        for subject, new in zip(self.subjects, self.after, strict=True):
+            if frames := self._partly_keyed(subject, self.tracks_after, self.frames):
+                points = new.within(spans_of(frames)).only(subject.is_point)
+                found.append(replace(points, sections={}))
+        return found
+
+    @staticmethod
+    def _partly_keyed(
+        subject: Subject, tracks: dict[str, Track], frames: Iterable[int]
+    ) -> set[int]:
+        """An undo tells a body's parts apart by the whole pose, so it needs these in-betweens."""
+        own = [tracks[key] for key in subject.point_tracks if key]
+        return {frame for frame in frames if len({t.stores_value_at(frame) for t in own}) > 1}
 
     def _reach(self, written: Iterable[str], solved: Iterable[str]) -> Spans:
         """The frames whose values this edit can alter."""

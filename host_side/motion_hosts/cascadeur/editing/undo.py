@@ -17,6 +17,7 @@ from .drafts import Rewrite
 from .merging import CLIP_END, Change, Draft, Merge
 from .policy import custom_tangents_refusal
 from .replay import NetChanges
+from .shared_poses import SharedPoses
 
 _OVERLAPS_LISTED = 5
 _SPARE_KEYS = 1000
@@ -27,11 +28,12 @@ def undo(context: TabContext, attempt: str, edit: str) -> Result:
     changes = _reverse_of(context, records, edit)
     counts = (records[-1].counts[1], records[0].counts[0]) if records else (0, 0)
     now = Draft.read(context.tab.scene, changes)
-    merge = Merge(now, changes, counts)
+    poses = SharedPoses(context.tab)
+    merge = Merge(now, changes, counts, merge_poses=poses.merged)
     # A clip that grew only to make room stays as long as later work needs it.
     keeps_length = CLIP_END in merge.overlaps and now.count >= counts[0]
     if keeps_length := keeps_length and records[0].about != LENGTH_ONLY:
-        merge = Merge(now, changes, counts, [CLIP_END])
+        merge = Merge(now, changes, counts, [CLIP_END], poses.merged)
     if merge.overlaps:
         _refuse(edit, merge.overlaps.values())
     for key, frame in merge.without_tangents:
@@ -46,6 +48,7 @@ def undo(context: TabContext, attempt: str, edit: str) -> Result:
         _refuse(edit, [f"the pose at frame {frame} builds on it, and the rig would come apart"])
 
     made = rewrite.commit(context, "Undo edit", "UNDO_FAILED", merge.mixed, refuse_torn)
+    made.once_completed.append(poses.remember)
     if keeps_length and counts[0] > counts[1]:
         made.once_completed.append(lambda: context.tab.spare_frames.update([counts]))
     if merge.kept_keys:
@@ -77,7 +80,11 @@ def _reverse_of(context: TabContext, records: list[Record], edit: str) -> list[C
     if net.left_out:
         _refuse(edit, ["objects that it changed have been deleted, or their tracks rearranged"])
     shown = {each.key: each for record in reversed(records) for each in record.in_betweens}
-    return [Change(own, after, before, shown.get(own.key)) for own, before, after in net.states()]
+    left = {each.key: each for record in records for each in record.followers}
+    return [
+        Change(own, after, before, shown.get(own.key), left.get(own.key))
+        for own, before, after in net.states()
+    ]
 
 
 def _note_spare_keys(context: TabContext, changes: list[Change], merge: Merge) -> None:
@@ -85,7 +92,7 @@ def _note_spare_keys(context: TabContext, changes: list[Change], merge: Merge) -
     spare = context.tab.spare_keys
     for key, frame in merge.kept_keys:
         spare[key, frame] = []
-        for subject, base, _, shown in changes:
+        for subject, base, _, shown, _ in changes:
             if shown and key in subject.track_ids:
                 mode = merge.result.tracks[key].section(frame).interpolation
                 sections = {key: {frame: base.sections[key][frame]._replace(interpolation=mode)}}

@@ -33,7 +33,9 @@ class Record(NamedTuple):
     counts: tuple[int, int] = (0, 0)
     """The clip's length before and after."""
     in_betweens: Sequence[Capture] = ()
-    """What was shown before where the edit made keys, for the subjects that have any."""
+    """What was shown before on the edited frames that lacked keys, for the subjects with any."""
+    followers: Sequence[Capture] = ()
+    """Where a character's Points ended on the edited frames, if they have no key there."""
 
     def reversed(self) -> "Record":
         return Record(self.about, self.after, self.before, self.counts[::-1])
@@ -55,7 +57,7 @@ class Chapter:
         return self._records >= _CHAPTER_RECORDS or self._bytes >= _CHAPTER_BYTES
 
     def pack(self, record: Record) -> bytes:
-        sides = record.before, record.after, record.in_betweens
+        sides = record.before, record.after, record.in_betweens, record.followers
         outlines = [[each.outline() for each in side] for side in sides]
         head = json.dumps([record.about, record.counts, _checksum(record), *outlines])
         deflate = zlib.compressobj(1)
@@ -65,7 +67,7 @@ class Chapter:
             # A float's leading bytes seldom change, and deflate best among their like.
             packed.append(deflate.compress(changes.T.tobytes()))
             self._remember(each)
-        packed += (deflate.compress(each.values.tobytes()) for each in record.in_betweens)
+        packed += (deflate.compress(each.values.tobytes()) for each in chain(*sides[2:]))
         self._records += 1
         return b"".join([*packed, deflate.flush()])
 
@@ -88,9 +90,9 @@ class Chapter:
             values = np.frombuffer(content.read(4 * rows * width), np.float32)
             return Capture.from_outline(outline, values.reshape(rows, width))
 
-        about, counts, checksum, before, after, between = json.loads(content.readline())
+        about, counts, checksum, before, after, *unkeyed = json.loads(content.readline())
         sides = [*map(changed, before)], [*map(changed, after)]
-        record = Record(about, *sides, tuple(counts), [*map(whole, between)])
+        record = Record(about, *sides, tuple(counts), *([*map(whole, own)] for own in unkeyed))
         return record if _checksum(record) == checksum else None
 
     def _previous_bytes(self, outline: Result) -> NDArray[np.uint8]:

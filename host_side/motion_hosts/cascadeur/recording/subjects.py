@@ -79,6 +79,13 @@ class Subject:
         return self.by_column([attribute.is_point for attribute in self.attributes])
 
     @cached_property
+    def point_columns(self) -> NDArray[np.intp]:
+        """By Point of its character that it holds, in the character's order, then x, y and z."""
+        starts = {a.node: own.start for a, own in self.attribute_columns() if a.is_point}
+        points = self.character.points.values() if self.character else ()
+        return np.array([starts[p] for p in points if p in starts], np.intp)[:, None] + np.arange(3)
+
+    @cached_property
     def groups(self) -> list[Group]:
         alike: dict[tuple[Any, ...], tuple[list[Attribute], list[int]]]
         alike = defaultdict(lambda: ([], []))
