@@ -294,3 +294,15 @@ def test_what_no_longer_fits_in_memory_is_still_guarded(open_desk):
     assert list(desk.studio.home.glob("seen-cavalry-*/layers-0.json"))
     refusal(desk, set_to("basicShape#1", opacity=1))
     desk.edit(set_to("basicShape#2", opacity=1))
+
+
+def test_a_large_edit_of_unread_layers_guards_each_value_that_it_wrote(desk, box):
+    layers = desk.artist('Array.from({length: 12}, () => api.primitive("star", "Star"))')
+    desk.edit(set_to(box, opacity=1))
+    for opacity in (10, 20):
+        desk.edit(*(set_to(layer, opacity=opacity) for layer in layers))
+    desk.artist(f"api.set({layers[-1]!r}, {{opacity: 21}})")
+    error = refusal(desk, *(set_to(layer, opacity=30) for layer in layers))
+    assert [(one["layer"], one["old"], one["new"]) for one in error["changes"]] == [
+        (layers[-1], 20, 21)
+    ]
