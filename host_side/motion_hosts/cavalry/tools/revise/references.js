@@ -10,8 +10,16 @@ import { nestedIn } from "./reach.js";
 import { nestedMap, stretchOver } from "./time_maps.js";
 
 /** @import { Transaction } from "../edit/transaction.js" */
-/** @import { Retiming } from "./retiming.js" */
+/** @import { Revision } from "./revision.js" */
 /** @import { TimeMap } from "./time_maps.js" */
+
+/**
+ * @typedef {object} Retiming What references need of the retime that is under way.
+ * @property {Revision} revision
+ * @property {(outer: string, inner: string) => number} offsetSign
+ * @property {(kind: "left" | "remapped", text: string) => void} remark
+ * @property {(map: TimeMap, frame: number, what: string) => number} wholeFrame
+ */
 
 /**
  * What timeOffset a reference gets from being moved one frame later: 1 or -1. Cavalry does not document it, so
