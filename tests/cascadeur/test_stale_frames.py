@@ -247,3 +247,16 @@ def test_whatever_is_done_to_a_scene_an_unmarked_frame_is_true(cascadeur, shot, 
             for frame, position in zip(frames, true, strict=True):
                 read = shot.ok("get_transform", object=name, frame=frame)
                 assert "may_be_stale" in read or math.dist(read["position"], position) < 0.02, read
+
+
+def test_a_second_write_vouches_for_the_frames_of_both_and_for_no_stale_one(cascadeur, shot):
+    who = {"character_id": shot.character_id}
+    raise_hand(shot, 30)
+    shot.artist("set_sections", "hand_MainPoint_l", [30], right_weight=0.8)
+    shot.artist("edit", "head_MainPoint", 40, (0, 0, 1))
+    raise_hand(shot, 30)
+    near = who | {"start_frame": 10, "end_frame": 50}
+    assert "may_be_stale" not in shot.ok("inspect_character_motion", **near)
+    shot.artist("edit", "head_MainPoint", 40, (0, 0, -1))
+    stale = {frame for frame in shot.artist("stale_frames") if 10 <= frame <= 50}
+    assert stale and stale <= stale_frames(shot.ok("inspect_character_motion", **near))

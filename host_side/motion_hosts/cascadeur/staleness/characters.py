@@ -15,7 +15,7 @@ import numpy as np
 
 from ..frames import frame_count
 from ..nodes import Node
-from ..recording.capture import NOTICEABLE, Capture, Cells, Values, beyond_tolerance, capture
+from ..recording.capture import NOTICEABLE, Capture, Values, beyond_tolerance, capture
 from ..recording.spans import Spans, frames_in, spans_of
 from ..recording.subjects import Subject, character_subject
 from ..rig.character import Character, once_per_rig
@@ -83,8 +83,7 @@ def unproven_character_frames(
         shaping = _shaping({key: tracks[key] for key in subject.track_ids}, noted)
         digests = _digests(subject, tracks, shaping, _keys(subject, tracks, shaping))
         for frame, keys in zip(noted, digests, strict=True):
-            is_keyed_alike = None not in keys and keys == notes[frame].keys
-            if not is_keyed_alike or _moved(notes[frame], _places(data, witnesses, frame)).any():
+            if not _agree(notes[frame], _Note(keys, _places(data, witnesses, frame))):
                 del notes[frame]  # The next write nearby takes it anew.
     return [frame for frame in frames if frame not in notes]
 
@@ -158,7 +157,7 @@ def _digests(
 def _poses_after_edit(
     subject: Subject, frames: list[int], shaping: list[Shaping], digests: list[Digests]
 ) -> list[Values]:
-    """Of each interval, the middle is read whole, and shows which witnesses the edit has moved.
+    """Of each interval, the middle is read whole, and shows which witnesses have moved at all.
 
     The others keep their noted places, if their own tracks' keys are as noted. Should one have
     moved after all, its frame does not agree with the note, and is marked.
@@ -179,7 +178,7 @@ def _poses_after_edit(
                 poses.append(sample)
             elif old and middle in notes and len(old.keys) == len(keys):
                 rekeyed = np.array([*map(ne, old.keys, keys), True])[track_at]
-                anew = rekeyed | _moved(notes[middle], sample)
+                anew = rekeyed | (sample != notes[middle].pose).any(axis=1)
                 poses.append(old.pose.copy())
                 poses[-1][anew] = _places(data, compress(witnesses, anew), frame)
             else:
@@ -192,7 +191,6 @@ def _places(data: Any, witnesses: Iterable[Node], frame: int) -> Values:
     return np.array(found, np.float32).reshape(-1, 3)
 
 
-def _moved(note: _Note, pose: Values) -> Cells:
-    """By witness."""
-    moved: Cells = ~(np.abs(pose - note.pose).max(axis=1) <= _TOLERANCE)
-    return moved
+def _agree(note: _Note, now: _Note) -> bool:
+    has_same_keys = None not in now.keys and now.keys == note.keys
+    return has_same_keys and bool(np.abs(now.pose - note.pose).max() <= _TOLERANCE)
