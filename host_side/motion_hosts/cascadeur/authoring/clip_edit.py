@@ -99,7 +99,7 @@ class ClipEdit(Edit):
         self.context.look_again = self._look_again
         try:
             result = yield from self._in_turns(self._finished(work))
-            yield from self._in_turns(self._read_all_back())
+            yield from self._in_turns(self._checked())
         except Exception as cause:
             if self.context.edit_phase is EditPhase.PREPARING:
                 raise
@@ -107,7 +107,7 @@ class ClipEdit(Edit):
                 self.context.look_again = tuple
                 raise
             raise self._roll_back(cause) from cause
-        self._run([], self._verify)
+        self._record_verified()
         if len(self.frames) > _LONG_WRITE:  # AutoPosing shows on a few, and those are read again.
             self.frames = {*_sample(sorted(self.frames)), self.scene.get_current_frame()}
         self.once_completed.append(self._fit_bounds)
@@ -327,10 +327,16 @@ class ClipEdit(Edit):
                 yield len(part[0].frames)
         self.after = [_merged([one, *own]) for one, own in zip(empty, parts, strict=True)]
 
-    def _capture_after(self) -> None:
-        """The artist can have changed a key since the turn in which the readback began."""
-        if self._has_paused:
+    def _checked(self) -> Work[None]:
+        yield from self._read_all_back()
+        yield (share := len(self.frames) // 8)
+        if self._left:  # The artist may have changed a key since the readback began.
             self.tracks_after = self._tracks_now()
+        self._compare()
+        yield share
+        self._verify()
+        self.guard.note_after(self.after, self.tracks_after)
+        yield share
 
     def _verify(self) -> None:
         for clip, after in zip(self.clips.values(), self.after, strict=True):

@@ -1,13 +1,13 @@
 """What an edit changed besides what it meant to. Harm fails it; the rest becomes its notes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..failures import Mismatch
-from ..recording.capture import Capture, beyond_tolerance, shared_frames
+from ..recording.capture import Capture, Cells, beyond_tolerance, shared_frames
 from ..recording.subjects import Subject
 from ..tracks import Section, Track
 
@@ -81,13 +81,11 @@ class SideEffects:
     ) -> None:
         frames = shared_frames(before, after)
         old, new = before.at(frames), after.at(frames)
-        rows, columns = np.nonzero(beyond_tolerance(subject, old, new) & subject.is_source)
-        changed = zip(rows.tolist(), subject.attribute_at[columns].tolist(), strict=True)
-        for row, index in dict.fromkeys(changed):
+        changed = beyond_tolerance(subject, old, new) & subject.is_source
+        for row, index in self._unasked(subject, frames, changed):
             attribute, frame = subject.attributes[index], frames[row]
             track = tracks.get(subject.track_of[attribute.node] or "")
-            is_meant = attribute.id in self._intent.values.get(frame, ())
-            if is_meant or (track and not track.stores_value_at(frame)):
+            if track and not track.stores_value_at(frame):
                 continue
             name, is_pose = attribute.node.name, attribute.kind.width > 1
             if (is_pose and frame not in self._intent.frames) or (
@@ -101,6 +99,17 @@ class SideEffects:
                 self._followed[track.name] = max(distance, self._followed.get(track.name, 0))
             else:
                 self._others.append(f"{attribute.name} of {name[:_NAME_LENGTH]} at frame {frame}")
+
+    def _unasked(
+        self, subject: Subject, frames: list[int], changed: Cells
+    ) -> Iterator[tuple[int, int]]:
+        """The rows and attributes among `changed` that the intent does not name."""
+        unnamed: dict[frozenset[Any], Cells] = {}
+        for row in np.flatnonzero(changed.any(axis=1)).tolist():
+            if (ids := frozenset(self._intent.values.get(frames[row], ()))) not in unnamed:
+                unnamed[ids] = subject.by_column([a.id not in ids for a in subject.attributes])
+            indices = subject.attribute_at[changed[row] & unnamed[ids]].tolist()
+            yield from ((row, index) for index in dict.fromkeys(indices))
 
     def notes(self) -> list[str]:
         farthest = sorted(self._followed.items(), key=lambda item: -item[1])

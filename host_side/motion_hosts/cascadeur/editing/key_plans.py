@@ -1,5 +1,6 @@
 """Planned changes to the sections of several tracks. The edit checks that they held."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -56,9 +57,12 @@ def declare_differences(edit: Edit, subject: Subject, target: Capture) -> None:
     present[rows] = before.at(target.frames[rows])
     is_new = np.isnan(present) & ~np.isnan(target.values)
     cells = (is_new | beyond_tolerance(subject, target.values, present)) & subject.is_source
-    for frame, marked in zip(target.frames.tolist(), cells, strict=True):
-        if indices := set(subject.attribute_at[marked].tolist()):
-            edit.intent.add_values([frame], [subject.attributes[index].id for index in indices])
+    alike = defaultdict(list)  # A long edit's frames mostly are.
+    for frame, marked in zip(target.frames.tolist(), subject.whole_channels(cells), strict=True):
+        alike[marked.tobytes()].append(frame)
+    for marks, frames in alike.items():
+        if indices := set(subject.attribute_at[np.frombuffer(marks, bool)].tolist()):
+            edit.intent.add_values(frames, [subject.attributes[index].id for index in indices])
 
 
 def guests_on(edit: Edit, key: str) -> set[Any]:

@@ -181,13 +181,18 @@ class Edit:
             for step in steps:
                 step()
                 self._steps_made += 1
-            self._read_back()
+            self.tracks_after = self._tracks_now()
+            self.after = self._capture(self.tracks_after)
+            self._compare()
             verify()
             self.guard.note_after(self.after, self.tracks_after)
         except Exception as cause:
             if self.context.edit_phase is EditPhase.PREPARING:
                 raise
             raise self._roll_back(cause) from cause
+        self._record_verified()
+
+    def _record_verified(self) -> None:
         self.context.edit_phase = EditPhase.VERIFIED
         for subject, refresh in self._refreshes.items():
             refresh.note(self.after[self.subjects.index(subject)])
@@ -301,12 +306,7 @@ class Edit:
     def _tracks_now(self) -> dict[str, Track]:
         return {key: Track(self.scene, track.id) for key, track in self.tracks.items()}
 
-    def _capture_after(self) -> None:
-        self.tracks_after = self._tracks_now()
-        self.after = self._capture(self.tracks_after)
-
-    def _read_back(self) -> None:
-        self._capture_after()
+    def _compare(self) -> None:
         self._count_after = frame_count(self.scene)
         if self._count_after != self.frame_count and not self._resizes:
             raise Mismatch("TRACK_STRUCTURE_CHANGED", "The clip's length changed.")
