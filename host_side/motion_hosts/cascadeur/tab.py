@@ -100,6 +100,8 @@ class Tab:
     playback: PlaybackRun | None = None
     watch: Watch = field(default_factory=Watch)
     was_used: bool = False
+    is_saving: bool = False
+    """During a save of ours, which takes the file's checksum itself."""
     scratch: Scratch | None = None
     _file_stamp: tuple[str, int] | None = None
 

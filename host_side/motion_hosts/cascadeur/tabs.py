@@ -66,7 +66,7 @@ class Tabs:
     def note_file_used(self, scene: object = None, *_more: object, is_save: bool = False) -> None:
         """For the app's events: this scene has just been read from its file, or written to it."""
         for tab in self.open:
-            if tab.scene == scene and _still_shows_its_scene(tab):
+            if tab.scene == scene and not tab.is_saving and _still_shows_its_scene(tab):
                 tab.remember_file(path := tab.view.get_path_name())
                 if is_save and path:
                     tab.note_saved(path, tab.checksums[path])

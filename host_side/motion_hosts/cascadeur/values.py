@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from .failures import Refusal
 
 ANIMATED = 1
@@ -13,6 +15,10 @@ _SEQUENCES = (list, tuple, set)
 
 
 def plain(value: Any) -> Any:
+    if type(value) is np.ndarray and value.ndim == 1:  # The commonest by far.
+        numbers = value.tolist()
+        if math.isfinite(sum(numbers)):
+            return numbers
     if isinstance(value, float) and not math.isfinite(value):
         raise Refusal(
             "NONFINITE_HOST_DATA", "The scene holds a value that is not finite. Undo or reopen it."

@@ -147,6 +147,11 @@ def once_per_rig(work_out: Callable[[Character], T]) -> Callable[[Character], T]
     return kept
 
 
+def is_mesh(scene: Any, object_id: Any) -> bool:
+    """No rig moves one or is solved from one. Knowing that saves a search of the rigs."""
+    return bool(scene.model_viewer().get_object_type_name(object_id) == "Mesh Object")
+
+
 def rig_infos(scene: Any) -> dict[str, Any]:
     """Each character's RigInfo behaviour, by character_id."""
     viewer = scene.behaviour_viewer()

@@ -1,6 +1,7 @@
 """Finding the frames of a read that may be out of date, and saying so in its reply."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from ..bounds import read_bounds
@@ -8,7 +9,7 @@ from ..failures import Refusal
 from ..nodes import Node, parent_of
 from ..recording.spans import spans_of
 from ..replies import Result
-from ..rig.character import Character, Members, memberships, rig_infos
+from ..rig.character import Character, Members, is_mesh, memberships, rig_infos
 from ..tab import Tab
 from ..tracks import Track, track_holding
 from .characters import unproven_character_frames
@@ -44,13 +45,20 @@ def frames_in_doubt(tab: Tab, frames: Iterable[int]) -> list[int]:
 
 
 def stale_in_character(
-    tab: Tab, character: Character, frames: Iterable[int], only: Iterable[Node] | None = None
+    tab: Tab,
+    character: Character,
+    frames: Iterable[int],
+    only: Iterable[Node] | None = None,
+    at_hand: Iterable[Track] = (),
 ) -> set[int]:
-    """`only` is for a read of nothing but authored values, such as those of Points or fingers."""
+    """`only` is for a read of nothing but authored values, such as those of Points or fingers.
+
+    `at_hand` are those of its tracks that the caller has already.
+    """
     scene = tab.scene
     if not (doubtful := frames_in_doubt(tab, frames)):
         return set()
-    tracks = {track.key: track for track in _tracks_holding(scene, character.owned)}
+    tracks = {track.key: track for track in _tracks_holding(scene, character.owned, at_hand)}
     shown = None if only is None else {node.id for node in only}
     leading = [t for t in tracks.values() if shown is None or not shown.isdisjoint(t.layer.obj_ids)]
     between = [frame for frame in doubtful if not all(holds(track, frame) for track in leading)]
@@ -64,9 +72,17 @@ def stale_in_objects(tab: Tab, nodes: Iterable[Node], frames: Iterable[int]) -> 
     scene = tab.scene
     if not (doubtful := frames_in_doubt(tab, frames)):
         return set()
-    rigged, stale = memberships(scene, rig_infos(scene)), set[int]()
-    lineage = _with_ancestors(scene, nodes, {o for own in rigged.values() for o in own.owned})
-    for key, members in rigged.items():
+    rigged, stale = cache(lambda: memberships(scene, rig_infos(scene))), set[int]()
+    owners: set[str] = set()
+
+    def is_rigged(object_id: Any) -> bool:
+        rigs = {} if is_mesh(scene, object_id) else rigged()
+        owners.update(found := [key for key, own in rigs.items() if object_id in own.owned])
+        return bool(found)
+
+    lineage = _with_ancestors(scene, nodes, is_rigged)
+    for key in owners:
+        members = rigged()[key]
         if owned := [lineage.pop(each) for each in lineage.keys() & members.owned]:
             stale |= _stale_in_rig(tab, key, members, owned, doubtful)
     is_layered, tracks = has_additive_layers(scene), dict[Any, Track]()
@@ -91,22 +107,24 @@ def _stale_in_rig(
     return stale_in_character(tab, character, frames, nodes if are_points else None)
 
 
-def _tracks_holding(scene: Any, object_ids: Iterable[Any]) -> Iterator[Track]:
-    seen: set[Any] = set()
-    for object_id in object_ids:
-        if object_id not in seen and (track := track_holding(scene, object_id)):
-            seen.update(track.layer.obj_ids)
+def _tracks_holding(scene: Any, object_ids: set[Any], at_hand: Iterable[Track]) -> Iterator[Track]:
+    left, given = set(object_ids), iter(at_hand)
+    while left:
+        if track := next(given, None) or track_holding(scene, left.pop()):
+            left.difference_update(track.layer.obj_ids)
             yield track
 
 
-def _with_ancestors(scene: Any, nodes: Iterable[Node], rigged: set[Any]) -> dict[Any, Node]:
+def _with_ancestors(
+    scene: Any, nodes: Iterable[Node], is_rigged: Callable[[Any], bool]
+) -> dict[Any, Node]:
     """By id. A line ends at the first object that a rig owns."""
     found, viewer = {node.id: node for node in nodes}, scene.behaviour_viewer()
-    waiting = list(found.keys() - rigged)
+    waiting = [each for each in found if not is_rigged(each)]
     while waiting:
         parent = parent_of(viewer, waiting.pop())
         if parent is not None and parent not in found:
             found[parent] = Node(scene, parent)
-            if parent not in rigged:
+            if not is_rigged(parent):
                 waiting.append(parent)
     return found

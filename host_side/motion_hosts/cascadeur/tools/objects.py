@@ -13,6 +13,7 @@ from ..posing import write_poses
 from ..recording.subjects import Subject, object_subject, subjects_of_objects
 from ..registry import handler
 from ..replies import Result
+from ..rig.character import is_mesh
 from ..scene_objects import SceneObject, object_named
 from ..staleness.marks import mark, stale_in_objects
 from ..tracks import plan_keys
@@ -88,7 +89,6 @@ def set_transform(context: TabContext, object: str, frame: int, **wanted: list[f
 
 
 def _subject(context: TabContext, target: SceneObject) -> Subject:
-    # No rig is solved from a mesh, and searching the rigs is a quarter of such a call's time.
-    if target.scene.model_viewer().get_object_type_name(target.id) == "Mesh Object":
+    if is_mesh(target.scene, target.id):
         return object_subject(target, target.track)
     return subjects_of_objects(context.tab.rigs, [target])[0]

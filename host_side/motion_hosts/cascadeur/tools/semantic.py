@@ -235,7 +235,8 @@ def _stale_among(context: TabContext, character: Character, poses: list[Result])
     points = None
     if poses and "joint_state" not in poses[0]:
         points = [p for role in poses[0]["pose"] for p in roles_of(character).points[role].values()]
-    return stale_in_character(context.tab, character, (pose["frame"] for pose in poses), points)
+    frames, tracks = (pose["frame"] for pose in poses), (s.track for s in context.shown.values())
+    return stale_in_character(context.tab, character, frames, points, tracks)
 
 
 def _identity(context: TabContext, character: Character) -> Result:
