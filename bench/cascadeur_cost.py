@@ -71,6 +71,40 @@ def offset_calls(broker: Client, simulator: Simulator, tool: str) -> int:
     return simulator.native_calls() - before
 
 
+def pose_calls(broker: Client, simulator: Simulator) -> dict[str, int]:
+    """By label, one-frame poses. The tab in front needs 400 frames, with keys 10 apart."""
+    where = {"host": simulator.host}
+    [character] = broker.ok("list_characters", **where).data["characters"]
+    who = {"character_id": character["character_id"], **where}
+
+    def calls(tool: str, **arguments: object) -> int:
+        before = simulator.native_calls()
+        broker.ok(tool, **arguments, **who)
+        return simulator.native_calls() - before
+
+    def pose(frame: int, role: str) -> int:
+        roles = {role: {"by": [0, -2, 0]}}
+        return calls("cascadeur_edit", ops=[{"op": "pose", "frame": frame, "roles": roles}])
+
+    for frame in (60, 120):  # These find the rig, and note the in-betweens up to frame 180.
+        pose(frame, "left_hand")
+    hand = broker.ok("get_semantic_pose", frame=80, roles=["left_hand"], **who).data["pose"]
+    lower = {slot: [x, y - 2, z] for slot, (x, y, z) in hand["left_hand"].items()}
+    return {
+        "a hand": pose(50, "right_hand"),
+        "a hand, by set_semantic_pose": calls(
+            "set_semantic_pose", frame=80, pose={"left_hand": lower}
+        ),
+        "a hand, by offset_semantic_pose_sequence": calls(
+            "offset_semantic_pose_sequence", frames=[70], offsets={"right_hand": [0, -2, 0]}
+        ),
+        "a hand, between keys": pose(35, "right_hand"),
+        "the pelvis": pose(60, "pelvis"),
+        "the pelvis, between keys": pose(85, "pelvis"),
+        "a hand, far from any earlier edit": pose(300, "right_hand"),
+    }
+
+
 def measure(
     studio: Studio, tool: str = "offset_semantic_pose_sequence_preserving_curves"
 ) -> OffsetCost:

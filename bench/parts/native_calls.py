@@ -5,11 +5,13 @@ from bench.harness.studio import Studio
 from bench.report import Bench, Target
 
 _PAGED_LAYERS = (1_000, 10_000)
+_MOST_FOR_A_POSE = 7_000
 
 
 def run(studio: Studio, bench: Bench) -> None:
     _first_page(studio, bench)
     _offset(studio, bench)
+    _pose(studio, bench)
 
 
 def _first_page(studio: Studio, bench: Bench) -> None:
@@ -27,6 +29,18 @@ def _first_page(studio: Studio, bench: Bench) -> None:
     fewer, more = _PAGED_LAYERS
     measure = f"Native calls of a first page, {more:,} layers against {fewer:,}"
     bench.targets.append(Target(measure, calls[more] / calls[fewer], at_most=2))
+
+
+def _pose(studio: Studio, bench: Bench) -> None:
+    with Studio(studio.root / "pose") as own:
+        simulator = own.cascadeur("--frames", 401)
+        calls = cascadeur_cost.pose_calls(own.broker("--app", "cascadeur"), simulator)
+    bench.tables["A one-frame pose in Cascadeur"] = [
+        {"Of": label, "Native calls": count} for label, count in calls.items()
+    ]
+    for label in ("a hand", "the pelvis"):
+        measure = f"Native calls of a one-frame pose of {label}"
+        bench.targets.append(Target(measure, calls[label], at_most=_MOST_FOR_A_POSE))
 
 
 def _offset(studio: Studio, bench: Bench) -> None:

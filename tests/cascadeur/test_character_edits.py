@@ -312,3 +312,9 @@ def test_an_offset_s_native_calls_follow_the_edit_and_not_the_clip(studio, tool)
     cost = cascadeur_cost.measure(studio, tool)
     assert cost.offset * 10 <= cost.baseline
     assert cost.offset_on_longer_clip <= 2 * cost.offset
+
+
+def test_posing_a_hand_takes_at_most_seven_thousand_native_calls(studio):
+    simulator = studio.cascadeur("--frames", 401)
+    calls = cascadeur_cost.pose_calls(studio.local_broker("--app", "cascadeur"), simulator)
+    assert calls["a hand"] <= 7000 and calls["a hand, between keys"] <= 7000, calls
