@@ -17,8 +17,8 @@ def stored_frame(scene: Any, frame: int | None) -> int:
     if frame >= count:
         raise Refusal(
             "FRAME_OUT_OF_RANGE",
-            f"Frame {frame} is not stored. Use a `frame` from 0 to {count - 1}, or call "
-            "extend_timeline first.",
+            f"Frame {frame} is not stored. Use a `frame` from 0 to {count - 1}, or "
+            "lengthen the clip first: a `pose` of cascadeur_edit does, as does extend_timeline.",
         )
     return frame
 

@@ -205,7 +205,7 @@ def _chosen_character(context: TabContext, character_id: str | None) -> Characte
         raise Refusal(
             "CHARACTER_NOT_FOUND",
             f"{context.tab.name} has {len(known)} characters. Pass a `character_id` from "
-            "list_characters, or the `root` of a joint tree.",
+            "cascadeur_get_scene, or the `root` of a joint tree.",
         )
     return context.tab.character(character_id or known[0])
 
