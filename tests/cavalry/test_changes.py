@@ -119,7 +119,7 @@ def test_what_it_lists_counts_as_seen_and_the_rest_comes_again(watched):
 
 
 def test_a_reply_that_was_missed_does_not_swallow_its_changes(watched):
-    marks = lambda: set(watched.studio.home.glob("mailbox/hosts/*/marks/*.missed"))  # noqa: E731
+    marks = lambda: set(watched.studio.home.glob("mailbox/hosts/*/missed/*"))  # noqa: E731
     before = marks()
     watched.artist("api.set(dot, {opacity: 30})")
     call = watched.broker.start("get_changes")

@@ -163,7 +163,7 @@ def test_a_read_that_was_cancelled_does_not_count(desk, box):
     read = desk.broker.start("cavalry_get_values", layer=box)
     read.result()
     desk.broker.cancel(read)
-    until(lambda: list(desk.studio.home.glob("mailbox/hosts/*/marks/*.missed")))
+    until(lambda: list(desk.studio.home.glob("mailbox/hosts/*/missed/*")))
     refusal(desk, set_to(box, opacity=1))
 
 

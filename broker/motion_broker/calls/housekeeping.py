@@ -49,10 +49,10 @@ async def tidy(context: Context) -> None:
 def _remove_old_files(home: Home, unsettled: set[str]) -> None:
     now = time.time()
     # Requests before marks, as in any clean-up.
-    for pattern in ("hosts/*/inbox", "results", "hosts/*/marks"):
+    for pattern in ("hosts/*/inbox", "results", "hosts/*/marks", "hosts/*/missed"):
         for folder in home.mailbox.glob(pattern):
             for path, status in _files_in(folder):
-                kept_s = KEEP_OUTCOMES_S if path.suffix == ".missed" else KEEP_STRAYS_S
+                kept_s = KEEP_OUTCOMES_S if folder.name == "missed" else KEEP_STRAYS_S
                 if status.st_mtime < now - kept_s and path.name.partition(".")[0] not in unsettled:
                     files.remove(str(path))
     # An adapter puts back any file of its own that it still needs.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice
 from sqlite3 import Connection
 from typing import Any
 
@@ -19,6 +19,8 @@ from motion_broker.tools.replies import Receipt, Reply
 
 _NO_TRACE = (State.NOT_STARTED, State.ROLLED_BACK)
 _OFFERED = 5
+_OFFERED_FROM = 2000
+"""How far back to look for those, on the event loop."""
 _IF_SCENE_IS_GONE = (
     "If the edit's scene has been closed or reopened since, it can no longer be undone. To undo "
     "your latest edit in a scene that is open, pass that scene_id."
@@ -75,8 +77,8 @@ class Edits:
 
     def offer(self, db: Connection, after_seq: int = 0) -> tuple[str, list[dict[str, str]]]:
         """The latest edits that can be undone, as a sentence and as data."""
-        writes = records.newest_first(db, self._kinds, self._host, self._scene_id)
-        latest = takewhile(lambda write: (write.seq or 0) > after_seq, writes)
+        since = max(after_seq, records.newest_seq(db) - _OFFERED_FROM)
+        latest = records.newest_first(db, self._kinds, self._host, self._scene_id, None, since)
         undoable = (
             {"edit": write.request_id, "tool": write.tool, "agent": write.agent}
             for write in latest
@@ -87,7 +89,9 @@ class Edits:
         found = list(islice(undoable, _OFFERED))
         listed = ", ".join("{edit} ({tool} by {agent})".format(**each) for each in found)
         return (
-            f"The latest that can be undone: {listed}." if found else "None can be undone.",
+            f"The latest that can be undone: {listed}."
+            if found
+            else "No recent edit can be undone.",
             found,
         )
 

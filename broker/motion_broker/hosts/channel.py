@@ -257,6 +257,8 @@ class Channel:
             self._keeper.store_end(self, attempt)
         else:
             self.clear(attempt)
+            if attempt.was_chased:
+                self._collector.discard(attempt.id)
 
     def clear(self, attempt: Attempt) -> None:
         if attempt.custody is not Custody.OTHER_BROKER:

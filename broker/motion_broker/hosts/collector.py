@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 _KEEP_WATCHER_S = 2.0
 _EAGER_S = 0.003
 _NAP_S = 0.0001
+_UNWANTED_KEPT = 1000
 _REARM_AFTER_DELETE_S = 0.05
 _REARM_AFTER_FAILURE_S = 5.0
 
@@ -32,6 +33,7 @@ class Collector:
         self._look_s = look_s
         self._look_until = 0.0
         self._expected: dict[str, Callable[[], object]] = {}
+        self._unwanted: dict[str, None] = {}
         self._look_wanted = Wakeup()
         self._watch_wanted = Wakeup()
         self._own_thread = anyio.CapacityLimiter(1)
@@ -44,11 +46,19 @@ class Collector:
     def forget(self, attempt: str) -> None:
         self._expected.pop(attempt, None)
 
+    def discard(self, attempt: str) -> None:
+        """Remove this answer if it comes after all, or else every scan would list it."""
+        self._unwanted[f"{attempt}.json"] = None
+        if len(self._unwanted) > _UNWANTED_KEPT:
+            del self._unwanted[next(iter(self._unwanted))]
+
     def scan(self) -> None:
         with suppress(OSError):
             for name in files.names_in(self._results):
                 if on_arrival := self._expected.get(name.partition(".")[0]):
                     on_arrival()
+                elif name in self._unwanted:
+                    files.remove(os.path.join(self._results, name))
 
     async def look(self) -> None:
         """Most answers come sooner than a watcher could report them."""

@@ -51,13 +51,15 @@ class Mailbox:
         # Plain strings, because building a Path costs more than the file operation does.
         self._inbox = f"{self.folder / 'inbox'}{os.sep}"
         self._marks = f"{self.folder / 'marks'}{os.sep}"
+        # Apart from the marks, which calls list, since these stay for a week.
+        self._missed = f"{self.folder / 'missed'}{os.sep}"
         self._results = f"{home.results}{os.sep}"
         self._last_descriptor: Descriptor | None = None
         self._spent_results: deque[str] = deque(maxlen=16)
 
     def prepare(self) -> None:
         self.home.prepare()
-        for folder in (self._inbox, self._marks, self.leases):
+        for folder in (self._inbox, self._marks, self._missed, self.leases):
             os.makedirs(folder, mode=0o700, exist_ok=True)
 
     def put(self, path: str, content: bytes = b"") -> None:
@@ -131,19 +133,19 @@ class Mailbox:
         return None
 
     def mark_missed(self, attempt: str) -> None:
-        self._mark(f"{attempt}.missed")
+        self._mark(f"{self._missed}{attempt}")
 
     def mark_cancelled(self, attempt: str) -> None:
-        self._mark(f"{attempt}.cancelled")
+        self._mark(f"{self._marks}{attempt}.cancelled")
 
-    def _mark(self, name: str) -> None:
+    def _mark(self, path: str) -> None:
         for _ in range(_MARK_TRIES):
             with suppress(OSError, Refusal):
-                return self._with_folders(partial(files.mark, f"{self._marks}{name}"))
+                return self._with_folders(partial(files.mark, path))
         return None
 
     def unmark_missed(self, attempt: str) -> None:
-        files.remove(f"{self._marks}{attempt}.missed")
+        files.remove(f"{self._missed}{attempt}")
 
     def files_note(self, attempt: str) -> str:
         return f"{self._marks}{attempt}.files"

@@ -145,16 +145,17 @@ def newest_first(
     host: str | None,
     scene_id: str | None,
     sender: Sender | None = None,
+    after_seq: int = 0,
 ) -> Iterator[WriteRecord]:
     """Writes by these tools; with `sender`, only its own and those that it may inherit."""
     clause = (
-        "seq < ?1 AND (?2 IS NULL OR host = ?2) AND (?3 IS NULL OR scene_id = ?3) "
+        "seq < ?1 AND seq > ?6 AND (?2 IS NULL OR host = ?2) AND (?3 IS NULL OR scene_id = ?3) "
         "AND (?4 IS NULL OR agent = ?4 OR client = ?5) AND state != 'not_started' "
-        f"AND tool IN ({', '.join('?' * len(tools))}) ORDER BY seq DESC LIMIT 8"
+        f"AND tool IN ({', '.join('?' * len(tools))}) ORDER BY seq DESC LIMIT 1"
     )
-    filters = host, scene_id, sender and sender.agent, sender and sender.client, *tools
+    filters = host, scene_id, sender and sender.agent, sender and sender.client, after_seq, *tools
     before: int | None = Place().seq
-    # In pages, since a query that is left half read would hold the ledger.
+    # One by one, since a query that is left half read would hold the ledger.
     while page := _select(db, clause, before, *filters):
         yield from page
         before = page[-1].seq

@@ -53,6 +53,7 @@ class Mailbox:
         self.descriptor = str(self._folder / "host.json")
         self.inbox = f"{self._folder / 'inbox'}{os.sep}"
         self._marks = f"{self._folder / 'marks'}{os.sep}"
+        self._missed = f"{self._folder / 'missed'}{os.sep}"
         self._leases = f"{self._folder / 'leases'}{os.sep}"
         self._results = f"{home / 'mailbox' / 'results'}{os.sep}"
 
@@ -72,7 +73,7 @@ class Mailbox:
         is_foreign = attempt.rpartition("-")[2] != asker.rpartition("-")[2]
         with suppress(OSError):
             is_uncollected = is_foreign and exists(f"{self._results}{attempt}.json")
-            return is_uncollected or exists(self.mark(attempt, "missed"))
+            return is_uncollected or exists(f"{self._missed}{attempt}")
         return True
 
     def mark_started(self, attempt: str) -> bool:

@@ -39,7 +39,7 @@ const ATTEMPTS_KEPT = 256;
 function wasMissed(attempt, { home, hostFolder, attempt: asker }) {
   const isForeign = attempt.split("-")[2] !== asker.split("-")[2];
   if (isForeign && api.filePathExists(`${home}/mailbox/results/${attempt}.json`)) return true;
-  return api.filePathExists(`${hostFolder}/marks/${attempt}.missed`);
+  return api.filePathExists(`${hostFolder}/missed/${attempt}`);
 }
 
 // One request's way to the record.
