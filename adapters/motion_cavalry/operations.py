@@ -115,7 +115,7 @@ FIELDS = {
     "precompose": Fields(("layers", "name")),
     "mask": Fields(("layer", "from"), ("mode",)),
     "loop": Fields(("layer",), ("attr", "mode", "before")),
-    "marker": Fields(("frame", "name")),
+    "marker": Fields(("frame",), either=(("name",), ("mode",))),
     "stagger": Fields(
         ("layer", "values"),
         ("unit", "frame", "duration", "delay", "easing", "expression", "mode", "reverse"),
@@ -152,6 +152,8 @@ def _problem_with(op: dict[str, Any]) -> str | None:
         return f"needs `{missing[0]}`"
     if op["op"] == "order" and op.get("to", "front") not in ("front", "back"):
         return "takes front or back as `to`"
+    if op["op"] == "marker" and op.get("mode", "remove") != "remove":
+        return "takes only remove as `mode`"
     if op.get("start", -LAST_FRAME) > op.get("end", LAST_FRAME):
         return "has its `start` after its `end`"
     if op["op"] == "replace" and "layer" in op and "comp" in op:

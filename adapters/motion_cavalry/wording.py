@@ -54,7 +54,8 @@ _OPERATIONS = {
     "above": "Sibling layer",
     "below": "Sibling layer",
     "layers": "Siblings",
-    "ops.mode": "mask: intersect, subtract, alpha. loop: Loop, Oscillate. stagger: in, out",
+    "ops.mode": "mask: intersect, subtract, alpha. loop: Loop, Oscillate. stagger: in, out. "
+    "marker: remove",
     "before": "Loop mode before key 1",
     "unit": "Default: letter",
     "duration": "Frames per piece",

@@ -1,5 +1,9 @@
 """Random drawing and structure operations, for the property tests."""
 
+from pathlib import Path
+
+SHEET = str(Path(__file__).with_name("keys.csv"))
+COLUMNS = [{"position.x": "x"}, {"position.y": "x", "opacity": "level"}, {"fill": "colour"}]
 OUTLINES = ["M0 0 L40 9", "M0 0 H30 V30 Z", "M5 5 a9 9 0 1 0 9 9 z M0 0 h2 v2 z"]
 LOOKS = [
     {"fill": "linear-gradient(red, blue)"},
@@ -49,6 +53,8 @@ def random_drawing_op(random, layers, name):
             ("precompose", {"layers": pick([[layer], [layer, other]]), "name": name}),
             ("loop", {"layer": dressed, "mode": pick(["Loop", "Oscillate"])}),
             ("marker", {"frame": frame, "name": name}),
+            ("marker", {"frame": 5, "mode": "remove"}),
+            ("key", {"layer": dressed, "file": SHEET, "columns": pick(COLUMNS), "easing": easing}),
             ("stagger", {"layer": "Words", "values": {"scale": 0}, "mode": pick(["in", "out"])}),
         ]
     )

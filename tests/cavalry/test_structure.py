@@ -196,3 +196,24 @@ def test_cubic_bezier_eases_a_position_where_its_handles_need_a_speed(desk):
     desk.edit(card(), start, key("Card", 10, {"position": [100, -50]}))
     halfway = read(desk, "Card", "position", frame=5)
     assert (halfway["x"], halfway["y"]) == pytest.approx((80.24, -40.12), abs=0.02)
+
+
+def test_a_marker_is_removed_unless_an_undo_would_lose_some_of_it(desk):
+    def removal(frame):
+        return {"op": "marker", "frame": frame, "mode": "remove"}
+
+    def markers():
+        [comp] = desk.ok("cavalry_get_scene", type="compNode").data["layers"]
+        return [(one["frame"], one["name"]) for one in comp["markers"]]
+
+    desk.prepare(
+        "api.set(api.createTimeMarker(4), {label: 'Plain'});"
+        "api.set(api.createTimeMarker(8), {label: 'Red', drawColorId: 1})"
+    )
+    assert "drawColorId" in desk.refused("cavalry_edit", ops=[removal(8)])["message"]
+    assert "at 4, 8" in desk.refused("cavalry_edit", ops=[removal(5)])["message"]
+    assert desk.call("cavalry_edit", ops=[removal(4), LAST_STRAW]).state == "rolled_back"
+    desk.edit({"op": "marker", "frame": 6, "name": "Brief"}, removal(6), removal(4))
+    assert markers() == [(8, "Red")]
+    desk.ok("undo_edit")
+    assert markers() == [(4, "Plain"), (8, "Red")]
