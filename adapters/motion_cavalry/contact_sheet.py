@@ -9,6 +9,7 @@ import PIL.Image
 import PIL.ImageChops
 import PIL.ImageDraw
 import PIL.ImageFont
+import PIL.ImageOps
 from PIL.Image import Image
 
 from motion_broker.tools.backdrop import on_backdrop
@@ -18,6 +19,7 @@ _LABEL_HEIGHT = 26
 _NARROWEST_CELL = 120
 _BACKGROUND = "#202020"
 _FAINTEST_GHOST, _STRONGEST_GHOST = 0.25, 0.55
+_FLOODED_SIDE = 200
 _NOISE = 6
 """Levels by which two pixels may differ and count as the same."""
 
@@ -61,12 +63,24 @@ def _above(levels: Image, limit: float, value: int = 255) -> Image:
     return levels.point(lambda level: value * (level > limit))
 
 
+def _with_insides(moving: Image) -> Image:
+    """The middle of a shape that grows or drifts never changes, and yet is no scenery."""
+    factor = math.ceil(max(moving.size) / _FLOODED_SIDE)
+    coarse = PIL.ImageOps.expand(_above(moving.reduce(factor), 0), 1)
+    PIL.ImageDraw.floodfill(coarse, (0, 0), 1)
+    enclosed = PIL.ImageOps.crop(coarse, 1).point(lambda level: 255 * (level != 1))
+    return enclosed.resize(moving.size, PIL.Image.Resampling.NEAREST)
+
+
 def _without_movers(pictures: Sequence[Image]) -> Image:
     """What never changes, with each hole filled from the nearest such pixels."""
     last = pictures[-1]
     motion = reduce(PIL.ImageChops.lighter, (_distance(picture, last) for picture in pictures))
     level = last.convert("RGBA")
-    level.putalpha(PIL.ImageChops.invert(_above(motion, _NOISE)))
+    moving = _above(motion, _NOISE)
+    still = PIL.ImageChops.invert(PIL.ImageChops.lighter(moving, _with_insides(moving)))
+    # Motion all along the frame's edge encloses everything.
+    level.putalpha(still if still.getbbox() else PIL.ImageChops.invert(moving))
     filled = level
     while max(level.size) > 1:
         level = level.reduce(2)

@@ -146,3 +146,14 @@ def test_a_white_layer_of_a_white_comp_is_shown_on_its_backdrop(desk):
     )
     seen = picture(desk.ok(FRAME, layer="Star", scale=1))
     assert [seen.getpixel((x, 100)) for x in (10, 200)] == [RED, WHITE]
+
+
+def test_an_onion_skin_leaves_a_growing_shape_whole(desk):
+    desk.prepare(
+        CROSSING + "api.deleteAnimation(box, 'position.x'); api.set(box, {position: [0, 0]});"
+        "api.keyframe(box, 0, {'scale.x': 1, 'scale.y': 1});"
+        "api.keyframe(box, 2, {'scale.x': 2, 'scale.y': 2})"
+    )
+    skin = picture(desk.ok(SHEET, frames=[0, 1, 2], onion=True))
+    last = picture(desk.ok(FRAME, frame=2, scale=1))
+    assert skin.crop((8, 8, 8 + last.width, 8 + last.height)).tobytes() == last.tobytes()
