@@ -46,6 +46,15 @@ function notStarted(code, message, details) {
   return errorAnswer("not_started", code, message, details);
 }
 
+/**
+ * An edit that begins by making or picking a comp does not depend on which one is active.
+ * @param {Record<string, any>} args
+ */
+function namesComp({ comp, ops }) {
+  const first = ops?.[0]?.op === "comp" ? ops[0] : {};
+  return (comp ?? first.comp ?? first.name) !== undefined;
+}
+
 export class Drain {
   /**
    * `adopted` is the descriptor of a launch that began before this object did.
@@ -286,10 +295,11 @@ export class Drain {
     if (expect && expect.scene_id !== sceneId && !request.scene_id) {
       return mismatch("Cavalry has another scene open than the one you last used.");
     }
-    if (expect && request.args.comp === undefined && !request.whole_scene) {
+    if (expect && !namesComp(request.args) && !request.whole_scene) {
       // A scene_id names no comp, so in a scene that the agent has not read, only one will do.
       const isMeant = expect.scene_id === sceneId ? expect.part === api.getActiveComp() : api.getComps().length === 1;
-      if (!isMeant) return mismatch("The active comp is not the one you last used, and the call has no `comp`.");
+      const problem = "The active comp is not the one you last used, and the call has no `comp`.";
+      if (!isMeant) return notStarted("SCENE_MISMATCH", `${problem} Pass it, or read again with cavalry_get_scene.`);
     }
     const lease = this.mailbox.rivalLease(sceneId, entry.lane);
     if (!lease) return null;

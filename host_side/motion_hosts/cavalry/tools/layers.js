@@ -48,21 +48,35 @@ export function onlyOne(ids, name, role) {
   // A precomp and its reference share a name. The comp can be asked for as one.
   const reference = ids.length === 2 && ids.find((id) => typeOf(id) === "compositionReference");
   if (reference && ids.includes(api.getCompFromReference(reference))) return reference;
-  const message = `${ids.length} layers are named ${quoted(name)}: ${listed(ids)}. Give the ${role}'s id.`;
-  throw new Refusal("AMBIGUOUS_NAME", message, { candidates: ids.slice(0, CANDIDATES_SHOWN) });
+  const candidates = ids.slice(0, CANDIDATES_SHOWN);
+  const comps = candidates.map((id) => api.getParentComp(id));
+  const areApart = new Set(comps).size > 1;
+  const places = ids.map((id, at) => (areApart && comps[at] ? `${id} in ${quoted(api.getNiceName(comps[at]))}` : id));
+  const fix = `Give the ${role}'s id${areApart ? ", or `comp` if the tool takes it" : ""}.`;
+  const message = `${ids.length} layers are named ${quoted(name)}: ${listed(places)}. ${fix}`;
+  throw new Refusal("AMBIGUOUS_NAME", message, { candidates });
 }
 
-/** @param {string} name @param {string[]} ids @param {string} role */
-function onlyNamed(name, ids, role) {
+/**
+ * Of several layers with one name, those in the comp that the call has asked for, if any are.
+ * @param {string[]} ids @param {string | undefined} comp
+ */
+export function nearestTo(ids, comp) {
+  const near = comp && ids.length > 1 ? ids.filter((id) => api.getParentComp(id) === comp) : [];
+  return near.length > 0 ? near : ids;
+}
+
+/** @param {string} name @param {string[]} ids @param {string} role @param {string} [comp] */
+function onlyNamed(name, ids, role, comp) {
   const index = idsByName(ids);
   if (!index.has(name)) throw layerNotFound(name, role, index);
-  return onlyOne(sure(index.get(name)), name, role);
+  return onlyOne(nearestTo(sure(index.get(name)), comp), name, role);
 }
 
-/** @param {string} idOrName @param {string} role */
-export function resolveLayer(idOrName, role = "layer") {
+/** @param {string} idOrName @param {string} role @param {string} [comp] The call's, if it gave one. */
+export function resolveLayer(idOrName, role = "layer", comp = undefined) {
   if (looksLikeId(idOrName) && api.layerExists(idOrName)) return idOrName;
-  return onlyNamed(idOrName, api.getAllSceneLayers(), role);
+  return onlyNamed(idOrName, api.getAllSceneLayers(), role, comp);
 }
 
 /** @param {string} idOrName */

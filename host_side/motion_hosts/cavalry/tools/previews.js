@@ -40,7 +40,7 @@ function compShowing(layer, comp) {
 
 /** @param {{scale: number, path: string, comp?: string, frame?: number, layer?: string}} args @param {Context} context */
 function renderFrame({ scale, path, comp, frame, layer }, context) {
-  const shown = layer && resolveLayer(layer);
+  const shown = layer && resolveLayer(layer, "layer", comp);
   const id = shown ? compShowing(shown, comp) : compOrActive(comp);
   context.layerComp = id;
   const leftOut = watchLeftOut();

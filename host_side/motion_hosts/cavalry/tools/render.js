@@ -5,6 +5,8 @@
 // nothing, and the names do not depend on Cavalry's numbering or on tokens in the file name.
 
 import { endBurst } from "./bursts.js";
+import { watchTexts } from "./check/fitting.js";
+import { asFinding } from "./check/survey.js";
 import { checkLoans, whileBorrowed } from "./delivery/borrowing.js";
 import { isCancelled, keepOutput, takeKeptOutput } from "./delivery/kept.js";
 import { droppedByLottie } from "./delivery/lottie.js";
@@ -47,6 +49,7 @@ import { listed } from "./text.js";
 /** @typedef {{row?: number, targets: string[], loans: Loan[]}} Version */
 
 const RENDERED_FILES_SHOWN = 20;
+const MISFITS_SHOWN = 12;
 const MOST_FRAMES_RENDERED = 1000000;
 const MOST_FILES_RENDERED = 100000;
 
@@ -103,7 +106,7 @@ function earlierOutput(args) {
 /** @param {RenderArguments} args @param {RenderJob} job @param {boolean} isClear @returns {Version[]} */
 function versionsOf(args, { comp, range }, isClear) {
   const rows = args.versions?.map(({ row }) => row) ?? [];
-  const loans = loansOfRows(args.bind ?? [], rows);
+  const loans = loansOfRows(args.bind ?? [], rows, args.comp);
   const clearing = { op: "set", layer: comp, values: { "backgroundColor.a": 0 }, label: "alpha" };
   return targetsOf(args, range).map((targets, index) => ({
     row: rows[index],
@@ -137,6 +140,10 @@ function* renderVersions(versions, job, { scratch, done }, note, context) {
   const leftovers = [];
   /** @type {string[][]} */
   const outputs = [];
+  const bound = versions.flatMap(({ loans }) => loans.map(({ layer }) => layer));
+  const misfits = watchTexts(job.comp, bound);
+  /** @type {object[]} */
+  const findings = [];
   for (const [index, { row, targets, loans }] of versions.entries()) {
     const folder = row === undefined ? scratch : `${scratch}/${index}`;
     const isKept =
@@ -147,7 +154,12 @@ function* renderVersions(versions, job, { scratch, done }, note, context) {
     writeNote(note, { scratch, progress });
     let problem = null;
     try {
-      const run = isKept ? null : yield* whileBorrowed(loans, job.comp, context, () => runRenderItem(job, folder));
+      const renderRow = () => {
+        const run = runRenderItem(job, folder);
+        if (!run.problem && isSameScene()) findings.push(...misfits().map((fault) => ({ row, ...asFinding(fault) })));
+        return run;
+      };
+      const run = isKept ? null : yield* whileBorrowed(loans, job.comp, context, renderRow);
       if (run?.leftover) leftovers.push(run.leftover);
       problem = run?.problem;
     } catch (error) {
@@ -162,7 +174,7 @@ function* renderVersions(versions, job, { scratch, done }, note, context) {
     if (cause) throw renderFailure(row === undefined ? cause : `for row ${row}, ${cause}`, leftovers);
     outputs.push(files);
   }
-  return { outputs, also: leftoverNote(leftovers) };
+  return { outputs, findings, also: leftoverNote(leftovers) };
 }
 
 /** @param {RenderArguments} args @param {Context} context */
@@ -205,7 +217,7 @@ function* renderToFiles(args, context) {
     removeTree(scratch);
     throw error;
   }
-  const { outputs, also } = rendered;
+  const { outputs, findings, also } = rendered;
   if (isCancelled(note)) {
     keepOutput(scratch, { ...render, done: outputs.length });
     api.deleteFilePath(note);
@@ -224,6 +236,7 @@ function* renderToFiles(args, context) {
     files: targets.length > RENDERED_FILES_SHOWN ? [targets[0], targets.at(-1)] : targets,
     note: also || undefined,
     ...facts,
+    ...(findings.length > 0 && { findings: findings.slice(0, MISFITS_SHOWN), finding_count: findings.length }),
     ...(kept && { resumed: true }),
     ...leftOut(),
     staged: {

@@ -182,7 +182,8 @@ function layersOfType(ids, type) {
 /** @param {Filters} args */
 function chosenLayers({ comp, subtree, type, name }) {
   const inComp = comp === undefined ? null : atFrame(comp, null, () => api.getCompLayers(false));
-  let ids = subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : withDescendants(resolveLayer(subtree));
+  let ids =
+    subtree === undefined ? (inComp ?? api.getAllSceneLayers()) : withDescendants(resolveLayer(subtree, "layer", comp));
   if (inComp && subtree !== undefined) {
     const members = new Set(inComp);
     ids = ids.filter((id) => members.has(id));

@@ -98,6 +98,8 @@ class Moment(msgspec.Struct, frozen=True):
             return None
         if (node.id, leaf) in self.pending:
             return None  # a loop of connections ends at the leaf's own value
+        if attr.type == "nodeId":
+            return None  # it holds a layer, not that layer's output
         channel = "" if plug == leaf else leaf[-1]
         source_id, source_path = node.inputs[plug]
         upstream = self.deeper(pending=(*self.pending, (node.id, leaf)))

@@ -5,17 +5,17 @@ import { watchLeftOut } from "../left_out.js";
 import { sameValue } from "../numbers.js";
 import { pageFrom } from "../pages.js";
 import { tool } from "../registry.js";
-import { listed, quoted, shorten } from "../text.js";
+import { listed } from "../text.js";
 import { blankFaults } from "./blanks.js";
 import { missingFileFaults, strayKeyFaults, textFaults } from "./contents.js";
 import { placementFaults } from "./placement.js";
 import { Screen } from "./screen.js";
 import { seamFaults } from "./seams.js";
-import { surveyNested } from "./survey.js";
+import { asFinding, surveyNested } from "./survey.js";
 import { followLayers } from "./tracks.js";
 
 /** @import { Context } from "../context.js" */
-/** @import { Fault, Member, Survey } from "./survey.js" */
+/** @import { Member, Survey } from "./survey.js" */
 
 // What the closer looks may bring a check to, in native calls. A small scene gets as many as this many layers.
 const CALLS_PER_LAYER = 44;
@@ -56,12 +56,6 @@ function checkOneComp(survey, { isOutermost, isFramed, loop, callsPerLayer, chec
   } finally {
     if (screen.playhead !== playhead) api.setFrame(playhead);
   }
-}
-
-/** @param {Fault} fault */
-function asFinding({ kind, layer, frames, problem }) {
-  const name = api.getNiceName(layer);
-  return { kind, layer, name: shorten(name), frames, message: `${quoted(name)} ${problem}` };
 }
 
 /** @param {{comp?: string, loop: boolean, offset: number}} args @param {Context} context */

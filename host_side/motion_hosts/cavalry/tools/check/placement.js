@@ -86,7 +86,7 @@ function isStaggeredAway({ member, screen }, frame) {
 }
 
 /** @param {Track} track @returns {Fault | undefined} */
-function cutAtEdge(track) {
+export function cutAtEdge(track) {
   const { member, screen } = track;
   const { life } = member;
   for (const { span, sight } of track.rests()) {

@@ -17,10 +17,18 @@ const SEAM_SLACK = 2;
 const SEEN_OTHERWISE = /^(position|scale|pivot|opacity|hidden|time|inputPath|generator\.(radius|dimensions))(\.|$)/;
 const NUMBERED_SLOT = /^(masks|trackMattes|filters|deformers|shapes|falloffs)\.|colorShaders/;
 
+/** @param {Member} member @param {Screen} screen */
+function isTrimmed(member, screen) {
+  /** @param {string} name */
+  const stroke = (name) => screen.value(member, `stroke.${name}`);
+  return stroke("trim") && Math.abs(stroke("trimEnd") - stroke("trimStart")) < 100;
+}
+
 /** The smallest turn, in degrees, after which a layer looks the same. @param {Member} member @param {Screen} screen */
 function symmetryOf(member, screen) {
   const isPlain = member.type === "basicShape" && !member.holdsShapes && member.inputs.length === 0;
-  const kind = isPlain && !member.varies("stroke") && api.getCurrentGeneratorType(member.id, "generator");
+  const isUneven = () => member.varies("stroke") || (screen.hasStroke(member) && isTrimmed(member, screen));
+  const kind = isPlain && !isUneven() && api.getCurrentGeneratorType(member.id, "generator");
   if (kind === "starShape" || kind === "polygonShape") return 360 / screen.value(member, "generator.sides");
   if (kind !== "rectangleShape" && kind !== "ellipseShape") return 360;
   const { x, y } = screen.value(member, kind === "ellipseShape" ? "generator.radius" : "generator.dimensions");

@@ -5,11 +5,18 @@ import { feedsOf } from "../inputs.js";
 import { frameRangeOf, typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { sure } from "../sure.js";
+import { quoted, shorten } from "../text.js";
 
 /** @typedef {[first: number, last: number]} Span Both are included. It is empty if the last comes first. */
 /** @typedef {{kind: string, layer: string, frames: Span, problem: string}} Fault `problem` follows the layer's name. */
 
 const CONTAINER_TYPE = /^component$|group$/i;
+
+/** @param {Fault} fault */
+export function asFinding({ kind, layer, frames, problem }) {
+  const name = api.getNiceName(layer);
+  return { kind, layer, name: shorten(name), frames, message: `${quoted(name)} ${problem}` };
+}
 
 export class Member {
   /** @param {string} id @param {Member | null} parent @param {Span} outer The life of what it is in. @param {Survey} survey */

@@ -33,12 +33,13 @@ function cellsFor(id, { attr, texts, values, problem }) {
 
 /**
  * For each row. An empty cell leaves anything but a text as the scene has it.
- * @param {Binding[]} bind @param {number[]} rows Their numbers in the sheet. @returns {Loan[][]}
+ * @param {Binding[]} bind @param {number[]} rows Their numbers in the sheet.
+ * @param {string | undefined} comp @returns {Loan[][]}
  */
-export function loansOfRows(bind, rows) {
+export function loansOfRows(bind, rows, comp) {
   const places = new Set();
   const columns = bind.map((binding) => {
-    const layer = resolveLayer(binding.layer);
+    const layer = resolveLayer(binding.layer, "layer", comp);
     if (api.get(layer, "locked")) {
       const message = `${layer} (${quoted(api.getNiceName(layer))}) is locked. If the user agrees, set its \`locked\` to false first.`;
       throw new Refusal("LAYER_LOCKED", message, { layer });

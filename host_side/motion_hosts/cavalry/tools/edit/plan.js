@@ -2,7 +2,7 @@
 // already see to be wrong, and gives the function that applies the operation.
 
 import { Refusal } from "../failures.js";
-import { idsByName, layerNotFound, looksLikeId, onlyOne, typeOf } from "../layers.js";
+import { idsByName, layerNotFound, looksLikeId, nearestTo, onlyOne, typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
 import { quoted } from "../text.js";
 import { missingSlot, refuseFarSlot } from "./lists.js";
@@ -181,22 +181,35 @@ export class Plan {
     return remembered(twins, layer, () => ({ ...plannedLayer("", layer.type), home: comp }));
   }
 
-  /**
-   * Of several layers with one name, those in the comp that the call has asked for, if any are.
-   * @param {string[]} ids
-   */
-  nearest(ids) {
+  // The comp that the call has asked for, or else the one that it is a copy of.
+  askedComp() {
     let comp = this.lastComp;
     while (comp?.copied) comp = comp.copied.original;
-    const asked = ids.length > 1 && (comp ? comp.id : this.isFirstCompGiven && this.firstComp);
-    const near = asked ? ids.filter((id) => api.getParentComp(id) === asked) : [];
-    return near.length > 0 ? near : ids;
+    return comp ?? (this.isFirstCompGiven ? this.existing(this.firstComp) : null);
+  }
+
+  /**
+   * A layer that the edit made in another comp gives way to one of its name in the comp asked for.
+   * @param {PlannedLayer[]} given @param {string} name
+   */
+  nearestGiven(given, name) {
+    const comp = this.askedComp();
+    if (!comp) return given;
+    const near = given.filter(
+      ({ home, type }) => !home || type === "compNode" || [this.lastComp, comp, comp.id].includes(home),
+    );
+    if (near.length > 0 || given.length === 0) return near;
+    const inScene = comp.id ? (this.namesInScene("layer").get(name) ?? []) : [];
+    return inScene.some((id) => this.layers.get(id)?.name === undefined && api.getParentComp(id) === comp.id)
+      ? []
+      : given;
   }
 
   /** @param {string} name @param {(type: string) => boolean} suits */
   namedByEdit(name, suits) {
     const given = [...(this.givenNames.get(name) ?? [])];
-    const named = given.filter((layer) => suits(layer.type) && !this.doomed.has(layer));
+    const suited = given.filter((layer) => suits(layer.type) && !this.doomed.has(layer));
+    const named = this.nearestGiven(suited, name);
     for (const layer of named) layer.isNamedLater = true;
     if (named.length <= 1) return named[0];
     throw new Refusal("AMBIGUOUS_NAME", `This edit names ${named.length} layers ${quoted(name)}. Name them apart.`);
@@ -220,7 +233,7 @@ export class Plan {
       const planned = this.layers.get(id);
       return !planned || !this.doomed.has(planned);
     });
-    return this.existing(onlyOne(this.nearest(staying.length > 0 ? staying : named), name, role));
+    return this.existing(onlyOne(nearestTo(staying.length > 0 ? staying : named, this.askedComp()?.id), name, role));
   }
 
   /** @param {string} role */
