@@ -115,7 +115,7 @@ def capture(
     to_read[None] = sorted(set(whole).union(*to_read.values()))  # For an object on no track.
     frames = np.array(to_read[None], np.intp)
     values = np.full((len(frames), subject.width), np.nan, np.float32)
-    data, at_hand = scene.data_viewer(), given and given.rows(frames)
+    data, at_hand = scene.data_viewer(), given.rows(frames) if given else None
     for group in subject.groups:
         own = to_read[group.track] if group.attributes[0].is_source else whole
         if not own or group.is_skipped(idle):
