@@ -48,7 +48,7 @@ FIELDS = {
 
 
 class _Goal(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    at: Position | None = None
+    at: Position | Name | None = None
     by: Position | None = None
     turn: _Degrees | None = None
     look_at: Position | Name | None = None
@@ -141,6 +141,7 @@ def _require_ordered(start: int, end: int | None) -> None:
 
 def _as_goal(role: str, fields: dict[str, Any]) -> dict[str, Any]:
     """`look_at` is a union, so the schema leaves a goal's fields open."""
+    require_known(f"roles.{role}", "field", fields, _Goal.__struct_fields__)
     try:
         goal: dict[str, Any] = msgspec.to_builtins(msgspec.convert(fields, _Goal))
     except msgspec.ValidationError as error:

@@ -20,8 +20,8 @@ _OPERATIONS = {
     "ops": " ".join(f"{name}({fields.replace(' ', ',')})" for name, fields in FIELDS.items()),
     "ops.op": f"Examples: {to_json(EXAMPLES)}",
     "ops.frame": "Frame number",
-    "ops.roles": "Role to {at | by: [x,y,z] cm, turn: [degrees about X,Y,Z], look_at: point or "
-    "object}. body moves all; its `at` is on the floor",
+    "ops.roles": "Role to {at | by: [x,y,z] cm, turn: [degrees about X,Y,Z], look_at}; at and "
+    "look_at also take an object or role. body moves all; its `at` is on the floor",
     "ops.hands": "left or right to a curl, 0 to 1",
     "from_frame": "Start from this frame's pose",
     "rest": "Start from the rest pose",
@@ -29,7 +29,7 @@ _OPERATIONS = {
     "by": "Frames to shift",
     "scale": "2 is twice as long",
     "all": "Cut props' keys too",
-    "find": "Pick the best cycle first",
+    "find": "Trim to the best cycle first",
     "times": "Plays in all",
     "ops.source": "What to copy",
     "source.scene_id": "Another tab's",

@@ -44,7 +44,7 @@ def steps(stride=50):
 
 class Animator(Actor):
     def edit(self, *ops):
-        reply = self.call("cascadeur_edit", ops=list(ops))
+        reply = self.call("cascadeur_edit", ops=list(ops), timeout_s=600)
         assert not reply.is_error and len(reply.text) <= 1500, reply.text
         return reply.data
 

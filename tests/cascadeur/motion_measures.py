@@ -5,6 +5,8 @@ import itertools
 
 import numpy as np
 
+from tests.cascadeur.slide_detector import worst_slide
+
 _READ = """
 import base64, numpy
 rig = next(u for u in app.current_scene()._tab.document.units if hasattr(u, 'body'))
@@ -25,6 +27,11 @@ _SOLE = (
     "toe_{}.DirectionPoint",
     "toe_{}.AdditionalPoint",
 )
+_PINS = [
+    (part, name.format(side))
+    for part, name in zip(("heel", "ball"), _SOLE, strict=False)
+    for side in "lr"
+]
 
 
 class Motion:
@@ -46,24 +53,24 @@ class Motion:
         names = {name.format(side) for name in _SOLE for side in "lr"} & {*self.names}
         return max(0, *(-self.height(name).min() for name in names))
 
-    def slide(self, heel, ball, speed=np.inf):
-        """The worst drift of a heel or ball that stays this low, and as slow, for three frames."""
-        pelvis = _paces(self["pelvis"])
+    def slide_below(self, height):
+        """The worst drift of a heel or ball that stays this low for three frames, at any speed."""
         drifts = [0]
-        for (name, limit), side in itertools.product(zip(_SOLE, (heel, ball), strict=False), "lr"):
-            path = self[name.format(side)]
-            down = (self.height(name.format(side)) < limit) & (_paces(path) < speed + pelvis / 5)
+        for _, name in _PINS:
+            down = self.height(name) < height
             for is_down, frames in itertools.groupby(range(len(down)), down.__getitem__):
-                if len(own := path[list(frames)][:, ::2]) >= 3 and is_down:
+                if len(own := self[name][list(frames)][:, ::2]) >= 3 and is_down:
                     drifts.append(np.linalg.norm(own - own[0], axis=1).max())
         return max(drifts)
 
     def slide_in_plants(self):
-        return self.slide(0.3, 0.3)
+        return self.slide_below(0.3)
 
-    def slide_near_the_floor(self):
-        """By height alone, and by the height and speed at which a captured foot counts as down."""
-        return max(self.slide(1, 1), self.slide(3, 5, speed=25))
+    def slide_found_afresh(self):
+        return max(
+            worst_slide(part, self[name], self.rest[self.names.index(name), 1], self["pelvis"])
+            for part, name in _PINS
+        )
 
     def knee_acceleration(self):
         knees = np.stack([self["calf_l"], self["calf_r"]], axis=1)
@@ -71,11 +78,6 @@ class Motion:
 
     def distance_to(self, other):
         return np.linalg.norm(self.places - other.places, axis=-1).max()
-
-
-def _paces(path):
-    """In cm a second, at 30 fps."""
-    return 30 * np.linalg.norm(np.gradient(path[:, ::2], axis=0), axis=1)
 
 
 def imported(shot, folder, walk):

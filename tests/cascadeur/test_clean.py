@@ -26,7 +26,8 @@ def found(actor, **arguments):
 
 def require_clean(before, after, keys_gone):
     assert after.slide_in_plants() <= 0.5
-    assert after.slide_near_the_floor() <= 3
+    assert after.slide_found_afresh() <= 3
+    assert after.slide_below(2) <= 3
     assert after.sunk() <= 0.3
     assert after.distance_to(before) <= 12
     assert after.knee_acceleration() <= max(2 * before.knee_acceleration(), 6)
@@ -37,7 +38,7 @@ def require_clean(before, after, keys_gone):
 def test_a_flawed_walk_is_cleaned_to_the_tolerances(cascadeur, tmp_path, rig):
     actor = performer(cascadeur, tmp_path, FLAWED, rig=rig)
     before = Motion(cascadeur)
-    assert before.slide_near_the_floor() > 4 and before.sunk() > 1
+    assert before.slide_found_afresh() > 4 and before.sunk() > 1
     assert found(actor).keys() == {"foot_sliding", "ground_penetration", "jitter"}
     actor.shot.mark()
     [figures] = actor.edit(op("clean", reduce_cm=1))["ops"]
@@ -46,6 +47,7 @@ def test_a_flawed_walk_is_cleaned_to_the_tolerances(cascadeur, tmp_path, rig):
     assert found(actor) == {}
     for said, motion in ((figures["before"], before), (figures["after"], after)):
         assert said["keys"] == motion.keys
+        assert said["knee_cm"] == pytest.approx(motion.knee_acceleration(), abs=0.01)
         assert said["sunk_cm"] == pytest.approx(motion.sunk(), abs=0.01)
     assert figures["before"]["slide_cm"] > 4 and figures["after"]["slide_cm"] < 0.5
     assert figures["most_moved_cm"] == pytest.approx(after.distance_to(before), abs=0.01)
@@ -55,29 +57,41 @@ def test_a_flawed_walk_is_cleaned_to_the_tolerances(cascadeur, tmp_path, rig):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "keys_gone"),
+    ("name", "keys_gone", "rig"),
     [
-        ("cmu_12_01_walk.bvh", 0.65),
-        ("Male1_B15_WalkTurnAround.bvh", 0.65),
-        ("Male1_C20_Run2Jump2Walk.bvh", 0.3),
-        ("10_03.bvh", 0.3),
-        ("jumping.bvh", 0.3),
+        ("cmu_12_01_walk.bvh", 0.65, "quinn"),
+        ("Male1_B15_WalkTurnAround.bvh", 0.65, "quinn"),
+        ("Male1_C20_Run2Jump2Walk.bvh", 0.3, "quinn"),
+        ("10_03.bvh", 0.3, "quinn"),
+        ("10_03.bvh", 0.3, "cascy"),
+        ("jumping.bvh", 0.3, "quinn"),
     ],
 )
-def test_real_captures_are_cleaned_to_the_tolerances(cascadeur, oracle, name, keys_gone):
-    shot = cascadeur.shot(rig="quinn")
-    shot.ok("cascadeur_import", path=str(oracle(name).resolve()))
+def test_real_captures_are_cleaned_to_the_tolerances(cascadeur, oracle, name, keys_gone, rig):
+    shot = cascadeur.shot(rig=rig)
+    shot.ok("cascadeur_import", path=str(oracle(name).resolve()), timeout_s=600)
     before = Motion(cascadeur)
-    Animator(shot).edit(op("clean", reduce_cm=1))
+    [figures] = Animator(shot).edit(op("clean", reduce_cm=1))["ops"]
     after = Motion(cascadeur)
     print(
-        f"\n{name}: slide {after.slide_in_plants():.2f} in plants,",
-        f"{before.slide_near_the_floor():.1f} to {after.slide_near_the_floor():.1f} near it;",
+        f"\n{name} on {rig}: slide {after.slide_in_plants():.2f} in plants,",
+        f"{before.slide_found_afresh():.1f} to {after.slide_found_afresh():.1f} found afresh,",
+        f"{before.slide_below(2):.1f} to {after.slide_below(2):.1f} below 2 cm;",
         f"sunk {before.sunk():.1f} to {after.sunk():.2f}; moved {after.distance_to(before):.1f};",
         f"knee {before.knee_acceleration():.1f} to {after.knee_acceleration():.1f};",
         f"keys {before.keys} to {after.keys}",
     )
     require_clean(before, after, keys_gone)
+    assert ("limits_exceeded" in figures) == (figures["after"]["slide_cm"] > 0.5)
+
+
+@pytest.mark.slow
+def test_a_limit_that_the_ground_rules_out_is_named_and_the_body_rises_whole(cascadeur, tmp_path):
+    actor = performer(cascadeur, tmp_path, Walk(seconds=1))
+    before = Motion(cascadeur)
+    [figures] = actor.edit(op("clean", ground_height=20))["ops"]
+    assert figures["limits_exceeded"] == {"most_moved_cm": 12} and figures["after"]["sunk_cm"] < 0.3
+    assert (Motion(cascadeur)["pelvis"] - before["pelvis"])[:, 1].min() > 17
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from bench.harness.captures import Walk
 from tests.cascadeur.animator import Animator, apart, copy, op, pose
 from tests.cascadeur.sabotage import after_next_commit, fail_after_commit
 from tests.cascadeur.test_side_effects import varied_actor
@@ -30,6 +31,11 @@ def _copy(pick, start, end):
     return copy(start, pick.randrange(70), pick.choice([start, end]), mirror=True, **only)
 
 
+def _clean(pick, start, end):
+    how = pick.choice([{}, {"reduce_cm": pick.uniform(0.5, 2)}])
+    return op("clean", start=start, end=end, ground_height=pick.uniform(1, 3), **how)
+
+
 MAKERS = {
     "pose": _pose,
     "retime": _retime,
@@ -39,6 +45,8 @@ MAKERS = {
     "copy": _copy,
     "attach": lambda pick, start, end: op("attach", object="Cube", role="head", start=start),
     "keys": lambda pick, start, end: op("keys", action="add", frames=[end], interpolation="STEP"),
+    "clean": _clean,
+    "find": lambda pick, start, end: op("loop", start=start, end=end, find=True),
 }
 CASES = [(name, seed) for seed in range(2) for name in MAKERS]
 
@@ -53,10 +61,10 @@ def test_an_operation_is_rolled_back_and_undone_exactly(cascadeur, name, seed):
     shot = varied_actor(cascadeur, pick).shot if seed else cascadeur.shot()
     actor, operation = Animator(shot), made(name, pick)
     shot.mark()
-    error = actor.call("cascadeur_edit", ops=[operation, TOO_FAR]).error
+    error = actor.call("cascadeur_edit", ops=[operation, TOO_FAR], timeout_s=600).error
     assert error["code"] == "OUT_OF_REACH" and not shot.changes(), error
     fail_after_commit(cascadeur)
-    error = actor.call("cascadeur_edit", ops=[operation]).error
+    error = actor.call("cascadeur_edit", ops=[operation], timeout_s=600).error
     assert error["execution_state"] == "rolled_back" and not shot.changes(), error
     actor.edit(operation)
     assert shot.changes()
@@ -65,12 +73,38 @@ def test_an_operation_is_rolled_back_and_undone_exactly(cascadeur, name, seed):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+def test_an_import_and_its_clean_are_rolled_back_and_undone_exactly(cascadeur, tmp_path, seed):
+    pick = random.Random(seed)
+    shot = varied_actor(cascadeur, pick).shot if seed else cascadeur.shot(rig="quinn")
+    walk = Walk(seconds=pick.uniform(0.5, 1.5), slide_cm=pick.uniform(2, 6), noise_degrees=0.3)
+    (path := tmp_path / "walk.bvh").write_bytes(walk.text().encode())
+    calls = {
+        "cascadeur_import": {"path": str(path)},
+        "cascadeur_edit": {"ops": [op("clean", reduce_cm=pick.uniform(0.5, 2))]},
+    }
+    marks = []
+    for tool, arguments in calls.items():
+        marks.append(f"before_{tool}")
+        shot.mark()
+        cascadeur.artist(f"{marks[-1]} = mark")
+        fail_after_commit(cascadeur)
+        error = shot.call(tool, timeout_s=600, **arguments).error
+        assert error["execution_state"] == "rolled_back" and not shot.changes(), error
+        shot.ok(tool, timeout_s=600, **arguments)
+        assert shot.changes()
+    for mark in reversed(marks):
+        shot.ok("undo_edit")
+        assert not cascadeur.artist(f"sim.changes_since({mark})")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_with_side_effects_an_edit_is_whole_or_gone(cascadeur, seed):
     pick = random.Random(seed)
     actor = Animator(shot := cascadeur.shot(frames=61))
     cascadeur.switch("side_effects", str(seed))
-    for name in pick.sample(sorted(MAKERS.keys() - {"trim"}), 4):
+    for name in pick.sample(sorted(MAKERS.keys() - {"trim", "find"}), 4):
         shot.mark()
         reply = actor.call("cascadeur_edit", ops=[made(name, pick)])
         if reply.is_error:

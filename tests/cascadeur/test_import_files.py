@@ -121,6 +121,17 @@ def test_a_glb_adds_its_objects_beside_their_namesakes(cascadeur, tmp_path):
 
 
 @pytest.mark.slow
+def test_added_objects_are_credited_to_the_agent_that_imported_them(shot, tmp_path):
+    for agent in ("ann", "bob"):
+        shot.ok("get_changes", agent=agent)
+    shot.artist("rename", "Cube", "Crate")
+    shot.ok("cascadeur_import", path=glb(tmp_path / "sword.glb"), agent="ann")
+    own, others = (shot.ok("get_changes", agent=agent)["changes"] for agent in ("ann", "bob"))
+    assert {each["by"] for each in own} == {"artist"} and "Sword" not in str(own)
+    assert {each["by"] for each in others if "Sword" in str(each)} == {"ann"}
+
+
+@pytest.mark.slow
 def test_the_simulated_importers_have_the_apps_quirks(cascadeur, tmp_path):
     wave, _ = exported(cascadeur, tmp_path / "wave.fbx")
     exported(cascadeur, tmp_path / "other.fbx", rig="ue")

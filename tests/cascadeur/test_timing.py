@@ -105,7 +105,8 @@ def test_a_walk_is_closed_while_its_feet_swing_and_repeats_with_its_travel(walke
 def test_loop_finds_the_cycle_in_a_walk_that_stands_before_and_after(walker):
     walker.edit(op("repeat", times=3), op("retime", by=15), pose(110, from_frame=87))
     [found] = walker.edit(op("loop", find=True))["ops"]
-    assert found["end"] - found["start"] == 24 and found["travel_cm"] == pytest.approx(50, abs=0.5)
+    assert np.diff(found["found"]) == found["end"] == 24
+    assert found["travel_cm"] == pytest.approx(50, abs=0.5)
 
 
 @pytest.mark.slow

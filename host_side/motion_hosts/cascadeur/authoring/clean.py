@@ -6,8 +6,10 @@ from ..frames import frame_rate
 from ..motion.body import Body
 from ..motion.cleaning import Wishes, cleaned
 from ..motion.contacts import heights, plants
+from ..motion.limits import MOST_MOVED_CM, knee_accelerations, knee_limit, knee_peak
 from ..motion.reduction import Paths
 from ..motion.rotations import UP, Array, length
+from ..motion.signals import extended
 from ..motion.smoothing import jitter
 from ..replies import Result
 from ..rig.humanoid import require_rest_pose
@@ -17,6 +19,7 @@ from .turns import Work
 
 _UNREDUCED_CM = 0.1
 _PINNED_CM = 0.2
+_MOST_SLIDE_CM, _MOST_SUNK_CM = 0.5, 0.3
 
 
 def clean(
@@ -50,6 +53,11 @@ def clean(
     wanted, allowed = points.copy(), np.full(points.shape[:2], _UNREDUCED_CM)
     wanted[within], tolerance = result.points, reduce_cm or _UNREDUCED_CM
     allowed[within] = np.where(result.pinned, min(tolerance, _PINNED_CM), tolerance)
+    most_knee = knee_limit(body, points[within], fps)
+    knees = body.mains[[leg.lower for leg in body.legs]]
+    allowed[within, knees] = allowed[within, knees].clip(
+        max=_knee_room(body, result.points, most_knee)
+    )
     rows = clip.with_points(present, wanted + ground_height * UP)
     target = Target(frames, rows, Paths.around(body, wanted, allowed))
     rows = yield from write_fitted(edit, target, present, within if reduce_cm else None)
@@ -58,13 +66,21 @@ def clean(
     after = _figures(body, found, fps) | {
         "keys": stored_count(clip, [*clip.tracks], frames[within])
     }
-    return {
-        "start": start,
-        "end": end,
-        "before": before,
-        "after": after,
-        "most_moved_cm": round(float(length(found - points[within]).max()), 2),
-    }
+    moved = round(float(length(found - points[within]).max()), 2)
+    reply: Result = {"start": start, "end": end, "before": before, "after": after}
+    reply["most_moved_cm"] = moved
+    limits = {"most_moved_cm": MOST_MOVED_CM + max(tolerance, 1), "knee_cm": round(most_knee, 2)}
+    limits |= {"slide_cm": _MOST_SLIDE_CM} if pin_feet else {}
+    limits |= {"sunk_cm": _MOST_SUNK_CM} if ground else {}
+    over = {name: limit for name, limit in limits.items() if (after | reply)[name] > limit}
+    return reply | ({"limits_exceeded": over} if over else {})
+
+
+def _knee_room(body: Body, points: Array, limit: float) -> Array:
+    """By frame and leg, how far a knee may be off. Its acceleration is then off four times that."""
+    room = extended(limit - length(knee_accelerations(body, points))[..., 0], 1) / 4
+    least: Array = np.minimum.reduce([room[:-2], room[1:-1], room[2:]]).clip(min=_UNREDUCED_CM)
+    return least
 
 
 def _figures(body: Body, points: Array, fps: float) -> Result:
@@ -74,4 +90,5 @@ def _figures(body: Body, points: Array, fps: float) -> Result:
         "slide_cm": round(max(slides, default=0), 2),
         "sunk_cm": round(max(-float(heights(body, points).min()), 0), 2),
         "jitter_cm": round(float(jitter(points).max(axis=1).mean()), 2),
+        "knee_cm": round(knee_peak(body, points), 2),
     }

@@ -13,6 +13,7 @@ from .angles import as_angles, as_turns
 from .changes import Change, Plan, cut, keyed, replaced, stored_frames
 from .clip import Clip
 from .clip_edit import ClipEdit, require_within_limit
+from .timing import trim
 from .turns import Work, windows
 
 _STILL = 0.01
@@ -23,8 +24,11 @@ def loop(
 ) -> Work[Result]:
     clip, body = edit.clip, edit.clip.body
     start, end = _cycle(clip, start, end)
-    if find:
+    found: Result = {}
+    if find:  # Beside a closed cycle, the rest of a capture would only be a jump.
         start, end = yield from _found(clip, start, end)
+        found = {"found": [start, end], **(yield from trim(edit, start, end))}
+        start, end = 0, end - start
     frames = stored_frames(cut(track, start, end) for track in clip.tracks.values())
     old = yield from clip.read(frames)
     points = clip.points(old)
@@ -39,7 +43,7 @@ def loop(
     plan = {key: keyed(clip.tracks[key], [start, end]) for key in clip.tracks_changed(old, rows)}
     yield from edit.write(clip, Change(plan, frames, rows, is_exact=True))
     first, last = clip.points((yield from clip.read([start, end])))
-    return {
+    return found | {
         "start": start,
         "end": end,
         "seam_cm": [round(seam(body, *ends), 2) for ends in (points[[0, -1]], (first, last))],

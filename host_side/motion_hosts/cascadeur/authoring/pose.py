@@ -7,7 +7,7 @@ import numpy as np
 
 from ..failures import Refusal
 from ..motion.posing import Goal, OutOfReach, at_rest_in_place, posed
-from ..motion.rotations import Array, about, length
+from ..motion.rotations import LEVEL, Array, about, length
 from ..recording.capture import Values
 from ..replies import Result
 from ..rig.finger_frames import segments_if_any, segments_of
@@ -97,7 +97,9 @@ def _goal(clip: Clip, frame: int, points: Array, role: str, space: str, **given:
         [origin], [axes] = clip.body.stance(points[None])
     goal = {}
     for name, value in given.items():
-        if isinstance(value, str):
+        if isinstance(value, str) and value in clip.body.roles:
+            goal[name] = points[clip.body.roles[value]["center"]]
+        elif isinstance(value, str):
             place = object_named(clip.scene, value).pose(min(frame, clip.count - 1))["position"]
             goal[name] = np.array(place)
         elif name == "turn":
@@ -105,6 +107,8 @@ def _goal(clip: Clip, frame: int, points: Array, role: str, space: str, **given:
             goal[name] = z @ y @ x
         else:
             goal[name] = axes @ value + (0 if name == "by" else origin)
+    if role == "body" and isinstance(given.get("at"), str):  # It goes there over the floor.
+        goal["at"] = np.where(LEVEL, goal["at"], points[:, 1].min() - clip.body.rest[:, 1].min())
     return Goal(**goal)
 
 

@@ -65,9 +65,10 @@ def _records_of(context: TabContext, attempt: str, edit: str) -> list[Record]:
     if not found or None in found:
         raise Refusal(
             "UNDO_EXPIRED",
-            f"{context.tab.name} has no usable record of {edit}: it imported objects, or the "
-            f"record is damaged, could not be written, or lies over {MOST_BYTES >> 20} MB back. "
-            "Set the poses anew.",
+            f"{context.tab.name} has no usable record of {edit}. If it imported objects, they "
+            "stay until the artist deletes them or closes their tab. Otherwise the record is "
+            f"damaged, could not be written, or lies over {MOST_BYTES >> 20} MB back; set the "
+            "poses anew.",
         )
     return [record for record in found if record and record.after]
 

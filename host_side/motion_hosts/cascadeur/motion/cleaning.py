@@ -8,6 +8,7 @@ import numpy as np
 from .body import Body
 from .contacts import feet_of, heights, touching
 from .footing import follow_feet, lift_foot, lifted, planted
+from .limits import MOST_MOVED_CM, bounded, calm_knees, draw_back, hold_skimming, knee_limit
 from .rotations import UP, Array, length
 from .signals import blurred, ease, speeds
 from .smoothing import smooth_paths
@@ -16,6 +17,7 @@ STILL = 0.02
 """In cm. A Point that would move less stays as it is."""
 
 _PIECE = 500
+_LIMIT_ROUNDS = 8
 _JOIN_S = 0.15
 
 
@@ -54,7 +56,7 @@ def cleaned(
         share = ease(4 * blurred(is_stored, round(fps / 10)) - 1)[..., None]
         result = yield from mended(points + share * (smooth_paths(points, fps) - points))
     if body.legs and (wishes.pin_feet or wishes.ground):
-        feet, is_down = result.copy(), []
+        smoothed, feet, is_down = result, result.copy(), []
         for foot in feet_of(body):
             down = np.zeros((count, 2), bool)
             if wishes.pin_feet:
@@ -65,6 +67,20 @@ def cleaned(
             is_down.append(down.any(axis=1))
             yield count
         result = yield from mended(follow_feet(body, result, feet, np.stack(is_down, 1), fps))
+        # A spike that smoothing took out is not to come back.
+        origin = np.where(length(smoothed - points) > MOST_MOVED_CM / 2, smoothed, points)
+        first, most = result, knee_limit(body, points, fps)
+        for _ in range(_LIMIT_ROUNDS):
+            rough = result.copy()
+            calm_knees(body, rough, most)
+            for foot in feet_of(body):
+                draw_back(body, rough, origin, foot, fps)
+                hold_skimming(body, rough, foot, pinned[:, [foot.heel, foot.ball]], fps)
+            rough = bounded(rough, first)
+            yield count // 4
+            if length(rough - result).max() < STILL:
+                break
+            result = yield from mended(rough)
     if wishes.ground:
         for _ in range(3):  # A knee rises by only a part of what the body does.
             if heights(body, result).min() < -STILL:

@@ -81,15 +81,22 @@ def heights(body: Body, points: Array) -> Array:
     return above
 
 
-def touching(body: Body, points: Array, foot: Foot, fps: float) -> Array:
-    """By frame, whether the heel and whether the ball is down: low and slow for a while."""
+def skimming(body: Body, points: Array, foot: Foot, fps: float) -> Array:
+    """By frame, whether the heel and whether the ball is low and slow."""
     pins = [foot.heel, foot.ball]
-    height, pace = heights(body, points)[:, pins], fps * speeds(points[:, pins] * LEVEL)
+    pace = fps * speeds(points[:, pins] * LEVEL)
     pelvis = blurred(speeds(points[:, body.mains[0]] * LEVEL), round(fps / 10))
     is_slow = pace < SPEED + SHARE_OF_PELVIS_SPEED * fps * pelvis[:, None]
+    found: Array = is_slow & (heights(body, points)[:, pins] < (HEEL_HEIGHT, BALL_HEIGHT))
+    return found
+
+
+def touching(body: Body, points: Array, foot: Foot, fps: float) -> Array:
+    """By frame, whether the heel and whether the ball is down: low and slow for a while."""
+    height = heights(body, points)[:, [foot.heel, foot.ball]]
     rising = fps * speeds(height[..., None])
-    is_low = height < (HEEL_HEIGHT, BALL_HEIGHT)
-    is_down = is_low & is_slow & ((height < _ON_THE_GROUND) | (rising < _RISE_SPEED))
+    is_down = skimming(body, points, foot, fps)
+    is_down &= (height < _ON_THE_GROUND) | (rising < _RISE_SPEED)
     # No swing is as flat and as level as a foot that is dragged, which can go at any pace.
     is_dragged = each((np.abs(height) < _ON_THE_GROUND) & (rising < _LEVEL_SPEED))
     is_down |= _lasting(is_dragged[:, None], 1.5 * SHORTEST_S * fps)

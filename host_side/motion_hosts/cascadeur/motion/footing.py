@@ -25,8 +25,8 @@ from .rotations import (
 from .signals import at, blurred, each, ease, either, envelope, extended, faded, neighbours, runs
 
 _FADE_S, _FOLLOW_S, _SINK_S = 0.2, 0.2, 0.13
-_CLEARANCE, _CLEAR_AFTER_CM, _CLEAR_AFTER_S = 2.5, 3.0, 0.065
-"""A Point that leaves its pin rises, or it would drag. If it did so at once, the knee would pop."""
+_CLEARANCE, _CLEAR_AFTER_CM = 2.5, 2.0
+"""A Point that leaves its pin rises, or it would drag."""
 _PIVOT, _PIVOT_PER_S = np.radians(25), np.radians(20)
 """A flat foot that turns this far, at this rate, means to."""
 _SHARE_OF_SLACK = 0.5
@@ -75,8 +75,9 @@ def _pin(body: Body, points: Array, foot: Foot, down: Array, fps: float, fixed: 
 
     above = np.where(down, heights(body, points)[:, pins], np.inf)
     is_lowest = down & (above <= above.min(axis=1, keepdims=True) + 1e-3)
-    stays_flat = is_flat & np.roll(is_flat, 1) & np.roll(is_flat, -1)
-    slid = drift(points, foot, np.where(stays_flat[:, None], is_lowest, down))
+    # The higher end is no pivot, unless the lower one is only just landing or about to leave.
+    lasts = extended(down | ~is_planted[:, None], 1)
+    slid = drift(points, foot, is_lowest | down & ~(lasts[:-2] & lasts[2:])[:, ::-1])
     shifts = _settled(slid, is_planted, fixed) - slid
     shifts[:, 1] = np.where(is_planted, -above.min(axis=1), 0)
     points[:, own] += faded(shifts, is_planted, fade)[:, None]
@@ -91,7 +92,7 @@ def lift_foot(body: Body, points: Array, foot: Foot, down: Array, fps: float) ->
     """Raise what is too low of a foot in `points`. What is `down` stays where it is."""
     own, pins, floor = body.points_below(foot.leg.end), [foot.heel, foot.ball], floors(body)
     is_free = ~either(down)
-    wanted = np.stack([_clearance(points[:, p], down[:, n], fps) for n, p in enumerate(pins)], 1)
+    wanted = np.stack([_clearance(points[:, p], down[:, n]) for n, p in enumerate(pins)], 1)
     wanted *= ease(2 - _frames_from(~is_free) / fps)[:, None]  # Long from a plant is no step.
     for low, pivot in ((_HEEL, _BALL), (_BALL, _HEEL)):
         lacking = wanted[:, low] + floor[pins[low]] - points[:, pins[low], 1]
@@ -130,14 +131,14 @@ def follow_feet(body: Body, points: Array, feet: Array, down: Array, fps: float)
     # A leg in the air, or stretched out sideways, gives way instead.
     too_high = np.where(down & (to_hips[..., 1] > span / 2), to_hips[..., 1] - highest, 0)
     shift[:, 1] -= envelope(too_high.max(axis=1).clip(min=0), round(_SINK_S * fps))
-    return np.where(_of_feet(body)[:, None], feet, points + shift[:, None])
+    return np.where(of_feet(body)[:, None], feet, points + shift[:, None])
 
 
 def lifted(body: Body, points: Array, fps: float) -> Array:
     """Each sunken hand is raised by itself, and any other part with the body, over its feet."""
     depths, lifts = -heights(body, points), np.zeros(points.shape[:2])
     hands = [body.points_below(limb.end) for role, limb in body.limbs.items() if "hand" in role]
-    upper = ~_of_feet(body)
+    upper = ~of_feet(body)
     for own, moved in [(upper & ~np.any(hands, axis=0), upper), *zip(hands, hands, strict=True)]:
         lacking = (depths - lifts)[:, own].max(axis=1).clip(min=0)
         lifts[:, moved] += envelope(lacking, round(_SINK_S * fps))[:, None]
@@ -145,7 +146,7 @@ def lifted(body: Body, points: Array, fps: float) -> Array:
     return raised
 
 
-def _of_feet(body: Body) -> Array:
+def of_feet(body: Body) -> Array:
     marks: Array = np.any([body.points_below(leg.end) for leg in body.legs], axis=0)
     return marks
 
@@ -198,14 +199,13 @@ def _release_pivots(pins: Array, yaw: Array, down: Array, fps: float) -> None:
                 down[frames, length(pins[frames][-1] - pins[frames][0]).argmax()] = False
 
 
-def _clearance(path: Array, is_down: Array, fps: float) -> Array:
+def _clearance(path: Array, is_down: Array) -> Array:
     """How high a Point should be, on its way from one pin to the next."""
     distances = [
         np.where(np.isfinite(pin), length((path - at(path, pin)) * LEVEL)[:, 0], np.inf)
         for pin in neighbours(is_down)
     ]
-    shares = np.minimum(*distances) / _CLEAR_AFTER_CM, _frames_from(is_down) / _CLEAR_AFTER_S / fps
-    wanted: Array = _CLEARANCE * np.minimum(*shares).clip(max=1)
+    wanted: Array = _CLEARANCE * (np.minimum(*distances) / _CLEAR_AFTER_CM).clip(max=1)
     return wanted
 
 

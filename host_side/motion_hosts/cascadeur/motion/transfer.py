@@ -6,7 +6,7 @@ import numpy as np
 
 from .body import AIM, EXTRA, MAIN, Body, Pose
 from .cycles import NO_TRAVEL, Travel
-from .rotations import LEVEL, UP, Array, basis, inverse, length, rotate
+from .rotations import LEVEL, UP, Array, about, basis, best_fit, heading, inverse, length, rotate
 
 _FLIP = np.diag([-1.0, 1.0, 1.0])
 _SAME_PLACE = 2.0
@@ -72,6 +72,12 @@ def placement(body: Body, moved: Array, present: Array) -> Travel:
     feet = np.logical_or.reduce([body.points_below(leg.end) for leg in body.legs])
     if body.legs and length(moved - present)[feet].max() < _SAME_PLACE:
         return NO_TRAVEL  # It stands there already, though its hips may sway.
+    if body.legs:  # In the same stance the feet stay planted, wherever the hips are.
+        own, goal = moved[feet], present[feet]
+        turn = about(UP, heading(best_fit(own - own.mean(axis=0), goal - goal.mean(axis=0))))
+        by_feet = Travel(turn, (goal.mean(axis=0) - turn @ own.mean(axis=0)) * LEVEL)
+        if length(by_feet.of(moved) - present)[feet].max() < _SAME_PLACE:
+            return by_feet
     (start, end), (facing, then) = body.stance(np.array([moved, present]))
     turn = then @ inverse(facing)
     return Travel(turn, end - turn @ start)

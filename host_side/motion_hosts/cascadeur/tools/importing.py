@@ -24,6 +24,7 @@ from ..rig.humanoid import body_of, require_rest_pose
 from ..rig.roles import roles_of
 from ..rig.slots import FEET
 from ..tab import Tab
+from ..watching.survey import own_changes
 
 _Motion = Callable[[Clip], Work[tuple[Values, Result]]]
 """Gives a row for each frame, and what to say of their source."""
@@ -59,7 +60,9 @@ def cascadeur_import(
         if is_kept := into == "new_tab":
             return _listed(into, names_in(trial.scene)) | {"new_scene_id": trial.scene_id}
         context.edit_phase = EditPhase.BEGUN
-        return _listed(into, add_objects(tab, path, fps))
+        return _listed(
+            into, (yield from own_changes(context, partial(add_objects, tab, path, fps)))
+        )
     finally:
         if not is_kept:
             context.tabs.close_blank(trial)
