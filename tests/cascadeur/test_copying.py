@@ -27,9 +27,9 @@ def test_a_pose_goes_to_where_the_other_character_stands(cascadeur):
     shot.artist("stand", (300, 0, 80), 70, 1)
     one, other = Animator(shot), Animator(shot, 1)
     one.edit(pose(10, **WAVE))
-    stood, facing = other.centres(15)["pelvis"], other.facing(15)
+    stood, facing = other.centres(15)["left_foot"], other.facing(15)
     other.edit(copy(10, 15, source={"character_id": one.id}))
-    assert apart(other.centres(15)["pelvis"][::2], stood[::2]) < 0.01
+    assert apart(other.centres(15)["left_foot"][::2], stood[::2]) < 0.01
     assert apart(other.facing(15), facing) < 1e-3 and other.fingers(15) == one.fingers(10)
     assert apart([*around_pelvis(other, 15).values()], [*around_pelvis(one, 10).values()]) < 0.02
 
