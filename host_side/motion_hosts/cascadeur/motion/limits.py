@@ -10,7 +10,7 @@ from .body import Body, Limb
 from .contacts import Foot, skimming
 from .footing import bend_toe, of_feet
 from .rotations import LEVEL, Array, length, unit
-from .signals import at, either, envelope, neighbours
+from .signals import at, either, envelope, faded, neighbours
 
 MOST_MOVED_CM = 11.0
 
@@ -48,7 +48,9 @@ def hold_skimming(body: Body, points: Array, foot: Foot, down: Array, fps: float
         before, after = neighbours(is_down | ~is_low)
         follows, leads = at(is_down & is_low, before), at(is_down & is_low, after)
         away = (points[:, pin] - at(points[:, pin], np.where(follows, before, after))) * LEVEL
-        points[:, own] -= (_excess(away, _SKIM_CM) * (follows | leads)[:, None])[:, None]
+        is_held = follows | leads | is_down
+        held = _excess(away, _SKIM_CM) * (follows | leads)[:, None]
+        points[:, own] -= faded(held, is_held, _RETURN_S * fps)[:, None]
 
 
 def draw_back(body: Body, points: Array, original: Array, foot: Foot, fps: float) -> None:
