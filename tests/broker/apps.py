@@ -66,6 +66,13 @@ class Cascadeur(App):
     def edit(self, number):
         return "set_transform", {"object": "Cube", "frame": 0, "position": [number, 0, 0]}
 
+    def start_edit(self, broker, number, **arguments):
+        """The second agent of a test has a prop of its own, or each would overwrite the other."""
+        tool, own = self.edit(number)
+        if arguments.get("agent") in ("modest", "rival"):
+            own["object"] = "Sphere"
+        return broker.start(tool, **own, **arguments)
+
     def slow_edit(self, number, seconds):
         self.simulator.artist(f"sim.stall_next_commit({seconds})")
         return self.edit(number)

@@ -122,6 +122,7 @@ def test_a_finger_keeps_its_winding(actor, shot, frame):
     wound = shot.artist("value", joint, 10, "angles") + 2 * math.pi * axis
     for key in (10, 20):
         shot.artist("set_value", joint, key, "local_rotation", wound.tolist())
+    read = actor.ok("get_hand_pose", frame=10)
     further = {"left": {"index2": curled(read["hands"]["left"]["index2"], axis, 0.3)}}
     actor.ok("set_hand_pose_sequence", poses=[{"frame": frame, "hands": further}])
     angles = shot.artist("value", joint, frame, "angles")

@@ -119,6 +119,8 @@ async def probe(trial: Trial, route: str) -> None:
     with trial.checking("The probes of the scene run"):
         prepared = await _run(trial, "prepare")
         trial.about["app_version"] = f"{prepared['version']} on {prepared['platform']}"
+        # A script may share its turn with the last, before the connections hold. This read may not.
+        await trial.call("cavalry_get_values", layer=prepared["layers"]["shape"], attrs=["opacity"])
         trial.note_probes(await _run(trial, "scene", layers=prepared["layers"]))
     if route == "mailbox":
         trial.answers["exec_keeps_globals"] = Skipped("The resident script serves, not Stallion.")

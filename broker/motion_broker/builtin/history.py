@@ -17,7 +17,7 @@ from motion_broker.tools.declaration import Label, Read, Write
 
 
 class GetChanges(Read, SharedTool):
-    """What the artist and other agents changed in a Cavalry or Cascadeur scene since you last
+    """What the artist and other agents changed in a scene of either app since you last
     asked, or else since you first read the scene; with neither, it starts watching. Each change
     says what, where and `by` whom."""
 
@@ -50,7 +50,7 @@ class GetChanges(Read, SharedTool):
 
 
 class UndoEdit(Write, SharedTool):
-    """Take back one typed edit in Cavalry or Cascadeur, keeping all later work: any agent's edit or
+    """Take back one typed edit in either app, keeping all later work: any agent's edit or
     undo, by default your latest edit that is not undone. Refused with UNDO_CONFLICT where later
     work overlaps."""
 

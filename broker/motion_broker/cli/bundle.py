@@ -92,7 +92,7 @@ def _manifest(installed: Distribution) -> dict[str, Any]:
         "all_tools": {
             "type": "boolean",
             "title": "List all tools",
-            "description": "Adds the tools of cavalry-claude-bridge and cascadeur-mcp.",
+            "description": "Adds the tools of the single-app bridges that this replaces.",
             "default": False,
         }
     }

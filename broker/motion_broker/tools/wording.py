@@ -1,7 +1,7 @@
 """What each argument means, as a tool's listing says it.
 
 An app gives one table. A key is an argument's name, or a longer end of its path where it means
-something else there: `frame`, `ops.frame` or `cavalry_edit.ops.frame`. The longest match wins.
+something else there: `frame`, `ops.frame` or `some_tool.ops.frame`. The longest match wins.
 """
 
 from collections.abc import Mapping, Sequence
