@@ -4,6 +4,7 @@
 import { vectorAbove } from "../attributes.js";
 import { isStockInput, plugOf, sameSource } from "../inputs.js";
 import { typeOf } from "../layers.js";
+import { partAt, slotAbove } from "../parts.js";
 import { changesBetween, identical, isFed, isVector, SECTIONS } from "../snapshots/snapshot.js";
 import { snapshotOf } from "./looks.js";
 
@@ -43,8 +44,13 @@ export function factsIn(id, look) {
 function isSameInput(earlier, later) {
   if (!earlier || !later || earlier === later) return earlier === later;
   const [was, is] = [plugOf(earlier), plugOf(later)];
-  if (api.layerExists(was.layer)) return sameSource(was, is) || sameSource(is, was);
-  return was.attr === is.attr && typeOf(was.layer) === typeOf(is.layer) && !api.getParentComp(is.layer);
+  const exists = api.layerExists(was.layer);
+  if (exists && (sameSource(was, is) || sameSource(is, was))) return true;
+  const slot = slotAbove(is.attr);
+  const [node, attr] = slot ? [partAt(is.layer, slot), is.attr.slice(slot.length + 1)] : [is.layer, is.attr];
+  if (was.attr !== attr || typeOf(was.layer) !== typeOf(node) || (!slot && api.getParentComp(node))) return false;
+  // Cavalry may keep the part that was swapped out, unused.
+  return !exists || (slot !== undefined && api.getOutConnections(was.layer, "id").length === 0);
 }
 
 /** @param {string} id @param {Snapshot} before @param {Snapshot} after */
