@@ -126,10 +126,14 @@ def test_each_fact_follows_its_switch(studio, selfcheck):
     run = selfcheck("cavalry").finish(1)
 
     flipped = {name: flip[3] for name, flip in FLIPS.items()}
-    assert run.observed == flipped | STEADY | {"resident": False}
+    need_a_new_comp = (
+        *("precomp_keeps_its_place", "reference_takes_another_comp"),
+        *("references_move_by_time_offset", "comp_copies_keep_their_layers"),
+    )
+    assert run.observed == flipped | STEADY | dict.fromkeys(("resident", *need_a_new_comp), False)
     assert run.having("failed").keys() == {
         *("key_data_is_writable", "handle_offset", "easing_numbers_hold"),
-        *("remove_array_index_takes_a_path", "comps_by_script"),
+        *("remove_array_index_takes_a_path", "comps_by_script", *need_a_new_comp),
         "An easing that cavalry_get_keyframes reads gives the same motion again",
         "A cavalry_edit that fails after changing a list of filters restores it",
     }
