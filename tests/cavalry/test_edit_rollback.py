@@ -210,6 +210,11 @@ def fail_each_call_in_turn(stage, seed, switches, extra="", draw=random_op, coun
     before = stage.reset(switches, extra)
     ops = stage.valid_ops(seed, count, before, draw)
     stage.reset(extra=extra)
+    # Handles are set after the last operation, so `valid_ops` cannot see one that has no next key.
+    while (tried := stage.edit(ops)).is_error:
+        assert tried.error["code"] == "KEY_NOT_FOUND" and stage.dump() == before
+        del ops[tried.error["op_index"]]["easing"]
+    stage.reset(extra=extra)
     calls = stage.changes_made_by(ops)
     meant = stage.dump()
     assert meant != before

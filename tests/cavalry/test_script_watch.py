@@ -316,7 +316,7 @@ globalThis.cavalry = {Path: class {}};
 cavalry.Path.prototype.lineTo = native(2);
 const toolbox = new Function(tools)();
 const state = {checkpointed: {scene: "s", takenMs: Date.now()}};
-const setting = {writes: true, sceneId: "s", state};
+const setting = {writes: true, sceneId: "s", attempt: "1-a-b", afterReply() {}, state};
 const run = (code) => toolbox.perform("cavalry_execute_script", {code}, setting);
 console.log(JSON.stringify(codes.map((code) => run(code).next().value)));
 """

@@ -182,7 +182,7 @@ def test_the_bundle_runs_the_main_job_with_its_settings_and_its_pins(machine, bu
     del installed["broker"], installed["adapters"]
     assert installed == pins_in(bundle)
 
-    server = start({"use_cavalry": False})
+    server = start({"use_cavalry": False, "all_tools": True})
     server.connect()
     names = {tool["name"] for tool in server.tools()}
     assert "get_scene_info" in names and "cavalry_get_scene" not in names

@@ -149,8 +149,8 @@ def test_comments_and_trailing_commas_stay_where_the_client_allows_them(machine,
     path = machine.write(machine.config / "Code/User/mcp.json", text)
 
     def values():
-        assert all(comment in path.read_text() for comment in (" mine", "// last"))
-        return json.loads(commented_json.plain(path.read_text()).strip() or "{}")
+        assert all(comment in path.read_text("utf-8") for comment in (" mine", "// last"))
+        return json.loads(commented_json.plain(path.read_text("utf-8")).strip() or "{}")
 
     others = values()
     others.setdefault("servers", {}).pop("motion-broker", None)
