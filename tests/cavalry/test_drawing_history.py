@@ -60,6 +60,7 @@ def scene_of(desk):
     dump = desk.dump()
     for layer in dump["layers"].values():
         layer["name"] += f" {layer['type']}"  # A precomp has its reference's name.
+        layer.get("markers", []).sort(key=str)  # They are listed as made, which nothing shows.
     return by_name(dump)
 
 
