@@ -94,7 +94,8 @@ def test_each_fact_follows_its_switch(studio, selfcheck):
     assert run.observed["finger_axes"] == {"left": "+Z", "right": "+Z"}
     assert run.observed["playhead_redo"] == "kept"
     skipped = {name for name in run.having("skipped") if not name.startswith("export")}
-    assert skipped == {"template_disagrees_on", *EXPORT_FACTS}
+    needs_an_export = "cascadeur_import reads back an exported FBX, and clean reduces its keys"
+    assert skipped == {"template_disagrees_on", needs_an_export, *EXPORT_FACTS}
     assert work.state() == work.before
 
 

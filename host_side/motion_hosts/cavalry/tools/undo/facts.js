@@ -22,7 +22,7 @@ const NAMED_SLOT = /^(.+?)\.\[(.+?)\]/;
  * The layer in each slot of each outermost list, or "".
  * @param {Snapshot} snapshot
  */
-function slotSources({ lists, inputs }) {
+export function slotSources({ lists, inputs }) {
   const outermost = Object.keys(lists).filter((list) => !LIST_ENTRY.test(list));
   const sources = new Map(outermost.map((list) => [list, Array(lists[list]).fill("")]));
   for (const path in inputs) {

@@ -2,6 +2,7 @@
 // It changes nothing.
 
 import { isUnder } from "../attributes.js";
+import { realChanges } from "../changes/facts.js";
 import { feedsOf, plugOf, plugText } from "../inputs.js";
 import { typeOf } from "../layers.js";
 import { remembered } from "../maps.js";
@@ -107,9 +108,10 @@ export class UndoGoal {
       withSourcesRenamed(snapshot, (source) =>
         isGoneName(source) && typeOf(source) === "compNode" ? api.getParentComp(id) || source : source,
       );
-    const { own, wanted, conflicts } = withoutEdit(id, rehomed(before), rehomed(after), now, (leaf) =>
-      this.past.valueUnderKeys(id, leaf, now),
-    );
+    const { own, wanted, conflicts } = withoutEdit(id, rehomed(before), rehomed(after), now, {
+      valueUnderKeys: (leaf) => this.past.valueUnderKeys(id, leaf, now),
+      wasEarlierIn: (list, first, second) => this.past.wasEarlierIn(id, list, first, second),
+    });
     for (const conflict of conflicts) this.conflicts.add(conflict);
     if (conflicts.length === 0 && changesBetween(id, wanted, now).length === 0) return;
     if (own.some(({ before: data }) => data?.isPartial)) throw new TypeError("Cavalry did not report the keys' easing");
@@ -199,7 +201,7 @@ export class UndoGoal {
     const { snapshots, stacks } = this.tx.baseline;
     for (const [old, parent] of Object.entries(past.record.made)) {
       const id = past.nameAfter(old);
-      const changes = this.relocated.has(id) ? [] : changesBetween(id, this.editedLayer(old), sure(snapshots.get(id)));
+      const changes = this.relocated.has(id) ? [] : realChanges(id, this.editedLayer(old), sure(snapshots.get(id)));
       for (const change of changes) if (change.path !== "uuid") conflicts.add(describeChange(id, change));
       if (api.getParent(id) !== (parent && past.nameAfter(parent))) conflicts.add(`${id} is in ${holderOf(id)} now`);
       for (const child of sure(stacks.get(id))) {

@@ -50,17 +50,25 @@ export function describeFact(id, { section, path, before, after }) {
 }
 
 /**
- * Gives the lists that cannot be put in order.
- * @param {Facts} merged @param {Facts} before @param {Facts} after
+ * @typedef {object} OtherRecords What other edits' records tell of this layer.
+ * @property {(leaf: string) => {value: unknown} | undefined} valueUnderKeys Before another edit began its curve.
+ * @property {(list: string, first: string, second: string) => boolean} wasEarlierIn Of two sources.
  */
-function mergeLists(merged, before, after) {
+
+/**
+ * Gives the lists that cannot be put in order.
+ * @param {Facts} merged @param {Facts} before @param {Facts} after @param {OtherRecords} records
+ */
+function mergeLists(merged, before, after, records) {
   return [...new Set([...before.lists.keys(), ...after.lists.keys()])].filter((list) => {
     const [earlier, edited, present] = [before, after, merged].map(({ lists }) => lists.get(list) ?? []);
     const returning = new Set(displaced(earlier, edited, new Set()));
     /** @param {string} slot */
     const isWanted = (slot) => merged.facts.has(`slots ${list}.[${slot}]`);
     const staying = present.filter((slot) => !returning.has(slot));
-    const slots = putBackInOrder(staying, earlier, returning).filter(isWanted);
+    /** @param {string} first @param {string} second */
+    const wasEarlier = (first, second) => records.wasEarlierIn(list, first.split(" ")[0], second.split(" ")[0]);
+    const slots = putBackInOrder(staying, earlier, returning, wasEarlier).filter(isWanted);
     merged.lists.set(list, slots);
     // A slot that goes by its number cannot move up.
     return slots.some((slot, index) => /^\d+$/.test(slot) && Number(slot) !== index);
@@ -96,12 +104,11 @@ function settleCurves({ facts }, now, own, later, valueUnderKeys) {
 }
 
 /**
- * `own` is what the edit changed. `wanted` is of use only without `conflicts`. `valueUnderKeys` gives
- * what an attribute held before another edit began its curve.
+ * `own` is what the edit changed. `wanted` is of use only without `conflicts`.
  * @param {string} id @param {Snapshot} before @param {Snapshot} after @param {Snapshot} now
- * @param {(leaf: string) => {value: unknown} | undefined} valueUnderKeys
+ * @param {OtherRecords} records
  */
-export function withoutEdit(id, before, after, now, valueUnderKeys) {
+export function withoutEdit(id, before, after, now, records) {
   const [earlier, edited, present] = takeApart(id, [before, after, now]);
   const [own, later] = [changedFacts(earlier, edited), changedFacts(edited, present)];
   const merged = { facts: new Map(present.facts), lists: new Map(present.lists) };
@@ -111,10 +118,10 @@ export function withoutEdit(id, before, after, now, valueUnderKeys) {
     else merged.facts.delete(key);
   }
   const overlaps = overlapping(own, later);
-  if (overlaps.length === 0) overlaps.push(...settleCurves(merged, present, own, later, valueUnderKeys));
+  if (overlaps.length === 0) overlaps.push(...settleCurves(merged, present, own, later, records.valueUnderKeys));
   const conflicts = [
     ...overlaps.map((change) => describeFact(id, change)),
-    ...mergeLists(merged, earlier, edited).map((list) => `${id}.${list} has other entries now`),
+    ...mergeLists(merged, earlier, edited, records).map((list) => `${id}.${list} has other entries now`),
   ];
   const wanted = putTogether(merged);
   // A part that comes back gets a new id, and its old one may be another's by now.

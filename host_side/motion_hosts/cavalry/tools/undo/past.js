@@ -9,7 +9,7 @@ import { remembered } from "../maps.js";
 import { savedNodes, savedSnapshot } from "../snapshots/serialised.js";
 import { nameSourcesByLayer } from "../snapshots/snapshot.js";
 import { sure } from "../sure.js";
-import { changedFacts, takeApart } from "./facts.js";
+import { changedFacts, slotSources, takeApart } from "./facts.js";
 import { filesToFollow, Lineage, standingAfter } from "./lineage.js";
 
 /** @import { Snapshot } from "../snapshots/snapshot.js" */
@@ -162,14 +162,36 @@ export class PastEdit {
     }
   }
 
+  /** @param {string} name */
+  lifeOf(name) {
+    return name.endsWith("-back") ? this.chapter.was(recordedId(name)) : this.lineage.lifeAt(name, Infinity);
+  }
+
+  /**
+   * Whether a record shows one source before another in a layer's list, the latest first.
+   * @param {string} id @param {string} list @param {string} first @param {string} second
+   */
+  wasEarlierIn(id, list, first, second) {
+    if (!first.includes("#") || !second.includes("#")) return false;
+    for (const chapter of [...this.lineage.chapters.values()].reverse()) {
+      try {
+        for (const [, before] of snapshotPairs(chapter, (life) => life.id === id)) {
+          const lives = (slotSources(before).get(list) ?? []).map((source) => chapter.was(source));
+          const places = [first, second].map((name) => lives.indexOf(this.lifeOf(name)));
+          if (!places.includes(-1)) return places[0] < places[1];
+        }
+      } catch {
+        // As above.
+      }
+    }
+    return false;
+  }
+
   /**
    * Whether a record shows one layer above another, the latest first.
    * @param {string} upper @param {string} lower
    */
   wasAbove(upper, lower) {
-    /** @param {string} name */
-    const lifeOf = (name) =>
-      name.endsWith("-back") ? this.chapter.was(recordedId(name)) : this.lineage.lifeAt(name, Infinity);
     if (!this.stacks) {
       this.stacks = new Map();
       for (const { record, was } of [...this.lineage.chapters.values()].reverse()) {
@@ -179,7 +201,7 @@ export class PastEdit {
         }
       }
     }
-    const [first, second] = [lifeOf(upper), lifeOf(lower)];
+    const [first, second] = [this.lifeOf(upper), this.lifeOf(lower)];
     const places = this.stacks.get(first)?.find((stack) => stack.has(second));
     return places !== undefined && sure(places.get(first)) < sure(places.get(second));
   }
