@@ -11,7 +11,7 @@ from .rig.names import unprefixed
 
 _TICKS_PER_SECOND = 46_186_158_000
 # Each as text, then as binary records: there a property is a type's letter and its bytes.
-_SPAN = re.compile(rb"LocalTime(?:: *(-?\d+), *(-?\d+)|L(.{8})L(.{8}))", re.S)
+_SPAN = re.compile(rb"LocalTime(?:: *(-?\d+), *(-?\d+)\s|L(.{8})L(.{8}))", re.S)
 _TEXT_MODEL = re.compile(rb'Model: -?\d+, "Model::([^"]*)"')
 _BINARY_MODEL = re.compile(rb"\x05ModelL.{8}S.{4}([^\0]*)\0\x01Model", re.S)
 
