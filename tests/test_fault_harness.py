@@ -45,11 +45,18 @@ def test_a_lone_agent_is_never_refused_as_stale():
         ("fence", "ghost"),
         ("sightings", "overwritten unseen"),
         ("undo", "bad undo"),
-        ("files", "torn file"),
     ],
 )
 def test_a_broken_promise_is_caught(sabotage, violation):
     assert violation in run("--operations", "2000", "--sabotage", sabotage)["violations"]
+
+
+@pytest.mark.slow
+@linux_only
+def test_a_torn_file_is_caught():
+    """With many files and faults, since few renders meet a full disk."""
+    report = run("--operations", "2000", "--files", "60", "--spacing", "5", "--sabotage", "files")
+    assert "torn file" in report["violations"]
 
 
 CELL, ELSEWHERE = Cell("a", "Dot", "x"), Cell("b", "Dot", "x")

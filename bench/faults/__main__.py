@@ -45,7 +45,8 @@ def run(studio: Studio, options: argparse.Namespace) -> dict[str, Any]:
         each.learn_character(partial(_ask, brokers[0], host=each.name, agent="set-up"))
     undoable: Undoable = deque(maxlen=12)
     agents = [
-        Agent(n, brokers, hosts, undoable, f"{options.seed} {n}") for n in range(options.agents)
+        Agent(n, brokers, hosts, undoable, f"{options.seed} {n}", options.files)
+        for n in range(options.agents)
     ]
     nemesis = Nemesis(studio, conditions, hosts, brokers, start_broker)
     artists = [Artist(host, nemesis.disk, f"{options.seed} {n}") for n, host in enumerate(hosts)]
@@ -129,6 +130,7 @@ def main() -> int:
     parser.add_argument("--agents", type=int, default=16)
     parser.add_argument("--brokers", type=int, default=4)
     parser.add_argument("--spacing", type=int, default=50, help="mean operations per fault")
+    parser.add_argument("--files", type=int, default=1, help="saves and renders per 99 others")
     parser.add_argument("--no-artist", action="store_true")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--sabotage", choices=launcher.SABOTAGES, help="break a promise on purpose")

@@ -16,7 +16,7 @@ from bench.harness.client import Client, Pending, Result, ServerGone
 
 _UNSURE = ("outcome_unknown", NO_REPLY)
 _BURST = 4
-_OTHER_KINDS = {"read": 16, "changes": 1, "undo": 12, "file": 1}
+_OTHER_KINDS = {"read": 16, "changes": 1, "undo": 12}
 _STILL_THERE = {"STALE_READ", "BRIDGE_TIMEOUT", "UNDO_CONFLICT", "ALREADY_UNDONE"}
 """After any other refusal, the agent looks at the scene again."""
 
@@ -31,6 +31,7 @@ class Agent:
         hosts: Sequence[Host],
         anyones: Undoable,
         seed: str,
+        file_weight: int,
     ) -> None:
         """The first agent on each broker gives no name and keeps to it; the others move about."""
         self.edits: list[Edit] = []
@@ -45,6 +46,7 @@ class Agent:
         self._brokers = brokers
         self._hosts = hosts
         self._anyones = anyones
+        self._file_weight = file_weight
         self._chance = random.Random(seed)
         self._views: dict[Host, View] = {}
         self._latest: tuple[Host, Edit] | None = None
@@ -57,7 +59,7 @@ class Agent:
             if view is None:
                 time.sleep(0.02)
                 continue
-            kinds = host.edit_kinds | _OTHER_KINDS
+            kinds = host.edit_kinds | _OTHER_KINDS | {"file": self._file_weight}
             [kind] = self._chance.choices([*kinds], [*kinds.values()])
             size = _BURST if kind in host.edit_kinds and self._chance.random() < 0.05 else 1
             if not (batch := list(islice(numbers, size))):
