@@ -9,7 +9,7 @@ from typing import Any, Generic
 from bench import heap
 from bench.cases import broker, cascadeur, cavalry
 from bench.cases.stage import Arguments, Cases, S, tool_of
-from bench.harness.client import PATIENCE_S
+from bench.harness.client import PATIENCE_S, Result
 from bench.harness.simulator import Cost
 from bench.harness.studio import Studio
 from bench.measure import Subject
@@ -51,19 +51,28 @@ class Trial(Generic[S]):
             self.subject.arguments = self.case(stage) | patience
             if with_memory:
                 members = (stage.broker, stage.simulator)
-                peaks = heap.peaks_mb(stage.studio, members, self.subject.call)
+                peaks = heap.peaks_mb(stage.studio, members, self._call)
                 self.memory_mb = dict(zip(("broker", "host"), peaks, strict=True))
             else:
-                self.subject.call()
+                self._call()
 
     def sample(self) -> None:
         began = time.perf_counter()
         with self.stage.afterwards:
             self.subject.arguments = self.case(self.stage)
-            before = self.stage.simulator.cost()
-            self.subject.sample()
-            self.costs.append(self.stage.simulator.cost() - before)
+            result, cost = self._call()
+            self.subject.results.append(result)
+            self.costs.append(cost)
         self.spent_s += time.perf_counter() - began
+
+    def _call(self) -> tuple[Result, Cost]:
+        """A case that the artist's Undo has put back is refused once, and that is not timed."""
+        simulator = self.stage.simulator
+        before, result = simulator.cost(), self.subject.start().result()
+        if result.is_error and result.error["code"] == "STALE_READ":
+            before, result = simulator.cost(), self.subject.call()
+        assert not result.is_error, result.text
+        return result, simulator.cost() - before
 
     def is_done(self, effort: float) -> bool:
         has_enough = len(self.costs) >= fewest_calls(effort)
