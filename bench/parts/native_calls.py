@@ -40,7 +40,7 @@ def _pose(studio: Studio, bench: Bench) -> None:
     ]
     for label in ("a hand", "the pelvis"):
         measure = f"Native calls of a one-frame pose of {label}"
-        bench.targets.append(Target(measure, calls[label], at_most=_MOST_FOR_A_POSE))
+        bench.targets.append(Target(measure, calls[label], at_most=_MOST_FOR_A_POSE, unit=""))
 
 
 def _offset(studio: Studio, bench: Bench) -> None:
