@@ -10,8 +10,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from events import event_message_manager
-
+from .app_log import listening
 from .checksums import sha256_if_readable
 from .context import TabContext
 from .failures import Failure, Refusal
@@ -137,16 +136,15 @@ def _save(tab: Tab, path: str, note: str, backup: str | None) -> Result:
 
 def _problem_in_saving(tab: Tab, path: str) -> str | None:
     logged: list[object] = []
-    subscription = event_message_manager.subscribe(lambda *parts: logged.extend(parts))
     tab.is_saving = True
     try:
-        tab.view.save(path)
+        with listening(lambda *parts: logged.extend(parts)):
+            tab.view.save(path)
         size = os.path.getsize(path)
     except (RuntimeError, OSError) as error:
         return f"saving failed ({error})"
     finally:
         tab.is_saving = False
-        event_message_manager.unsubscribe(subscription)
     for line in logged:
         if isinstance(line, str) and "Saving scene failed" in line:
             return f'Cascadeur logged "{line}"'

@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from events import event_message_manager
 
+from ..app_log import listening
 from ..context import TabContext
 from ..failures import Failure
 from ..recording.capture import (
@@ -37,11 +37,8 @@ def commands_in(scene: Any) -> Iterator[list[str]]:
         if source == scene and "command" in message.lower():
             commands.append(message)
 
-    subscription = event_message_manager.subscribe(on_message)
-    try:
+    with listening(on_message):
         yield commands
-    finally:
-        event_message_manager.unsubscribe(subscription)
 
 
 def change_in_next_turn(

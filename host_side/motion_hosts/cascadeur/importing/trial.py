@@ -10,8 +10,8 @@ from pathlib import PurePath
 from typing import Any
 
 import csc
-from events import event_message_manager
 
+from ..app_log import listening
 from ..failures import Failure, Refusal
 from ..native import in_front
 from ..playback import require_no_playback
@@ -74,8 +74,5 @@ def _errors_in(scene: Any) -> Iterator[list[str]]:
             if source == scene and int(level) == int(csc.MessageLevel.Error):
                 errors.append(message)
 
-    subscription = event_message_manager.subscribe(on_message)
-    try:
+    with listening(on_message):
         yield errors
-    finally:
-        event_message_manager.unsubscribe(subscription)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import csc
-from events import event_message_manager, scene_saved_manager
+from events import scene_saved_manager
 from PySide6.QtCore import QFileSystemWatcher
 
+from ..app_log import listening
 from ..playhead import move_playhead, playhead
 from ..tab import Tab
 from ..tabs import Tabs
@@ -71,14 +72,11 @@ def step_messages(tabs: Tabs, tab: Tab) -> Steps:
         if source == tab.scene and LABEL in message and "command" in message.lower():
             heard.append(message)
 
-    subscription = event_message_manager.subscribe(on_message)
-    try:
+    with listening(on_message):
         tab.scene.modify(LABEL, lambda *handles: None)
         if heard:
             return "at_once"
         yield from settle(tabs, tab)
-    finally:
-        event_message_manager.unsubscribe(subscription)
     return "later" if heard else "never"
 
 
